@@ -1,0 +1,1 @@
+"""An ecological Monte Carlo simulator."""

@@ -1,0 +1,1 @@
+"""Reading and checking what users write: YAML, tables and settings. Knows no model."""

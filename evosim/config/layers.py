@@ -1,0 +1,143 @@
+"""One layer of settings (a file, the flags, a scenario), read against the schema."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from evosim.config.errors import Place, Problem, nearest, unknown
+from evosim.config.nodes import Node
+from evosim.config.schema import Settings, Shape, shape_of
+
+KeyPath = tuple[str | int, ...]
+
+
+def dotted(path: KeyPath) -> str:
+    return ".".join(map(str, path))
+
+
+def overlaps(one: KeyPath, other: KeyPath) -> bool:
+    """Whether two paths are the same key, or one lies inside the other."""
+    return one[: len(other)] == other[: len(one)]
+
+
+@dataclass
+class Layer:
+    """Typed values by key, in the order to apply them. A list comes before its items.
+
+    Reading never stops at a mistake: it is added to `problems` and its key to `broken`.
+    """
+
+    shape: Shape
+    values: dict[KeyPath, Any] = field(default_factory=dict)
+    places: dict[KeyPath, Place] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    broken: list[KeyPath] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, section: type[Settings], node: Node) -> Layer:
+        layer = cls(shape_of(section))
+        layer.add((), layer.shape, node)
+        return layer
+
+    def complain(self, path: KeyPath, place: Place, message: str) -> None:
+        self.problems.append(Problem(message, dotted(path), place))
+        self.broken.append(path)
+
+    def add(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        if shape.optional and node.is_scalar and str(node.value).lower() == "none":
+            self._put(path, None, node.place)
+        elif shape.kind is not None:
+            self._add_value(path, shape, node)
+        elif node.is_empty:
+            self.places.setdefault(path, node.place)
+        elif shape.is_list:
+            self._add_list(path, shape, node)
+        elif node.entries is None:
+            spacing = "; is a space missing after a colon?" if ":" in str(node.value) else ""
+            self.complain(path, node.place, f"expected {shape.allowed}, but found {node.describe()}{spacing}")
+        else:
+            self._add_entries(path, shape, node)
+
+    def locate(self, key: str, place: Place, path: KeyPath, shape: Shape) -> tuple[KeyPath, Shape] | None:
+        """Follow a dotted key from `path`, whose shape is `shape`."""
+        rest: str | None = key
+        while rest is not None:
+            # A map's own key may hold dots, as a column's name can.
+            whole = shape.key is not None and shape.item is not None and shape.item.kind is not None
+            name, dot, tail = (rest, "", "") if whole else rest.partition(".")
+            try:
+                step, shape = self._step(name.strip(), shape, path)
+            except ValueError as error:
+                self.complain((*path, rest), place, str(error))
+                return None
+            path, rest = (*path, step), tail if dot else None
+        return path, shape
+
+    def _step(self, name: str, shape: Shape, path: KeyPath) -> tuple[str | int, Shape]:
+        if name in shape.fields:
+            return name, shape.fields[name]
+        if shape.section:
+            raise ValueError(self._unknown_key(name, shape))
+        if shape.item is None:
+            raise ValueError(f"{dotted(path)} has no parts; it takes {shape.allowed}")
+        if shape.key:
+            return shape.key.parse(name), shape.item
+        if not re.fullmatch(r"[0-9]{1,9}", name):
+            raise ValueError(f"{dotted(path)} is a list: start each item with `- `, or number it from 0")
+        return int(name), shape.item
+
+    def _unknown_key(self, name: str, shape: Shape) -> str:
+        if name.isdigit():
+            return "a comma split a number in two; write 0.5 for 0,5 and 1000 for 1,000"
+        message = unknown("key", name, shape.fields)
+        elsewhere = [key for key, _ in self.shape.leaves() if key.rpartition(".")[2] == name]
+        if elsewhere and nearest(name, shape.fields) is None:
+            return message.replace(" Allowed:", f" Did you mean {' or '.join(elsewhere)}? Allowed:", 1)
+        return message
+
+    def _add_entries(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        self.places.setdefault(path, node.place)
+        seen: dict[KeyPath, Place] = {}
+        for key, child in node.entries or ():
+            found = self.locate(key, child.place, path, shape)
+            if found and found[0] in seen:
+                self._repeated(found[0], child.place, seen[found[0]])
+            elif found:
+                seen[found[0]] = child.place
+                self.add(*found, child)
+
+    def _add_value(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        assert shape.kind is not None
+        if node.is_empty or not node.is_scalar:
+            self.complain(path, node.place, f"expected {shape.allowed}, but found {node.describe()}")
+            return
+        try:
+            self._put(path, shape.kind.read(node.value, node.place), node.place)
+        except ValueError as error:
+            self.complain(path, node.place, str(error))
+
+    def _add_list(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        assert shape.item is not None
+        items = node.items
+        if node.is_scalar and shape.item.kind and shape.item.kind.splits and isinstance(node.value, str):
+            words = [word for word in re.split(r"[,;+|]", node.value) if word.strip()]
+            items = tuple(Node(node.place, word) for word in words)
+        if items is None:
+            found = f"but found {node.describe()}; write it in [brackets]"
+            self.complain(path, node.place, f"expected {shape.allowed}, {found}")
+            return
+        self._put(path, [{} if shape.item.section else None for _ in items], node.place)
+        for index, item in enumerate(items):
+            self.add((*path, index), shape.item, item)
+
+    def _put(self, path: KeyPath, value: Any, place: Place) -> None:
+        if path in self.values:
+            self._repeated(path, place, self.places[path])
+        else:
+            self.values[path], self.places[path] = value, place
+
+    def _repeated(self, path: KeyPath, place: Place, first: Place) -> None:
+        earlier = f" (first on line {first.line})" if first.line else ""
+        self.complain(path, place, f"is given twice{earlier}; keep one")

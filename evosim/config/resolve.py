@@ -1,0 +1,106 @@
+"""Laying layers over the defaults, later ones winning, to give checked settings."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from evosim.config.errors import ConfigError, Place, Problem, collecting
+from evosim.config.layers import KeyPath, Layer, dotted, overlaps
+from evosim.config.nodes import Node, from_python
+from evosim.config.schema import REQUIRED, Settings, Shape, to_plain
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_settings(section: type[S], data: Node | Any, source: str = "settings") -> S:
+    """Checked settings from one node or mapping, with nested or dotted keys."""
+    return resolve(section, [Layer.read(section, from_python(data, Place(source)))])
+
+
+def resolve(section: type[S], layers: Sequence[Layer]) -> S:
+    """The settings that the layers give, or a ConfigError with all their mistakes."""
+    problems = [problem for layer in layers for problem in layer.problems]
+    broken = [path for layer in layers for path in layer.broken]
+
+    def blame(paths: Sequence[KeyPath], message: str) -> None:
+        # A rule about a value that couldn't be read would only repeat that mistake.
+        if not any(overlaps(path, bad) for path in paths for bad in broken):
+            problems.append(Problem(message, dotted(paths[0]), _place_of(paths, layers)))
+
+    data = merge(layers, problems)
+    try:
+        settings = section.model_validate(data)
+    except ValidationError as error:
+        for detail in error.errors():
+            message = detail["msg"].removeprefix("Value error, ")
+            blame([detail["loc"]], "is missing" if detail["type"] == "missing" else message)
+        raise ConfigError(*problems) from None
+    for path, part in sections_in(settings):
+        with collecting(problems):
+            for conflict in part.conflicts():
+                blame([path + _split(key) for key in conflict.keys], conflict.message)
+    if problems:
+        raise ConfigError(*problems)
+    return settings
+
+
+def merge(layers: Sequence[Layer], problems: list[Problem]) -> dict[str, Any]:
+    """What the layers set, as nested data. Maps merge and lists replace."""
+    data: dict[str, Any] = {}
+    for layer in layers:
+        for path in sorted(layer.values, key=len):
+            value = layer.values[path]
+            try:
+                _assign(data, layer.shape, path, copy.deepcopy(value) if isinstance(value, list) else value)
+            except IndexError as error:
+                problems.append(Problem(str(error), dotted(path), layer.places[path]))
+    return data
+
+
+def sections_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Settings]]:
+    if isinstance(value, Settings):
+        yield path, value
+        for name, held in value.__dict__.items():
+            if isinstance(held, Settings | tuple):
+                yield from sections_in(held, (*path, name))
+    elif isinstance(value, tuple):
+        for index, held in enumerate(value):
+            yield from sections_in(held, (*path, index))
+
+
+def _assign(holder: Any, shape: Shape, path: KeyPath, value: Any) -> None:
+    step, rest = path[0], path[1:]
+    if isinstance(step, int) and step >= len(holder):
+        raise IndexError(f"there is no item {step}: the list has {len(holder)}, counted from 0")
+    if not rest:
+        holder[step] = value
+        return
+    inner = shape.item or shape.fields[str(step)]
+    if (holder[step] if isinstance(step, int) else holder.get(step)) is None:
+        holder[step] = _starting_value(inner)
+    _assign(holder[step], inner, rest, value)
+
+
+def _starting_value(shape: Shape) -> Any:
+    if shape.default is REQUIRED or shape.default is None:
+        return [] if shape.is_list else {}
+    return to_plain(shape.default, lambda held: held, defaults=False)
+
+
+def _split(key: str) -> KeyPath:
+    return tuple(int(step) if step.isdigit() else step for step in key.split("."))
+
+
+def _place_of(paths: Sequence[KeyPath], layers: Sequence[Layer]) -> Place | None:
+    """Where the last layer to touch one of these keys did so, or else where their section starts."""
+    for layer in reversed(layers):
+        for path in paths:
+            for written in layer.values:
+                if written[: len(path)] == path:
+                    return layer.places[written]
+    parents = (paths[0][:length] for length in reversed(range(len(paths[0]))))
+    return next((layer.places[p] for p in parents for layer in reversed(layers) if p in layer.places), None)

@@ -1,0 +1,135 @@
+"""Declaring settings. A setting's default, range and help text stand once, on its field."""
+
+from __future__ import annotations
+
+import types
+import typing
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from evosim.config.files import InputFile
+from evosim.config.kinds import Kind
+
+REQUIRED: Any = ...
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Settings that are each allowed but don't go together. `keys[0]` is the one to blame."""
+
+    keys: tuple[str, ...]
+    message: str
+
+
+class Settings(BaseModel):
+    """A frozen section of settings.
+
+    A field is a section, a `Kind`-annotated value, or a `tuple[X, ...]`, `dict[K, V]` or `X | None` of those.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def conflicts(self) -> Iterator[Conflict]:
+        """Rules that span settings, with keys relative to this section. May raise ConfigError for a file."""
+        return iter(())
+
+    def cautions(self) -> Iterator[str]:
+        """Settings that are allowed but give something other than they seem to."""
+        return iter(())
+
+
+def setting(default: Any, description: str) -> Any:
+    """A field with its default (or REQUIRED) and help text."""
+    return Field(default, description=description)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What may be written at one key: a value of a `kind`, a `section`, or a list or map of `item`s."""
+
+    kind: Kind | None = None
+    section: type[Settings] | None = None
+    fields: Mapping[str, Shape] = field(default_factory=dict)
+    item: Shape | None = None
+    key: Kind | None = None
+    optional: bool = False
+    default: Any = REQUIRED
+    description: str = ""
+
+    @property
+    def is_list(self) -> bool:
+        return self.item is not None and self.key is None
+
+    @property
+    def allowed(self) -> str:
+        if self.kind:
+            return self.kind.allowed
+        if self.item is None:
+            return f"a map with {', '.join(self.fields)}"
+        if self.key:
+            return f"a map from {self.key.allowed} to {self.item.allowed}"
+        return f"a list, each {self.item.allowed}"
+
+    def leaves(self, prefix: str = "") -> Iterator[tuple[str, Shape]]:
+        """Every setting under this section, by dotted key."""
+        for name, shape in self.fields.items():
+            if shape.section:
+                yield from shape.leaves(f"{prefix}{name}.")
+            else:
+                yield prefix + name, shape
+
+
+@cache
+def shape_of(section: type[Settings]) -> Shape:
+    fields = {
+        name: replace(
+            _shape(info.rebuild_annotation()),
+            default=REQUIRED if info.is_required() else info.get_default(call_default_factory=True),
+            description=info.description or "",
+        )
+        for name, info in section.model_fields.items()
+    }
+    return Shape(section=section, fields=fields)
+
+
+def _shape(annotation: Any) -> Shape:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is Annotated:
+        kinds = [note for note in arguments[1:] if isinstance(note, Kind)]
+        return Shape(kind=kinds[0]) if kinds else _shape(arguments[0])
+    if origin in (typing.Union, types.UnionType):
+        (present,) = (argument for argument in arguments if argument is not types.NoneType)
+        return replace(_shape(present), optional=True)
+    if origin is tuple:
+        return Shape(item=_shape(arguments[0]))
+    if origin is dict:
+        return Shape(key=_shape(arguments[0]).kind, item=_shape(arguments[1]))
+    if isinstance(annotation, type) and issubclass(annotation, Settings):
+        return shape_of(annotation)
+    raise TypeError(f"a setting of type {annotation} needs a Kind in its annotation")
+
+
+def to_plain(value: Any, other: Callable[[Any], Any], *, defaults: bool = True) -> Any:
+    """Settings as nested dicts and lists. `other` spells what JSON can't hold, such as an InputFile."""
+    if isinstance(value, Settings):
+        fields = shape_of(type(value)).fields
+        value = {name: held for name, held in value if defaults or held != fields[name].default}
+    if isinstance(value, dict):
+        return {key: to_plain(held, other, defaults=defaults) for key, held in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain(held, other, defaults=defaults) for held in value]
+    return value if value is None or isinstance(value, str | int | float) else other(value)
+
+
+def label(value: Any) -> str:
+    """How a file or a Python object in the settings is shown."""
+    return value.name if isinstance(value, InputFile) else str(value)
+
+
+def fingerprint(value: Any) -> str:
+    """What decides whether a file or a Python object in the settings has changed: its `digest`."""
+    return str(value.digest)

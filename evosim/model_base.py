@@ -1,0 +1,103 @@
+"""What the runner, the store and the commands know of a model: settings in, tables out."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import pyarrow as pa
+
+from evosim.config.schema import Settings
+
+S = TypeVar("S", bound=Settings)
+
+#: A table's column names and types. The types are the keys of `COLUMN_TYPES`.
+Columns = Mapping[str, str]
+
+#: `int?` is a whole number that may be missing. The others but `int` and `bool` may always be.
+COLUMN_TYPES = {
+    "int": pa.int64(),
+    "int?": pa.int64(),
+    "float": pa.float64(),
+    "bool": pa.bool_(),
+    "text": pa.string(),
+}
+
+
+def ignore_progress(fraction: float) -> None:
+    """The default for `Request.progress`."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which run to make. With the settings, `seed` and `replicate` decide its whole course."""
+
+    seed: int = 0
+    replicate: int = 0
+    #: True for one run that a person will look at, False for a run that an experiment stores.
+    detailed: bool = False
+    #: Called now and then with the fraction done. It may raise to stop the run.
+    progress: Callable[[float], None] = ignore_progress
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: dict[str, Any]
+    #: Text columns may be dictionary-encoded.
+    tables: dict[str, pa.RecordBatch] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """A rough forecast for one stored run."""
+
+    seconds: float
+    stored_bytes: float
+
+
+class RunError(RuntimeError):
+    """A run that can't go on, for a reason that its message gives."""
+
+
+class Model(ABC, Generic[S]):
+    name: str
+    #: Goes up whenever the same settings, seed and replicate would give other results.
+    version: int
+    settings: type[S]
+    #: The summary columns that the commands print.
+    headline: tuple[str, ...]
+    #: Whether threads can run it in parallel; other models get processes.
+    releases_gil = False
+
+    @abstractmethod
+    def columns(self, settings: S) -> Mapping[str, Columns]:
+        """The columns of `summary` and of each table that a stored run with these settings has.
+
+        No column is called `run`, `scenario`, `replicate` or by a setting's key: experiments add those.
+        """
+
+    @abstractmethod
+    def simulate(self, settings: S, request: Request) -> Outcome: ...
+
+    @abstractmethod
+    def cost(self, settings: S) -> Cost: ...
+
+    def prepare(self, say: Callable[[str], None]) -> None:
+        """Slow work to do once before workers start, such as compiling."""
+
+    def size_problem(self, settings: S, detailed: bool) -> str | None:
+        """Why a run can't fit on this machine, if it can't."""
+        return None
+
+    def remarks(self, summary: Any) -> list[str]:
+        """What a reader of these summary rows (a DataFrame, for one setting) must be told."""
+        return []
+
+
+def arrow_schema(columns: Columns) -> pa.Schema:
+    return pa.schema(
+        pa.field(name, COLUMN_TYPES[kind], nullable=kind not in ("int", "bool"))
+        for name, kind in columns.items()
+    )

@@ -1,0 +1,1 @@
+"""Speed, memory and bot strength, measured against their targets by `make bench`."""

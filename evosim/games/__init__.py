@@ -1,0 +1,1 @@
+"""Tabletop games as models: the interface that they share, and a folder for each game."""

@@ -1,0 +1,176 @@
+"""A game as a model: one replicate is one game between bots."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, ClassVar
+
+import pyarrow as pa
+
+from evosim.games.bots import RandomBot, SearchBot
+from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
+from evosim.games.match import play_match, seating, verdict
+from evosim.games.own_bots import OwnBot
+from evosim.games.rng import Rng
+from evosim.games.settings import Player
+from evosim.games.text import without_bold
+from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
+from evosim.models import MODELS
+
+Rows = Sequence[Mapping[str, Any]]
+
+#: Beside the usual types, a column can be a `seat`: given from 0 (or None), and stored from 1.
+COLUMNS: dict[str, Columns] = {
+    "summary": {
+        "seat_count": "int",
+        "length": "int",
+        "actions": "int",
+        "ending": "text",
+        "capped": "bool",
+        "winner": "text",
+        "winning_seat": "seat",
+        "first_seat_share": "float",
+        "top_score": "float",
+        "margin": "float",
+    },
+    "seats": {"seat": "seat", "bot": "text", "score": "float", "won": "bool", "win_share": "float"},
+    "cards": {"seat": "seat", "bot": "text", "card": "text", "uses": "int", "win_share": "float"},
+}
+TRANSCRIPT: Columns = {"turn": "int", "text": "text"}
+
+
+def game_names() -> list[str]:
+    """The models that are games, found without importing any."""
+    return [name for name, module in MODELS.items() if module.startswith(f"{__package__}.")]
+
+
+class Game(Model[S]):
+    """Subclass this, and name an instance `MODEL`."""
+
+    headline: tuple[str, ...] = ("length", "top_score", "margin", "first_seat_share", "capped")
+    title: ClassVar[str]
+    #: What `State.turn` counts, and the unit of `length`.
+    turn_name: ClassVar[str] = "turn"
+    #: `heuristic`, and each style that the settings' `Bots` names. They keep nothing between decisions.
+    bots: ClassVar[Mapping[str, Bot]]
+    #: Rough time for one seat of one game between heuristic bots, and for a seat with the default search.
+    seat_seconds: ClassVar[float] = 0.01
+    search_seconds: ClassVar[float] = 5.0
+
+    @abstractmethod
+    def start(self, settings: S, setup: Setup) -> State[S]:
+        """A new game, dealt and resting at its first decision."""
+
+    @abstractmethod
+    def card_names(self, settings: S) -> Sequence[str]:
+        """Every name that `State.uses` may count, so that a report can list the cards nobody used."""
+
+    @abstractmethod
+    def reference(self, settings: S) -> str:
+        """The rules and cards in brief, for a person who types `?`."""
+
+    def extra_columns(self, settings: S) -> Mapping[str, Columns]:
+        """The game's own tables, and its own columns of `summary` and `seats`. `State.records` fills them."""
+        return {}
+
+    def searches(self, view: Any) -> bool:
+        """Whether play-outs can help with this decision. If not, `search` plays as `heuristic` does."""
+        return True
+
+    def bot(self, player: Player, settings: S) -> Bot:
+        if isinstance(player, OwnBot):
+            return SimpleNamespace(choose=player.fresh())
+        if player == "search":
+            return SearchBot(self.bots["heuristic"], settings.search, self.searches)
+        return RandomBot() if player == "random" else self.bots[player]
+
+    def new_game(self, settings: S, seed: int = 0, replicate: int = 0, names: Sequence[str] = ()) -> State[S]:
+        return self.start(settings, Setup(Rng(seed, replicate, "table"), replicate, tuple(names)))
+
+    def columns(self, settings: S) -> Mapping[str, Columns]:
+        return {name: _stored(columns) for name, columns in self._declared(settings).items()}
+
+    def cost(self, settings: S) -> Cost:
+        usual = self.settings.model_fields["search"].default
+        effort = settings.search.playouts / usual.playouts * settings.search.horizon / usual.horizon
+        seats, searchers = len(settings.players), settings.players.count("search")
+        return Cost(seats * self.seat_seconds + searchers * effort * self.search_seconds, 100 + 100 * seats)
+
+    def remarks(self, summary: Any) -> list[str]:
+        capped = int(summary["capped"].sum())
+        stopped = f"{capped:,} of {len(summary):,} games were stopped by `turn_cap`, and have no winner."
+        return [stopped] if capped else []
+
+    def simulate(self, settings: S, request: Request) -> Outcome:
+        players = seating(settings.players, request.replicate)
+        labels = [str(player) for player in players]
+        names = [f"P{seat} ({label})" for seat, label in enumerate(labels, 1)] if request.detailed else []
+        state = self.new_game(settings, request.seed, request.replicate, names)
+        actions = play_match(
+            state,
+            [self.bot(player, settings) for player in players],
+            (request.seed, request.replicate),
+            lambda: request.progress(state.turn / (settings.turn_cap + 1)),
+        )
+        declared = self._declared(settings)
+        rows = _rows(state, labels, actions)
+        if request.detailed:
+            declared["transcript"] = TRANSCRIPT
+            rows["transcript"] = self._transcript(state)
+        tables = {name: _batch(columns, rows.get(name, ())) for name, columns in declared.items()}
+        return Outcome(tables.pop("summary").to_pylist()[0], tables)
+
+    def _declared(self, settings: S) -> dict[str, Columns]:
+        extra = self.extra_columns(settings)
+        return {name: {**COLUMNS.get(name, {}), **extra.get(name, {})} for name in (*COLUMNS, *extra)}
+
+    def _transcript(self, state: State[S]) -> Rows:
+        lines = [(0, f"{self.title}: {', '.join(state.names)}")]
+        lines += [(event.turn, event.text) for event in state.events]
+        lines += [(state.turn, line) for line in verdict(state, self.turn_name)]
+        return [{"turn": turn, "text": without_bold(text)} for turn, text in lines]
+
+
+def _rows(state: State[Any], labels: Sequence[str], actions: int) -> dict[str, Rows]:
+    result, scores = state.result, state.scores()
+    assert result is not None
+    sole = result.winners[0] if len(result.winners) == 1 else None
+    best, second = sorted(scores, reverse=True)[:2]
+    summary = {
+        "seat_count": state.seats,
+        "length": state.turn,
+        "actions": actions,
+        "ending": result.ending,
+        "capped": result.ending == TURN_CAP,
+        "winner": None if sole is None else labels[sole],
+        "winning_seat": sole,
+        "first_seat_share": result.share(0),
+        "top_score": best,
+        "margin": best - second,
+    }
+    seats = [
+        {"seat": s, "bot": bot, "score": scores[s], "won": s in result.winners, "win_share": result.share(s)}
+        for s, bot in enumerate(labels)
+    ]
+    cards = [seats[seat] | {"card": card, "uses": uses} for (seat, card), uses in sorted(state.uses.items())]
+    rows: dict[str, Rows] = {"summary": [summary], "seats": seats, "cards": cards}
+    for name, own in state.records().items():
+        rows[name] = [{**a, **b} for a, b in zip(rows[name], own, strict=True)] if name in rows else own
+    return rows
+
+
+def _stored(columns: Columns) -> Columns:
+    return {
+        name: kind if kind != "seat" else "int" if name == "seat" else "int?"
+        for name, kind in columns.items()
+    }
+
+
+def _batch(columns: Columns, rows: Rows) -> pa.RecordBatch:
+    values = {name: [row[name] for row in rows] for name in columns}
+    for name, kind in columns.items():
+        if kind == "seat":
+            values[name] = [None if seat is None else seat + 1 for seat in values[name]]
+    return pa.RecordBatch.from_pydict(values, arrow_schema(_stored(columns)))

@@ -13,6 +13,7 @@ DEFAULT_MODEL = "ecosystem"
 #: A model's name, and the module whose `MODEL` it is.
 MODELS = {
     "ecosystem": "evosim.ecosystem.model",
+    "tabletop": "evosim.games.tabletop.model",
 }
 
 

@@ -1,0 +1,236 @@
+"""Rule-of-thumb bots. Ratings are rough points, and a style leans on some of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evosim.games.bots import RatingBot
+from evosim.games.rng import Rng
+from evosim.games.tabletop.moves import Move
+from evosim.games.tabletop.outlook import Outlook
+from evosim.games.tabletop.species import Species
+from evosim.games.tabletop.view import TabletopView
+
+#: What a trait is worth in the hand, by its use: getting food, staying safe, or hunting.
+FEEDING = {
+    "long_neck": 2.2,
+    "foraging": 1.8,
+    "cooperation": 1.5,
+    "scavenger": 1.1,
+    "fertile": 1.0,
+    "fat_tissue": 1.0,
+    "intelligence": 0.8,
+}
+DEFENCE = {
+    "climbing": 1.3,
+    "hard_shell": 1.3,
+    "horns": 1.2,
+    "defensive_herding": 1.1,
+    "warning_call": 1.1,
+    "burrowing": 0.8,
+    "symbiosis": 0.6,
+}
+HUNTING = {"carnivore": 1.0, "pack_hunting": 0.9, "ambush": 0.4}
+
+#: A play must beat this, or the card is kept for the next round.
+KEEPING = 0.7
+
+
+@dataclass(frozen=True)
+class Heuristic(RatingBot):
+    feeding: float = 1.0
+    defence: float = 1.0
+    hunting: float = 1.0
+
+    def rate(self, view: TabletopView, actions: Sequence[Move], rng: Rng) -> list[float]:
+        if view.pending:
+            return [-self._in_hand(view, action) for action in actions]
+        if view.phase == "feeding":
+            return [self._feeding(view, action) for action in actions]
+        outlook = Outlook(view)
+        if view.phase == "food":
+            # Plants are shared, so they help the seat that has more mouths than its rivals.
+            mouths = sum([s.population for s in outlook.row if "carnivore" not in s.traits])
+            need = 0.1 + 0.06 * (mouths - outlook.rivals.appetite / outlook.rivals.count)
+            need -= 0.25 * (mouths == 0)
+            return [need * a.card.food - self._in_hand(view, a) for a in actions if a.card]
+        return [self._play(view, outlook, action) for action in actions]
+
+    def _in_hand(self, view: TabletopView, action: Move) -> float:
+        assert action.card
+        trait = action.card.trait
+        if trait in FEEDING:
+            return self.feeding * FEEDING[trait]
+        return self.defence * DEFENCE[trait] if trait in DEFENCE else self.hunting * HUNTING[trait]
+
+    def _play(self, view: TabletopView, outlook: Outlook, action: Move) -> float:
+        kind, index = action.kind, action.species
+        if index is None:
+            return (KEEPING if outlook.rounds_left else 0.0) if kind == "done" else self._new(outlook, kind)
+        if kind == "population":
+            return self._population(outlook, outlook.row[index])
+        if kind == "body":
+            return self._body(outlook, index)
+        assert action.card
+        if kind == "trait":
+            return self._trait(view, outlook, index, action.card.trait)
+        return self._drop(view, outlook, index, action.card.trait)
+
+    def _new(self, outlook: Outlook, kind: str) -> float:
+        end = outlook.row[0 if kind == "new_left" else -1].traits
+        helped = kind == "new_right" and "cooperation" in end
+        place = 0.8 * helped + 0.3 * ("warning_call" in end) + 0.01 * (kind == "new_right")
+        worth = 2.0 + 0.5 * outlook.rounds_left - 0.35 * len(outlook.row)
+        return (0.25 + 0.75 * outlook.plenty) * worth + place - 0.3 * bool(outlook.rivals.hunters)
+
+    def _population(self, outlook: Outlook, species: Species) -> float:
+        traits = species.traits
+        worth = 1.9 + 0.17 * outlook.rounds_left
+        if "carnivore" in traits:
+            spare = outlook.rivals.meat_for(species._replace(population=species.population + 1))
+            return self.hunting * worth * min(1.0, max(0.05, 0.5 * (spare - species.population)))
+        # A species that feeds itself, or takes two at a time, has first call on the cards.
+        free = species.fat + ("long_neck" in traits) * (1 + ("foraging" in traits))
+        fed = 1.0 if free > species.population else outlook.plenty
+        lean = 0.3 * ("foraging" in traits) + 0.2 * ("cooperation" in traits) + 0.1 * len(traits)
+        return self.feeding * worth * (0.1 + 0.9 * fed) + lean * fed - 0.04 * species.population
+
+    def _body(self, outlook: Outlook, index: int) -> float:
+        species, left, right = outlook.places[index]
+        rivals, size = outlook.rivals, species.body_size
+        if "carnivore" in species.traits:
+            now = rivals.meat_for(species)
+            gain = rivals.meat_for(species._replace(body_size=size + 1)) - now
+            short = now < species.population + 2
+            return self.hunting * (0.8 + short * (1.0 + min(gain, 2.0)))
+        worth = 0.4 + 0.5 * outlook.plenty * ("fat_tissue" in species.traits) - 0.05 * size
+        if threats := outlook.threats[index]:
+            escaped = threats - rivals.threats_to(species._replace(body_size=size + 1), left, right)
+            worth += 1.2 * self.defence * escaped
+        # A hunter needs size before it needs teeth.
+        return worth + 2.0 * (self.hunting - 1) * (size < 3 and index == 0 and outlook.rounds_left > 0)
+
+    def _trait(self, view: TabletopView, outlook: Outlook, index: int, trait: str) -> float:
+        """What a species gains by a trait that it lacks."""
+        species, _, right = outlook.places[index]
+        point = 1.0 if outlook.rounds_left < 1 else 0.3
+        if trait == "carnivore":
+            return self._turning_carnivore(view, outlook, species)
+        worth = 0.0
+        hunts = "carnivore" in species.traits
+        if hunts and trait in ("pack_hunting", "ambush", "climbing", "intelligence"):
+            now = outlook.rivals.meat_for(species)
+            gain = outlook.rivals.meat_for(species._replace(traits=(*species.traits, trait))) - now
+            worth = self.hunting * (
+                min(gain, 2.5) + (1.2 if trait in ("pack_hunting", "intelligence") else 0.3)
+            )
+        if trait in DEFENCE:
+            return point + worth + self.defence * self._protection(outlook, index, trait)
+        if trait in HUNTING or (hunts and trait in ("long_neck", "foraging", "intelligence")):
+            return point + worth
+        if trait == "cooperation":
+            use = 0.5 if right is None else 1.2 if hunts or "carnivore" not in right.traits else 0.1
+        elif trait == "scavenger":
+            hunters = len(outlook.rivals.hunters) + any("carnivore" in s.traits for s in outlook.row)
+            use = 0.4 + 0.9 * min(hunters, 2)
+        elif trait == "fertile":
+            use = 0.3 + (view.hole > 0) + outlook.plenty * (outlook.rounds_left > 0)
+        elif trait == "fat_tissue":
+            use = 0.3 + 0.4 * species.body_size * (hunts or outlook.plenty)
+        elif trait == "intelligence":
+            use = 1.6 - outlook.plenty
+        else:
+            use = 1.0 + 0.05 * species.population + 0.2 * (not FEEDING.keys().isdisjoint(species.traits))
+        return point + self.feeding * FEEDING[trait] * use
+
+    def _turning_carnivore(self, view: TabletopView, outlook: Outlook, species: Species) -> float:
+        if "long_neck" in species.traits or "foraging" in species.traits:
+            return -1.0
+        meat = outlook.rivals.meat_for(species)
+        if meat < 0.6 * species.population + 0.4:
+            # With the cards to grow it, a small species can still become a hunter this round.
+            spare = len(view.hand) - 1
+            grown = species._replace(body_size=species.body_size + min(spare, 2))
+            meat = 0.6 * outlook.rivals.meat_for(grown) - 0.5
+        own = sum(["carnivore" in other.traits for other in outlook.row])
+        hunger = 1.0 - outlook.plenty
+        return self.hunting * (0.8 * min(meat, 3.0) + hunger * (meat > 1)) - 1.8 * own
+
+    def _protection(self, outlook: Outlook, index: int, trait: str) -> float:
+        species, left, right = outlook.places[index]
+        if trait == "warning_call":
+            guarded = [i for i in (index - 1, index + 1) if 0 <= i < len(outlook.row)]
+            return sum([0.35 + 1.2 * bool(outlook.threats[i]) for i in guarded])
+        # Hunters may yet appear, but one defence is enough against those.
+        precaution = 0.9 * DEFENCE[trait] * DEFENCE.keys().isdisjoint(species.traits)
+        threats = outlook.threats[index]
+        if not threats:
+            return precaution if outlook.rounds_left else 0.1
+        if trait in ("horns", "burrowing"):
+            stopped = threats * (0.8 if trait == "horns" else 1 / (1 + species.population))
+        else:
+            armed = species._replace(traits=(*species.traits, trait))
+            stopped = threats - outlook.rivals.threats_to(armed, left, right)
+        return precaution + stopped / threats * (1.5 + 0.3 * species.population)
+
+    def _drop(self, view: TabletopView, outlook: Outlook, index: int, trait: str) -> float:
+        species = outlook.row[index]
+        if trait not in view.species[index].traits:
+            return -9.0
+        if trait == "carnivore":
+            starving = not outlook.rivals.meat_for(species)
+            return 1.9 if starving and len(view.hand) < 2 else -9.0
+        if len(species.traits) < view.settings.trait_limit or not view.hand:
+            return -9.0
+        # Make room for a defence that is needed now, or for a much better way to feed.
+        idle = trait in HUNTING and "carnivore" not in species.traits
+        idle = idle or (trait in DEFENCE and not outlook.rivals.hunters)
+        if not idle and not (outlook.threats[index] and trait != "long_neck"):
+            return -9.0
+        others = [card.trait for card in view.hand if card.trait not in species.traits]
+        best = max([self._trait(view, outlook, index, other) for other in others], default=0.0)
+        return best - (1.5 if idle else 1.0 + FEEDING.get(trait, 1.0))
+
+    def _feeding(self, view: TabletopView, action: Move) -> float:
+        if action.species is None:
+            return 0.0
+        species = view.species[action.species]
+        traits, hunger = species.traits, species.population - species.food
+        # The first token saves the species, and the others a population each.
+        urgency = 2.0 + 0.5 * len(traits) if not species.food else 1.0 if hunger else 0.0
+        if action.target:
+            return self._attack(view, action, species, urgency)
+        if action.kind == "think":
+            needed = view.hole < len(view.players) or view.last_round == view.round
+            return min(species.room, 2) - 1.5 + urgency if needed else -1.0
+        extra = ("foraging" in traits and species.room > 1) + ("cooperation" in traits)
+        # While the hole is deep, speed matters more than rescue.
+        scarce = view.hole <= len(view.players) * len(view.species)
+        return (
+            1.0 + extra + urgency * (1.0 if scarce else 0.25) + 0.3 * ("burrowing" in traits and hunger == 1)
+        )
+
+    def _attack(self, view: TabletopView, action: Move, hunter: Species, urgency: float) -> float:
+        assert action.target
+        owner, position = action.target
+        prey = view.players[owner].species[position]
+        harm = 1.0 + (prey.population == 1) * (1.0 + 0.3 * len(prey.traits))
+        if owner == view.seat:
+            harm *= -2.0
+        else:
+            harm *= (1.0 + 0.2 * (view.players[owner].bag > view.players[view.seat].bag)) / (
+                len(view.players) - 1
+            )
+        worth = 0.7 * min(prey.body_size, hunter.room) + 0.5 * urgency + harm - 1.0 * len(action.ignoring)
+        if "horns" in prey.traits and "horns" not in action.ignoring:
+            worth -= 6.0 if hunter.population == 1 else 2.5
+        return worth
+
+
+STYLES = {
+    "heuristic": Heuristic(),
+    "grazer": Heuristic(feeding=1.2, defence=0.6, hunting=0.0),
+    "hunter": Heuristic(feeding=0.9, defence=0.8, hunting=1.8),
+    "fortress": Heuristic(feeding=0.9, defence=2.5, hunting=0.5),
+}

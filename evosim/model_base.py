@@ -84,16 +84,16 @@ class Model(ABC, Generic[S]):
     @abstractmethod
     def cost(self, settings: S) -> Cost: ...
 
+    def detailed_columns(self, settings: S) -> Mapping[str, Columns]:
+        """The same as `columns` for a run that is looked at, which may have more tables."""
+        return self.columns(settings)
+
     def prepare(self, say: Callable[[str], None]) -> None:
         """Slow work to do once before workers start, such as compiling."""
 
     def size_problem(self, settings: S, detailed: bool) -> str | None:
         """Why a run can't fit on this machine, if it can't."""
         return None
-
-    def remarks(self, summary: Any) -> list[str]:
-        """What a reader of these summary rows (a DataFrame, for one setting) must be told."""
-        return []
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:

@@ -41,6 +41,25 @@ class Layer:
         layer.add((), layer.shape, node)
         return layer
 
+    def sets(self, path: KeyPath) -> bool:
+        """Whether this layer gives a value at `path` or inside it."""
+        return any(written[: len(path)] == path for written in self.values)
+
+    def under(self, top: Layer) -> Layer:
+        """One layer with the effect of this one and then `top`."""
+        kept = {
+            path: value
+            for path, value in self.values.items()
+            if not any(path[:length] in top.values for length in range(1, len(path) + 1))
+        }
+        return Layer(
+            self.shape,
+            kept | top.values,
+            self.places | top.places,
+            self.problems + top.problems,
+            self.broken + top.broken,
+        )
+
     def complain(self, path: KeyPath, place: Place, message: str) -> None:
         self.problems.append(Problem(message, dotted(path), place))
         self.broken.append(path)

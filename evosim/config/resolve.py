@@ -61,6 +61,18 @@ def merge(layers: Sequence[Layer], problems: list[Problem]) -> dict[str, Any]:
     return data
 
 
+def as_written(layer: Layer) -> dict[str, Any]:
+    """A layer's values by dotted key, with each list whole, so that reading them gives the layer again."""
+    whole: dict[KeyPath, Any] = {}
+    for path in sorted(layer.values, key=len):
+        value = copy.deepcopy(held) if isinstance(held := layer.values[path], list) else held
+        if outer := next((path[:n] for n in range(1, len(path)) if whole.get(path[:n])), None):
+            _assign(whole[outer], layer.shape.at(outer), path[len(outer) :], value)
+        else:
+            whole[path] = value
+    return {dotted(path): value for path, value in whole.items()}
+
+
 def sections_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Settings]]:
     if isinstance(value, Settings):
         yield path, value

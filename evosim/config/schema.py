@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Annotated, Any
@@ -73,6 +73,12 @@ class Shape:
         if self.key:
             return f"a map from {self.key.allowed} to {self.item.allowed}"
         return f"a list, each {self.item.allowed}"
+
+    def at(self, path: Iterable[str | int]) -> Shape:
+        shape = self
+        for step in path:
+            shape = shape.item or shape.fields[str(step)]
+        return shape
 
     def leaves(self, prefix: str = "") -> Iterator[tuple[str, Shape]]:
         """Every setting under this section, by dotted key."""

@@ -1,0 +1,91 @@
+"""Step 8: the round is recorded."""
+
+import math
+
+from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT, has, make_genes
+from evosim.ecosystem.kernel.jit import rule, step
+from evosim.ecosystem.kernel.state import Community, Rules, Tallies
+from evosim.ecosystem.kernel.widths import index, wide, word
+
+# A block's species and population are summed in the two halves of one word: 512 · 100 < 2^16.
+_BLOCK = 512
+_ONE_SPECIES = 1 << 16
+
+
+@step
+def take_census(community: Community, living: int, tallies: Tallies, row: int) -> None:
+    """Count by diet, size and population, which is all that the ledger and the `sizes` table need."""
+    census, ledger = tallies.census, tallies.ledger[0]
+    for member in range(living):
+        census[index(community.genes[member] >> TRAIT_COUNT), index(community.population[member])] += 1
+    squares, entropy_sum = 0, 0.0
+    for population in range(1, census.shape[1]):
+        species = 0
+        for diet in range(2):
+            for size in range(1, BODY_SIZES + 1):
+                kind = index(make_genes(diet, size, 0) >> TRAIT_COUNT)
+                count, census[kind, population] = census[kind, population], 0
+                species += count
+                ledger["carnivore_population"] += diet * count * population
+                ledger["body_mass"] += size * count * population
+                if row < tallies.sizes.shape[1]:
+                    tallies.sizes[0, row, diet, size - 1] += count
+                    tallies.sizes[1, row, diet, size - 1] += count * population
+        ledger["population"] += species * population
+        squares += species * population * population
+        entropy_sum += species * population * math.log(population)
+    total = float(ledger["population"])
+    ledger["species"] = living
+    ledger["herbivore_population"] = ledger["population"] - ledger["carnivore_population"]
+    ledger["mean_body_size"] = ledger["body_mass"] / total if living else math.nan
+    ledger["shannon_diversity"] = total * math.exp(-entropy_sum / total) if living else math.nan
+    ledger["simpson_diversity"] = total * total / squares if living else math.nan
+
+
+@step
+def count_traits(community: Community, living: int, tallies: Tallies, row: int) -> None:
+    for first in range(0, living, _BLOCK):
+        for trait in range(TRAIT_COUNT):
+            both = word(0)
+            for k in range(min(_BLOCK, living - first)):
+                member = index(first + k)
+                weight = word(word(community.population[member]) + _ONE_SPECIES)
+                both = word(both + (weight if has(community.genes[member], word(1 << trait)) else word(0)))
+            tallies.traits[0, row, trait] += wide(both) // _ONE_SPECIES
+            tallies.traits[1, row, trait] += wide(both) % _ONE_SPECIES
+
+
+@step
+def add_to_summary(tallies: Tallies, rules: Rules) -> None:
+    ledger, totals = tallies.ledger[0], tallies.totals[0]
+    quarter = 4 * totals["rounds"] // (rules.rounds - rules.burn_in)
+    tallies.quarters[quarter, 0] += 1
+    tallies.quarters[quarter, 1] += ledger["species"]
+    totals["rounds"] += 1
+    totals["species"] += ledger["species"]
+    totals["population"] += ledger["population"]
+    totals["carnivore_population"] += ledger["carnivore_population"]
+    totals["body_mass"] += ledger["body_mass"]
+    totals["extinctions"] += ledger["extinctions"]
+    totals["deaths_predation"] += ledger["deaths_predation"]
+    totals["deaths_horns"] += ledger["deaths_horns"]
+    totals["deaths_climate"] += ledger["deaths_climate"]
+    totals["deaths_starvation"] += ledger["deaths_starvation"]
+    totals["min_species"] = min(totals["min_species"], ledger["species"])
+    totals["min_population"] = min(totals["min_population"], ledger["population"])
+    totals["max_population"] = max(totals["max_population"], ledger["population"])
+    if ledger["species"] == 0 and totals["collapse_round"] == 0:
+        totals["collapse_round"] = ledger["round"]
+    totals["population_mean"], totals["population_spread"] = welford(
+        totals["population_mean"], totals["population_spread"], float(ledger["population"]), totals["rounds"]
+    )
+    totals["climate_mean"], totals["climate_spread"] = welford(
+        totals["climate_mean"], totals["climate_spread"], ledger["climate"], totals["rounds"]
+    )
+
+
+@rule
+def welford(mean: float, spread: float, value: float, count: int) -> tuple[float, float]:
+    """A running mean and sum of squared deviations that don't lose digits."""
+    new_mean = mean + (value - mean) / count
+    return new_mean, spread + (value - mean) * (value - new_mean)

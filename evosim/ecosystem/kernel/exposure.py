@@ -1,0 +1,27 @@
+"""Step 6: the climate takes its toll."""
+
+from evosim.ecosystem.kernel.draws import Bits, draw, unit
+from evosim.ecosystem.kernel.genes import body_size
+from evosim.ecosystem.kernel.jit import step
+from evosim.ecosystem.kernel.state import BY_CLIMATE, Community, Rules
+from evosim.ecosystem.kernel.widths import small, wide
+
+
+@step
+def expose(community: Community, living: int, rules: Rules, key: Bits, climate: float) -> int:
+    """Return the population lost."""
+    points = community.cold_points if climate < 0 else community.heat_points
+    per_point = rules.protection if climate != 0 else 0.0
+    deaths = 0
+    for member in range(living):
+        size, population = body_size(community.genes[member]), community.population[member]
+        x = rules.severity * abs(climate) + rules.size_effect * (float(size) - 3.5) * climate
+        x -= per_point * float(points[member])
+        x += unit(draw(key, member)) + rules.rounding_shift
+        # Clipped first, so that dropping the fraction is the floor.
+        loss = small(min(max(x, 0.0), float(population)))
+        cause = community.last_loss[member]
+        community.last_loss[member] = BY_CLIMATE if loss > 0 else cause
+        community.population[member] = small(population - loss)
+        deaths += wide(loss)
+    return deaths

@@ -1,0 +1,76 @@
+"""Step 8: dead species leave, and their lives are tallied."""
+
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet, first_trait
+from evosim.ecosystem.kernel.jit import rule, step
+from evosim.ecosystem.kernel.state import STILL_ALIVE, Array, Community, Record, Tallies
+from evosim.ecosystem.kernel.widths import index, wide, word
+
+
+@step
+def grow_older(community: Community, living: int) -> None:
+    for member in range(living):
+        population = community.population[member]
+        community.population_sum[member] += population
+        community.peak_population[member] = max(community.peak_population[member], population)
+
+
+@step
+def list_the_dead(community: Community, living: int, listed: Array) -> int:
+    count = 0
+    for member in range(living):
+        listed[index(count)] = member
+        count += community.population[member] == 0
+    return count
+
+
+@step
+def remove(community: Community, clock: Record, listed: Array, count: int) -> None:
+    """From the back, the last species takes each place that is vacated."""
+    for k in range(count):
+        place, last = listed[index(count - 1 - k)], index(clock["living"] - 1 - k)
+        community.id[place] = community.id[last]
+        community.genes[place] = community.genes[last]
+        community.cold_points[place] = community.cold_points[last]
+        community.heat_points[place] = community.heat_points[last]
+        community.arrived[place] = community.arrived[last]
+        community.population[place] = community.population[last]
+        community.fat[place] = community.fat[last]
+        community.food_eaten[place] = community.food_eaten[last]
+        community.population_sum[place] = community.population_sum[last]
+        community.peak_population[place] = community.peak_population[last]
+    clock["living"] -= count
+
+
+@step
+def tally_lives(community: Community, tallies: Tallies, clock: Record, listed: Array, count: int) -> None:
+    """Add the listed species to the whole-run tables. Any that still live are censored."""
+    for k in range(count):
+        member = listed[k]
+        genes, alive = community.genes[member], community.population[member] > 0
+        age = clock["round"] + wide(alive) - max(wide(community.arrived[member]), 1)
+        by_age = tallies.survival[age_row(tallies, clock, age), index(alive), index(diet(genes))]
+        lifetimes = tallies.lifetimes[index(diet(genes))]
+        groups = word(word(genes & ALL_TRAITS) << BODY_SIZES | 1 << wide(body_size(genes) - 1))
+        while groups:
+            group = first_trait(groups)
+            by_age[group] += 1
+            lifetimes[group]["food_eaten"] += community.food_eaten[member]
+            lifetimes[group]["population_sum"] += community.population_sum[member]
+            groups = word(groups & (groups - 1))
+        if len(tallies.species):
+            biography = tallies.species[community.id[member]]
+            biography["genes"] = genes
+            biography["arrived"] = community.arrived[member]
+            biography["rounds_survived"] = age
+            biography["food_eaten"] = community.food_eaten[member]
+            biography["peak_population"] = community.peak_population[member]
+            biography["cause"] = STILL_ALIVE if alive else community.last_loss[member]
+
+
+@rule
+def age_row(tallies: Tallies, clock: Record, age: int) -> int:
+    """Only the ages that occur get a row: a dense table of ten million rounds would take gigabytes."""
+    if tallies.age_rows[index(age)] == 0:
+        clock["ages"] += 1
+        tallies.age_rows[index(age)] = clock["ages"]
+    return tallies.age_rows[index(age)]

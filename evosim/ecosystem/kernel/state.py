@@ -1,0 +1,181 @@
+"""Everything that the kernel reads and writes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT
+from evosim.ecosystem.kernel.widths import small
+
+Array = Any
+#: One element of a structured array.
+Record = Any
+
+CAUSES = ("predation", "horns", "climate", "starvation")
+BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION = (small(cause) for cause in range(len(CAUSES)))
+
+#: Lifetimes are tallied for each body size, then for each trait.
+GROUPS = BODY_SIZES + TRAIT_COUNT
+
+
+class Rules(NamedTuple):
+    """The settings, as numbers and look-up tables."""
+
+    rounds: int
+    initial: int
+    arrivals: int
+    carnivore_share: float
+    size_bounds: Array  # a newcomer grows one size for each bound that its draw reaches
+    traits_dealt: int
+    pools: Array  # [diet, i]: the bit of the pool's i-th trait
+    pool_sizes: Array
+    effective: int  # the genes that act: all but the disabled traits
+    max_population: int
+    hole_size: float
+    hole_draws: int
+    severity: float
+    size_effect: float
+    protection: float
+    cold_points: Array
+    heat_points: Array
+    rounding_shift: float
+    encounters: int
+    catch_thresholds: Array  # [intelligent hunter, shortfall, defences]
+    reach: int
+    every: int
+    burn_in: int
+
+
+class Community(NamedTuple):
+    """The living species, one array per field. They keep their places while the ring is reshuffled."""
+
+    id: Array
+    genes: Array
+    cold_points: Array
+    heat_points: Array
+    arrived: Array
+    population: Array
+    food: Array
+    fat: Array
+    last_loss: Array  # the cause of the latest death
+    food_eaten: Array
+    population_sum: Array
+    peak_population: Array
+
+
+COMMUNITY_TYPES = Community(
+    id=np.int64,
+    genes=np.uint32,
+    cold_points=np.float32,
+    heat_points=np.float32,
+    arrived=np.int32,
+    population=np.int8,
+    food=np.int8,
+    fat=np.int8,
+    last_loss=np.int8,
+    food_eaten=np.int32,
+    population_sum=np.int32,
+    peak_population=np.int8,
+)
+
+
+class Ring(NamedTuple):
+    """One round's seats, one array per field. Nothing here outlasts the round."""
+
+    member: Array  # the species' place in the community
+    genes: Array  # without disabled traits
+    population: Array
+    food: Array
+    appetite: Array  # 0 once dead
+    bite: Array
+    cooperative_bite: Array  # what it takes when its left neighbour eats
+    turns: Array  # 2 if bold, else 1
+    attack: Array  # at dawn; 0 for a herbivore
+    evades: Array  # the defences that don't stop it
+    defence: Array
+    defences: Array
+    grazers: Array  # seats that wait for a turn at the hole, a bold one twice
+    hunters: Array  # seats that wait to hunt
+
+
+RING_TYPES = Ring(
+    member=np.uint32,
+    genes=np.uint32,
+    population=np.int8,
+    food=np.int8,
+    appetite=np.int8,
+    bite=np.int8,
+    cooperative_bite=np.int8,
+    turns=np.int8,
+    attack=np.int8,
+    evades=np.uint8,
+    defence=np.int8,
+    defences=np.uint8,
+    grazers=np.uint32,
+    hunters=np.uint32,
+)
+
+
+def _record(whole: str, real: str = "") -> np.dtype[Any]:
+    return np.dtype(
+        [(name, np.int64) for name in whole.split()] + [(name, np.float64) for name in real.split()]
+    )
+
+
+CLOCK = _record("round living next_id rows ages")
+
+#: One round's counts: a row of the `rounds` table.
+LEDGER = _record(
+    "round food_supply food_left species population herbivore_population carnivore_population arrivals "
+    "arrived_population extinctions births deaths_predation deaths_horns deaths_climate deaths_starvation "
+    "body_mass",
+    "climate mean_body_size shannon_diversity simpson_diversity",
+)
+
+#: Running sums over the summarised rounds. The `*_spread` fields are sums of squared deviations.
+TOTALS = _record(
+    "rounds species population carnivore_population body_mass extinctions deaths_predation deaths_horns "
+    "deaths_climate deaths_starvation min_species min_population max_population collapse_round",
+    "population_mean population_spread climate_mean climate_spread",
+)
+
+LIFETIME = _record("food_eaten population_sum")
+
+BIOGRAPHY = np.dtype(
+    [
+        ("genes", np.uint32),
+        ("arrived", np.int32),
+        ("rounds_survived", np.int32),
+        ("food_eaten", np.int32),
+        ("peak_population", np.int8),
+        ("cause", np.int8),
+    ],
+    align=True,
+)
+STILL_ALIVE = small(-1)
+
+
+class Tallies(NamedTuple):
+    """What becomes the tables. An array for a table that isn't wanted is empty."""
+
+    ledger: Array  # [2]: the current round, and a blank
+    totals: Array  # [1]
+    quarters: Array  # [quarter of the summarised rounds, (rounds, species)]
+    census: Array  # [diet and body size, population]: species now
+    rounds: Array  # [row]
+    traits: Array  # [(species, population), row, trait]
+    sizes: Array  # [(species, population), row, diet, body size]
+    kills: Array  # [hunter size, prey size, prey diet]
+    lifetimes: Array  # [diet, group]
+    age_rows: Array  # [age]: its row in `survival`, or 0 while no one has reached it
+    survival: Array  # [row, (died, censored), diet, group]
+    species: Array  # [id]
+
+
+class World(NamedTuple):
+    rules: Rules
+    keys: Array  # [stream]
+    clock: Array  # [1]
+    community: Community
+    ring: Ring
+    tallies: Tallies

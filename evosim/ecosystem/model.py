@@ -1,0 +1,51 @@
+"""The ecosystem as a `Model`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from evosim.ecosystem.forecast import forecast_cost, memory_problem
+from evosim.ecosystem.kernel.jit import is_cold
+from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
+from evosim.ecosystem.simulation import Simulation
+from evosim.ecosystem.summary import SUMMARY_COLUMNS, summarise
+from evosim.ecosystem.tables import COLUMNS, build_table
+from evosim.model_base import Columns, Cost, Model, Outcome, Request
+
+
+class Ecosystem(Model[EcosystemSettings]):
+    name = "ecosystem"
+    version = 1
+    settings = EcosystemSettings
+    headline = ("mean_species", "mean_population", "carnivore_fraction", "mean_body_size", "extinction_rate")
+    releases_gil = True
+
+    def columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
+        return {"summary": SUMMARY_COLUMNS} | {name: COLUMNS[name] for name in settings.kept_tables(False)}
+
+    def detailed_columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
+        return {name: COLUMNS[name] for name in settings.kept_tables(True)}
+
+    def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
+        tables = settings.kept_tables(request.detailed)
+        simulation = Simulation(settings, request.seed, request.replicate, tables)
+        simulation.play_to(settings.rounds, request.progress)
+        world = simulation.world
+        return Outcome(summarise(world), {name: build_table(name, world) for name in tables})
+
+    def cost(self, settings: EcosystemSettings) -> Cost:
+        return forecast_cost(settings)
+
+    def size_problem(self, settings: EcosystemSettings, detailed: bool) -> str | None:
+        return memory_problem(settings, detailed)
+
+    def prepare(self, say: Callable[[str], None]) -> None:
+        if is_cold(play_rounds):
+            say("Compiling the kernel for this machine, which takes about 10 seconds. Later runs reuse it.")
+        if not getattr(play_rounds, "signatures", True):
+            Simulation(EcosystemSettings(rounds=1, species=SpeciesSettings(initial=0)), 0, 0).play_to(0)
+
+
+MODEL: Model[Any] = Ecosystem()

@@ -1,0 +1,53 @@
+"""The run loop: the kernel is called in short chunks, so that progress shows and Ctrl-C is heard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from evosim.ecosystem.climate import Climate
+from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.streams import stream_keys
+from evosim.ecosystem.world import make_world, with_room
+from evosim.model_base import ignore_progress
+
+#: A chunk's work, counted roughly in encounters: about a tenth of a second.
+CHUNK_WORK = 50_000_000
+_MOST_ROUNDS_IN_A_CHUNK = 4096
+
+
+class Simulation:
+    """One run in progress. It starts before round 0."""
+
+    def __init__(
+        self, settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str] = ()
+    ) -> None:
+        self.settings = settings
+        keys = stream_keys(seed, replicate, settings.climate.seed)
+        self.climate = Climate(settings.climate, keys)
+        self.world = make_world(settings, keys, tables)
+        predation = settings.predation
+        self.most_seated = max(1, CHUNK_WORK // (8 + predation.encounters + predation.reach))
+
+    @property
+    def next_round(self) -> int:
+        return int(self.world.clock[0]["round"])
+
+    @property
+    def living(self) -> int:
+        return int(self.world.clock[0]["living"])
+
+    def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
+        """Play up to and including `last_round`."""
+        block = min(self.climate.block, _MOST_ROUNDS_IN_A_CHUNK)
+        for first in range(self.next_round, last_round + 1, block):
+            climates = self.climate.at(np.arange(first, min(first + block, last_round + 1)))
+            while (now := self.next_round) < first + len(climates):
+                rules = self.world.rules
+                self.world = with_room(self.world, rules.arrivals if now else rules.initial)
+                # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
+                with np.errstate(over="ignore"):
+                    play_rounds(self.world, climates[now - first :], self.most_seated)
+                progress(self.next_round / (self.settings.rounds + 1))

@@ -1,0 +1,57 @@
+"""A finished run in one row, over the rounds after the burn-in."""
+
+from __future__ import annotations
+
+import math
+
+from evosim.ecosystem.kernel.state import CAUSES, TOTALS, World
+
+SUMMARY_COLUMNS = {
+    "mean_species": "float",
+    "min_species": "int",
+    "final_species": "int",
+    "mean_population": "float",
+    "min_population": "int",
+    "max_population": "int",
+    "final_population": "int",
+    "population_cv": "float",
+    "climate_mean": "float",
+    "climate_sd": "float",
+    "carnivore_fraction": "float",
+    "mean_body_size": "float",
+    "extinction_rate": "float",
+    **{f"{cause}_share": "float" for cause in CAUSES},
+    "collapse_round": "int?",
+    "species_drift": "float",
+}
+
+
+def summarise(world: World) -> dict[str, float | None]:
+    totals = dict(zip(TOTALS.names or (), world.tallies.totals[0].item(), strict=True))
+    final, rounds = world.tallies.ledger[0], totals["rounds"]
+    mean_species, mean_population = totals["species"] / rounds, totals["population"] / rounds
+    deaths = sum(totals[f"deaths_{cause}"] for cause in CAUSES)
+    (third_rounds, third), (last_rounds, last) = world.tallies.quarters[2:].tolist()
+    drift = last / last_rounds - third / third_rounds if last_rounds and third_rounds else None
+    return {
+        "mean_species": mean_species,
+        "min_species": totals["min_species"],
+        "final_species": int(final["species"]),
+        "mean_population": mean_population,
+        "min_population": totals["min_population"],
+        "max_population": totals["max_population"],
+        "final_population": int(final["population"]),
+        "population_cv": _ratio(math.sqrt(totals["population_spread"] / rounds), mean_population),
+        "climate_mean": totals["climate_mean"],
+        "climate_sd": math.sqrt(totals["climate_spread"] / rounds),
+        "carnivore_fraction": _ratio(totals["carnivore_population"], totals["population"]),
+        "mean_body_size": _ratio(totals["body_mass"], totals["population"]),
+        "extinction_rate": _ratio(totals["extinctions"], totals["species"] + totals["extinctions"]),
+        **{f"{cause}_share": _ratio(totals[f"deaths_{cause}"], deaths) for cause in CAUSES},
+        "collapse_round": totals["collapse_round"] or None,
+        "species_drift": _ratio(drift, mean_species),
+    }
+
+
+def _ratio(part: float | None, whole: float) -> float | None:
+    return part / whole if whole and part is not None else None

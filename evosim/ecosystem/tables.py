@@ -1,0 +1,142 @@
+"""A finished run's tallies, as tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pyarrow as pa
+
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
+from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
+from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, TRAITS, as_text
+from evosim.model_base import Columns
+
+
+def _typed(names: str, kind: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), kind)
+
+
+COLUMNS: Mapping[str, Columns] = {
+    "rounds": {"round": "int", "climate": "float"}
+    | _typed("food_supply food_left species population herbivore_population carnivore_population", "int")
+    | _typed("arrivals arrived_population extinctions births", "int")
+    | _typed("deaths_predation deaths_horns deaths_climate deaths_starvation", "int")
+    | _typed("mean_body_size shannon_diversity simpson_diversity", "float"),
+    "traits": {"round": "int", "trait": "text"} | _typed("species population", "int"),
+    "sizes": {"round": "int", "diet": "text"} | _typed("body_size species population", "int"),
+    "lifetimes": _typed("diet group", "text")
+    | _typed("species alive", "int")
+    | _typed("mean_rounds_survived mean_food_eaten mean_population", "float"),
+    "survival": _typed("diet group", "text") | _typed("age died censored", "int"),
+    "kills": {"hunter_size": "int", "prey_size": "int", "prey_diet": "text", "kills": "int"},
+    "species": {"id": "int", "diet": "text", "body_size": "int", "traits": "text", "arrived": "int"}
+    | {"died": "int?", "cause": "text"}
+    | _typed("rounds_survived food_eaten peak_population", "int"),
+}
+
+GROUP_NAMES = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *TRAIT_NAMES)
+_DIETS, _GROUPS, _TRAITS, _CAUSES = map(pa.array, (DIETS, GROUP_NAMES, TRAIT_NAMES, CAUSES))
+_GROUPS_OF_DIET = np.nonzero(
+    [[True] * (1 + BODY_SIZES) + [diet in t.diets for t in TRAITS] for diet in DIETS]
+)
+
+
+def build_table(name: str, world: World) -> pa.RecordBatch:
+    columns = [
+        pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
+        for values in _BUILDERS[name](world)
+    ]
+    return pa.RecordBatch.from_arrays(columns, names=list(COLUMNS[name]))
+
+
+def _named(codes: Array, names: pa.Array, missing: Array | None = None) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(pa.array(codes.astype(np.int32), mask=missing), names, safe=False)
+
+
+def _recorded_rounds(world: World) -> Array:
+    rules = world.rules
+    return np.append(np.arange(0, rules.rounds, rules.every), rules.rounds)
+
+
+def _rounds(world: World) -> list[Array]:
+    return [world.tallies.rounds[name].copy() for name in COLUMNS["rounds"]]
+
+
+def _traits(world: World) -> list[Array]:
+    rounds = _recorded_rounds(world)
+    traits = np.tile(np.arange(TRAIT_COUNT, dtype=np.int32), len(rounds))
+    return [rounds.repeat(TRAIT_COUNT), _named(traits, _TRAITS), *world.tallies.traits.reshape(2, -1)]
+
+
+def _sizes(world: World) -> list[Array]:
+    row, diet, size = np.indices(world.tallies.sizes.shape[1:]).reshape(3, -1)
+    return [_recorded_rounds(world)[row], _named(diet, _DIETS), size + 1, *world.tallies.sizes.reshape(2, -1)]
+
+
+def _with_all(by_group: Array) -> Array:
+    """Put the `all` group first on the last axis. Every species has exactly one size."""
+    return np.concatenate([by_group[..., :BODY_SIZES].sum(axis=-1, keepdims=True), by_group], axis=-1)
+
+
+def _by_age(world: World) -> tuple[Array, Array]:
+    """The ages that occurred, and counts by [age, (died, censored), diet, group]."""
+    ages = np.flatnonzero(world.tallies.age_rows)
+    return ages, _with_all(world.tallies.survival[world.tallies.age_rows[ages]])
+
+
+def _lifetimes(world: World) -> list[Array]:
+    ages, counts = _by_age(world)
+    diet, group = _GROUPS_OF_DIET
+    died, alive = counts.sum(axis=0)[:, diet, group]
+    survived = (ages @ counts.sum(axis=1)[:, diet, group]).astype(float)
+    eaten, population = (
+        _with_all(world.tallies.lifetimes[name])[diet, group] for name in ("food_eaten", "population_sum")
+    )
+    species = died + alive
+    with np.errstate(invalid="ignore"):
+        means = [survived / species, eaten / species, population / survived]
+    return [_named(diet, _DIETS), _named(group, _GROUPS), species, alive, *means]
+
+
+def _survival(world: World) -> list[Array]:
+    ages, counts = _by_age(world)
+    died, censored = counts.transpose(1, 2, 3, 0)
+    diet, group, row = counted = np.nonzero(died + censored)
+    return [_named(diet, _DIETS), _named(group, _GROUPS), ages[row], died[counted], censored[counted]]
+
+
+def _kills(world: World) -> list[Array]:
+    hunter, prey, diet = np.indices(world.tallies.kills.shape).reshape(3, -1)
+    return [hunter + 1, prey + 1, _named(diet, _DIETS), world.tallies.kills.ravel()]
+
+
+def _species(world: World) -> list[Array]:
+    lives = world.tallies.species
+    genes, alive = lives["genes"], lives["cause"] == STILL_ALIVE
+    combinations = pa.array(genes & ALL_TRAITS).dictionary_encode()
+    names = pa.array([as_text(bits) for bits in combinations.dictionary.to_pylist()], pa.string())
+    arrived, survived = lives["arrived"].astype(np.int64), lives["rounds_survived"].astype(np.int64)
+    return [
+        np.arange(len(lives)),
+        _named((genes & CARNIVORE) != 0, _DIETS),
+        (genes >> SIZE_SHIFT).astype(np.int64),
+        pa.DictionaryArray.from_arrays(combinations.indices, names),
+        arrived,
+        pa.array(np.maximum(arrived, 1) + survived, mask=alive),
+        _named(np.maximum(lives["cause"], 0), _CAUSES, missing=alive),
+        survived,
+        lives["food_eaten"].astype(np.int64),
+        lives["peak_population"].astype(np.int64),
+    ]
+
+
+_BUILDERS: Mapping[str, Callable[[World], list[Array]]] = {
+    "rounds": _rounds,
+    "traits": _traits,
+    "sizes": _sizes,
+    "lifetimes": _lifetimes,
+    "survival": _survival,
+    "kills": _kills,
+    "species": _species,
+}

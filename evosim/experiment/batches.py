@@ -1,0 +1,119 @@
+"""A batch of stored runs: a Parquet file for each table, then a record that vouches for them.
+
+The record, `runs/NAME.parquet`, holds the runs' summary rows, the failures, and each table file's size and
+checksum. It is written last, so table files without a record are leftovers and are never read.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from evosim.experiment.atomic import UNFINISHED, replacing
+
+_NAME = re.compile(r"\d{8}-[0-9a-f]{8}\.parquet")
+_NOTES = b"evosim"
+
+
+@dataclass(frozen=True)
+class Batch:
+    folder: Path
+    name: str
+    digest: str
+    summary: pa.Table
+    #: Each failed run's labels and its `error`.
+    failures: list[dict[str, Any]]
+    #: Each table file's `bytes`, `crc32` and `rows`.
+    files: Mapping[str, Mapping[str, int]]
+
+    def path(self, table: str) -> Path:
+        return _table_path(self.folder, table, self.name)
+
+    def is_whole(self, *, thorough: bool) -> bool:
+        """Whether the table files have their sizes and, if `thorough`, their checksums."""
+        try:
+            return all(
+                self.path(table).stat().st_size == file["bytes"]
+                and (not thorough or zlib.crc32(self.path(table).read_bytes()) == file["crc32"])
+                for table, file in self.files.items()
+            )
+        except FileNotFoundError:
+            return False
+
+
+def write_batch(
+    folder: Path, digest: str, tables: Mapping[str, pa.Table], failures: Sequence[Mapping[str, Any]]
+) -> None:
+    summary = tables["summary"]
+    first = min([*summary["run"].to_pylist(), *(failure["run"] for failure in failures)])
+    name = f"{first:08d}-{secrets.token_hex(4)}.parquet"
+    files = {}
+    for table, rows in tables.items():
+        if table != "summary":
+            content = _encode(rows)
+            with replacing(_table_path(folder, table, name)) as stream:
+                stream.write(content)
+            files[table] = {"bytes": len(content), "crc32": zlib.crc32(content), "rows": rows.num_rows}
+    notes = json.dumps({"digest": digest, "files": files, "failures": failures})
+    with replacing(folder / "runs" / name) as stream:
+        stream.write(_encode(summary, {_NOTES: notes}))
+
+
+def read_batch(record: Path) -> Batch | None:
+    """None if the record is damaged, or has just been removed as damaged by another shard."""
+    try:
+        # Read whole first: a disk that fails to answer must not be taken for a damaged file.
+        content = record.read_bytes()
+    except FileNotFoundError:
+        return None
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+        notes = json.loads(file.metadata.metadata[_NOTES])
+        summary = file.read(use_threads=False).replace_schema_metadata()
+        return Batch(
+            record.parent.parent, record.name, notes["digest"], summary, notes["failures"], notes["files"]
+        )
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        return None
+
+
+def records(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("runs/*") if _NAME.fullmatch(path.name))
+
+
+def remove_batch(record: Path) -> None:
+    record.unlink(missing_ok=True)
+    for path in record.parent.parent.glob(f"tables/*/{record.name}"):
+        path.unlink(missing_ok=True)
+
+
+def leftovers(folder: Path) -> Iterator[Path]:
+    """What an interrupted write left behind. A batch that is being written looks the same."""
+    vouched = {record.name for record in records(folder)}
+    for path in (*folder.glob("*"), *folder.glob("runs/*"), *folder.glob("tables/*/*")):
+        if UNFINISHED.fullmatch(path.name) or (_NAME.fullmatch(path.name) and path.name not in vouched):
+            yield path
+
+
+def _table_path(folder: Path, table: str, name: str) -> Path:
+    return folder / "tables" / table / name
+
+
+def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    # Without Arrow's own schema, dictionary-encoded text is read back as plain text by every reader.
+    options = {"store_schema": False, "write_page_checksum": True, "write_statistics": ["run"]}
+    with pq.ParquetWriter(sink, table.schema, compression="zstd", compression_level=1, **options) as writer:
+        writer.write_table(table)
+        if notes:
+            writer.add_key_value_metadata(notes)
+    return sink.getvalue()

@@ -1,0 +1,95 @@
+"""One job from start to end: claim the folder, do the runs that it lacks, and finish it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evosim.config.errors import ConfigError
+from evosim.config.kinds import Whole
+from evosim.experiment.export import write_overview
+from evosim.experiment.locks import Shard
+from evosim.experiment.plan import Plan, counted
+from evosim.experiment.pools import DaskPool, Pool, ProcessPool, ThreadPool
+from evosim.experiment.reader import StoredRuns
+from evosim.experiment.runner import BatchWriter, Progress, Runner
+from evosim.experiment.store import claim_folder, runs_to_do
+from evosim.machine import usable_cpus
+from evosim.model_base import Model
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    workers: int | None = None
+    #: A Dask scheduler's address, a Dask client, or a standard executor.
+    scheduler: Any = None
+    shard: str | None = None
+    overwrite: bool = False
+
+
+def run_job(plan: Plan, folder: Path, options: JobOptions, progress: Progress) -> tuple[StoredRuns, bool]:
+    """What the folder holds afterwards, and whether this job was the last of those that filled it."""
+    shard, workers = Shard.parse(options.shard), _workers(options.workers)
+    if options.overwrite and options.shard is not None:
+        raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
+    with ExitStack() as stack:
+        pool = None
+        if isinstance(options.scheduler, Executor):
+            pool = Pool(options.scheduler, workers)
+        elif options.scheduler is not None:
+            # Before the folder is made, so that a wrong address leaves nothing behind.
+            pool = stack.enter_context(closing(DaskPool(options.scheduler, plan.model, progress.say)))
+        locks = claim_folder(folder, plan, shard, options.overwrite)
+        stack.callback(locks.own.release)
+        runs = runs_to_do(folder, plan, shard, progress.say)
+        total = len(shard.runs(plan.runs))
+        if len(runs) < total:
+            progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
+        if len(runs):
+            pool = pool or stack.enter_context(
+                closing(_local_pool(plan.model, min(workers, len(runs)), progress))
+            )
+            progress.start(total - len(runs), total)
+            try:
+                Runner(plan, runs, pool, BatchWriter(folder, plan.digest), progress).run()
+            finally:
+                progress.finish()
+        with locks.gate:
+            stored = StoredRuns(folder)
+            last = stored.missing == 0 and not locks.others()
+            if last:
+                write_overview(stored)
+            locks.own.release()
+    return stored, last
+
+
+def _workers(asked: int | None) -> int:
+    try:
+        return usable_cpus() if asked is None else int(Whole(1, 4096).parse(asked))
+    except ValueError as error:
+        raise ConfigError(f"workers: {error}") from None
+
+
+def _local_pool(model: Model[Any], workers: int, progress: Progress) -> Pool:
+    prepare(model, progress.say)
+    return ThreadPool(workers) if model.releases_gil else ProcessPool(workers)
+
+
+def prepare(model: Model[Any], say: Callable[[str], None]) -> None:
+    """Let the model compile, in a thread, because the compiler would delay or swallow Ctrl-C."""
+    outcome: Future[None] = Future()
+
+    def work() -> None:
+        try:
+            model.prepare(say)
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, daemon=True).start()
+    outcome.result()

@@ -1,0 +1,137 @@
+"""`manifest.json`: all that is needed to read a results folder without the model that filled it."""
+
+from __future__ import annotations
+
+import json
+import platform
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from evosim.config.errors import ConfigError
+from evosim.config.files import InputFile
+from evosim.config.resolve import as_written, merge
+from evosim.config.schema import label, to_plain
+from evosim.experiment.axes import Axis, Listed, Span
+from evosim.experiment.plan import Plan
+from evosim.version import __version__
+
+MANIFEST = "manifest.json"
+#: Raising this needs a migration in `Manifest.read`, and a new folder beside the old in tests/stored.
+FORMAT_VERSION = 1
+
+_LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
+
+
+class DamagedManifest(ConfigError):
+    """The file is there, but isn't whole."""
+
+
+class AxisRecord(BaseModel):
+    key: str
+    #: One of `COLUMN_TYPES`.
+    type: str
+    #: A listed axis's column values, in the user's order.
+    values: list[Any] | None = None
+    log: bool = False
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    name: str
+    model: str
+    model_version: int
+    digest: str
+    seed: int
+    replicates: int
+    scenarios: list[str]
+    design: str
+    samples: int | None
+    points: int
+    axes: list[AxisRecord]
+    #: Every table's columns and their types, the summary's too.
+    tables: dict[str, dict[str, str]]
+    #: The config with its overrides and axes folded in. Its paths lead to the copies in `inputs`.
+    config: dict[str, Any]
+    #: Each scenario's settings at the first sweep point, defaults included.
+    settings: dict[str, dict[str, Any]]
+    #: The SHA-256 of each input file's copy.
+    inputs: dict[str, str]
+    versions: dict[str, str]
+
+    @property
+    def runs(self) -> int:
+        return len(self.scenarios) * self.points * self.replicates
+
+    @classmethod
+    def read(cls, folder: Path) -> Manifest:
+        path = folder / MANIFEST
+        mend = "Run the command that made this folder again to mend it"
+        try:
+            content = json.loads(path.read_bytes())
+        except OSError as error:
+            raise ConfigError(f"{path} can't be read: {error.strerror}") from None
+        except ValueError:
+            raise DamagedManifest(f"{path} is damaged. {mend}") from None
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if not isinstance(version, int):
+            raise ConfigError(f"{path} was not written by evosim")
+        if version > FORMAT_VERSION:
+            raise ConfigError(
+                f"{folder} has format version {version}, which needs a newer evosim than {__version__}"
+            )
+        try:
+            return cls.model_validate(content)
+        except ValidationError:
+            raise DamagedManifest(f"{path} is damaged. {mend}") from None
+
+
+def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
+    """The manifest, and the input files to copy, by their paths in the folder."""
+    definition, sweep = plan.definition, plan.sweep
+    copies: dict[str, InputFile] = {}
+
+    def spell(value: Any) -> str:
+        if not isinstance(value, InputFile):
+            return label(value)
+        path = f"inputs/{value.digest[:12]}/{value.name}"
+        copies[path] = value
+        return path
+
+    config: dict[str, Any] = {"name": definition.name, "model": plan.model.name, "seed": definition.seed}
+    config |= {"replicates": definition.replicates, **merge(definition.base, [])}
+    config["scenarios"] = {name: as_written(layer) for name, layer in definition.scenarios.items()}
+    if sweep.axes:
+        vary = {axis.key: axis.written() for axis in sweep.axes}
+        config["sweep"] = {**sweep.design.model_dump(exclude_none=True), "vary": vary}
+    manifest = Manifest(
+        name=definition.name,
+        model=plan.model.name,
+        model_version=plan.model.version,
+        digest=plan.digest,
+        seed=definition.seed,
+        replicates=definition.replicates,
+        scenarios=plan.scenarios,
+        design=sweep.design.design,
+        samples=sweep.design.samples,
+        points=sweep.size,
+        axes=[_axis_record(axis) for axis in sweep.axes],
+        tables={name: plan.label_columns | columns for name, columns in plan.tables.items()},
+        config=to_plain(config, spell),
+        settings={
+            name: to_plain(plan.cell(i * sweep.size)[0], spell) for i, name in enumerate(plan.scenarios)
+        },
+        inputs={path: file.digest for path, file in copies.items()},
+        versions={"evosim": __version__, "python": platform.python_version()}
+        | {library: metadata.version(library) for library in _LIBRARIES},
+    )
+    return manifest, copies
+
+
+def _axis_record(axis: Axis) -> AxisRecord:
+    values = [axis.cell(position) for position in range(axis.size)] if isinstance(axis, Listed) else None
+    return AxisRecord(
+        key=axis.key, type=axis.column_type, values=values, log=isinstance(axis, Span) and axis.log
+    )

@@ -1,0 +1,152 @@
+"""A checked experiment: scenarios × sweep points × replicates, as numbered runs.
+
+A cell is one scenario at one point. Runs are numbered replicate by replicate, so that more can be added:
+run = (replicate · scenarios + scenario) · points + point.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
+from evosim.config.layers import Layer, dotted
+from evosim.config.resolve import resolve, sections_in
+from evosim.config.schema import Settings, fingerprint, to_plain
+from evosim.experiment.definition import MOST_RUNS, Definition
+from evosim.model_base import Cost
+
+
+class Plan:
+    """Checks every cell when made, and raises ConfigError with all the mistakes."""
+
+    def __init__(self, definition: Definition) -> None:
+        self.definition = definition
+        self.model, self.sweep = definition.model, definition.sweep
+        self.scenarios = list(definition.scenarios)
+        self.cells = len(self.scenarios) * self.sweep.size
+        self.runs = self.cells * definition.replicates
+        if self.runs > MOST_RUNS:
+            raise ConfigError(*definition.problems, f"{self.describe()}. Allowed: {MOST_RUNS:,} runs")
+        self.cell = lru_cache(maxsize=4096)(self._cell)
+        self.label_columns = {"run": "int", "scenario": "text", "replicate": "int"}
+        self.label_columns |= {axis.key: axis.column_type for axis in self.sweep.axes}
+        #: Each table's own columns, over all cells.
+        self.tables: dict[str, dict[str, str]] = {}
+        self.cautions = [*self.sweep.design.cautions(), *self._overridden()]
+        self.cost = Cost(0, 0)
+        self.digest = self._survey()
+
+    @property
+    def folder_name(self) -> str:
+        safe = re.sub(r"[^\w.]+", "-", self.definition.name)[:50].strip(".-")
+        return f"{safe or 'experiment'}-{self.digest[:8]}"
+
+    def describe(self) -> str:
+        factors = [(len(self.scenarios), "scenario"), (self.sweep.size, "point")]
+        shown = [*(factor for factor in factors if factor[0] > 1), (self.definition.replicates, "replicate")]
+        return f"{' × '.join(counted(*factor) for factor in shown)} = {counted(self.runs, 'run')}"
+
+    def layers(self, cell: int) -> list[Layer]:
+        scenario, point = divmod(cell, self.sweep.size)
+        moved = (
+            axis.layer(at) for axis, at in zip(self.sweep.axes, self.sweep.positions(point), strict=True)
+        )
+        return [*self.definition.base, self.definition.scenarios[self.scenarios[scenario]], *moved]
+
+    def labels(self, cell: int) -> dict[str, Any]:
+        """The cell's scenario and axis values, as its rows carry them."""
+        scenario, point = divmod(cell, self.sweep.size)
+        positions = zip(self.sweep.axes, self.sweep.positions(point), strict=True)
+        return {"scenario": self.scenarios[scenario]} | {axis.key: axis.cell(at) for axis, at in positions}
+
+    def _cell(self, cell: int) -> tuple[Settings, dict[str, Any]]:
+        return resolve(self.model.settings, self.layers(cell)), self.labels(cell)
+
+    def _survey(self) -> str:
+        """Visit every cell for its mistakes, cautions, tables and cost, and return the digest of them all."""
+        identity = [self.model.name, self.model.version, self.definition.seed, self.sweep.design.design]
+        digest = hashlib.sha256(json.dumps([*identity, self.scenarios, list(self.label_columns)]).encode())
+        first_cells: dict[Problem | str, int] = {}
+        counts: Counter[Problem | str] = Counter()
+        seconds = stored_bytes = 0.0
+        for cell in range(self.cells):
+            try:
+                settings, _ = self.cell(cell)
+            except ConfigError as error:
+                found: list[Problem | str] = list(error.problems)
+            else:
+                found = [caution for _, part in sections_in(settings) for caution in part.cautions()]
+                if too_large := self.model.size_problem(settings, detailed=False):
+                    found.append(Problem(too_large))
+                for table, columns in self.model.columns(settings).items():
+                    self.tables.setdefault(table, {}).update(columns)
+                cost = self.model.cost(settings)
+                seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
+                digest.update(
+                    json.dumps(to_plain(settings, fingerprint, defaults=False), sort_keys=True).encode()
+                )
+            counts.update(set(found))
+            for finding in found:
+                first_cells.setdefault(finding, cell)
+            if len(first_cells) > 4 * MOST_PROBLEMS_SHOWN and any(isinstance(f, Problem) for f in found):
+                break
+        problems = list(self.definition.problems)
+        for finding, cell in first_cells.items():
+            where = self._where(cell, counts[finding])
+            if isinstance(finding, Problem):
+                problems.append(replace(finding, message=finding.message + where))
+            else:
+                self.cautions.append(finding + where)
+        if problems:
+            raise ConfigError(*sorted(problems, key=_reading_order))
+        self.cost = Cost(seconds * self.definition.replicates, stored_bytes * self.definition.replicates)
+        return digest.hexdigest()
+
+    def _where(self, first_cell: int, cells: int) -> str:
+        if cells == self.cells:
+            return ""
+        labels = self.labels(first_cell)
+        scenario = labels.pop("scenario")
+        parts = [f"scenario {scenario!r}"] if len(self.scenarios) > 1 else []
+        if parts and cells == self.sweep.size and first_cell % self.sweep.size == 0:
+            return f" (in {parts[0]})"
+        parts += [
+            f"{key} = {value:.6g}" if isinstance(value, float) else f"{key} = {value}"
+            for key, value in labels.items()
+        ]
+        return f" (with {', '.join(parts)}{f', and {cells - 1} more' if cells > 1 else ''})"
+
+    def _overridden(self) -> Iterator[str]:
+        """The overrides that a scenario or an axis undoes."""
+        overrides = self.definition.base[-1]
+        winners = {
+            f"scenario {name!r}": list(layer.values) for name, layer in self.definition.scenarios.items()
+        }
+        winners |= {f"the axis {axis.key}": [axis.path] for axis in self.sweep.axes}
+        for path in overrides.values:
+            if any(path[:length] in overrides.values for length in range(1, len(path))):
+                continue
+            names = [name for name, paths in winners.items() if any(path[: len(p)] == p for p in paths)]
+            if names:
+                yield f"{overrides.places[path].source} {dotted(path)} is overridden by {', '.join(names)}"
+
+
+def counted(number: int, noun: str) -> str:
+    shown = f"{number:,}" if number < 10**15 else f"over 10^{len(str(number)) - 1}"
+    return f"{shown} {noun}{'' if number == 1 else 's'}"
+
+
+def _reading_order(problem: Problem) -> tuple[bool, str, int]:
+    place = problem.place
+    return (
+        place is None or place.line is None,
+        place.source if place else "",
+        (place.line or 0) if place else 0,
+    )

@@ -1,0 +1,146 @@
+"""Reading a results folder, finished or not, a piece at a time."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from evosim.config.errors import ConfigError, nearest, unknown
+from evosim.experiment.batches import Batch, read_batch, records
+from evosim.experiment.manifest import MANIFEST, Manifest
+from evosim.experiment.store import differing_keys, flat_config
+from evosim.model_base import COLUMN_TYPES
+
+RESULTS = Path("results")
+ROWS_AT_ONCE = 400_000
+
+
+class StoredRuns:
+    """What a folder held at the moment it was opened."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest = Manifest.read(folder)
+        self.batches: list[Batch] = []
+        self.damaged: list[Path] = []
+        for record in records(folder):
+            batch = read_batch(record)
+            if batch and batch.digest == self.manifest.digest and batch.is_whole(thorough=False):
+                self.batches.append(batch)
+            else:
+                self.damaged.append(record)
+        schema = self.schema("summary")
+        rows = pa.concat_tables([schema.empty_table(), *(_conform(b.summary, schema) for b in self.batches)])
+        owners = np.repeat(np.arange(len(self.batches)), [batch.summary.num_rows for batch in self.batches])
+        self.runs, firsts = np.unique(rows["run"].to_numpy(), return_index=True)
+        self.summary = rows.take(firsts)
+        self._owners = owners[firsts]
+        failed = {failure["run"]: failure for batch in self.batches for failure in batch.failures}
+        #: The failed runs that haven't succeeded since.
+        self.failures: list[dict[str, Any]] = [failed[run] for run in np.setdiff1d(list(failed), self.runs)]
+
+    @property
+    def missing(self) -> int:
+        """How many of the planned runs have neither finished nor failed."""
+        planned = self.manifest.runs
+        failed = sum(failure["run"] < planned for failure in self.failures)
+        return planned - int((self.runs < planned).sum()) - failed
+
+    def schema(self, table: str, columns: Sequence[str] | None = None) -> pa.Schema:
+        if table not in self.manifest.tables:
+            hint = ". Experiments keep it only with record.species: true" if table == "species" else ""
+            raise ConfigError(f"{self.folder}: {unknown('table', table, self.manifest.tables)}{hint}")
+        types = self.manifest.tables[table]
+        for name in columns or ():
+            if name not in types:
+                raise ConfigError(f"{table}: {unknown('column', name, types)}")
+        return pa.schema(
+            (name, COLUMN_TYPES[types[name]]) for name in (types if columns is None else columns)
+        )
+
+    def pieces(
+        self, table: str, runs: np.ndarray | None = None, columns: Sequence[str] | None = None
+    ) -> Iterator[pa.Table]:
+        """The rows of these stored runs in run order, some whole runs at a time. `columns` includes `run`."""
+        schema = self.schema(table, columns)
+        chosen = np.arange(len(self.runs)) if runs is None else np.flatnonzero(np.isin(self.runs, runs))
+        if table == "summary":
+            yield self.summary.take(chosen).select(schema.names)
+            return
+        per_run = [
+            batch.files.get(table, {}).get("rows", 0) / max(1, batch.summary.num_rows)
+            for batch in self.batches
+        ]
+        rows_before = np.cumsum(np.array(per_run)[self._owners[chosen]])
+        for piece in np.split(chosen, np.flatnonzero(np.diff(rows_before // ROWS_AT_ONCE)) + 1):
+            owners = self._owners[piece]
+            parts = [
+                self._read(self.batches[owner], table, schema, self.runs[piece[owners == owner]])
+                for owner in np.unique(owners)
+                if table in self.batches[owner].files
+            ]
+            rows = pa.concat_tables([schema.empty_table(), *parts])
+            order = rows["run"].to_numpy()
+            yield rows.take(np.argsort(order, kind="stable")) if (order[1:] < order[:-1]).any() else rows
+
+    def _read(self, batch: Batch, table: str, schema: pa.Schema, runs: np.ndarray) -> pa.Table:
+        try:
+            with pq.ParquetFile(batch.path(table), page_checksum_verification=True) as file:
+                present = [name for name in schema.names if name in file.schema_arrow.names]
+                rows = file.read(present, use_threads=False)
+        except (OSError, ValueError, pa.ArrowException) as error:
+            mend = "Run the command that made this folder again to mend it"
+            raise ConfigError(f"{batch.path(table)} is damaged ({error}). {mend}") from None
+        if len(runs) < batch.summary.num_rows:
+            rows = rows.filter(np.isin(rows["run"].to_numpy(), runs))
+        return _conform(rows, schema)
+
+
+def _conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A column that only some scenarios have is missing in the others."""
+    present = rows.schema.names
+    columns = [
+        rows[f.name].cast(f.type) if f.name in present else pa.nulls(rows.num_rows, f.type) for f in schema
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def find_folder(name: str | os.PathLike[str]) -> Path:
+    """A results folder, from its path or from its experiment's name under `results/`."""
+    name = os.fspath(name)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - never raises
+    for folder in (path, RESULTS / name):
+        if os.path.exists(folder / MANIFEST):  # noqa: PTH110 - never raises
+            return folder
+    known: dict[str, dict[Path, Manifest]] = {}
+    for file in sorted(RESULTS.glob(f"*/{MANIFEST}")):
+        try:
+            manifest = Manifest.read(file.parent)
+        except ConfigError:
+            continue
+        known.setdefault(manifest.name, {})[file.parent] = manifest
+    matches = known.get(name, {})
+    if len(matches) == 1:
+        return next(iter(matches))
+    if matches:
+        keys = differing_keys(list(matches.values())) or ["replicates"]
+        lines = [f"  {folder}: {_show(keys, manifest)}" for folder, manifest in matches.items()]
+        raise ConfigError(
+            "\n".join([f"{len(matches)} folders hold an experiment called {name!r}; give one:", *lines])
+        )
+    near = nearest(name, known)
+    guess = f" Did you mean {near!r}?" if near else ""
+    raise ConfigError(
+        f"{name!r} is neither a folder with a {MANIFEST} nor an experiment under {RESULTS}/.{guess}"
+    )
+
+
+def _show(keys: Sequence[str], manifest: Manifest) -> str:
+    config = flat_config(manifest) | {"replicates": manifest.replicates}
+    return ", ".join(f"{key} = {config[key]}" if key in config else f"{key} unset" for key in keys)

@@ -1,0 +1,171 @@
+"""Feeding a pool with tasks, and storing what comes back."""
+
+from __future__ import annotations
+
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from evosim.experiment.batches import write_batch
+from evosim.experiment.plan import Plan
+from evosim.experiment.pools import Pool
+from evosim.experiment.tasks import Delivery, Order, Task, join
+from evosim.model_base import RunError
+
+TASK_SECONDS = 0.2
+MOST_RUNS_IN_A_TASK = 256
+BATCH_SECONDS = 2.0
+BATCH_BYTES = 24 * 2**20
+#: After Ctrl-C, how long tasks get to hand back what they have finished.
+GRACE_SECONDS = 0.8
+
+
+class Progress(Protocol):
+    def say(self, message: str) -> None: ...
+
+    def start(self, done: int, total: int) -> None: ...
+
+    def update(self, done: float) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+class BatchWriter:
+    """Gathers deliveries into batches: a file for each run would be too many."""
+
+    def __init__(self, folder: Path, digest: str) -> None:
+        self.folder, self.digest = folder, digest
+        self.held: list[Delivery] = []
+        self.size, self.written_at = 0, time.monotonic()
+
+    def add(self, delivery: Delivery) -> None:
+        self.held.append(delivery)
+        self.size += sum(table.get_total_buffer_size() for table in delivery.tables.values())
+
+    def write_if_due(self) -> None:
+        if self.size > BATCH_BYTES or time.monotonic() - self.written_at > BATCH_SECONDS:
+            self.write()
+
+    def write(self) -> None:
+        held = [delivery for delivery in self.held if delivery.attempted]
+        self.held, self.size = [], 0
+        if held:
+            names = dict.fromkeys(name for delivery in held for name in delivery.tables)
+            tables = {name: join([d.tables[name] for d in held if name in d.tables]) for name in names}
+            write_batch(self.folder, self.digest, tables, [row for d in held for row in d.failures])
+            self.written_at = time.monotonic()
+
+
+class Runner:
+    """Keeps two tasks per worker in flight, so memory doesn't grow with the number of runs."""
+
+    def __init__(
+        self, plan: Plan, runs: Collection[Any], pool: Pool, writer: BatchWriter, progress: Progress
+    ) -> None:
+        self.plan, self.pool, self.writer, self.progress = plan, pool, writer, progress
+        self.unstarted: Iterator[int] = map(int, runs)
+        self.handed_back: deque[int] = deque()
+        #: Runs whose task died whole. Each is tried alone, so that only the culprit is recorded as failed.
+        self.suspects: deque[int] = deque()
+        self.on_trial = False
+        self.in_flight: dict[Future[Delivery], Task] = {}
+        self.total, self.done, self.task_size = len(runs), 0, 1
+
+    def run(self) -> None:
+        """Raises KeyboardInterrupt after Ctrl-C or SIGTERM, once what has finished is stored."""
+        with _interruption() as interrupted:
+            try:
+                while self.done < self.total and not interrupted.is_set():
+                    self._hand_out()
+                    finished, _ = wait(self.in_flight, timeout=0.1, return_when=FIRST_COMPLETED)
+                    for future in finished:
+                        self._receive(future)
+                    self._hand_out()
+                    self.writer.write_if_due()
+                    under_way = sum(self.pool.watch.fractions.copy().values()) if self.pool.watch else 0
+                    self.progress.update(self.done + under_way)
+            finally:
+                self._wind_down()
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    def _hand_out(self) -> None:
+        if self.suspects or self.on_trial:
+            if not self.in_flight:
+                self.on_trial = True
+                self._submit([self.suspects.popleft()])
+            return
+        workers = self.pool.workers
+        while len(self.in_flight) < 2 * workers:
+            # Smaller tasks near the end keep every worker busy.
+            size = max(1, min(self.task_size, (self.total - self.done) // (4 * workers)))
+            runs = [self.handed_back.popleft() for _ in range(min(size, len(self.handed_back)))]
+            runs += islice(self.unstarted, size - len(runs))
+            if not runs:
+                return
+            self._submit(runs)
+
+    def _submit(self, runs: Sequence[int]) -> None:
+        plan, orders = self.plan, []
+        for run in runs:
+            replicate, cell = divmod(run, plan.cells)
+            settings, labels = plan.cell(cell)
+            orders.append(Order(settings, {"run": run, "replicate": replicate, **labels}))
+        model, seed = plan.model, plan.definition.seed
+        task = Task(model.name, model.version, seed, plan.label_columns, plan.tables["summary"], orders)
+        self.in_flight[self.pool.submit(task)] = task
+
+    def _receive(self, future: Future[Delivery]) -> None:
+        task = self.in_flight.pop(future)
+        runs = [order.labels["run"] for order in task.orders]
+        alone, self.on_trial = self.on_trial, False
+        if self.pool.watch:
+            for run in runs:
+                self.pool.watch.fractions.pop(run, None)
+        if future.cancelled():
+            raise RunError("the workers were lost or their tasks were cancelled")
+        if (error := future.exception()) is None:
+            delivery = future.result()
+        elif alone:
+            delivery = task.failed(f"its worker failed: {type(error).__name__}: {error}")
+        else:
+            self.suspects += runs
+            return
+        self.writer.add(delivery)
+        self.done += delivery.attempted
+        self.handed_back += runs[delivery.attempted :]
+        fitting = int(TASK_SECONDS * delivery.attempted / max(delivery.seconds, 1e-6))
+        room = delivery.attempted if delivery.attempted < len(runs) else 2 * self.task_size
+        self.task_size = max(1, min(fitting, room, MOST_RUNS_IN_A_TASK))
+
+    def _wind_down(self) -> None:
+        if self.pool.watch:
+            self.pool.watch.stop.set()
+        finished, unfinished = wait(self.in_flight, timeout=GRACE_SECONDS)
+        for future in finished:
+            if not future.cancelled() and future.exception() is None:
+                self.writer.add(future.result())
+        self.pool.abandon(unfinished)
+        self.writer.write()
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that neither lands in the middle of a write."""
+    interrupted = threading.Event()
+    usual: dict[signal.Signals, Any] = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            usual[number] = signal.signal(number, lambda *_: interrupted.set())
+    try:
+        yield interrupted
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -1,0 +1,110 @@
+# Every ecosystem setting at its default, with what it means.
+# Delete what you don't change.
+
+# Names the results folder; the file's name if unset (text of up to 200 characters)
+name: none
+# The ecosystem, or a game (ecosystem or tabletop)
+model: ecosystem
+# With the replicate's number, decides every random draw (a whole number from 0 to 2^128 − 1)
+seed: 0
+# Runs of each scenario at each sweep point (a whole number from 1 to 1e7)
+replicates: 10
+# The length of a run (a whole number from 1 to 1e7)
+rounds: 1000
+# Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness
+# (a number from 0.001 to 10000)
+scale: 1
+
+# Who arrives
+species:
+  # Species at round 0 (a whole number from 0 to 1e7)
+  initial: 2000
+  # New species each round; 0 closes the community (a whole number from 0 to 1e7)
+  arrivals: 500
+  # Chance that a new species is a carnivore (a number from 0 to 1)
+  carnivore_share: 0.3
+  # Six relative chances, for body sizes 1 to 6 (a list, each a number from 0 to 1e6)
+  body_size_weights: [0.3, 0.21, 0.196, 0.147, 0.089, 0.058]
+  # Traits dealt to a new species from its diet's pool (a whole number from 0 to 19)
+  traits: 4
+  # Traits that are never dealt (a list, each a trait name)
+  excluded_traits: []
+  # Traits that are dealt and counted but do nothing: a knock-out with the same newcomers (a list,
+  # each a trait name)
+  disabled_traits: []
+  # The largest population of one species (a whole number from 1 to 100)
+  max_population: 6
+
+# Plant food
+watering_hole:
+  # W, the mean plant food in a round at climate 0 (a number from 0 to 1e9)
+  size: 10000
+  # n, the random numbers averaged; more is steadier (a whole number from 1 to 10000)
+  draws: 30
+
+# The climate: below 0 is cold, above 0 is hot
+climate:
+  # N, the number of cosines in the Fourier series (a whole number from 1 to 10000)
+  terms: 100
+  # d: term n is weighted by d^−n, so a higher decay gives a smoother climate (a number from 0.01 to
+  # 100)
+  decay: 1.3
+  # M, the furthest the series can stray from the mean; 1.2 gives a standard deviation near 0.35 (a
+  # number from 0 to 100)
+  amplitude: 1.2
+  # P, the rounds after which the series repeats (a number from 1 to 1e9)
+  period: 100
+  # Added to every round; below 0 is cold (a number from -100 to 100)
+  mean: 0
+  # If set, every replicate gets the one climate (and shocks) that this seed decides (a whole number
+  # from 0 to 2^128 − 1)
+  seed: none
+
+# Deaths by cold and heat
+exposure:
+  # A, the population lost per unit of climate (a number from 0 to 100)
+  severity: 5
+  # B, how much cold spares large bodies and heat spares small ones (a number from -100 to 100)
+  size_effect: 0.8
+  # The loss that one point of protection prevents (a number from 0 to 100)
+  protection: 0.5
+  # Points of protection from cold; traits that you don't name keep theirs (a map from a trait name
+  # to a number from -100 to 100)
+  cold: {burrowing: 1, heavy_fur: 4, hibernation: 1, migratory: 1}
+  # Points of protection from heat; traits that you don't name keep theirs (a map from a trait name
+  # to a number from -100 to 100)
+  heat: {burrowing: 1, cooling_frills: 3, heavy_fur: -1, migratory: 1, mud_wallowing: 1, nocturnal: 1}
+  # With floor the mean loss is half a head below the formula's value; unbiased removes that (floor
+  # or unbiased)
+  rounding: floor
+
+# Hunting
+predation:
+  # Seats that a hunter tries in a turn before giving up (a whole number from 0 to 1000)
+  encounters: 8
+  # Catch factor for each size by which the hunter is too small (a number from 0 to 1)
+  size_pass: 0.2
+  # Catch factor for each defence that blocks (a number from 0 to 1)
+  defence_pass: 0.1
+  # Replaces defence_pass for an intelligent hunter, if higher (a number from 0 to 1)
+  intelligent_pass: 0.5
+  # Catch factor for mud-wallowing prey (a number from 0 to 1)
+  mud_pass: 0.5
+  # Catch factor for horned prey (a number from 0 to 1)
+  horns_pass: 0.25
+  # Seats on each side that are nearby (a whole number from 0 to 100)
+  reach: 5
+
+# What is kept; never changes the course of a run
+record:
+  # Keep every nth round in the per-round tables, and always the first and last (a whole number from
+  # 1 to 1e7)
+  every: 1
+  # Opening rounds that the summary ignores; fewer than `rounds` (a whole number from 0 to 9999999)
+  burn_in: 0
+  # The tables that an experiment stores beside the summary (a list, each rounds or traits or sizes
+  # or lifetimes or survival or kills or species)
+  tables: [rounds, traits, sizes, lifetimes, survival, kills]
+  # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
+  # (true or false)
+  species: none

@@ -1,0 +1,1 @@
+"""What Python users hold: runs, results and the functions that make them."""

@@ -1,0 +1,61 @@
+"""Running a whole experiment from Python."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from evosim.api.progress import choose_progress
+from evosim.api.results import Results
+from evosim.api.run import warn
+from evosim.config.sources import ConfigSource
+from evosim.experiment.definition import define
+from evosim.experiment.job import JobOptions, run_job
+from evosim.experiment.plan import Plan
+from evosim.experiment.reader import RESULTS
+
+
+def run_experiment(
+    config: ConfigSource = None,
+    overrides: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | Literal[False] | None = None,
+    workers: int | None = None,
+    *,
+    seed: int | None = None,
+    replicates: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    shard: str | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Results:
+    """Do all the runs that a config describes and that its folder doesn't yet hold.
+
+    `out` defaults to the folder that `evosim run` would use; False gives a temporary one, removed with the
+    results. `scheduler` is a Dask scheduler's address; `client` is a Dask client or any standard executor.
+    """
+    plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
+    warn(plan.cautions)
+    options = JobOptions(workers, scheduler if client is None else client, shard, overwrite)
+    folder = Path(tempfile.mkdtemp(prefix="evosim-")) if out is False else folder_for(plan, out)
+    try:
+        stored, _ = run_job(plan, folder, options, choose_progress(quiet))
+    except BaseException:
+        if out is False:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    results = Results(stored)
+    if out is False:
+        weakref.finalize(stored, shutil.rmtree, folder, ignore_errors=True)
+    if stored.failures:
+        warn([f"{results.gaps} The first failure, of those in `failures`: {stored.failures[0]['error']}"])
+    return results
+
+
+def folder_for(plan: Plan, out: str | os.PathLike[str] | None) -> Path:
+    return RESULTS / plan.folder_name if out is None else Path(out).expanduser()

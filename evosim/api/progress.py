@@ -1,0 +1,71 @@
+"""Progress on standard error: a bar for a person, occasional plain lines for a log, or nothing."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import Any
+
+LOG_SECONDS = 15.0
+_BAR = "{percentage:3.0f}%|{bar}| {n:,.0f}/{total:,} runs, {elapsed} gone, {remaining} left"
+
+
+class Silent:
+    def say(self, message: str) -> None:
+        pass
+
+    def start(self, done: int, total: int) -> None:
+        pass
+
+    def update(self, done: float) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+
+class Log(Silent):
+    def say(self, message: str) -> None:
+        print(message, file=sys.stderr, flush=True)
+
+    def start(self, done: int, total: int) -> None:
+        self.earlier, self.total = done, total
+        self.started = self.logged = time.monotonic()
+
+    def update(self, done: float) -> None:
+        now = time.monotonic()
+        if now - self.logged >= LOG_SECONDS and done > 0:
+            self.logged = now
+            left = (now - self.started) * (self.total - self.earlier - done) / done
+            self.say(
+                f"{int(self.earlier + done):,} of {self.total:,} runs done, about {show_duration(left)} left"
+            )
+
+
+class Bar(Log):
+    bar: Any = None
+
+    def start(self, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        self.earlier = done
+        self.bar = tqdm(total=total, initial=done, bar_format=_BAR, leave=False, miniters=0, smoothing=0)
+
+    def update(self, done: float) -> None:
+        self.bar.update(min(self.earlier + done, self.bar.total - 1e-9) - self.bar.n)
+
+    def finish(self) -> None:
+        self.bar.close()
+
+
+def choose_progress(quiet: bool) -> Silent:
+    if quiet:
+        return Silent()
+    return Bar() if sys.stderr.isatty() or "ipykernel" in sys.modules else Log()
+
+
+def show_duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 1.5 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return "a second"

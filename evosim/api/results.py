@@ -1,0 +1,150 @@
+"""A stored experiment."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evosim.api.frames import to_frame
+from evosim.api.replay import replay
+from evosim.api.run import Run, warn
+from evosim.api.selection import select_runs
+from evosim.config.errors import ConfigError
+from evosim.experiment.export import export_table, failure_table
+from evosim.experiment.plan import counted
+from evosim.experiment.reader import StoredRuns, find_folder
+from evosim.experiment.store import CONFIG, note_written
+
+
+class Results:
+    """The runs in a results folder, as they were when it was opened. Tables are read only when asked for."""
+
+    def __init__(self, stored: StoredRuns) -> None:
+        self._stored = stored
+        self.folder = stored.folder
+        self.manifest = stored.manifest
+        self.name, self.model = self.manifest.name, self.manifest.model
+        #: In the config's order; the first is the baseline.
+        self.scenarios = tuple(self.manifest.scenarios)
+        #: The swept keys, which are also columns.
+        self.axes = tuple(axis.key for axis in self.manifest.axes)
+        self.tables = tuple(name for name in self.manifest.tables if name != "summary")
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row for each finished run."""
+        return to_frame(self._stored.summary, self.manifest.tables["summary"])
+
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """One row for each failed run, with its `error`."""
+        return to_frame(failure_table(self._stored))
+
+    @property
+    def missing(self) -> int:
+        """How many planned runs have neither finished nor failed."""
+        return self._stored.missing
+
+    @property
+    def gaps(self) -> str | None:
+        """What the folder lacks, in words, or None if it is complete."""
+        lacks = [f"{self.missing:,} missing"] if self.missing else []
+        lacks += [f"{len(self._stored.failures):,} failed"] if self._stored.failures else []
+        if not lacks:
+            return None
+        damage = (
+            f" ({counted(len(self._stored.damaged), 'stored file')} can't be read)"
+            if self._stored.damaged
+            else ""
+        )
+        return (
+            f"Of {counted(self.manifest.runs, 'planned run')}: {' and '.join(lacks)}{damage}. "
+            "The command that made the folder will do just those."
+        )
+
+    @property
+    def command(self) -> str:
+        """A command that makes these results again."""
+        return shlex.join(
+            ["evosim", "run", str(self.folder / CONFIG), "--out", f"{self.folder.resolve().name}-again"]
+        )
+
+    def table(
+        self,
+        name: str,
+        *,
+        scenarios: str | Iterable[str] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        replicates: int | Iterable[int] | None = None,
+        runs: int | Iterable[int] | None = None,
+        columns: str | Sequence[str] | None = None,
+    ) -> pd.DataFrame:
+        """A table, in run order. Only the files and columns that the selection needs are read.
+
+        `settings` maps swept keys to a value or a list of values. `run`, `scenario`, `replicate` and the
+        swept keys come with any choice of `columns`.
+        """
+        chosen = select_runs(self.manifest, self.summary, scenarios, settings, replicates, runs)
+        rows = pa.concat_tables(self._stored.pieces(name, chosen, self._with_labels(columns)))
+        return to_frame(rows, self.manifest.tables[name])
+
+    def pieces(
+        self, name: str, *, runs: Iterable[int] | None = None, columns: Sequence[str] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """A table too large for memory, a few whole runs at a time. `run` comes with any `columns`."""
+        chosen = None if runs is None else np.fromiter(runs, np.int64)
+        wanted = None if columns is None else list(dict.fromkeys(["run", *columns]))
+        for piece in self._stored.pieces(name, chosen, wanted):
+            yield to_frame(piece, self.manifest.tables[name])
+
+    def replay(self, run: int, overrides: Mapping[str, Any] | None = None) -> Run:
+        """That run again, in full detail. `overrides` returns what a folder can't hold, such as a bot."""
+        rows = np.flatnonzero(self._stored.runs == run)
+        if not len(rows):
+            held = (
+                f"runs {self._stored.runs[0]} to {self._stored.runs[-1]}"
+                if len(self._stored.runs)
+                else "none"
+            )
+            raise ConfigError(f"{self.folder} has no finished run {run!r}; it holds {held}")
+        return replay(self._stored, self._stored.summary.slice(rows[0], 1).to_pylist()[0], overrides or {})
+
+    def export(self, out: str | os.PathLike[str] | None = None, tables: Sequence[str] = ()) -> list[Path]:
+        """Write tables (all by default) as CSV files into `out` (by default, `csv` in the folder)."""
+        folder = self.folder / "csv" if out is None else Path(out)
+        paths = {name: folder / f"{name}.csv" for name in tables or self.manifest.tables}
+        for name in paths:
+            self._stored.schema(name)
+        for name, path in paths.items():
+            export_table(self._stored, name, path)
+        note_written(self.folder, paths.values())
+        return list(paths.values())
+
+    def _with_labels(self, columns: str | Sequence[str] | None) -> list[str] | None:
+        if columns is None:
+            return None
+        wanted = [columns] if isinstance(columns, str) else columns
+        return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *wanted]))
+
+    def __repr__(self) -> str:
+        runs = counted(len(self._stored.runs), "run")
+        return f"<Results {self.name!r}: {runs} of {self.model} in {self.folder}>"
+
+
+def open_results(folder: str | os.PathLike[str]) -> Results:
+    return Results(StoredRuns(find_folder(folder)))
+
+
+def load_results(folder: str | os.PathLike[str]) -> Results:
+    """Open a results folder, by its path or by its experiment's name under `results/`."""
+    results = open_results(folder)
+    warn([f"{results.folder} is unfinished. {results.gaps}"] if results.gaps else [])
+    return results

@@ -1,0 +1,120 @@
+"""One run, in full detail."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from evosim.api.frames import to_frame
+from evosim.api.progress import Log
+from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
+from evosim.config.kinds import Whole
+from evosim.config.resolve import resolve, sections_in
+from evosim.config.schema import Settings
+from evosim.config.sources import ConfigSource
+from evosim.experiment.definition import MOST_RUNS, define
+from evosim.experiment.job import prepare
+from evosim.model_base import Model, Request
+
+
+class Run:
+    """A finished run. Each of its `tables` is an attribute, as a DataFrame: `run.rounds`, `run.traits`…"""
+
+    def __init__(self, model: Model[Any], settings: Settings, seed: int, replicate: int) -> None:
+        if too_large := model.size_problem(settings, detailed=True):
+            raise ConfigError(too_large)
+        prepare(model, Log().say)
+        self.model, self.settings, self.seed, self.replicate = model.name, settings, seed, replicate
+        outcome = model.simulate(settings, Request(seed, replicate, detailed=True))
+        self._columns = model.detailed_columns(settings)
+        self._summary, self._arrow = outcome.summary, dict(outcome.tables)
+        self._frames: dict[str, pd.DataFrame] = {}
+        self.tables = tuple(outcome.tables)
+
+    @property
+    def summary(self) -> pd.Series:
+        """The run in one row. What is undefined is NaN."""
+        return pd.Series(
+            {name: float("nan") if value is None else value for name, value in self._summary.items()}
+        )
+
+    @property
+    def transcript(self) -> str:
+        """A game, move by move."""
+        return "\n".join(self.table("transcript")["text"])
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            hint = ". It is kept unless record.species is false" if name == "species" else ""
+            raise ConfigError(unknown("table", name, self.tables) + hint)
+        if name not in self._frames:
+            self._frames[name] = to_frame(self._arrow.pop(name), self._columns.get(name))
+        return self._frames[name]
+
+    def follow(self, ids: int | Iterable[int]) -> pd.DataFrame:
+        """`round`, `id` and `population` of these species, from arrival to death, by replaying the run."""
+        from evosim.ecosystem.follow import follow
+        from evosim.ecosystem.settings import EcosystemSettings
+
+        if not isinstance(self.settings, EcosystemSettings):
+            raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.model}")
+        chosen = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+        return pd.DataFrame(follow(self.settings, self.seed, self.replicate, chosen))
+
+    def __getattr__(self, name: str) -> Any:
+        # Through __dict__, because unpickling asks before there is any state.
+        if "tables" not in self.__dict__ or name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            return self.table(name)
+        except ConfigError as error:
+            raise AttributeError(str(error)) from None
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.tables})
+
+    def __repr__(self) -> str:
+        return (
+            f"<Run of {self.model}, seed {self.seed}, replicate {self.replicate}: {', '.join(self.tables)}>"
+        )
+
+
+def simulate(
+    config: ConfigSource = None,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    replicate: int = 0,
+    *,
+    scenario: str | None = None,
+) -> Run:
+    """Make one run, in this process, and store nothing.
+
+    `config` is a path, a preset's name, a mapping or None for the defaults. `overrides` is laid over it, with
+    nested or dotted keys. `seed` defaults to the config's. The config's sweep is ignored, and so are its
+    scenarios unless `scenario` names one.
+    """
+    definition = define(config, overrides, flags={"seed": seed})
+    problems, layers = list(definition.problems), list(definition.base)
+    if scenario is not None and str(scenario) in definition.scenarios:
+        layers.append(definition.scenarios[str(scenario)])
+    elif scenario is not None:
+        problems.append(Problem(unknown("scenario", str(scenario), definition.scenarios)))
+    try:
+        replicate = Whole(0, MOST_RUNS).parse(replicate)
+    except ValueError as error:
+        problems.append(Problem(str(error), place=Place("replicate")))
+    with collecting(problems):
+        settings = resolve(definition.model.settings, layers)
+    if problems:
+        raise ConfigError(*problems)
+    warn(caution for _, part in sections_in(settings) for caution in part.cautions())
+    return Run(definition.model, settings, definition.seed, replicate)
+
+
+def warn(cautions: Iterable[str]) -> None:
+    """Warn the caller of a public function."""
+    for caution in cautions:
+        warnings.warn(caution, EvosimWarning, stacklevel=3)

@@ -1,0 +1,59 @@
+"""Choosing stored runs by scenario, axis values and replicate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evosim.config.errors import ConfigError, unknown
+from evosim.experiment.axes import as_text
+from evosim.experiment.manifest import Manifest
+
+_MOST_VALUES_SHOWN = 12
+
+
+def select_runs(
+    manifest: Manifest,
+    summary: pd.DataFrame,
+    scenarios: Any,
+    settings: Mapping[str, Any] | None,
+    replicates: Any,
+    runs: Any,
+) -> np.ndarray:
+    """A value that no run has is an error, because an empty table would hide a typo."""
+    chosen = np.ones(len(summary), dtype=bool)
+    if scenarios is not None:
+        names = [str(name) for name in _several(scenarios)]
+        for name in set(names) - set(manifest.scenarios):
+            raise ConfigError(unknown("scenario", name, manifest.scenarios))
+        chosen &= summary["scenario"].isin(names)
+    axes = {axis.key: axis for axis in manifest.axes}
+    for key, values in (settings or {}).items():
+        if key not in axes:
+            raise ConfigError(unknown("swept key", key, axes))
+        if axes[key].type == "text":
+            # A list is one value of a list setting, or else several values.
+            whole = as_text(values) in (axes[key].values or ())
+            values = [as_text(values)] if whole else [as_text(value) for value in _several(values)]
+        chosen &= _matching(summary[key], values)
+    for column, values in (("replicate", replicates), ("run", runs)):
+        if values is not None:
+            chosen &= _matching(summary[column], values)
+    return np.asarray(summary["run"][chosen])
+
+
+def _matching(column: pd.Series, values: Any) -> np.ndarray:
+    wanted = _several(values)
+    present = column.dropna().unique().tolist()
+    for value in set(wanted) - set(present) - {None}:
+        more = ", …" if len(present) > _MOST_VALUES_SHOWN else ""
+        shown = ", ".join(map(str, present[:_MOST_VALUES_SHOWN])) or "none"
+        raise ConfigError(f"no finished run has {column.name} = {value!r}. Stored: {shown}{more}")
+    return np.asarray(column.isin(wanted) | (column.isna() & (None in wanted)), dtype=bool)
+
+
+def _several(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]

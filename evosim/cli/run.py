@@ -1,0 +1,94 @@
+"""`evosim run` and `evosim sweep`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evosim.cli.options import echo_plan, experiment_options, read_plan, refuse_axes, with_options
+from evosim.config.errors import ConfigError
+
+if TYPE_CHECKING:
+    from evosim.experiment.plan import Plan
+
+_RESUME = "Finished runs are stored, and the same command does the rest."
+
+_job_options = with_options(
+    click.option("--out", metavar="DIR", help="The results folder.  [default: results/NAME-DIGEST]"),
+    click.option("--workers", type=int, metavar="N", help="Runs at a time.  [default: the usable CPUs]"),
+    click.option("--no-report", is_flag=True, help="Store the results without writing the report."),
+    click.option("--overwrite", is_flag=True, help="Replace the results that the folder holds."),
+    click.option("--quiet", is_flag=True, help="Print only warnings and errors."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+    click.option("--shard", metavar="I/N", help="Do only the Ith of N shares of the runs, counted from 1."),
+)
+
+
+@click.command()
+@experiment_options("[CONFIG]")
+@_job_options
+def run(arguments: Sequence[str], assignments: Sequence[str], seed: str, replicates: str, **job: Any) -> None:
+    """Run all that a config describes, and write its report.
+
+    Without CONFIG, runs the defaults. The same command resumes an unfinished folder.
+    """
+    refuse_axes(arguments)
+    _run_plan(read_plan(arguments, assignments, seed, replicates), **job)
+
+
+@click.command()
+@experiment_options("[CONFIG] KEY=VALUES...")
+@_job_options
+def sweep(
+    arguments: Sequence[str], assignments: Sequence[str], seed: str, replicates: str, **job: Any
+) -> None:
+    """Run a config over a grid of values.
+
+    \b
+    evosim sweep climate.amplitude=0:1.5:0.25 climate.period=25,50,100
+    evosim sweep classic 'species.disabled_traits=[],[horns]'
+
+    A range is FROM:TO:STEP and includes its end. An axis replaces the config's axis for that key.
+    """
+    plan = read_plan(arguments, assignments, seed, replicates)
+    if not plan.sweep.axes:
+        raise ConfigError("there is nothing to sweep; give an axis such as climate.amplitude=0:1.5:0.25")
+    _run_plan(plan, **job)
+
+
+def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **options: Any) -> None:
+    from evosim.api.experiments import folder_for
+    from evosim.api.progress import choose_progress
+    from evosim.api.results import Results
+    from evosim.cli.overview import echo_failures, echo_overview
+    from evosim.experiment.job import JobOptions, run_job
+    from evosim.experiment.locks import Shard
+    from evosim.model_base import RunError
+
+    folder, progress = folder_for(plan, out), choose_progress(quiet)
+    if not quiet:
+        echo_plan(plan)
+    try:
+        stored, last = run_job(plan, folder, JobOptions(**options), progress)
+    except KeyboardInterrupt:
+        click.echo(f"\n{_RESUME}", err=True, nl=False)
+        raise
+    except OSError as error:
+        raise click.ClickException(
+            f"can't write {error.filename or folder}: {error.strerror}. {_RESUME}"
+        ) from None
+    except RunError as error:
+        raise click.ClickException(f"{error}. {_RESUME}") from None
+    results = Results(stored)
+    if not last:
+        progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
+    elif not quiet:
+        echo_overview(results, plan.model.headline)
+        click.echo(f"Results: {folder}")
+    own_runs = Shard.parse(options["shard"]).runs(plan.runs)
+    failures = [failure for failure in stored.failures if failure["run"] in own_runs]
+    echo_failures(failures)
+    if failures:
+        raise click.exceptions.Exit(1)

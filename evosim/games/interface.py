@@ -84,7 +84,10 @@ class View(ABC):
 
     @abstractmethod
     def render(self, names: Sequence[str]) -> str:
-        """The table as a person sees it, within 80 columns. Headings may be in **bold**."""
+        """The table as a person sees it, within 80 columns. Headings may be in **bold**.
+
+        It may be empty for the second step of a move, when the table is still on the screen.
+        """
 
     @abstractmethod
     def describe(self, action: Action, names: Sequence[str]) -> str:
@@ -146,6 +149,10 @@ class State(ABC, Generic[S]):
     def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         """The rows for `Game.extra_columns`, at the end: one for `summary`, one a seat for `seats`."""
         return {}
+
+    def reversible(self, action: Action) -> bool:
+        """Whether a person may take this action back: it must show them nothing that was hidden."""
+        return False
 
     def prospects(self) -> Sequence[float]:
         """How well each seat stands, for judging a play-out that was cut short."""

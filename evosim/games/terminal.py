@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import shutil
 import sys
 import textwrap
@@ -11,13 +12,13 @@ from typing import Any
 import click
 
 from evosim.games.game import Game
-from evosim.games.interface import Action, Bot, View
+from evosim.games.interface import Action, Bot, State, View
 from evosim.games.match import play_match, verdict
 from evosim.games.rng import Rng
 from evosim.games.settings import GameSettings
 from evosim.games.text import BOLD
 
-KEYS = "t shows the table, ? the rules, h a hint, and q quits"
+KEYS = "t table, h hint, u undo, ? rules, q quit"
 
 
 class Left(Exception):
@@ -35,6 +36,8 @@ class Terminal:
         self.reader: int | None = next(iter(people)) if len(people) == 1 else None
         #: How many events each reader has been shown.
         self.read: dict[int | None, int] = {}
+        #: The state before each of the reader's latest choices, while they can still be taken back.
+        self.earlier: list[State[Any]] = []
 
     def play(self) -> None:
         bots: list[Bot] = [
@@ -42,9 +45,9 @@ class Terminal:
             for seat, player in enumerate(self.settings.players)
         ]
         show(f"**{self.game.title}**, seed {self.seed}: {', '.join(self.names)}")
-        show(f"Choose by number; {KEYS}.")
+        show(f"Choose by number, or type {KEYS}.")
         try:
-            play_match(self.state, bots, (self.seed, 0), self._catch_up)
+            play_match(self.state, bots, (self.seed, 0), self._between_actions)
         except Left:
             show(f"\nYou left the game. --seed {self.seed} deals it again.")
             return
@@ -55,14 +58,23 @@ class Terminal:
         if view.seat != self.reader:
             self._hand_over(view.seat)
         labels = [view.describe(action, self.names) for action in actions]
-        screen = f"\n{view.render(self.names)}\n\n**{view.question()}**\n{menu(labels)}"
+        table = view.render(self.names)
+        screen = (f"\n{table}\n\n" if table else "") + f"**{view.question()}**\n{menu(labels)}"
         show(screen)
         numbers = {str(number): action for number, action in enumerate(actions, 1)}
         while True:
             answer = ask(f"{self.names[view.seat]}, choose 1-{len(actions)}: ")
             if (number := answer.strip(".)").lstrip("0")) in numbers:
+                self._remember(numbers[number])
                 return numbers[number]
-            if answer in ("t", "table"):
+            if answer in ("u", "undo") and self.earlier:
+                vars(self.state).update(vars(self.earlier.pop()))
+                self.read[self.reader] = len(self.state.events)
+                show("Taken back.")
+                return self.choose(self.state.view(view.seat), self.state.legal_actions(), rng)
+            if answer in ("u", "undo"):
+                show("There is nothing that you can take back.")
+            elif answer in ("t", "table"):
                 show(screen)
             elif answer in ("?", "help", "rules"):
                 show(f"\n{self.game.reference(self.settings)}\n")
@@ -70,7 +82,20 @@ class Terminal:
                 index = actions.index(self.game.bots["heuristic"].choose(view, actions, rng))
                 show(f"The heuristic bot would choose {index + 1}: {labels[index]}")
             else:
-                show(f"Type a number from 1 to {len(actions)}; {KEYS}.")
+                show(f"Type a number from 1 to {len(actions)}, or {KEYS}.")
+
+    def _remember(self, action: Action) -> None:
+        if self.state.reversible(action):
+            self.earlier.append(copy.deepcopy(self.state, {id(self.settings): self.settings}))
+        else:
+            self.earlier.clear()
+
+    def _between_actions(self) -> None:
+        self._catch_up()
+        first, *others = self.state.legal_actions()
+        # A forced action is made without asking, so `_remember` never sees it.
+        if self.state.seat != self.reader or not (others or self.state.reversible(first)):
+            self.earlier.clear()
 
     def _hand_over(self, seat: int) -> None:
         if self.reader is not None:

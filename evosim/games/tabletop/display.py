@@ -125,6 +125,7 @@ def reference(settings: TabletopSettings) -> str:
             f"Points: {points.food} a food, {points.population} a population and {points.trait} a trait. "
             f"Limits: body {limits.max_body_size}, population {limits.max_population},",
             f"{counted(settings.trait_limit, 'trait')} a species. A trait in [brackets] is face down.",
+            "A card's number, as in horns (3), counts only on the watering hole.",
             "Species are listed from left to right: a right neighbour is the next one down.",
             *(f"  {spoken(trait):<19}{reminder(trait, settings)}" for trait in TRAITS if trait in in_deck),
         ]

@@ -69,8 +69,8 @@ def options(table: Table) -> list[Move]:
 
 def _attacks(table: Table, index: int, hunter: Species, spare_cards: int) -> Iterator[Move]:
     hard_shell = table.settings.traits.hard_shell
-    for seat, row in enumerate(table.rows):
-        for position, (prey, left, right) in enumerate(with_neighbours(row)):
+    for seat in table.clockwise(table.seat + 1):
+        for position, (prey, left, right) in enumerate(with_neighbours(table.rows[seat])):
             found = defences(hunter, prey, left, right, hard_shell)
             if found is None or len(found) > spare_cards or (seat, position) == (table.seat, index):
                 continue

@@ -109,7 +109,9 @@ class Heuristic(RatingBot):
             escaped = threats - rivals.threats_to(species._replace(body_size=size + 1), left, right)
             worth += 1.2 * self.defence * escaped
         # A hunter needs size before it needs teeth.
-        return worth + 2.0 * (self.hunting - 1) * (size < 3 and index == 0 and outlook.rounds_left > 0)
+        return worth + 4.0 * max(0.0, self.hunting - 1) * (
+            size < 3 and index == 0 and outlook.rounds_left > 0
+        )
 
     def _trait(self, view: TabletopView, outlook: Outlook, index: int, trait: str) -> float:
         """What a species gains by a trait that it lacks."""

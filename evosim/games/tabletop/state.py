@@ -104,6 +104,11 @@ class TabletopState(Table):
         else:
             self._carry_out(action, ())
 
+    def reversible(self, action: Move) -> bool:
+        if self.phase == "cards":
+            return action.kind != "done"
+        return bool(action.cost)
+
     def _offer(self, card: Card) -> None:
         self.take_from_hand(card)
         self.food_cards[self.seat] = card

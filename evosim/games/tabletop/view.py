@@ -129,7 +129,7 @@ class TabletopView(View):
         return state
 
     def render(self, names: Sequence[str]) -> str:
-        return display.table(self, names)
+        return "" if self.pending else display.table(self, names)
 
     def describe(self, action: Move, names: Sequence[str]) -> str:
         return display.choice(self, action)

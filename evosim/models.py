@@ -14,6 +14,7 @@ DEFAULT_MODEL = "ecosystem"
 MODELS = {
     "ecosystem": "evosim.ecosystem.model",
     "tabletop": "evosim.games.tabletop.model",
+    "arena": "evosim.games.arena.model",
 }
 
 

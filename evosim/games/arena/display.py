@@ -1,0 +1,124 @@
+"""The table, the choices and the rules as a person reads them."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from evosim.games.arena import narration
+from evosim.games.arena.cards import ATTRIBUTES, Profile
+from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, Entry, Move
+from evosim.games.arena.settings import ArenaSettings
+from evosim.games.text import counted
+
+if TYPE_CHECKING:
+    from evosim.games.arena.view import ArenaView
+
+WIDTH = 80
+LABEL_WIDTH = 46
+#: A liking must be this far above the judge's least to be worth a rumour.
+NOTABLE_LIKING = 0.2
+
+
+def table(view: ArenaView, names: Sequence[str]) -> str:
+    judging = view.seat == view.judge
+    lines = [f"**Round {view.round}**: {'you judge' if judging else f'{names[view.judge]} judges'}"]
+    lines += _wrapped(f"Wins, of {view.settings.target} needed: ", _tally(names, view.wins))
+    if view.settings.penalty.enabled:
+        lines += _wrapped("Penalties: ", _tally(names, view.penalties))
+    lines += _wrapped(f"{view.challenge.name if view.challenge else 'A battle'}: ", _what_counts(view))
+    if view.arena:
+        lines += ["", _heading("The arena", judging)]
+        for position, entry in enumerate(view.arena):
+            lines += _creature(view, position, entry, names)
+    if view.hand:
+        lines += ["", _heading("Your hand" if view.phase == CREATURE else "Your Mod Ray X5000", judging)]
+        for card in view.hand:
+            if view.phase == CREATURE:
+                lines += _row("  ", card.creature.name, card.creature.profile)
+            lines += _row("    or " if view.phase == CREATURE else "  ", *card.feature, signed=True)
+    # No-break spaces kept each name beside its number.
+    return "\n".join(lines).replace("\xa0", " ")
+
+
+def _tally(names: Sequence[str], counts: Sequence[int]) -> str:
+    pairs = zip(names, counts, strict=True)
+    return ", ".join(f"{name} {count}".replace(" ", "\xa0") for name, count in pairs)
+
+
+def _what_counts(view: ArenaView) -> str:
+    if view.seat == view.judge:
+        return "your opinion is all that counts."
+    weights = sorted(zip(view.contest, ATTRIBUTES, strict=True), key=lambda pair: -pair[0])
+    text = f"bots weigh {', '.join(f'{name} {weight:g}' for weight, name in weights if weight)}."
+    reputation = view.reputations[view.judge]
+    likings = [pair for pair in zip(reputation, ATTRIBUTES, view.contest, strict=True) if pair[2]]
+    if max(likings)[0] - min(likings)[0] >= NOTABLE_LIKING:
+        text += f" Rumour says this judge cares more than most about {max(likings)[1]}"
+        text += f", compared with {min(likings)[1]}."
+    return text
+
+
+def _creature(view: ArenaView, position: int, entry: Entry, names: Sequence[str]) -> Iterator[str]:
+    note = " (yours)" if entry.seat == view.seat else " (the best)" if position == view.best else ""
+    name, profile = entry.card.creature
+    # A person who judges just picks, so the numbers that bots go by are left out.
+    judging = view.seat == view.judge
+    yield from _row("  ", name + note, () if judging else profile)
+    for card in entry.known_features:
+        yield from _row("    + ", card.feature.name, () if judging else card.feature.profile, signed=True)
+    hidden = [names[seat] for card, seat in entry.features if card is None and seat is not None]
+    if hidden:
+        yield from _wrapped("    + ", f"{len(hidden)} face down, from {', '.join(dict.fromkeys(hidden))}")
+
+
+def _heading(title: str, bare: bool) -> str:
+    columns = "" if bare else "".join(f"{attribute:>8}" for attribute in ATTRIBUTES)
+    return f"**{title}**{' ' * (LABEL_WIDTH - len(title))}{columns}".rstrip()
+
+
+def _row(lead: str, label: str, profile: Profile, signed: bool = False) -> list[str]:
+    first, *rest = _wrapped(lead, label, LABEL_WIDTH if profile else WIDTH)
+    cells = [(f"{value:+.3g}" if value else ".") if signed else f"{value:.3g}" for value in profile]
+    return [(first.ljust(LABEL_WIDTH) + "".join(f"{cell:>8}" for cell in cells)).rstrip(), *rest]
+
+
+def _wrapped(lead: str, text: str, width: int = WIDTH) -> list[str]:
+    return textwrap.wrap(lead + text, width, subsequent_indent=" " * 6, break_on_hyphens=False)
+
+
+def question(view: ArenaView) -> str:
+    if view.phase == CREATURE:
+        return "Which creature do you send in? Your other cards become features."
+    if view.phase == FEATURE:
+        return f'Which creature gets "{view.hand[0].feature.name}"?'
+    return "Which creature wins?" if view.phase == BEST else "Which creature is the worst?"
+
+
+def choice(view: ArenaView, move: Move) -> str:
+    if move.card and move.kind == CREATURE:
+        namesakes = {card for card in view.hand if card.creature == move.card.creature}
+        return narration.both_sides(move.card) if len(namesakes) > 1 else move.card.creature.name
+    entry = view.arena[move.target]
+    if move.kind in VERDICTS:
+        return narration.modified(entry)
+    return entry.card.creature.name + (" (yours)" if entry.seat == view.seat else "")
+
+
+def reference(settings: ArenaSettings) -> str:
+    prize = "the challenge card" if settings.challenges.enabled else "its card"
+    steps = [
+        f"Everyone but the judge is dealt {counted(settings.hand, 'card')}, each a creature or a feature.",
+        *(["The judge turns up a challenge, which is the contest."] if settings.challenges.enabled else []),
+        f"Each plays one creature face down. The deck adds {settings.deck.entries}, and all are mixed.",
+        "In turn, each puts all their other cards face down, as features, under any creatures.",
+        f"The judge sees the features and picks the winner, whose player takes {prize}. "
+        "If it came from the deck, nobody scores.",
+        *(["The judge also picks the worst, whose player pays."] if settings.penalty.enabled else []),
+        "The player on the judge's left judges next.",
+    ]
+    lines = ["**The rules**", narration.opening(settings)]
+    lines += [f"{number}. {step}" for number, step in enumerate(steps, 1)]
+    lines.append("Bots judge by a creature's numbers plus its features', their own taste, and whim.")
+    return "\n".join(lines)

@@ -16,10 +16,12 @@ from tests.games.tabletop import hooks as tabletop_hooks
 CORES = 2
 
 
-def run_games(model: str, players: Sequence[str], games: int, settings: Mapping[str, Any] | None = None) -> Any:
+def run_games(
+    model: str, players: Sequence[str], games: int, settings: Mapping[str, Any] | None = None
+) -> Any:
     """The results of seeded games, run and stored as any experiment is."""
     config = {"model": model, "seed": 1, "replicates": games, "players": list(players), **(settings or {})}
-    return evosim.run_experiment(config, out=False, workers=CORES)
+    return evosim.run_experiment(config, out=False, workers=CORES, quiet=True)
 
 
 def share_with_interval(count: int, games: int) -> tuple[str, float]:
@@ -35,7 +37,9 @@ def win_rate(
     bot, *rivals = players
     wins = int((run_games(model, players, games, settings).summary["winner"] == bot).sum())
     result, low = share_with_interval(wins, games)
-    return Row(f"{model}: {bot} against {', '.join(rivals)}", result, f"at least {at_least:.0%}", low >= at_least)
+    return Row(
+        f"{model}: {bot} against {', '.join(rivals)}", result, f"at least {at_least:.0%}", low >= at_least
+    )
 
 
 def speed(

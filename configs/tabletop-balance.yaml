@@ -3,7 +3,7 @@
 # Four styles of bot share a table, and move one seat on with each game. Every scenario meets the same deals.
 model: tabletop
 seed: 1
-replicates: 1000            # games for each scenario; a multiple of the seats gives every bot each seat equally
+replicates: 800             # games for each scenario; a multiple of the seats gives every bot each seat equally
 players: [heuristic, grazer, hunter, fortress]    # 2 to 6 of these, random or search
 
 scenarios:                  # the first is the baseline

@@ -104,5 +104,7 @@ def test_a_long_menu_runs_down_its_columns(monkeypatch):
 
 
 def test_the_command_loads_nothing_heavy_until_it_runs():
-    script = "import sys, evosim.cli.play; print({'numba', 'pandas', 'pyarrow', 'matplotlib'} & set(sys.modules))"
+    script = (
+        "import sys, evosim.cli.play; print({'numba', 'pandas', 'pyarrow', 'matplotlib'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -45,26 +45,27 @@ def reveal_food_cards(table: Table) -> None:
 
 
 def options(table: Table) -> list[Move]:
-    """The seat's ways to feed, with `pass` if none is compulsory. Empty if it can do nothing."""
-    moves = []
-    compulsory = False
-    cards = len(table.hands[table.seat])
+    """The seat's ways to feed, with `pass` unless a hungry species can eat without spending a card."""
+    moves, row = list(ways_to_feed(table)), table.rows[table.seat]
+    for way in moves:
+        assert way.species is not None
+        if row[way.species].food < row[way.species].population and not way.cost:
+            return moves
+    return [*moves, PASS]
+
+
+def ways_to_feed(table: Table) -> Iterator[Move]:
     for index, species in enumerate(table.rows[table.seat]):
-        hungry = species.food < species.population
-        if not hungry and not species.room:
+        if species.food == species.population and not species.room:
             continue
-        spare_cards = cards if "intelligence" in species.traits else 0
+        spare_cards = len(table.hands[table.seat]) if "intelligence" in species.traits else 0
         if "carnivore" in species.traits:
-            for attack in _attacks(table, index, species, spare_cards):
-                moves.append(attack)
-                compulsory = compulsory or (hungry and not attack.ignoring)
+            yield from _attacks(table, index, species, spare_cards)
             continue
         if table.hole:
-            moves.append(move("graze", index))
-            compulsory = compulsory or hungry
+            yield move("graze", index)
         if spare_cards:
-            moves.append(move("think", index))
-    return moves if compulsory or not moves else [*moves, PASS]
+            yield move("think", index)
 
 
 def _attacks(table: Table, index: int, hunter: Species, spare_cards: int) -> Iterator[Move]:

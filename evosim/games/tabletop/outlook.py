@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evosim.games.tabletop.species import Species, defences, with_neighbours
+from evosim.games.tabletop.species import Species, attack_size, defences, with_neighbours
 from evosim.games.tabletop.view import TabletopView, rounds_left
 
 #: What another player's food card is expected to add.
@@ -25,6 +25,8 @@ class Rivals:
 
     def meat_for(self, hunter: Species) -> float:
         """Roughly the meat within this hunter's reach. Some prey will yet escape, or go to others."""
+        if attack_size(hunter) == 1:
+            return 0.0
         key = (hunter.body_size, hunter.population, hunter.traits)
         if key not in self._meat:
             meat = 0.0

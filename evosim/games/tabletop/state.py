@@ -145,7 +145,7 @@ class TabletopState(Table):
     def _next_feeder(self, seat: int) -> None:
         while self.idle < self.seats:
             self.seat = seat % self.seats
-            if feeding.options(self):
+            if any(feeding.ways_to_feed(self)):
                 return
             self.idle += 1
             seat += 1

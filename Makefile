@@ -24,8 +24,8 @@ validate: $(VENV)/.core  ## Check the model against theory and the browser simul
 notebook: $(VENV)/.extra-notebook  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
-docs: $(VENV)/.core  ## Regenerate the settings reference from the schema
-	$(BIN)/python -m evosim.cli.reference > docs/settings.md
+docs: $(VENV)/.core  ## Regenerate the settings reference and the default preset from the schema
+	$(BIN)/python -m evosim.cli.reference
 
 clean:
 	rm -rf $(VENV) dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -3,7 +3,7 @@
 
 # Names the results folder; the file's name if unset (text of up to 200 characters)
 name: none
-# The ecosystem, or a game (ecosystem or tabletop)
+# The ecosystem, or a game (ecosystem or tabletop or arena)
 model: ecosystem
 # With the replicate's number, decides every random draw (a whole number from 0 to 2^128 − 1)
 seed: 0
@@ -59,6 +59,22 @@ climate:
   # If set, every replicate gets the one climate (and shocks) that this seed decides (a whole number
   # from 0 to 2^128 − 1)
   seed: none
+  # Added to the climate for every round gone by (a number from -100 to 100)
+  trend: 0
+  # Planned spells of heat or cold (a list, each a map with round, duration, shift)
+  events: []
+
+  # Heat waves and cold snaps at random
+  shocks:
+    # Chance that a round starts a shock; 0 turns them off (a number from 0 to 1)
+    chance: 0
+    # A heat wave adds this and a cold snap subtracts it (a number from 0 to 100)
+    strength: 0.5
+    # How many rounds a shock lasts (a whole number from 1 to 10000)
+    duration: 1
+  # A measured series to add, with its first row at round 0. `rounds` defaults to what it covers (a
+  # map with file, column, time, where, scale, offset, rounds_per_row)
+  series: none
 
 # Deaths by cold and heat
 exposure:
@@ -95,6 +111,20 @@ predation:
   # Seats on each side that are nearby (a whole number from 0 to 100)
   reach: 5
 
+# Evolution: arrivals that descend from the living
+descent:
+  # Chance that an arrival is a living species' daughter; 0 turns descent off (a number from 0 to 1)
+  share: 0
+  # Chance that a daughter swaps one trait for another (a number from 0 to 1)
+  trait_mutation: 0.25
+  # Chance that a daughter is one size larger or smaller (a number from 0 to 1)
+  size_mutation: 0.25
+  # Chance that a daughter has the other diet (a number from 0 to 1)
+  diet_mutation: 0.02
+# Species of your own design (a list, each a map with name, diet, body_size, traits, round, count,
+# population)
+introductions: []
+
 # What is kept; never changes the course of a run
 record:
   # Keep every nth round in the per-round tables, and always the first and last (a whole number from
@@ -102,9 +132,9 @@ record:
   every: 1
   # Opening rounds that the summary ignores; fewer than `rounds` (a whole number from 0 to 9999999)
   burn_in: 0
-  # The tables that an experiment stores beside the summary (a list, each rounds or traits or sizes
-  # or lifetimes or survival or kills or species)
-  tables: [rounds, traits, sizes, lifetimes, survival, kills]
+  # What an experiment stores beside the summary; the last three need introductions or descent (a
+  # list, each a table name)
+  tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
   # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
   # (true or false)
   species: none

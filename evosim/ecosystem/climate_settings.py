@@ -2,13 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.kinds import SEED, Number, Whole
-from evosim.config.schema import Settings, setting
+from evosim.config.files import InputFile
+from evosim.config.kinds import SEED, File, Number, Text, Whole
+from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.ecosystem.series import Series, read_series
+
+Shift = Annotated[float, Number(-100, 100)]
+Name = Annotated[str, Text()]
+#: As far as `climate.mean` goes. Beyond it a value is more likely a code for missing, such as -999.
+LARGEST_SERIES_SHIFT = 100
+
+
+class Event(Settings):
+    round: Annotated[int, Whole(0, 10**7)] = setting(REQUIRED, "Its first round")
+    duration: Annotated[int, Whole(1, 10**7)] = setting(1, "How many rounds it lasts")
+    shift: Shift = setting(REQUIRED, "Added to the climate while it lasts")
+
+
+class ShockSettings(Settings):
+    chance: Annotated[float, Number(0, 1)] = setting(
+        0.0, "Chance that a round starts a shock; 0 turns them off"
+    )
+    strength: Annotated[float, Number(0, 100)] = setting(
+        0.5, "A heat wave adds this and a cold snap subtracts it"
+    )
+    duration: Annotated[int, Whole(1, 10**4)] = setting(1, "How many rounds a shock lasts")
+
+
+class SeriesSettings(Settings):
+    file: Annotated[InputFile, File()] = setting(REQUIRED, "A table with a header, such as a CSV file")
+    column: Name = setting(REQUIRED, "The column of values")
+    time: Name | None = setting(None, "A column of evenly spaced years, numbers or dates to sort by")
+    where: dict[Name, Name] = setting({}, "Keeps the rows that have these values in these columns")
+    scale: Annotated[float, Number(-(10**6), 10**6)] = setting(1.0, "Multiplies each value")
+    offset: Annotated[float, Number(-(10**6), 10**6)] = setting(0.0, "Added after scaling")
+    rounds_per_row: Annotated[int, Whole(1, 10**7)] = setting(
+        1, "Rounds from one row to the next, interpolated"
+    )
+
+    def read(self) -> Series:
+        return read_series(self.file, self.column, self.time, tuple(self.where.items()))
+
+    @property
+    def shifts(self) -> NDArray[np.float64]:
+        return self.scale * self.read().values + self.offset
+
+    @property
+    def rounds_covered(self) -> int:
+        return (len(self.read().values) - 1) * self.rounds_per_row
+
+    def conflicts(self) -> Iterator[Conflict]:
+        shifts = self.shifts
+        if abs(shifts[furthest := np.argmax(abs(shifts))]) > LARGEST_SERIES_SHIFT:
+            yield Conflict(
+                ("column", "scale", "offset"),
+                f"the value {self.read().values[furthest]:g} would add {shifts[furthest]:g} to the climate. "
+                "Allowed: "
+                f"±{LARGEST_SERIES_SHIFT}. Change scale and offset or, if it marks a missing value, write NA",
+            )
+
+    def cautions(self) -> Iterator[str]:
+        yield from self.read().notes
 
 
 class ClimateSettings(Settings):
@@ -22,9 +82,15 @@ class ClimateSettings(Settings):
     period: Annotated[float, Number(1, 10**9)] = setting(
         100.0, "P, the rounds after which the series repeats"
     )
-    mean: Annotated[float, Number(-100, 100)] = setting(0.0, "Added to every round; below 0 is cold")
+    mean: Shift = setting(0.0, "Added to every round; below 0 is cold")
     seed: Annotated[int, SEED] | None = setting(
         None, "If set, every replicate gets the one climate (and shocks) that this seed decides"
+    )
+    trend: Shift = setting(0.0, "Added to the climate for every round gone by")
+    events: tuple[Event, ...] = setting((), "Planned spells of heat or cold")
+    shocks: ShockSettings = setting(ShockSettings(), "Heat waves and cold snaps at random")
+    series: SeriesSettings | None = setting(
+        None, "A measured series to add, with its first row at round 0. `rounds` defaults to what it covers"
     )
 
     @property

@@ -27,12 +27,14 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
     stored = 150 + sum(_DISK_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     stored += ("survival" in tables) * 60 * min(settings.rounds, 300) + ("lifetimes" in tables) * 1000
     stored += ("species" in tables) * _DISK_PER_SPECIES * settings.species_ever
+    stored += 20_000 * len({"lineages", "combinations"} & set(tables))
     return Cost(1e-3 + settings.rounds * per_round + 5e-8 * stored, stored)
 
 
 def memory_problem(settings: EcosystemSettings, detailed: bool) -> str | None:
     tables = settings.kept_tables(detailed)
     per_round = sum(_MEMORY_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
+    per_round += ("introduced" in tables) * 100 * len(settings.introductions) * settings.recorded_rounds
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
     living = BYTES_PER_LIVING_SPECIES * (settings.initial_species + settings.arriving_species)
     needed, available = per_round + species + living, 0.75 * memory_bytes()

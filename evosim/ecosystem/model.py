@@ -11,7 +11,7 @@ from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.summary import SUMMARY_COLUMNS, summarise
-from evosim.ecosystem.tables import COLUMNS, build_table
+from evosim.ecosystem.tables import build_table, columns_of
 from evosim.model_base import Columns, Cost, Model, Outcome, Request
 
 
@@ -23,17 +23,18 @@ class Ecosystem(Model[EcosystemSettings]):
     releases_gil = True
 
     def columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
-        return {"summary": SUMMARY_COLUMNS} | {name: COLUMNS[name] for name in settings.kept_tables(False)}
+        return {"summary": SUMMARY_COLUMNS} | {
+            name: columns_of(name, settings) for name in settings.kept_tables(False)
+        }
 
     def detailed_columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
-        return {name: COLUMNS[name] for name in settings.kept_tables(True)}
+        return {name: columns_of(name, settings) for name in settings.kept_tables(True)}
 
     def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
         tables = settings.kept_tables(request.detailed)
         simulation = Simulation(settings, request.seed, request.replicate, tables)
-        simulation.play_to(settings.rounds, request.progress)
-        world = simulation.world
-        return Outcome(summarise(world), {name: build_table(name, world) for name in tables})
+        simulation.play(request.progress)
+        return Outcome(summarise(simulation.world), {name: build_table(name, simulation) for name in tables})
 
     def cost(self, settings: EcosystemSettings) -> Cost:
         return forecast_cost(settings)

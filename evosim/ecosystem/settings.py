@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
+
+from pydantic import model_validator
 
 from evosim.config.kinds import Choice, Flag, Number, Whole
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecosystem.climate_settings import ClimateSettings
-from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, TRAITS, pool
+from evosim.ecosystem.extension_settings import Chance, DescentSettings, Introduction, TraitName
+from evosim.ecosystem.traits import DIETS, TRAITS, pool
 
 MOST_LIVING_SPECIES = 2 * 10**7
-TABLES = ("rounds", "traits", "sizes", "lifetimes", "survival", "kills")
+TABLES = (
+    "rounds",
+    "traits",
+    "sizes",
+    "lifetimes",
+    "survival",
+    "kills",
+    "introduced",
+    "lineages",
+    "combinations",
+)
+MOST_ROUNDS = 10**7
 
-TraitName = Annotated[str, Choice(TRAIT_NAMES, "trait")]
-Chance = Annotated[float, Number(0, 1)]
 Points = dict[TraitName, Annotated[float, Number(-100, 100)]]
 
 
@@ -92,7 +106,8 @@ class RecordSettings(Settings):
         0, "Opening rounds that the summary ignores; fewer than `rounds`"
     )
     tables: tuple[Annotated[str, Choice((*TABLES, "species"), "table")], ...] = setting(
-        TABLES, "The tables that an experiment stores beside the summary"
+        TABLES,
+        "What an experiment stores beside the summary; the last three need introductions or descent",
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"
@@ -100,7 +115,7 @@ class RecordSettings(Settings):
 
 
 class EcosystemSettings(Settings):
-    rounds: Annotated[int, Whole(1, 10**7)] = setting(1000, "The length of a run")
+    rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(1000, "The length of a run")
     scale: Annotated[float, Number(0.001, 10**4)] = setting(
         1.0,
         "Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness",
@@ -110,7 +125,19 @@ class EcosystemSettings(Settings):
     climate: ClimateSettings = setting(ClimateSettings(), "The climate: below 0 is cold, above 0 is hot")
     exposure: ExposureSettings = setting(ExposureSettings(), "Deaths by cold and heat")
     predation: PredationSettings = setting(PredationSettings(), "Hunting")
+    descent: DescentSettings = setting(DescentSettings(), "Evolution: arrivals that descend from the living")
+    introductions: tuple[Introduction, ...] = setting((), "Species of your own design")
     record: RecordSettings = setting(RecordSettings(), "What is kept; never changes the course of a run")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _last_as_long_as_the_series(cls, data: Any) -> Any:
+        if "rounds" not in data:
+            # Mistakes in the series are reported by its own section.
+            with contextlib.suppress(ValueError):
+                if series := ClimateSettings.model_validate(data.get("climate", {})).series:
+                    return {**data, "rounds": min(series.rounds_covered, MOST_ROUNDS)}
+        return data
 
     @property
     def initial_species(self) -> int:
@@ -122,7 +149,19 @@ class EcosystemSettings(Settings):
 
     @property
     def species_ever(self) -> int:
-        return self.initial_species + self.rounds * self.arriving_species
+        introduced = sum(introduction.count for introduction in self.introductions)
+        return self.initial_species + self.rounds * self.arriving_species + introduced
+
+    @property
+    def introduced_by_round(self) -> Counter[int]:
+        counts: Counter[int] = Counter()
+        for introduction in self.introductions:
+            counts[introduction.round] += introduction.count
+        return counts
+
+    @property
+    def introduced_names(self) -> list[str]:
+        return list(dict.fromkeys(introduction.name for introduction in self.introductions))
 
     @property
     def recorded_rounds(self) -> int:
@@ -130,7 +169,11 @@ class EcosystemSettings(Settings):
 
     def kept_tables(self, detailed: bool) -> tuple[str, ...]:
         """The tables of a run that is looked at (`detailed`) or stored."""
-        tables = tuple(name for name in TABLES if detailed or name in self.record.tables)
+        descent = self.descent.share > 0
+        exists = {"introduced": bool(self.introductions), "lineages": descent, "combinations": descent}
+        tables = tuple(
+            name for name in TABLES if exists.get(name, True) and (detailed or name in self.record.tables)
+        )
         by_default = detailed or "species" in self.record.tables
         return (
             (*tables, "species")
@@ -145,9 +188,29 @@ class EcosystemSettings(Settings):
         if (seated := self.initial_species + self.arriving_species) > MOST_LIVING_SPECIES:
             message = f"round 1 would hold {seated:,} species. Allowed: {MOST_LIVING_SPECIES:,} at a time"
             yield Conflict(("scale", "species.initial", "species.arrivals"), message)
+        for index, introduction in enumerate(self.introductions):
+            key, cap = f"introductions.{index}", self.species.max_population
+            if introduction.round > self.rounds:
+                message = f"{introduction.round} is after the run ends. Allowed: 1 to {self.rounds}"
+                yield Conflict((f"{key}.round", "rounds"), message)
+            if introduction.population > cap:
+                message = f"{introduction.population} is above species.max_population. Allowed: 1 to {cap}"
+                yield Conflict((f"{key}.population", "species.max_population"), message)
+        if (series := self.climate.series) and self.rounds > series.rounds_covered:
+            message = (
+                f"{self.rounds} is more than {series.file.name} covers. Allowed: 1 to {series.rounds_covered}"
+            )
+            yield Conflict(("rounds", "climate.series"), f"{message}; or raise climate.series.rounds_per_row")
 
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in
+        for index, event in enumerate(climate.events):
+            if event.round > self.rounds:
+                yield f"climate.events.{index} starts after the run ends, so it has no effect"
+        if climate.shocks.model_fields_set and "chance" not in climate.shocks.model_fields_set:
+            yield "climate.shocks has no effect without a `chance`"
+        if self.descent.model_fields_set and "share" not in self.descent.model_fields_set:
+            yield "descent has no effect without a `share`"
         if climate.amplitude == 0:
             return
         if climate.unresolved_share > 0.1:

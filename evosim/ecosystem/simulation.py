@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
+from evosim.ecosystem.ancestry import Ancestry
 from evosim.ecosystem.climate import Climate
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.settings import EcosystemSettings
@@ -28,6 +29,8 @@ class Simulation:
         keys = stream_keys(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings.climate, keys)
         self.world = make_world(settings, keys, tables)
+        self.ancestry = Ancestry(settings, tables)
+        self.introduced = settings.introduced_by_round
         predation = settings.predation
         self.most_seated = max(1, CHUNK_WORK // (8 + predation.encounters + predation.reach))
 
@@ -39,6 +42,12 @@ class Simulation:
     def living(self) -> int:
         return int(self.world.clock[0]["living"])
 
+    def play(self, progress: Callable[[float], None] = ignore_progress) -> None:
+        for now in self.ancestry.rounds:
+            self.play_to(now, progress)
+            self.ancestry.survey(now, self.world.community, self.living)
+        self.play_to(self.settings.rounds, progress)
+
     def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
         """Play up to and including `last_round`."""
         block = min(self.climate.block, _MOST_ROUNDS_IN_A_CHUNK)
@@ -46,7 +55,9 @@ class Simulation:
             climates = self.climate.at(np.arange(first, min(first + block, last_round + 1)))
             while (now := self.next_round) < first + len(climates):
                 rules = self.world.rules
-                self.world = with_room(self.world, rules.arrivals if now else rules.initial)
+                self.world = with_room(
+                    self.world, self.introduced[now] + (rules.arrivals if now else rules.initial)
+                )
                 # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
                 with np.errstate(over="ignore"):
                     play_rounds(self.world, climates[now - first :], self.most_seated)

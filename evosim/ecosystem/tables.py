@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
-from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
+from evosim.ecosystem.kernel.state import CAUSES, NO_PARENT, STILL_ALIVE, Array, World
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, TRAITS, as_text
 from evosim.model_base import Columns
 
@@ -33,6 +35,9 @@ COLUMNS: Mapping[str, Columns] = {
     "species": {"id": "int", "diet": "text", "body_size": "int", "traits": "text", "arrived": "int"}
     | {"died": "int?", "cause": "text"}
     | _typed("rounds_survived food_eaten peak_population", "int"),
+    "introduced": {"round": "int", "name": "text"} | _typed("species population", "int"),
+    "lineages": _typed("round lineage species population", "int"),
+    "combinations": {"round": "int"} | _typed("diet traits", "text") | _typed("species population", "int"),
 }
 
 GROUP_NAMES = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *TRAIT_NAMES)
@@ -42,12 +47,19 @@ _GROUPS_OF_DIET = np.nonzero(
 )
 
 
-def build_table(name: str, world: World) -> pa.RecordBatch:
+def columns_of(name: str, settings: EcosystemSettings) -> Columns:
+    if name == "species" and settings.descent.share > 0:
+        # `lineage` is missing in the scenarios of an experiment that have no descent.
+        return {**COLUMNS[name], "parent": "int?", "lineage": "int?"}
+    return COLUMNS[name]
+
+
+def build_table(name: str, run: Simulation) -> pa.RecordBatch:
     columns = [
         pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
-        for values in _BUILDERS[name](world)
+        for values in _BUILDERS[name](run)
     ]
-    return pa.RecordBatch.from_arrays(columns, names=list(COLUMNS[name]))
+    return pa.RecordBatch.from_arrays(columns, names=list(columns_of(name, run.settings)))
 
 
 def _named(codes: Array, names: pa.Array, missing: Array | None = None) -> pa.Array:
@@ -59,17 +71,20 @@ def _recorded_rounds(world: World) -> Array:
     return np.append(np.arange(0, rules.rounds, rules.every), rules.rounds)
 
 
-def _rounds(world: World) -> list[Array]:
+def _rounds(run: Simulation) -> list[Array]:
+    world = run.world
     return [world.tallies.rounds[name].copy() for name in COLUMNS["rounds"]]
 
 
-def _traits(world: World) -> list[Array]:
+def _traits(run: Simulation) -> list[Array]:
+    world = run.world
     rounds = _recorded_rounds(world)
     traits = np.tile(np.arange(TRAIT_COUNT, dtype=np.int32), len(rounds))
     return [rounds.repeat(TRAIT_COUNT), _named(traits, _TRAITS), *world.tallies.traits.reshape(2, -1)]
 
 
-def _sizes(world: World) -> list[Array]:
+def _sizes(run: Simulation) -> list[Array]:
+    world = run.world
     row, diet, size = np.indices(world.tallies.sizes.shape[1:]).reshape(3, -1)
     return [_recorded_rounds(world)[row], _named(diet, _DIETS), size + 1, *world.tallies.sizes.reshape(2, -1)]
 
@@ -85,7 +100,8 @@ def _by_age(world: World) -> tuple[Array, Array]:
     return ages, _with_all(world.tallies.survival[world.tallies.age_rows[ages]])
 
 
-def _lifetimes(world: World) -> list[Array]:
+def _lifetimes(run: Simulation) -> list[Array]:
+    world = run.world
     ages, counts = _by_age(world)
     diet, group = _GROUPS_OF_DIET
     died, alive = counts.sum(axis=0)[:, diet, group]
@@ -99,39 +115,71 @@ def _lifetimes(world: World) -> list[Array]:
     return [_named(diet, _DIETS), _named(group, _GROUPS), species, alive, *means]
 
 
-def _survival(world: World) -> list[Array]:
+def _survival(run: Simulation) -> list[Array]:
+    world = run.world
     ages, counts = _by_age(world)
     died, censored = counts.transpose(1, 2, 3, 0)
     diet, group, row = counted = np.nonzero(died + censored)
     return [_named(diet, _DIETS), _named(group, _GROUPS), ages[row], died[counted], censored[counted]]
 
 
-def _kills(world: World) -> list[Array]:
+def _kills(run: Simulation) -> list[Array]:
+    world = run.world
     hunter, prey, diet = np.indices(world.tallies.kills.shape).reshape(3, -1)
     return [hunter + 1, prey + 1, _named(diet, _DIETS), world.tallies.kills.ravel()]
 
 
-def _species(world: World) -> list[Array]:
+def _species(run: Simulation) -> list[Array]:
+    world = run.world
     lives = world.tallies.species
     genes, alive = lives["genes"], lives["cause"] == STILL_ALIVE
-    combinations = pa.array(genes & ALL_TRAITS).dictionary_encode()
-    names = pa.array([as_text(bits) for bits in combinations.dictionary.to_pylist()], pa.string())
     arrived, survived = lives["arrived"].astype(np.int64), lives["rounds_survived"].astype(np.int64)
     return [
         np.arange(len(lives)),
         _named((genes & CARNIVORE) != 0, _DIETS),
         (genes >> SIZE_SHIFT).astype(np.int64),
-        pa.DictionaryArray.from_arrays(combinations.indices, names),
+        _trait_texts(genes),
         arrived,
         pa.array(np.maximum(arrived, 1) + survived, mask=alive),
         _named(np.maximum(lives["cause"], 0), _CAUSES, missing=alive),
         survived,
         lives["food_eaten"].astype(np.int64),
         lives["peak_population"].astype(np.int64),
+        *(_family(world.tallies.parents) if run.settings.descent.share > 0 else ()),
     ]
 
 
-_BUILDERS: Mapping[str, Callable[[World], list[Array]]] = {
+def _trait_texts(genes: Array) -> pa.Array:
+    combinations = pa.array(genes & ALL_TRAITS).dictionary_encode()
+    names = pa.array([as_text(bits) for bits in combinations.dictionary.to_pylist()], pa.string())
+    return pa.DictionaryArray.from_arrays(combinations.indices, names)
+
+
+def _family(parents: Array) -> list[Array]:
+    """Each species' parent and first ancestor. Every step of the search doubles the generations covered."""
+    ancestors = np.where(parents == NO_PARENT, np.arange(len(parents)), parents)
+    while not np.array_equal(ancestors, older := ancestors[ancestors]):
+        ancestors = older
+    return [pa.array(parents, mask=parents == NO_PARENT), ancestors]
+
+
+def _introduced(run: Simulation) -> list[Array]:
+    counts = run.world.tallies.introduced
+    row, name = np.indices(counts.shape[1:]).reshape(2, -1)
+    names = pa.array(run.settings.introduced_names)
+    return [_recorded_rounds(run.world)[row], _named(name, names), *counts.reshape(2, -1)]
+
+
+def _lineages(run: Simulation) -> list[Array]:
+    return list(np.hstack(run.ancestry.rows["lineages"]))
+
+
+def _combinations(run: Simulation) -> list[Array]:
+    rounds, genes, *counts = np.hstack(run.ancestry.rows["combinations"])
+    return [rounds, _named((genes & CARNIVORE) != 0, _DIETS), _trait_texts(genes), *counts]
+
+
+_BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
     "rounds": _rounds,
     "traits": _traits,
     "sizes": _sizes,
@@ -139,4 +187,7 @@ _BUILDERS: Mapping[str, Callable[[World], list[Array]]] = {
     "survival": _survival,
     "kills": _kills,
     "species": _species,
+    "introduced": _introduced,
+    "lineages": _lineages,
+    "combinations": _combinations,
 }

@@ -9,7 +9,7 @@ import numpy as np
 from evosim.ecosystem.chances import chance_table
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.draws import threshold
-from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT
+from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Rules, Tallies, World
 from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
 from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, as_bits, pool
@@ -17,6 +17,7 @@ from evosim.model_base import RunError
 
 _HEADROOM = 1.2
 _SMALLEST = 256
+_DIET_TRAITS = np.array([as_bits(pool(diet)) for diet in DIETS], np.uint32)
 
 
 def make_rules(settings: EcosystemSettings) -> Rules:
@@ -45,14 +46,35 @@ def make_rules(settings: EcosystemSettings) -> Rules:
         encounters=settings.predation.encounters,
         catch_thresholds=threshold(chance_table(settings.predation)),
         reach=settings.predation.reach,
+        descent_share=settings.descent.share,
+        trait_mutation=settings.descent.trait_mutation,
+        size_mutation=settings.descent.size_mutation,
+        diet_mutation=settings.descent.diet_mutation,
+        pool_traits=np.array([sum(bits) for bits in pools], np.uint32),
+        diet_traits=_DIET_TRAITS,
+        introductions=_introductions(settings),
         every=settings.record.every,
         burn_in=settings.record.burn_in,
     )
 
 
+def _introductions(settings: EcosystemSettings) -> Array:
+    rows, earlier, names = [], 0, settings.introduced_names
+    for entry in sorted(settings.introductions, key=lambda entry: entry.round):
+        genes = (
+            as_bits(entry.traits) | int(CARNIVORE) * DIETS.index(entry.diet) | entry.body_size << SIZE_SHIFT
+        )
+        first_id = settings.initial_species + entry.round * settings.arriving_species + earlier
+        rows.append((entry.round, entry.count, entry.population, genes, names.index(entry.name), first_id))
+        earlier += entry.count
+    return np.array(rows, state.INTRODUCTION)
+
+
 def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]) -> World:
     seats = max(_SMALLEST, settings.initial_species + settings.arriving_species)
     community = Community(*(np.zeros(seats, dtype) for dtype in state.COMMUNITY_TYPES))
+    if settings.descent.share == 0:
+        community = community._replace(lineage=np.zeros(0, community.lineage.dtype))
     tallies = _make_tallies(settings, tables)
     return World(make_rules(settings), keys, np.zeros(1, state.CLOCK), community, _make_ring(seats), tallies)
 
@@ -71,7 +93,7 @@ def with_room(world: World, arriving: int) -> World:
         # In place and one array at a time, so that the old and new arrays never all exist together.
         for array, length in zip(world.ring, _ring_lengths(capacity), strict=True):
             array.resize(length, refcheck=False)
-        for array in world.community:
+        for array in filter(len, world.community):
             array.resize(capacity, refcheck=False)
     survival, most_ages = world.tallies.survival, world.rules.rounds + 1
     if min(clock["ages"] + seats, most_ages) >= len(survival):
@@ -96,6 +118,7 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
     def rows(table: str) -> int:
         return settings.recorded_rounds if table in tables else 0
 
+    listed = settings.species_ever if "species" in tables else 0
     totals = np.zeros(1, state.TOTALS)
     totals["min_species"] = totals["min_population"] = np.iinfo(np.int64).max
     return Tallies(
@@ -110,5 +133,7 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         lifetimes=np.zeros((len(DIETS), state.GROUPS), state.LIFETIME),
         age_rows=np.zeros(settings.rounds + 1, np.uint32),
         survival=np.zeros((min(settings.rounds + 2, 1024), 2, len(DIETS), state.GROUPS), np.int64),
-        species=np.zeros(settings.species_ever if "species" in tables else 0, state.BIOGRAPHY),
+        introduced=np.zeros((2, rows("introduced"), len(settings.introduced_names)), np.int64),
+        species=np.zeros(listed, state.BIOGRAPHY),
+        parents=np.full(listed if settings.descent.share > 0 else 0, state.NO_PARENT, np.int64),
     )

@@ -10,11 +10,38 @@ DRAWS_PER_NEWCOMER = 32
 
 
 @step
-def add_arrivals(community: Community, rules: Rules, clock: Record, key: Bits, count: int) -> None:
+def add_newcomers(community: Community, rules: Rules, clock: Record, key: Bits, count: int) -> None:
     first = clock["living"]
     for k in range(count):
         community.genes[index(first + k)] = random_genes(rules, key, k * DRAWS_PER_NEWCOMER)
-    settle(community, rules, clock, count, 1)
+    settle(community, clock, count, wide(1))
+
+
+@step
+def add_introductions(community: Community, rules: Rules, clock: Record) -> int:
+    """Return the population that arrives."""
+    population = 0
+    while clock["introduced"] < len(rules.introductions):
+        introduction = rules.introductions[clock["introduced"]]
+        if introduction["round"] != clock["round"]:
+            break
+        for k in range(introduction["count"]):
+            community.genes[clock["living"] + k] = introduction["genes"]
+        settle(community, clock, introduction["count"], introduction["population"])
+        population += introduction["count"] * introduction["population"]
+        clock["introduced"] += 1
+    return population
+
+
+@step
+def arriving(rules: Rules, clock: Record) -> int:
+    """How many species the coming round brings."""
+    count = rules.arrivals if clock["round"] else rules.initial
+    for k in range(clock["introduced"], len(rules.introductions)):
+        if rules.introductions[k]["round"] != clock["round"]:
+            break
+        count += rules.introductions[k]["count"]
+    return count
 
 
 @rule
@@ -35,10 +62,28 @@ def random_genes(rules: Rules, key: Bits, counter: int) -> int:
 
 
 @step
-def settle(community: Community, rules: Rules, clock: Record, count: int, population: int) -> None:
+def settle(community: Community, clock: Record, count: int, population: int) -> None:
     """Bring to life the `count` species whose genes stand after the living."""
     first, first_id, now = clock["living"], clock["next_id"], clock["round"]
     for k in range(count):
+        member = index(first + k)
+        community.id[member] = first_id + k
+        community.arrived[member] = now
+        community.population[member] = population
+        community.peak_population[member] = population
+        community.fat[member] = 0
+        community.food_eaten[member] = 0
+        community.population_sum[member] = 0
+    if len(community.lineage):
+        for k in range(count):
+            community.lineage[index(first + k)] = first_id + k
+    clock["living"] += count
+    clock["next_id"] += count
+
+
+@step
+def add_up_protection(community: Community, rules: Rules, first: int, living: int) -> None:
+    for k in range(living - first):
         member = index(first + k)
         cold = heat = 0.0
         traits = word(community.genes[member] & rules.effective & ALL_TRAITS)
@@ -48,12 +93,3 @@ def settle(community: Community, rules: Rules, clock: Record, count: int, popula
             traits = word(traits & (traits - 1))
         community.cold_points[member] = cold
         community.heat_points[member] = heat
-        community.id[member] = first_id + k
-        community.arrived[member] = now
-        community.population[member] = population
-        community.peak_population[member] = population
-        community.fat[member] = 0
-        community.food_eaten[member] = 0
-        community.population_sum[member] = 0
-    clock["living"] += count
-    clock["next_id"] += count

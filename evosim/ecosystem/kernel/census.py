@@ -56,6 +56,20 @@ def count_traits(community: Community, living: int, tallies: Tallies, row: int) 
 
 
 @step
+def count_introduced(community: Community, living: int, tallies: Tallies, rules: Rules, row: int) -> None:
+    for k in range(len(rules.introductions)):
+        introduction = rules.introductions[k]
+        first, last = introduction["first_id"], introduction["first_id"] + introduction["count"]
+        species = population = 0
+        for member in range(living):
+            belongs = (first <= community.id[member]) & (community.id[member] < last)
+            species += wide(belongs)
+            population += wide(community.population[member]) * belongs
+        tallies.introduced[0, row, introduction["name"]] += species
+        tallies.introduced[1, row, introduction["name"]] += population
+
+
+@step
 def add_to_summary(tallies: Tallies, rules: Rules) -> None:
     ledger, totals = tallies.ledger[0], tallies.totals[0]
     quarter = 4 * totals["rounds"] // (rules.rounds - rules.burn_in)

@@ -38,6 +38,8 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.food_eaten[place] = community.food_eaten[last]
         community.population_sum[place] = community.population_sum[last]
         community.peak_population[place] = community.peak_population[last]
+        if len(community.lineage):
+            community.lineage[place] = community.lineage[last]
     clock["living"] -= count
 
 

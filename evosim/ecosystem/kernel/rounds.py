@@ -1,9 +1,10 @@
 """The round, step by step, and the loop that Python calls."""
 
 from evosim.ecosystem.kernel import draws
-from evosim.ecosystem.kernel.arrivals import add_arrivals
-from evosim.ecosystem.kernel.census import add_to_summary, count_traits, take_census
+from evosim.ecosystem.kernel.arrivals import add_introductions, add_newcomers, add_up_protection, arriving
+from evosim.ecosystem.kernel.census import add_to_summary, count_introduced, count_traits, take_census
 from evosim.ecosystem.kernel.dawn import find_the_bold, read_neighbours, set_bites, size_up
+from evosim.ecosystem.kernel.descent import descend
 from evosim.ecosystem.kernel.draws import draw
 from evosim.ecosystem.kernel.exposure import expose
 from evosim.ecosystem.kernel.extinctions import grow_older, list_the_dead, remove, tally_lives
@@ -22,9 +23,21 @@ def play_round(world: World, climate: float) -> None:
     keys, now = world.keys, clock["round"]
 
     # 1. Arrivals
-    add_arrivals(community, rules, clock, draw(keys[draws.NEWCOMERS], now), rules.arrivals)
-    ledger["arrivals"] = ledger["arrived_population"] = rules.arrivals
+    residents = clock["living"]
+    add_newcomers(
+        community, rules, clock, draw(keys[draws.NEWCOMERS], now), rules.arrivals if now else rules.initial
+    )
+    if rules.descent_share > 0 and residents > 0:
+        descend(community, world.tallies, rules, residents, clock["living"], draw(keys[draws.DESCENT], now))
+    introduced_population = add_introductions(community, rules, clock)
     seats = clock["living"]
+    add_up_protection(community, rules, residents, seats)
+    if now == 0:
+        return
+    ledger["arrivals"], ledger["arrived_population"] = (
+        seats - residents,
+        rules.arrivals + introduced_population,
+    )
 
     # 2. Seating
     shuffle(ring, seats, draw(keys[draws.SEATING], now))
@@ -73,6 +86,8 @@ def record_round(world: World) -> None:
         tallies.rounds[row] = tallies.ledger[0]
     if row < tallies.traits.shape[1]:
         count_traits(world.community, living, tallies, row)
+    if row < tallies.introduced.shape[1]:
+        count_introduced(world.community, living, tallies, rules, row)
     if now > rules.burn_in:
         add_to_summary(tallies, rules)
     if now == rules.rounds:
@@ -90,7 +105,7 @@ def play_rounds(world: World, climates: Array, most_seated: int) -> None:
     """
     rules, tallies, clock = world.rules, world.tallies, world.clock[0]
     for k in range(len(climates)):
-        seats = clock["living"] + (rules.arrivals if clock["round"] else rules.initial)
+        seats = clock["living"] + arriving(rules, clock)
         ages = min(clock["ages"] + seats, rules.rounds + 1)
         if most_seated <= 0 or seats > len(world.community.genes) or ages >= len(tallies.survival):
             return
@@ -98,15 +113,6 @@ def play_rounds(world: World, climates: Array, most_seated: int) -> None:
         tallies.ledger[0] = tallies.ledger[1]
         tallies.ledger[0]["round"] = clock["round"]
         tallies.ledger[0]["climate"] = climates[k]
-        if clock["round"] == 0:
-            add_arrivals(
-                world.community,
-                rules,
-                clock,
-                draw(world.keys[draws.NEWCOMERS], clock["round"]),
-                rules.initial,
-            )
-        else:
-            play_round(world, climates[k])
+        play_round(world, climates[k])
         record_round(world)
         clock["round"] += 1

@@ -42,6 +42,13 @@ class Rules(NamedTuple):
     encounters: int
     catch_thresholds: Array  # [intelligent hunter, shortfall, defences]
     reach: int
+    descent_share: float
+    trait_mutation: float
+    size_mutation: float
+    diet_mutation: float
+    pool_traits: Array  # [diet]: the pool as one set
+    diet_traits: Array  # [diet]: all that it can have, dealt or not
+    introductions: Array  # in order of arrival
     every: int
     burn_in: int
 
@@ -61,6 +68,7 @@ class Community(NamedTuple):
     food_eaten: Array
     population_sum: Array
     peak_population: Array
+    lineage: Array  # empty without descent
 
 
 COMMUNITY_TYPES = Community(
@@ -76,6 +84,7 @@ COMMUNITY_TYPES = Community(
     food_eaten=np.int32,
     population_sum=np.int32,
     peak_population=np.int8,
+    lineage=np.int64,
 )
 
 
@@ -122,7 +131,10 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
     )
 
 
-CLOCK = _record("round living next_id rows ages")
+CLOCK = _record("round living next_id rows ages introduced")
+
+#: `name` numbers the distinct names. The species get consecutive ids from `first_id`.
+INTRODUCTION = _record("round count population genes name first_id")
 
 #: One round's counts: a row of the `rounds` table.
 LEDGER = _record(
@@ -153,6 +165,7 @@ BIOGRAPHY = np.dtype(
     align=True,
 )
 STILL_ALIVE = small(-1)
+NO_PARENT = -1
 
 
 class Tallies(NamedTuple):
@@ -169,7 +182,9 @@ class Tallies(NamedTuple):
     lifetimes: Array  # [diet, group]
     age_rows: Array  # [age]: its row in `survival`, or 0 while no one has reached it
     survival: Array  # [row, (died, censored), diet, group]
+    introduced: Array  # [(species, population), row, name]
     species: Array  # [id]
+    parents: Array  # [id]: the parent's id, or NO_PARENT
 
 
 class World(NamedTuple):

@@ -1,0 +1,23 @@
+# Does evolution rescue a warming community? Random arrivals against descent, at five rates.
+name: evolutionary-rescue
+seed: 1
+replicates: 12
+
+scale: 0.25
+rounds: 600
+record:
+  burn_in: 100
+
+climate:
+  amplitude: 0.6
+  period: 50
+
+# Both get the same number of arrivals. Under descent, nine in ten are the daughters of living
+# species, sometimes with another trait, size or diet.
+scenarios:
+  random arrivals: {}
+  descent: {descent.share: 0.9}
+
+sweep:
+  vary:
+    climate.trend: [0, 0.0005, 0.001, 0.0015, 0.002]

@@ -1,0 +1,45 @@
+# Would a species of your own design survive? Four designs join a settled community in three climates.
+name: invasion
+seed: 1
+replicates: 30
+
+scale: 0.5
+rounds: 500
+record:
+  burn_in: 100
+
+# Each entry brings `count` identical species, each of which lives or dies by itself.
+introductions:
+  - name: tortoise
+    diet: herbivore
+    body_size: 4
+    traits: [hard_shell, burrowing, hibernation, long_neck]
+    round: 200
+    count: 10
+    population: 3
+  - name: musk ox
+    diet: herbivore
+    body_size: 6
+    traits: [heavy_fur, horns, defensive_herding, foraging]
+    round: 200
+    count: 10
+    population: 3
+  - name: wolf
+    diet: carnivore
+    body_size: 3
+    traits: [pack_hunting, intelligence, heavy_fur, migratory]
+    round: 200
+    count: 10
+    population: 3
+  - name: lizard
+    diet: herbivore
+    body_size: 2
+    traits: [cooling_frills, burrowing, nocturnal, climbing]
+    round: 200
+    count: 10
+    population: 3
+
+scenarios:
+  temperate: {}
+  cold: {climate.mean: -0.3}
+  hot: {climate.mean: 0.3}

@@ -1,0 +1,79 @@
+"""Step 1 under descent: some arrivals are the mutated daughters of living species."""
+
+from evosim.ecosystem.kernel.draws import Bits, below, draw, luck, unit
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet, make_genes
+from evosim.ecosystem.kernel.jit import rule, step
+from evosim.ecosystem.kernel.state import Community, Rules, Tallies
+from evosim.ecosystem.kernel.widths import index, small, wide, word
+
+# A newcomer's draws. Each try at a parent takes one more, from FIRST_TRY on.
+IS_DAUGHTER, SWAPS, LOST_TRAIT, GAINED_TRAIT, RESIZES, DIRECTION, CHANGES_DIET, FIRST_REDRAW = range(8)
+FIRST_TRY = 32
+
+
+@step
+def descend(
+    community: Community, tallies: Tallies, rules: Rules, parents: int, living: int, key: Bits
+) -> None:
+    """Turn a share of the newcomers, who stand from `parents` to `living`, into daughters."""
+    largest = small(0)
+    for member in range(parents):
+        largest = max(largest, community.population[member])
+    for k in range(living - parents):
+        own_key, member = draw(key, k), index(parents + k)
+        if unit(draw(own_key, IS_DAUGHTER)) < rules.descent_share:
+            parent = choose_parent(community, parents, wide(largest), own_key)
+            community.genes[member] = mutate(rules, community.genes[parent], own_key)
+            community.lineage[member] = community.lineage[parent]
+            if len(tallies.parents):
+                tallies.parents[community.id[member]] = community.id[parent]
+
+
+@rule
+def choose_parent(community: Community, parents: int, largest: int, key: Bits) -> int:
+    """In proportion to population, by rejection: at most `largest` tries on average, however many live."""
+    counter = FIRST_TRY
+    while True:
+        bits = draw(key, counter)
+        parent = index(below(bits, parents))
+        if (wide(luck(bits)) * largest) >> 31 < community.population[parent]:
+            return parent
+        counter += 1
+
+
+@rule
+def mutate(rules: Rules, genes: int, key: Bits) -> int:
+    its_diet, size, traits = diet(genes), wide(body_size(genes)), word(genes & ALL_TRAITS)
+    lacking = word(rules.pool_traits[its_diet] & ~traits)
+    if unit(draw(key, SWAPS)) < rules.trait_mutation and traits != 0 and lacking != 0:
+        traits = word(
+            traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ one_of(lacking, draw(key, GAINED_TRAIT))
+        )
+    if unit(draw(key, RESIZES)) < rules.size_mutation:
+        size = min(max(size + 2 * below(draw(key, DIRECTION), 2) - 1, 1), BODY_SIZES)
+    if unit(draw(key, CHANGES_DIET)) < rules.diet_mutation:
+        kept = word(traits & rules.diet_traits[1 - its_diet])
+        redraws = count_of(traits) - count_of(kept)
+        if redraws <= count_of(word(rules.pool_traits[1 - its_diet] & ~kept)):
+            its_diet, traits = 1 - its_diet, kept
+            for redraw in range(redraws):
+                lacking = word(rules.pool_traits[its_diet] & ~traits)
+                traits = word(traits | one_of(lacking, draw(key, FIRST_REDRAW + redraw)))
+    return make_genes(its_diet, size, traits)
+
+
+@step
+def one_of(traits: int, bits: Bits) -> int:
+    """One of a set of traits, each as likely as the others."""
+    for _ in range(below(bits, count_of(traits))):
+        traits = word(traits & (traits - 1))
+    return word(traits ^ (traits & (traits - 1)))
+
+
+@rule
+def count_of(traits: int) -> int:
+    count = 0
+    while traits:
+        traits = word(traits & (traits - 1))
+        count += 1
+    return count

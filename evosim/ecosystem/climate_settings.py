@@ -63,8 +63,8 @@ class SeriesSettings(Settings):
             yield Conflict(
                 ("column", "scale", "offset"),
                 f"the value {self.read().values[furthest]:g} would add {shifts[furthest]:g} to the climate. "
-                "Allowed: "
-                f"±{LARGEST_SERIES_SHIFT}. Change scale and offset or, if it marks a missing value, write NA",
+                f"Allowed: ±{LARGEST_SERIES_SHIFT}. Change scale and offset or, if it marks a missing value, "
+                "write NA",
             )
 
     def cautions(self) -> Iterator[str]:

@@ -14,6 +14,8 @@ DEFAULT_MODEL = "ecosystem"
 MODELS = {
     "ecosystem": "evosim.ecosystem.model",
     "tabletop": "evosim.games.tabletop.model",
+    "civilisations": "evosim.games.civilisations.model",
+    "microbes": "evosim.games.microbes.model",
     "arena": "evosim.games.arena.model",
 }
 

@@ -1,0 +1,159 @@
+"""Bots that prepare for the exodus, grow, and then turn on whoever is weakest. Passing is worth 0."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from evosim.games.bots import RatingBot
+from evosim.games.civilisations import outlook
+from evosim.games.civilisations.entries import COLUMNS
+from evosim.games.civilisations.moves import BOYS, END_EDENS, GIRLS, LEAVE_EDEN, NO, PASS, TOLERATE, Move
+from evosim.games.civilisations.outlook import Taste
+from evosim.games.civilisations.terms import agreed_years, combat_ratings, combat_rounds, journey, roll_for
+from evosim.games.civilisations.view import CivilisationsView
+from evosim.games.rng import Rng
+
+#: How far whim moves a development's rating either way, so that peoples turn out differently.
+WHIM = 0.3
+#: Combat and zeal together, at which a prepared people has more to gain outside Eden than in it.
+READY_STRENGTH = 4
+
+
+class God(RatingBot):
+    def __init__(self, taste: Taste) -> None:
+        self.taste = taste
+
+    def rate(self, view: CivilisationsView, actions: Sequence[Move], rng: Rng) -> list[float]:
+        kind = view.step.kind
+        if kind in ("column", "extra"):
+            worths = self._worths(view)
+            return [
+                self._proposal(view, move, worths) * (1 + WHIM * (2 * rng.random() - 1)) for move in actions
+            ]
+        rate = getattr(self, f"_{kind}")
+        return [0.0 if move in (PASS, NO, TOLERATE) else rate(view, move) for move in actions]
+
+    def _worths(self, view: CivilisationsView) -> tuple[float, ...]:
+        return outlook.worths(view.catalogue, self.taste, view.people.culture.lacks)
+
+    def _settle(self, view: CivilisationsView, move: Move) -> float:
+        # Attackers from another terrain are at a disadvantage.
+        terrain = view.settings.world.terrain
+        return -sum(terrain[view.peoples[seat].home] == terrain[move.what] for seat in range(view.seat))
+
+    def _births(self, view: CivilisationsView, move: Move) -> float:
+        people = view.people
+        threat = max([view.peoples[seat].males for seat in view.living if people.met[seat]], default=0)
+        return float(move == (BOYS if threat > 2 * people.males else GIRLS))
+
+    def _proposal(self, view: CivilisationsView, move: Move, worths: Sequence[float]) -> float:
+        if move == PASS:
+            return 0.0
+        rolls, people = view.settings.rolls, view.people
+        roll = roll_for(view, view.seat, move)
+        if move.kind == "develop":
+            effects = view.catalogue.all[move.what].effects
+            worth = worths[move.what] - outlook.toll_cost(people, effects)
+            if "sailing" in effects.grants and self._cut_off(view):
+                worth += outlook.NEED_WORTH
+            return worth / outlook.tries(roll, rolls)
+        other = view.peoples[move.what]
+        size = other.population / people.population
+        if move.kind == "explore":
+            worth = 2.0 if size < 1 else 1.0
+        elif move.kind == "talk":
+            edge = people.culture.zeal - other.culture.devotion - other.culture.zeal + people.culture.devotion
+            worth = self.taste.zeal * (edge + (1.5 if size < 1 else -0.5))
+        elif move.kind == "convert":
+            finishing = size < 3 * view.settings.conversion.collapse_percent / 100
+            worth = self.taste.zeal * (8.0 if finishing else 3.0)
+        else:
+            worth = self.taste.combat * max(
+                self._war(view, view.seat, move.what, years) for years in view.settings.war.lengths
+            )
+        return worth / outlook.tries(roll, rolls)
+
+    def _cut_off(self, view: CivilisationsView) -> bool:
+        return any(journey(view, view.seat, other) is None for other in view.living)
+
+    def _war(self, view: CivilisationsView, attacker: int, defender: int, years: int) -> float:
+        """What the attacker stands to gain."""
+        settings = view.settings
+        loss = sum(settings.rolls.percentage_die) / len(settings.rolls.percentage_die) / 100
+        ratings = combat_ratings(view, attacker, defender)
+        own, theirs = outlook.survivors(ratings, combat_rounds(settings, years), loss)
+        lead = math.log(
+            own * (view.peoples[attacker].males + 0.1) / (theirs * (view.peoples[defender].males + 0.1))
+        )
+        # Short of a decisive victory, a war only weakens both sides.
+        return 5 * (min(lead, 3.0) - 0.5)
+
+    def _ask_years(self, view: CivilisationsView, move: Move) -> float:
+        return move.what if self._war(view, view.seat, view.step.other, move.what) > 0 else -move.what
+
+    def _answer_years(self, view: CivilisationsView, move: Move) -> float:
+        return -self._war(view, view.step.other, view.seat, agreed_years(view.step.what, move.what))
+
+    def _missionaries(self, view: CivilisationsView, move: Move) -> float:
+        settings, mission = view.settings, Move("convert", view.seat)
+        free, forbidden = (
+            roll_for(view, view.step.other, mission, answer).chance(settings.rolls)
+            for answer in (False, True)
+        )
+        return 4 * (free - forbidden) - outlook.TOLL_DIE_WORTH * settings.conversion.forbidding_toll
+
+    def _column_worth(self, view: CivilisationsView, seat: int, column: int) -> float:
+        people = view.peoples[seat]
+        worths = outlook.worths(view.catalogue, self.taste, people.culture.lacks)
+        choices = view.catalogue.open_to(people.known, COLUMNS[column])
+        ventures = 1.5 if COLUMNS[column] == "action" and not people.in_eden else 0.0
+        return max([ventures, *(3 * worths[item.move.what] / max(3, item.entry.dice) for item in choices)])
+
+    def _swap_gain(self, view: CivilisationsView, seat: int, other: int) -> float:
+        offered, own = view.extras[other], view.extras[seat]
+        return self._column_worth(view, seat, offered) - self._column_worth(view, seat, own)
+
+    def _offer(self, view: CivilisationsView, move: Move) -> float:
+        gain = self._swap_gain(view, view.seat, move.what)
+        return gain if gain > 0 and self._swap_gain(view, move.what, view.seat) > -0.3 else -1.0
+
+    def _swap(self, view: CivilisationsView, move: Move) -> float:
+        return self._swap_gain(view, view.seat, view.step.other) - 0.01
+
+    def _motion(self, view: CivilisationsView, move: Move) -> float:
+        people = view.people
+        if move == LEAVE_EDEN:
+            strong = people.culture.combat + people.culture.zeal >= READY_STRENGTH
+            return 1.0 if strong and not people.culture.lacks else -1.0
+        if self._support(view, view.seat, move) <= 0:
+            return -1.0
+        ayes = sum(self._support(view, seat, move) > 0 for seat in view.living)
+        if move == END_EDENS:
+            return 2.0 if 2 * ayes > len(view.living) else -1.0
+        return 0.5 if ayes == len(view.living) else -1.0
+
+    def _vote(self, view: CivilisationsView, move: Move) -> float:
+        assert view.motion is not None
+        return self._support(view, view.seat, view.motion.move)
+
+    def _support(self, view: CivilisationsView, seat: int, move: Move) -> float:
+        """Above 0 if a god like this one, in that seat, would vote for the motion."""
+        people = view.peoples[seat]
+        if move == END_EDENS:
+            unready = any(view.peoples[other].culture.lacks for other in view.living)
+            return 1.0 if not people.in_eden or (unready and not people.culture.lacks) else -1.0
+        effects = view.catalogue.all[move.what].effects
+        worth = outlook.plain_worth(effects, self.taste, people.culture.lacks) - outlook.toll_cost(
+            people, effects
+        )
+        # A god who is well ahead has no wish to help the others.
+        rivals = max([view.peoples[other].population for other in view.living if other != seat])
+        return worth - 0.3 if people.population < 1.5 * rivals else -1.0
+
+
+STYLES = {
+    "heuristic": God(Taste(combat=1.0, zeal=0.9, devotion=0.7)),
+    "warlord": God(Taste(combat=2.0, zeal=0.2, devotion=0.7)),
+    "missionary": God(Taste(combat=0.4, zeal=2.0, devotion=0.8)),
+}

@@ -1,0 +1,72 @@
+"""A people's beginning, its births, and the deaths that no other god causes."""
+
+from __future__ import annotations
+
+from evosim.games.civilisations.moves import BOYS, GIRLS, PASS, Move
+from evosim.games.civilisations.people import portion
+from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.terms import Roll, hardship
+
+
+def free_squares(table: Table) -> list[Move]:
+    taken = {people.home for people in table.peoples}
+    return [Move("settle", square) for square in table.settings.world.land if square not in taken]
+
+
+def settle(table: Table, move: Move) -> None:
+    world = table.settings.world
+    table.change(table.seat, home=move.what)
+    table.tell(table.seat, "plants an Eden in the {} at {}.", world.terrain[move.what], world.name(move.what))
+
+
+def birth_wishes(table: Table) -> list[Move]:
+    return [GIRLS, BOYS, PASS] if table.peoples[table.seat].females else [PASS]
+
+
+def give_birth(table: Table, wish: Move) -> None:
+    seat, rules = table.seat, table.settings.population
+    people = table.peoples[seat]
+    # Rounded first, or 0.29 births for each of 100 females would come to 28.
+    born = int(round(people.females * rules.births_per_female * (100 + people.culture.growth) / 100, 4))
+    born = max(0, min(born, rules.limit - people.population))
+    girls = portion(born, 50)
+    if wish != PASS:
+        if table.passes(seat, Roll(rules.influence_dice), "wills more {}", wish.kind):
+            favoured = portion(born, rules.influence_percent)
+            girls = favoured if wish == GIRLS else born - favoured
+            table.count("sex ratio influenced")
+        else:
+            table.count("sex ratio not influenced")
+    table.change(seat, males=people.males + born - girls, females=people.females + girls)
+    table.ledger.flows[seat]["births"] += born
+    table.tell(
+        seat, "gains {:,} male and {:,} female: {:,} people.", born - girls, girls, people.population + born
+    )
+
+
+def suffer_hardship(table: Table) -> None:
+    for seat in table.living:
+        people = table.peoples[seat]
+        wants = hardship(table.settings, people)
+        if percent := sum(wants.values()):
+            table.count("weather in Eden" if people.in_eden else "hardship outside Eden")
+            table.kill(seat, percent, "hardship", f"want of {' and '.join(wants)}")
+
+
+def take_toll(table: Table) -> None:
+    for seat in table.living:
+        dice = int(table.peoples[seat].toll)
+        if dice and not table.passes(seat, Roll(dice), "faces Death's Toll"):
+            table.count("toll roll failed")
+            table.kill(seat, table.percentage(), "toll", "Death's Toll")
+
+
+def face_nature(table: Table) -> None:
+    for seat in table.living:
+        people = table.peoples[seat]
+        if people.in_eden and "storms" not in people.culture.grants:
+            continue
+        dice = table.settings.eden.disaster_dice - people.culture.protection
+        if dice > 0 and not table.passes(seat, Roll(dice), "faces nature"):
+            table.count("disaster in Eden" if people.in_eden else "disaster outside Eden")
+            table.kill(seat, table.percentage(), "disaster", "a natural disaster")

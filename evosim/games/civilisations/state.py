@@ -1,0 +1,152 @@
+"""The order of a generation, and which rule handles each of its steps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from evosim.games.civilisations import columns, contact, council, life, war
+from evosim.games.civilisations.entries import COLUMNS
+from evosim.games.civilisations.moves import FORBID, NO, NOBODY, TOLERATE, YES, Move, Step
+from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.view import CivilisationsView
+
+LAST_GOD = "last god standing"
+NO_GOD = "no god left"
+
+#: For each kind of decision: the legal moves, and what the chosen one does.
+DECISIONS: dict[str, tuple[Callable[[Table], Iterable[Move]], Callable[[Table, Move], None]]] = {
+    "settle": (life.free_squares, life.settle),
+    "births": (life.birth_wishes, life.give_birth),
+    "column": (columns.proposals, columns.propose),
+    "extra": (columns.proposals, columns.propose),
+    "offer": (columns.swaps, columns.offer_swap),
+    "swap": (lambda _: (YES, NO), columns.answer_swap),
+    "missionaries": (lambda _: (FORBID, TOLERATE), contact.receive_missionaries),
+    "ask_years": (war.lengths, war.ask_years),
+    "answer_years": (war.lengths, war.answer_years),
+    "motion": (council.motions, council.bring_motion),
+    "vote": (lambda _: (YES, NO), council.vote),
+}
+EVENTS: dict[str, Callable[[Table], None]] = {
+    "roll_extras": columns.roll_extras,
+    "order_extras": columns.order_extras,
+    "wars": war.wage_wars,
+    "hardship": life.suffer_hardship,
+    "toll": life.take_toll,
+    "disasters": life.face_nature,
+    "lose_edens": council.lose_edens,
+    "expire_decrees": council.expire_decrees,
+    "count_votes": council.count_votes,
+}
+#: The transcript's heading for the steps of each kind that opens a part of the generation.
+HEADINGS = {
+    "settle": "Genesis",
+    "births": "Births",
+    "roll_extras": "Extra columns",
+    "wars": "War",
+    "hardship": "Death's Toll",
+    "disasters": "Gods' Council",
+}
+
+
+@lru_cache(maxsize=256)
+def generation(living: tuple[int, ...], first: bool, extra_column: bool) -> tuple[Step, ...]:
+    return (
+        *(Step("settle" if first else "births", seat) for seat in living),
+        *(Step("column", seat, what=column) for column in range(len(COLUMNS)) for seat in living),
+        *([Step("roll_extras")] if extra_column else []),
+        *map(Step, ("wars", "hardship", "toll", "disasters", "lose_edens", "expire_decrees")),
+        *(Step("motion", seat) for seat in living),
+    )
+
+
+class CivilisationsState(Table):
+    telling_lead = 0.5
+    #: The part of the generation in progress, and the last one that the transcript has a heading for.
+    _part = _headed = ""
+
+    def options(self) -> Iterable[Move]:
+        return DECISIONS[self.step.kind][0](self)
+
+    def perform(self, move: Move) -> None:
+        DECISIONS[self.step.kind][1](self, move)
+        self.advance()
+
+    def advance(self) -> None:
+        """Work through the agenda, up to the next decision or the end of the game."""
+        while len(self.living) > 1:
+            if not self.agenda and not self._next_generation():
+                return
+            self.step = step = self.agenda.pop()
+            if self.narrated:
+                column = COLUMNS[step.what].title() if step.kind == "column" else self._part
+                self._part = HEADINGS.get(step.kind, column)
+            if step.seat == NOBODY:
+                EVENTS[step.kind](self)
+            elif step.seat in self.living:
+                self.seat = step.seat
+                return
+        self.ledger.close(self.turn, self.peoples)
+        self.finish(self.living, LAST_GOD if self.living else NO_GOD)
+
+    def view(self, seat: int) -> CivilisationsView:
+        return CivilisationsView(
+            seat,
+            self.turn,
+            tuple(self.peoples),
+            self.living,
+            self.step,
+            tuple(self.agenda),
+            self.extras,
+            self.motion,
+            self.decrees,
+            self.wars,
+            self.settings,
+            self.catalogue,
+        )
+
+    def scores(self) -> Sequence[float]:
+        return [people.population for people in self.peoples]
+
+    def prospects(self) -> Sequence[float]:
+        """The logarithm of the population, plus a rough worth for what will change it."""
+        return [
+            math.log(people.females + 0.5 * people.males)
+            + 0.2 * (culture.combat + culture.zeal + culture.devotion)
+            + 0.02 * culture.growth
+            - 0.05 * min(people.toll, 8)
+            - (0.2 if people.in_eden else 0.6) * len(culture.lacks)
+            if people.population
+            else -math.inf
+            for people in self.peoples
+            for culture in [people.culture]
+        ]
+
+    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        return self.ledger.records(self.peoples, self.settings.world.terrain)
+
+    def say(self, text: str, *, only: int | None = None, cover: str = "") -> None:
+        """A part's heading is written with its first line, so that a quiet part has none."""
+        if self._part != self._headed:
+            self._headed = self._part
+            super().say(self._part)
+        super().say(text, only=only, cover=cover)
+
+    def _next_generation(self) -> bool:
+        if self.turn:
+            self.ledger.close(self.turn, self.peoples)
+        if not self.begin_turn():
+            return False
+        self.extras = ()
+        self.next_up(*generation(self.living, self.turn == 1, self.settings.extra.column))
+        if self.narrated:
+            years = self.settings.generation_years
+            self._part = self._headed = ""
+            self.say("")
+            self.say(
+                f"**Generation {self.turn}** (years {(self.turn - 1) * years + 1} to {self.turn * years})"
+            )
+        return True

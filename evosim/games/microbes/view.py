@@ -1,0 +1,119 @@
+"""What one seat knows: its own hand, both deck lists, and all that is face up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from evosim.games.interface import Setup, View
+from evosim.games.microbes import display
+from evosim.games.microbes.cards import Card
+from evosim.games.microbes.decks import Deck
+from evosim.games.microbes.pieces import Declared, Food, Microbe, Move
+from evosim.games.microbes.settings import MicrobesSettings
+from evosim.games.microbes.table import Side
+from evosim.games.rng import Rng
+
+if TYPE_CHECKING:
+    from evosim.games.microbes.state import MicrobesState
+
+
+class Player(NamedTuple):
+    """What both seats know of one player."""
+
+    deck_list: Deck
+    dna: int
+    deck_size: int
+    hand_size: int
+    food: tuple[Food, ...]
+    discards: tuple[Card, ...]
+    #: The cards that mulligans showed and that are still under the deck, the lowest first.
+    bottom: tuple[Card, ...]
+
+    @classmethod
+    def showing(cls, side: Side) -> Player:
+        bottom = tuple(side.deck[: side.shown])
+        return cls(side.deck_list, side.dna, len(side.deck), len(side.hand), side.food, side.discards, bottom)
+
+
+@dataclass(slots=True)
+class MicrobesView(View):
+    seat: int
+    #: 0 while the game is being set up.
+    turn: int
+    first: int
+    current: int
+    #: What is being decided; `Move` lists the choices of each.
+    decision: str
+    players: tuple[Player, ...]
+    hand: tuple[Card, ...]
+    #: Both players' microbes, by tag.
+    microbes: dict[str, Microbe]
+    #: What waits to be applied, the latest last.
+    stack: tuple[Declared, ...]
+    #: The seats that get the same chance to respond, or to mulligan, next.
+    waiting: tuple[int, ...]
+    free_unstress: int
+    #: Whether the current player has offered to end the main step.
+    closing: bool
+    dozing: bool
+    settings: MicrobesSettings = field(compare=False, repr=False)
+
+    @property
+    def me(self) -> Player:
+        return self.players[self.seat]
+
+    @property
+    def opponent(self) -> Player:
+        return self.players[1 - self.seat]
+
+    def owned(self, seat: int) -> list[Microbe]:
+        return [microbe for microbe in self.microbes.values() if microbe.owner == seat]
+
+    def successors(self, microbe: Microbe) -> list[Card]:
+        """The cards in this seat's hand that the microbe could evolve into, whatever they cost."""
+        step = self.settings.evolution.step
+        return [card for card in self.hand if card.tier > 1 and microbe.card.evolves_into(card, step)]
+
+    def wins_by_evolving(self, microbe: Microbe) -> bool:
+        return microbe.card.tier >= self.settings.evolution.winning_tier
+
+    def unseen(self, seat: int) -> list[Card]:
+        """A player's cards whose place this seat doesn't know."""
+        player = self.players[seat]
+        cards = Counter(player.deck_list.cards)
+        cards.subtract((*player.discards, *player.bottom, *(food.card for food in player.food)))
+        cards.subtract(microbe.card for microbe in self.owned(seat))
+        cards.subtract(card for m in self.microbes.values() for card, owner in m.mutations if owner == seat)
+        cards.subtract(move.card for by, move in self.stack if by == seat and move.card)
+        cards.subtract(self.hand if seat == self.seat else ())
+        return list(cards.elements())
+
+    def guess(self, rng: Rng) -> MicrobesState:
+        from evosim.games.microbes.state import MicrobesState  # It imports this module.
+
+        state = MicrobesState(self.settings, Setup(rng), tuple(player.deck_list for player in self.players))
+        state.ask(self.seat, self.decision)
+        state.turn, state.first, state.current = self.turn, self.first, self.current
+        state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
+        state.free_unstress, state.closing = self.free_unstress, self.closing
+        for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
+            unseen = rng.shuffled(self.unseen(seat))
+            if seat == self.seat:
+                side.hand, side.dozing = self.hand, self.dozing
+            else:
+                side.hand = tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
+            side.deck, side.shown = [*player.bottom, *unseen], len(player.bottom)
+            side.dna, side.food, side.discards = player.dna, player.food, player.discards
+        return state
+
+    def render(self, names: Sequence[str]) -> str:
+        return display.table(self, names)
+
+    def describe(self, action: Move, names: Sequence[str]) -> str:
+        return display.choice(self, action)
+
+    def question(self) -> str:
+        return display.question(self)

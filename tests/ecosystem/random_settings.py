@@ -1,0 +1,124 @@
+"""Random settings in which species live long enough for every rule to matter.
+
+They come from a seeded `random.Random`, which spreads them evenly. Hypothesis would favour zeros, and so
+runs in which little happens.
+"""
+
+from tests.ecosystem.twin.species import DIETS, TRAITS, TRAITS_OF
+
+
+def some(rng, choices):
+    """Each key keeps its default half of the time."""
+    return {key: rng.choice(values) for key, values in choices.items() if rng.random() < 0.5}
+
+
+def base_model(rng, species, rounds):
+    """About this many species in the ring."""
+    excluded = rng.sample(TRAITS, rng.choice([0, 0, 0, 3, 10, 15]))
+    smallest_pool = min(len(TRAITS_OF[diet] - set(excluded)) for diet in DIETS)
+    chances = [0, 1, 0.5, rng.random(), rng.random()]
+    points = {trait: rng.uniform(-2, 3) for trait in rng.sample(TRAITS, 6)}
+    return {
+        "rounds": rounds,
+        "species": {
+            "initial": species,
+            "arrivals": rng.choice([0, 1, species // 4, species // 2]),
+            "traits": min(rng.choice([0, 1, 4, 4, 4, 7, 7, 12, 19]), smallest_pool),
+            "excluded_traits": excluded,
+            "disabled_traits": rng.sample(TRAITS, rng.choice([0, 0, 0, 1, 8])),
+            **some(
+                rng,
+                {
+                    "carnivore_share": [0, 0.1, 0.5, 0.7, 1],
+                    "body_size_weights": [rng.sample([0, 0, 0, 0, 0, 1, 1, 2.5, 7, 10**6], 6)],
+                    "max_population": [1, 2, 3, 12, 100],
+                },
+            ),
+        },
+        "watering_hole": {
+            "size": rng.choice([0, 10**9, *(rng.uniform(0, 6) * (species + 1) for _ in range(4))]),
+            **some(rng, {"draws": [1, 2, 7, 65]}),
+        },
+        "climate": {
+            "terms": rng.choice([1, 2, 9]),
+            "amplitude": rng.choice([0, 0.2, 0.4, 0.4, 0.8, 1.5]),
+            **some(rng, {"decay": [0.01, 1, 100], "period": [1, 4, 7.3, 10**9], "mean": [-0.25, 0.125]}),
+            **some(rng, {"seed": [None, 0, 2**40]}),
+        },
+        "exposure": some(
+            rng,
+            {
+                "severity": [0, 1, 3, 9],
+                "size_effect": [-2, 0, 1.7],
+                "protection": [0, 0.3, 2],
+                "cold": [points],
+                "heat": [{trait: 1 - value for trait, value in points.items()}],
+                "rounding": ["unbiased"],
+            },
+        ),
+        "predation": some(
+            rng,
+            {
+                "encounters": [0, 1, 2, 7, 9, 16, 17, 33, 100],
+                "reach": [0, 1, 2, 6, 17, 100],
+                **{f"{what}_pass": chances for what in ("size", "defence", "intelligent", "mud", "horns")},
+            },
+        ),
+        "record": some(rng, {"every": [2, 3, rounds, 1000], "burn_in": [rng.randrange(rounds)]}),
+        **some(rng, {"scale": [0.5, 1, 1, 1.25]}),
+    }
+
+
+def add_climate_change(rng, config):
+    """In sixteenths, so that shifts that cancel give exactly 0 in whatever order they are added."""
+    config["climate"] |= {
+        "trend": rng.choice([0, 1 / 64, -1 / 32]),
+        "events": [
+            {
+                "round": rng.randint(0, config["rounds"]),
+                "duration": rng.randint(1, 5),
+                "shift": rng.randint(-6, 6) / 16,
+            }
+            for _ in range(rng.randrange(4))
+        ],
+        "shocks": {
+            "chance": rng.choice([0, 0.3, 1]),
+            "strength": rng.randint(0, 4) / 16,
+            "duration": rng.choice([1, 3, 50]),
+        },
+    }
+
+
+def add_descent(rng, config):
+    config["species"]["arrivals"] = max(config["species"]["arrivals"], 2)
+    config["descent"] = {
+        "share": rng.choice([0.3, 0.8, 1]),
+        **some(rng, {f"{what}_mutation": [0, 0.5, 1] for what in ("trait", "size")}),
+        "diet_mutation": rng.choice([0, 0.3, 0.3, 1]),
+    }
+
+
+def add_introductions(rng, config, entries=4, most=3):
+    cap = config["species"].get("max_population", 6)
+    config["introductions"] = [
+        {
+            "name": rng.choice(["moa", "dodo", "quagga"]),
+            "diet": diet,
+            "body_size": rng.randint(1, 6),
+            "traits": rng.sample(sorted(TRAITS_OF[diet]), rng.choice([0, 2, 5, 9, 19])),
+            "round": rng.choice([1, rng.randint(1, config["rounds"])]),
+            "count": rng.randint(0, most),
+            "population": rng.choice([cap, rng.randint(1, cap)]),
+        }
+        for diet in rng.choices(DIETS, k=entries)
+    ]
+
+
+EXTENSIONS = {"climate": add_climate_change, "descent": add_descent, "introductions": add_introductions}
+
+
+def extended_model(rng, species, rounds, extensions=tuple(EXTENSIONS)):
+    config = base_model(rng, species, rounds)
+    for extension in extensions:
+        EXTENSIONS[extension](rng, config)
+    return config

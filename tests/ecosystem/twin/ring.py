@@ -1,0 +1,147 @@
+"""Steps 4 to 7 of a round, for species that have taken their seats."""
+
+import itertools
+import math
+from collections import Counter
+
+from numpy import float32
+
+
+def shortfall(hunter, prey):
+    attack = hunter.body_size + (hunter.population if hunter.has("pack_hunting") else 0)
+    defence = prey.body_size + 4 * prey.has("hard_shell") + 2 * prey.has("cooling_frills")
+    return max(0, defence - attack + 1)
+
+
+def blocks(hunter, prey):
+    return (
+        (prey.has("climbing") and not hunter.has("climbing"))
+        + (prey.has("burrowing") and prey.food >= prey.population)
+        + (prey.has("defensive_herding") and prey.population >= hunter.population)
+        + (prey.warned and not hunter.has("ambush"))
+        + prey.sheltered
+    )
+
+
+def catch_chance(hunter, prey, predation):
+    slip = predation.defence_pass
+    if hunter.has("intelligence"):
+        slip = max(slip, predation.intelligent_pass)
+    return (
+        predation.size_pass ** shortfall(hunter, prey)
+        * slip ** blocks(hunter, prey)
+        * (predation.mud_pass if prey.has("mud_wallowing") else 1)
+        * (predation.horns_pass if prey.has("horns") else 1)
+    )
+
+
+class Ring:
+    def __init__(self, seats, hole, settings):
+        self.seats, self.hole, self.settings = seats, hole, settings
+        self.births, self.deaths, self.kills = 0, Counter(), Counter()
+
+    def neighbour(self, seat, side):
+        """On the right for +1 and the left for −1."""
+        return self.seats[(seat + side) % len(self.seats)] if len(self.seats) > 1 else None
+
+    def nearby(self, seat):
+        reach = self.settings.predation.reach
+        others = {(seat + step) % len(self.seats) for step in range(-reach, reach + 1)} - {seat}
+        return [self.seats[other] for other in others]
+
+    def lose(self, species, heads, cause):
+        species.population -= heads
+        self.deaths[cause] += heads
+        if heads and not species.alive:
+            species.cause = cause
+
+    def dawn(self, draws):
+        for seat, species in enumerate(self.seats):
+            left, right = self.neighbour(seat, -1), self.neighbour(seat, +1)
+            species.food, species.gave_up = species.fat, False
+            species.warned = any(side and side.has("warning_call") for side in (left, right))
+            species.sheltered = bool(
+                species.has("symbiosis") and right and right.body_size > species.body_size
+            )
+            if species.diet == "herbivore":
+                species.bite = 2 if species.has("foraging") else 1
+                if species.has("long_neck"):
+                    species.gain(species.bite)
+                if species.has("intelligence"):
+                    species.bite += (0, 0, 1, 1, 2)[draws[seat].below(5)]
+        for seat, species in enumerate(self.seats):
+            species.bold = species.has("nocturnal") and not any(
+                other.diet == "carnivore" and shortfall(other, species) == 0 and blocks(other, species) == 0
+                for other in self.nearby(seat)
+            )
+
+    def feed(self, draws):
+        for pass_ in itertools.count():
+            before = sum(species.food for species in self.seats)
+            for seat, species in enumerate(self.seats):
+                for turn in range(2 if species.bold else 1):
+                    if species.room and species.diet == "herbivore":
+                        self.graze(seat)
+                    elif species.room and not species.gave_up:
+                        self.hunt(seat, draws[2 * pass_ + turn])
+            if sum(species.food for species in self.seats) == before:
+                break
+        for species in self.seats:
+            if self.hole == 0 and species.has("migratory"):
+                species.gain(2)
+
+    def graze(self, seat):
+        right = self.neighbour(seat, +1)
+        if self.take_bite(self.seats[seat]) and right and right.has("cooperation"):
+            self.take_bite(right)
+
+    def take_bite(self, species):
+        taken = species.gain(min(species.bite, self.hole))
+        self.hole -= taken
+        return taken
+
+    def hunt(self, seat, draws):
+        hunter, others, predation = self.seats[seat], len(self.seats) - 1, self.settings.predation
+        for encounter in range(predation.encounters if others else 0):
+            draw = draws[1024 * seat + encounter]
+            prey = self.seats[(seat + 1 + draw.below(others)) % len(self.seats)]
+            if prey.alive and draw.succeeds(catch_chance(hunter, prey, predation)):
+                self.catch(seat, prey)
+                return
+        hunter.gave_up = True
+
+    def catch(self, seat, prey):
+        hunter = self.seats[seat]
+        self.kills[hunter.body_size, prey.body_size, prey.diet] += 1
+        self.lose(prey, 1, "predation")
+        if prey.has("horns"):
+            self.lose(hunter, 1, "horns")
+        hunter.gain(prey.body_size)
+        for species in [hunter, *self.nearby(seat)]:
+            if species.has("scavenger"):
+                species.gain(1)
+
+    def expose(self, species, c, draw):
+        exposure = self.settings.exposure
+        points = exposure.cold if c < 0 else exposure.heat if c > 0 else {}
+        protection = float(float32(sum(points[trait] for trait in sorted(points) if species.has(trait))))
+        x = (
+            exposure.severity * abs(c)
+            + exposure.size_effect * (species.body_size - 3.5) * c
+            - exposure.protection * protection
+        )
+        loss = math.floor(x + (draw.unit - 0.5 if exposure.rounding == "floor" else draw.unit))
+        self.lose(species, min(max(loss, 0), species.population), "climate")
+
+    def grow_or_starve(self, species):
+        population, food = species.population, species.food
+        if not species.alive:
+            return
+        if food >= population:
+            growth = 2 if species.has("fertile") and self.hole > 0 else 1
+            species.population = min(population + growth, self.settings.species.max_population)
+            self.births += species.population - population
+        else:
+            survivors = min(population, food + 2 if species.has("hibernation") else food)
+            self.lose(species, population - survivors, "starvation")
+        species.fat = min(max(food - population, 0), species.body_size) if species.has("fat_tissue") else 0

@@ -1,0 +1,114 @@
+"""A slow and obvious twin of the ecosystem, written from the model's description.
+
+It shares the settings with evosim and nothing else. The kernel must equal it draw for draw.
+"""
+
+import math
+from dataclasses import dataclass
+
+from tests.ecosystem.twin.climate import Climate
+from tests.ecosystem.twin.draws import streams
+from tests.ecosystem.twin.ring import Ring
+from tests.ecosystem.twin.species import Species, choose_parent, daughter_of, random_species
+
+
+@dataclass
+class Round:
+    number: int
+    climate: float
+    food_supply: int
+    ring: Ring
+    #: The population of each species that arrived.
+    arrivals: list
+    #: The population of each species that is alive at the end.
+    census: dict
+
+    @property
+    def population(self):
+        return sum(self.census.values())
+
+    @property
+    def extinctions(self):
+        return sum(species not in self.census for species in self.ring.seats)
+
+    def weighted(self, value):
+        return sum(value(species) * population for species, population in self.census.items())
+
+
+class Twin:
+    """A finished run: every species that `ever` lived, and all its `rounds`."""
+
+    def __init__(self, settings, seed=0, replicate=0):
+        self.settings = settings
+        self.streams = streams(seed, replicate, settings.climate.seed)
+        self.climate = Climate(settings.climate, self.streams)
+        self.ever, self.living = [], []
+        for k in range(self.scaled(settings.species.initial)):
+            self.admit(random_species(settings, self.streams["newcomers"][0], k), 0)
+        self.rounds = [Round(0, self.climate.at(0), 0, Ring([], 0, settings), [], self.census())]
+        for t in range(1, settings.rounds + 1):
+            self.rounds.append(self.play(t))
+
+    def play(self, t):
+        draws, c = {purpose: stream[t] for purpose, stream in self.streams.items()}, self.climate.at(t)
+        arrivals = self.arrive(t, draws)
+        food_supply = self.fill_hole(c, draws["watering_hole"])
+        ring = Ring(self.shuffled(draws["seating"]), food_supply, self.settings)
+        ring.dawn(draws["dawn"])
+        ring.feed(draws["hunting"])
+        for place, species in enumerate(self.living):
+            ring.expose(species, c, draws["exposure"][place])
+        for species in self.living:
+            ring.grow_or_starve(species)
+        self.bury(t)
+        for species in self.living:
+            species.rounds_survived += 1
+            species.population_sum += species.population
+            species.peak_population = max(species.peak_population, species.population)
+        return Round(t, c, food_supply, ring, arrivals, self.census())
+
+    def scaled(self, count):
+        return math.floor(count * self.settings.scale + 0.5)
+
+    def census(self):
+        return {species: species.population for species in self.living}
+
+    def admit(self, species, t):
+        species.id, species.arrived, species.peak_population = len(self.ever), t, species.population
+        species.disabled = frozenset(self.settings.species.disabled_traits)
+        self.ever.append(species)
+        self.living.append(species)
+
+    def arrive(self, t, draws):
+        settings, elders = self.settings, list(self.living)
+        for k in range(self.scaled(settings.species.arrivals)):
+            own = draws["descent"][k]
+            if elders and own[0].unit < settings.descent.share:
+                self.admit(daughter_of(choose_parent(elders, own), settings, own), t)
+            else:
+                self.admit(random_species(settings, draws["newcomers"], k), t)
+        for entry in settings.introductions:
+            for _ in range(entry.count if entry.round == t else 0):
+                traits = frozenset(entry.traits)
+                self.admit(Species(entry.diet, entry.body_size, traits, entry.population, name=entry.name), t)
+        return [species.population for species in self.living[len(elders) :]]
+
+    def shuffled(self, draws):
+        seats = []
+        for place, species in enumerate(self.living):
+            seat = draws[place].below(place + 1)
+            seats.append(species)
+            seats[place], seats[seat] = seats[seat], seats[place]
+        return seats
+
+    def fill_hole(self, c, draws):
+        hole = self.settings.watering_hole
+        most = 2 * hole.size * self.settings.scale * max(0, 1 - abs(c))
+        return math.floor(sum(draws[counter].unit for counter in range(hole.draws)) / hole.draws * most)
+
+    def bury(self, t):
+        for place in reversed(range(len(self.living))):
+            if not self.living[place].alive:
+                self.living[place].died = t
+                self.living[place] = self.living[-1]
+                self.living.pop()

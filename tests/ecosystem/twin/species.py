@@ -1,0 +1,130 @@
+"""A species, and the ways that one comes to be."""
+
+from dataclasses import dataclass
+
+DIETS = ("herbivore", "carnivore")
+SIZES = range(1, 7)
+ONE_DIET = {
+    "herbivore": {"cooperation", "foraging", "long_neck"},
+    "carnivore": {"ambush", "pack_hunting", "scavenger"},
+}
+EITHER_DIET = {
+    "burrowing",
+    "climbing",
+    "cooling_frills",
+    "defensive_herding",
+    "fat_tissue",
+    "fertile",
+    "hard_shell",
+    "heavy_fur",
+    "hibernation",
+    "horns",
+    "intelligence",
+    "migratory",
+    "mud_wallowing",
+    "nocturnal",
+    "symbiosis",
+    "warning_call",
+}
+TRAITS_OF = {diet: EITHER_DIET | ONE_DIET[diet] for diet in DIETS}
+TRAITS = sorted(TRAITS_OF["herbivore"] | TRAITS_OF["carnivore"])
+
+
+@dataclass(eq=False)
+class Species:
+    diet: str
+    body_size: int
+    traits: frozenset = frozenset()
+    population: int = 1
+    fat: int = 0
+    disabled: frozenset = frozenset()
+
+    # This round.
+    food: int = 0
+    bite: int = 0
+    warned: bool = False
+    sheltered: bool = False
+    bold: bool = False
+    gave_up: bool = False
+
+    # Its story.
+    id: int | None = None
+    name: str | None = None
+    parent: "Species | None" = None
+    arrived: int = 0
+    died: int | None = None
+    cause: str | None = None
+    food_eaten: int = 0
+    peak_population: int = 0
+    rounds_survived: int = 0
+    population_sum: int = 0
+
+    def has(self, trait):
+        return trait in self.traits and trait not in self.disabled
+
+    @property
+    def alive(self):
+        return self.population > 0
+
+    @property
+    def room(self):
+        appetite = self.population + (self.body_size if self.has("fat_tissue") else 0)
+        return max(0, appetite - self.food) if self.alive else 0
+
+    @property
+    def lineage(self):
+        ancestor = self
+        while ancestor.parent:
+            ancestor = ancestor.parent
+        return ancestor.id
+
+    def gain(self, food):
+        gained = min(food, self.room)
+        self.food += gained
+        self.food_eaten += gained
+        return gained
+
+
+def pool(diet, settings):
+    return TRAITS_OF[diet] - set(settings.species.excluded_traits)
+
+
+def random_species(settings, draws, k):
+    """The k-th newcomer of the round that `draws` belongs to."""
+    first, weights = 32 * k, settings.species.body_size_weights
+    diet = "carnivore" if draws[first].unit < settings.species.carnivore_share else "herbivore"
+    size = next(size for size in SIZES if draws[first + 1].unit < sum(weights[:size]) / sum(weights))
+    # Floyd's sampling.
+    names, traits = sorted(pool(diet, settings)), set()
+    for dealt, last in enumerate(range(len(names) - settings.species.traits, len(names))):
+        drawn = names[draws[first + 2 + dealt].below(last + 1)]
+        traits.add(names[last] if drawn in traits else drawn)
+    return Species(diet, size, frozenset(traits))
+
+
+def choose_parent(candidates, draws):
+    largest, counter = max(species.population for species in candidates), 32
+    while True:
+        candidate = candidates[draws[counter].below(len(candidates))]
+        if draws[counter].luck * largest >> 31 < candidate.population:
+            return candidate
+        counter += 1
+
+
+def daughter_of(parent, settings, draws):
+    descent, diet, size, traits = settings.descent, parent.diet, parent.body_size, parent.traits
+    lacking = pool(diet, settings) - traits
+    if draws[1].unit < descent.trait_mutation and traits and lacking:
+        traits = traits - {draws[2].one_of(traits)} | {draws[3].one_of(lacking)}
+    if draws[4].unit < descent.size_mutation:
+        moved = size + draws[5].one_of([-1, 1])
+        size = moved if moved in SIZES else size
+    if draws[6].unit < descent.diet_mutation:
+        other = "carnivore" if diet == "herbivore" else "herbivore"
+        kept = traits & TRAITS_OF[other]
+        lost = len(traits - kept)
+        if len(pool(other, settings) - kept) >= lost:
+            diet, traits = other, kept
+            for redraw in range(lost):
+                traits |= {draws[7 + redraw].one_of(pool(other, settings) - traits)}
+    return Species(diet, size, traits, parent=parent)

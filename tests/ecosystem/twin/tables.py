@@ -1,0 +1,190 @@
+"""The twin's tables, as lists of rows, and its summary. What is undefined is None."""
+
+import math
+from collections import Counter, defaultdict
+from statistics import fmean, pstdev
+
+from tests.ecosystem.twin.species import DIETS, SIZES, TRAITS, TRAITS_OF
+
+CAUSES = ("predation", "horns", "climate", "starvation")
+
+
+def ratio(part, whole):
+    return part / whole if whole else None
+
+
+def thinned(twin, every=None):
+    every = every or twin.settings.record.every
+    return [now for now in twin.rounds if now.number % every == 0 or now is twin.rounds[-1]]
+
+
+def counts(populations):
+    return {"species": len(populations), "population": sum(populations)}
+
+
+def rounds(twin):
+    for now in thinned(twin):
+        shares = [population / now.population for population in now.census.values()] if now.census else []
+        yield {
+            "round": now.number,
+            "climate": now.climate,
+            "food_supply": now.food_supply,
+            "food_left": now.ring.hole,
+            **counts(now.census.values()),
+            "herbivore_population": now.weighted(lambda species: species.diet == "herbivore"),
+            "carnivore_population": now.weighted(lambda species: species.diet == "carnivore"),
+            "arrivals": len(now.arrivals),
+            "arrived_population": sum(now.arrivals),
+            "extinctions": now.extinctions,
+            "births": now.ring.births,
+            **{f"deaths_{cause}": now.ring.deaths[cause] for cause in CAUSES},
+            "mean_body_size": ratio(now.weighted(lambda species: species.body_size), now.population),
+            "shannon_diversity": math.exp(-sum(p * math.log(p) for p in shares)) if shares else None,
+            "simpson_diversity": ratio(1, sum(p * p for p in shares)),
+        }
+
+
+def traits(twin):
+    for now in thinned(twin):
+        for trait in TRAITS:
+            populations = [n for species, n in now.census.items() if trait in species.traits]
+            yield {"round": now.number, "trait": trait, **counts(populations)}
+
+
+def sizes(twin):
+    for now in thinned(twin):
+        for diet in DIETS:
+            for size in SIZES:
+                populations = [n for s, n in now.census.items() if (s.diet, s.body_size) == (diet, size)]
+                yield {"round": now.number, "diet": diet, "body_size": size, **counts(populations)}
+
+
+def groups(twin):
+    for diet in DIETS:
+        members = [species for species in twin.ever if species.diet == diet]
+        yield diet, "all", members
+        for size in SIZES:
+            yield diet, f"size_{size}", [species for species in members if species.body_size == size]
+        for trait in sorted(TRAITS_OF[diet]):
+            yield diet, trait, [species for species in members if trait in species.traits]
+
+
+def lifetimes(twin):
+    for diet, group, members in groups(twin):
+        survived = sum(species.rounds_survived for species in members)
+        yield {
+            "diet": diet,
+            "group": group,
+            "species": len(members),
+            "alive": sum(species.alive for species in members),
+            "mean_rounds_survived": ratio(survived, len(members)),
+            "mean_food_eaten": ratio(sum(species.food_eaten for species in members), len(members)),
+            "mean_population": ratio(sum(species.population_sum for species in members), survived),
+        }
+
+
+def survival(twin):
+    for diet, group, members in groups(twin):
+        died = Counter(species.rounds_survived for species in members if not species.alive)
+        censored = Counter(species.rounds_survived for species in members if species.alive)
+        for age in sorted(died + censored):
+            yield {"diet": diet, "group": group, "age": age, "died": died[age], "censored": censored[age]}
+
+
+def kills(twin):
+    total = sum((now.ring.kills for now in twin.rounds), Counter())
+    for hunter in SIZES:
+        for prey in SIZES:
+            for diet in DIETS:
+                count = total[hunter, prey, diet]
+                yield {"hunter_size": hunter, "prey_size": prey, "prey_diet": diet, "kills": count}
+
+
+def species(twin):
+    for one in twin.ever:
+        family = {"parent": one.parent and one.parent.id, "lineage": one.lineage}
+        yield {
+            "id": one.id,
+            "diet": one.diet,
+            "body_size": one.body_size,
+            "traits": "+".join(sorted(one.traits)),
+            "arrived": one.arrived,
+            "died": one.died,
+            "cause": one.cause,
+            "rounds_survived": one.rounds_survived,
+            "food_eaten": one.food_eaten,
+            "peak_population": one.peak_population,
+            **(family if twin.settings.descent.share > 0 else {}),
+        }
+
+
+def introduced(twin):
+    for now in thinned(twin):
+        for name in dict.fromkeys(entry.name for entry in twin.settings.introductions):
+            populations = [n for species, n in now.census.items() if species.name == name]
+            yield {"round": now.number, "name": name, **counts(populations)}
+
+
+def largest_groups(twin, group_of, tie_break):
+    """The 50 most populous groups, in at most 101 of the recorded rounds."""
+    every = twin.settings.record.every
+    for now in thinned(twin, every * math.ceil(twin.settings.rounds / every / 100)):
+        populations = defaultdict(list)
+        for one, population in now.census.items():
+            populations[group_of(one)].append(population)
+        ranked = sorted(populations.items(), key=lambda item: (-sum(item[1]), tie_break(item[0])))
+        for group, members in ranked[:50]:
+            yield now.number, group, counts(members)
+
+
+def lineages(twin):
+    for number, lineage, found in largest_groups(twin, lambda one: one.lineage, int):
+        yield {"round": number, "lineage": lineage, **found}
+
+
+def combinations(twin):
+    def tie_break(group):
+        return DIETS.index(group[0]), sorted(group[1], reverse=True)
+
+    for number, (diet, names), found in largest_groups(twin, lambda one: (one.diet, one.traits), tie_break):
+        yield {"round": number, "diet": diet, "traits": "+".join(sorted(names)), **found}
+
+
+def tables(twin):
+    builders = [rounds, traits, sizes, lifetimes, survival, kills, species]
+    builders += [introduced] if twin.settings.introductions else []
+    builders += [lineages, combinations] if twin.settings.descent.share > 0 else []
+    return {build.__name__: list(build(twin)) for build in builders}
+
+
+def summary(twin):
+    kept = twin.rounds[twin.settings.record.burn_in + 1 :]
+    richness = [len(now.census) for now in kept]
+    populations = [now.population for now in kept]
+    climates = [now.climate for now in kept]
+    deaths = sum((now.ring.deaths for now in kept), Counter())
+    third, last = ([n for i, n in enumerate(richness) if 4 * i // len(kept) == quarter] for quarter in (2, 3))
+
+    def per_head(value):
+        return ratio(sum(now.weighted(value) for now in kept), sum(populations))
+
+    return {
+        "mean_species": fmean(richness),
+        "min_species": min(richness),
+        "final_species": richness[-1],
+        "mean_population": fmean(populations),
+        "min_population": min(populations),
+        "max_population": max(populations),
+        "final_population": populations[-1],
+        "population_cv": ratio(pstdev(populations), fmean(populations)),
+        "climate_mean": fmean(climates),
+        "climate_sd": pstdev(climates),
+        "carnivore_fraction": per_head(lambda one: one.diet == "carnivore"),
+        "mean_body_size": per_head(lambda one: one.body_size),
+        "extinction_rate": ratio(
+            sum(now.extinctions for now in kept), sum(len(now.ring.seats) for now in kept)
+        ),
+        **{f"{cause}_share": ratio(deaths[cause], deaths.total()) for cause in CAUSES},
+        "collapse_round": next((now.number for now in kept if not now.census), None),
+        "species_drift": ratio(fmean(last) - fmean(third), fmean(richness)) if third and last else None,
+    }

@@ -13,6 +13,7 @@ from evosim.version import __version__ as __version__
 if TYPE_CHECKING:
     from evosim.api.climates import climates as climates
     from evosim.api.experiments import run_experiment as run_experiment
+    from evosim.api.reporting import write_report as write_report
     from evosim.api.results import Results as Results
     from evosim.api.results import load_results as load_results
     from evosim.api.run import Run as Run
@@ -31,6 +32,7 @@ _HOMES = {
     "load_results": "api.results",
     "run_experiment": "api.experiments",
     "simulate": "api.run",
+    "write_report": "api.reporting",
 }
 __all__ = sorted(_HOMES)
 

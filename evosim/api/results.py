@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,15 +14,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evosim.analysis.contrasts import compare
+from evosim.analysis.intervals import Keys, aggregate, whole_replicates
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
 from evosim.api.run import Run, warn
 from evosim.api.selection import select_runs
 from evosim.config.errors import ConfigError
+from evosim.experiment.axes import as_text
 from evosim.experiment.export import export_table, failure_table
 from evosim.experiment.plan import counted
 from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.experiment.store import CONFIG, note_written
+from evosim.report.study import Study
+
+#: A scenario's name, values of swept keys (and of `scenario`), or None for the first scenario.
+Baseline = str | Mapping[str, Any] | None
 
 
 class Results:
@@ -105,6 +113,49 @@ class Results:
         for piece in self._stored.pieces(name, chosen, wanted):
             yield to_frame(piece, self.manifest.tables[name])
 
+    def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
+        """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column, over replicates.
+
+        `by` defaults to the scenario and the swept keys. Others are averaged within each replicate.
+        """
+        keys = self._keys(by)
+        return aggregate(whole_replicates(self._in_order, keys), measure, keys)
+
+    def compare(self, measure: str, baseline: Baseline = None) -> pd.DataFrame:
+        """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point."""
+        study = Study([self], self.as_baseline(baseline))
+        chosen = study.baseline or {"scenario": self.scenarios[0]}
+        return compare(self._in_order, measure, chosen, self._keys(None))
+
+    def sensitivity(self, measure: str) -> pd.DataFrame:
+        """Each scenario's Sobol indices for a summary column, or the `reason` why there are none."""
+        return Study([self]).sensitivity(measure)
+
+    def _keys(self, by: Keys | None) -> Keys:
+        return ["scenario", *self.axes] if by is None else by
+
+    @property
+    def _in_order(self) -> pd.DataFrame:
+        """The summary by scenario and sweep point, whichever runs are missing."""
+        cells = self.summary["run"] % (len(self.scenarios) * self.manifest.points)
+        return self.summary.iloc[np.argsort(cells, kind="stable")]
+
+    def report(self, baseline: Baseline = None, out: str | os.PathLike[str] | None = None) -> Path:
+        """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path."""
+        from evosim.api.reporting import write_report
+
+        return write_report(self, baseline, out)
+
+    def as_baseline(self, baseline: Baseline) -> Baseline:
+        """A baseline with its values as the summary stores them. Text may also be `KEY=VALUE`."""
+        if isinstance(baseline, str) and baseline not in self.scenarios:
+            key, _, text = baseline.partition("=")
+            baseline = {key.strip(): text.strip()} if key.strip() in self.axes else baseline
+        if not isinstance(baseline, Mapping):
+            return baseline
+        kinds = {"scenario": "text"} | {axis.key: axis.type for axis in self.manifest.axes}
+        return {key: _as_stored(value, kinds.get(key)) for key, value in baseline.items()}
+
     def replay(self, run: int, overrides: Mapping[str, Any] | None = None) -> Run:
         """That run again, in full detail. `overrides` returns what a folder can't hold, such as a bot."""
         rows = np.flatnonzero(self._stored.runs == run)
@@ -137,6 +188,15 @@ class Results:
     def __repr__(self) -> str:
         runs = counted(len(self._stored.runs), "run")
         return f"<Results {self.name!r}: {runs} of {self.model} in {self.folder}>"
+
+
+def _as_stored(value: Any, kind: str | None) -> Any:
+    if kind == "text":
+        return value if value is None else as_text(value)
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            return {"true": True, "false": False}[value] if value in ("true", "false") else float(value)
+    return value
 
 
 def open_results(folder: str | os.PathLike[str]) -> Results:

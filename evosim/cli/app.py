@@ -10,6 +10,8 @@ from typing import Any
 import click
 
 from evosim.cli.configs import check, init
+from evosim.cli.play import play
+from evosim.cli.report import report
 from evosim.cli.run import run, sweep
 from evosim.cli.stored import export, replay
 from evosim.config.errors import ConfigError
@@ -52,7 +54,7 @@ def commands() -> None:
     """
 
 
-for command in (run, sweep, check, init, export, replay):
+for command in (run, sweep, report, check, init, export, replay, play):
     commands.add_command(command)
 
 

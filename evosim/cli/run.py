@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evosim.cli.options import echo_plan, experiment_options, read_plan, refuse_axes, with_options
+from evosim.cli.report import write_with_warnings
 from evosim.config.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -87,6 +88,10 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     elif not quiet:
         echo_overview(results, plan.model.headline)
         click.echo(f"Results: {folder}")
+    if last and not no_report:
+        page = write_with_warnings(results)
+        if not quiet:
+            click.echo(f"Report: {page}")
     own_runs = Shard.parse(options["shard"]).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]
     echo_failures(failures)

@@ -1,0 +1,42 @@
+"""`evosim report`."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+
+@click.command()
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True)
+@click.option(
+    "--baseline",
+    metavar="NAME",
+    help="The scenario, or KEY=VALUE of an axis, to compare with.  [default: the first]",
+)
+@click.option("--out", metavar="FILE", help="The page to write.  [default: report.html in the folder]")
+def report(folders: Sequence[str], baseline: str | None, out: str | None) -> None:
+    """Rebuild the report from stored results.
+
+    Several folders are compared as scenarios, replicate by replicate if their seeds match.
+    """
+    from evosim.api.results import open_results
+
+    results = [open_results(folder) for folder in folders]
+    for one in results:
+        if one.gaps:
+            click.echo(f"Warning: {one.folder} is unfinished. {one.gaps}", err=True)
+    click.echo(f"Report: {write_with_warnings(results, baseline, out)}")
+
+
+def write_with_warnings(*arguments: Any) -> str:
+    """Write a report, with its warnings as plain lines, and return where it is."""
+    from evosim.api.reporting import write_report
+
+    with warnings.catch_warnings(record=True) as caught:
+        page = write_report(*arguments)
+    for warning in caught:
+        click.echo(f"Warning: {warning.message}", err=True)
+    return str(page)

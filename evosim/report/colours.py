@@ -1,0 +1,28 @@
+"""Colours that readers with any common colour blindness can tell apart."""
+
+#: Okabe and Ito's palette without its yellow, then five of Paul Tol's muted colours.
+PALETTE = (
+    *("#333333", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#882255", "#999933", "#332288", "#44AA99", "#999999"),
+)
+DASHES = ("-", "--", ":", "-.")
+#: For amounts, and for values on either side of a neutral one.
+SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+GREY, PALE = "#666666", "#DDDDDD"
+
+
+def colour_at(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def dash_at(index: int) -> str:
+    """Solid for the first seven; past those, colour alone is not enough."""
+    return DASHES[index // 7 % len(DASHES)]
+
+
+def ramp(count: int) -> list[str]:
+    """Colours for ordered things, dark to light."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    return [to_hex(colormaps[SEQUENTIAL](0.85 * i / max(1, count - 1))) for i in range(count)]

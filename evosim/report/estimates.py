@@ -1,0 +1,116 @@
+"""Means and differences of summary measures, as tables and as dots with intervals, for any model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from evosim.analysis.contrasts import compare
+from evosim.analysis.intervals import aggregate, proportion, whole_replicates
+from evosim.report.colours import GREY
+from evosim.report.parts import Cell, Table
+from evosim.report.study import Study
+from evosim.report.style import name_rows, plain_ticks
+from evosim.report.words import Measure
+
+MOST_ROWS = 40
+
+
+def row_keys(study: Study) -> list[str]:
+    """What a row of the tables stands for: a case, or a scenario over all its points if cases are many."""
+    many = len(study.scenarios) * study.points > MOST_ROWS and len(study.scenarios) > 1
+    pooled = (study.sampled or many) and not set(study.baseline) & set(study.axes)
+    return ["scenario"] if pooled else ["scenario", *study.axes]
+
+
+def means(study: Study, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
+    estimate = proportion if measure.binary else aggregate
+    return estimate(_in_order(study, by), measure.column, by)
+
+
+def differences(study: Study, measure: Measure) -> pd.DataFrame:
+    """From the study's baseline, for each of `row_keys`."""
+    keys = row_keys(study)
+    return compare(_in_order(study, keys), measure.column, study.baseline, keys)
+
+
+def _in_order(study: Study, by: Sequence[str]) -> pd.DataFrame:
+    return whole_replicates(study.summary.sort_values("case", kind="stable"), by)
+
+
+def is_clear(row: Any) -> bool:
+    """Whether a difference's interval leaves out 0."""
+    return bool(row["low"] > 0 or row["high"] < 0)
+
+
+def means_table(study: Study, measures: Sequence[Measure]) -> Table:
+    columns = [means(study, measure, row_keys(study)).to_dict("records") for measure in measures]
+    caption = "Means over replicates, with 95% intervals." if study.replicates > 1 else "One replicate."
+    return _table(study, "Means", measures, columns, "mean", caption)
+
+
+def differences_table(study: Study, measures: Sequence[Measure]) -> Table | None:
+    """None if there is nothing to compare."""
+    columns = [differences(study, m).to_dict("records") for m in measures] if study.baseline else [[]]
+    if not columns[0]:
+        return None
+    caption = "Each replicate is compared with the baseline's run on the same random draws."
+    if study.replicates > 1:
+        caption += " Bold differences have a 95% interval that leaves out 0; among many, a few do by chance."
+    if not all(row["paired"] for row in columns[0]):
+        caption += " Rows marked unpaired share no draws with the baseline, and have Welch's interval."
+    if any(measure.percent for measure in measures):
+        caption += " pp: percentage points."
+    title = f"Differences from {study.label(study.baseline) or study.scenarios[0]}"
+    return _table(study, title, measures, columns, "difference", caption)
+
+
+def _table(
+    study: Study, title: str, measures: Sequence[Measure], columns: list[Any], value: str, caption: str
+) -> Table:
+    signed, rows = value == "difference", []
+    for estimates in list(zip(*columns, strict=True))[:MOST_ROWS]:
+        first, counts = estimates[0], sorted({estimate["n"] for estimate in estimates})
+        colour = study.colour(first["scenario"]) if len(study.scenarios) > 1 else None
+        name = study.label(first) or "all points"
+        cells = [
+            Cell(m.show(e[value], signed), m.interval(e["low"], e["high"], signed), signed and is_clear(e))
+            for m, e in zip(measures, estimates, strict=True)
+        ]
+        count = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
+        rows.append(
+            [Cell(name, "" if first.get("paired", True) else "unpaired", colour=colour), *cells, Cell(count)]
+        )
+    if study.axes and row_keys(study) == ["scenario"]:
+        caption += f" Each row is averaged over the {study.points:,} sweep points."
+    if len(columns[0]) > MOST_ROWS:
+        caption += f" These are the first {MOST_ROWS} of {len(columns[0]):,} rows."
+    header = ["Setting" if study.axes else "Scenario", *(m.name if m.percent else m.label for m in measures)]
+    return Table(title, [*header, "Replicates"], rows, caption)
+
+
+def draw_dots(
+    ax: Axes,
+    names: Sequence[str],
+    estimates: pd.DataFrame,
+    colours: str | Sequence[str],
+    *,
+    value: str = "mean",
+    factor: float = 1.0,
+    reference: float | None = None,
+    shift: float = 0.0,
+) -> None:
+    """A named row for each estimate: a dot on a line from `low` to `high`. `shift` moves them down a bit."""
+    rows = np.arange(len(names)) + shift
+    centre, low, high = (estimates[column].to_numpy(float) * factor for column in (value, "low", "high"))
+    if reference is not None:
+        ax.axvline(reference, color=GREY, linewidth=0.7, zorder=1)
+    ax.hlines(rows, low, high, colors=colours, linewidth=1.3)
+    ax.scatter(centre, rows, s=16, c=colours, zorder=3, linewidths=0)
+    name_rows(ax, names)
+    plain_ticks(ax.xaxis, 4)
+    ax.grid(axis="x")

@@ -1,0 +1,75 @@
+"""What a report is made of. All text is plain: the page escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence or two computed from the data. A `warning` says why the others may mislead."""
+
+    text: str
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Text in a fixed-width block; `folded` shows only the title until it is clicked."""
+
+    title: str
+    text: str
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`detail`, such as an interval, stands in small type under the text; `colour` is a dot before it."""
+
+    text: str
+    detail: str = ""
+    strong: bool = False
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `labels` columns name the row, and the rest are numbers."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    caption: str = ""
+    labels: int = 1
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, drawn only when it is saved as `name`.png and `name`.svg. The name is never users' text."""
+
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], Figure | Axes]
+
+
+Part = Finding | Paragraph | Listing | Table | Picture
+
+
+@dataclass(frozen=True)
+class Section:
+    """A section with no parts is left out."""
+
+    title: str
+    parts: Sequence[Part]

@@ -1,0 +1,244 @@
+"""One look for every figure, with no pyplot state and no display."""
+
+from __future__ import annotations
+
+import io
+import math
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from evosim.report.colours import GREY, PALETTE
+from evosim.report.words import number, wrapped
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+#: Inches: the width of a page of text, with the type at its printed size.
+WIDTH = 7.5
+DPI = 200
+_LETTERS_PER_INCH = 14
+
+_WIDER_ALPHABETS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 8.5,
+    "axes.titlesize": 8.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    # A fixed place saves measuring every tick label again at each draw.
+    "axes.titley": 1.0,
+    "axes.titlepad": 4,
+    "axes.labelsize": 8.5,
+    "figure.labelsize": 8.5,
+    "xtick.labelsize": 7.5,
+    "ytick.labelsize": 7.5,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "grid.color": "#E8E8E8",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "figure.facecolor": "white",
+    # Text stays editable, and the same figure gives the same file.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "evosim",
+}
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return ["DejaVu Sans", *(name for name in _WIDER_ALPHABETS if name in installed), "sans-serif"]
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS | {"font.family": _fonts()}), warnings.catch_warnings():
+        # The SVG keeps such a letter, for a viewer that has a font for it.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def styled(plot: Callable[P, T]) -> Callable[P, T]:
+    """Draw in the house style, in which `$x$` is plain text."""
+
+    @wraps(plot)
+    def in_style(*args: P.args, **kwargs: P.kwargs) -> T:
+        with house_style():
+            return plot(*args, **kwargs)
+
+    return in_style
+
+
+class Sheet(Figure):
+    """A figure that keeps the house style when it is saved, and shows itself in a notebook."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with house_style():
+            super().savefig(*args, **kwargs)
+
+    def as_bytes(self, kind: str = "png", dpi: float = DPI, **options: Any) -> bytes:
+        stream = io.BytesIO()
+        self.savefig(stream, format=kind, dpi=dpi, **options)
+        return stream.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.as_bytes(dpi=120)
+
+
+class Panel(Axes):
+    def _repr_png_(self) -> bytes | None:
+        return self.figure._repr_png_() if isinstance(self.figure, Sheet) else None
+
+
+def sheet(height: float, width: float = WIDTH) -> Sheet:
+    figure = Sheet(figsize=(width, height), dpi=DPI, layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def one_panel(ax: Axes | None, height: float = 3.2, width: float = WIDTH) -> Axes:
+    """The caller's axes, or those of a new figure."""
+    return ax if ax is not None else sheet(height, width).add_subplot(axes_class=Panel)
+
+
+def panels(count: int, columns: int = 3, height: float = 2.2, **sharing: Any) -> tuple[Sheet, list[Axes]]:
+    """A new figure of `count` panels in even rows, each `height` inches tall. Takes `sharex` and `sharey`."""
+    rows = math.ceil(count / columns)
+    columns = math.ceil(count / rows)
+    figure = sheet(rows * height + 0.5)
+    grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for index in range(count, len(grid)):
+        grid[index].remove()
+        grid[index - columns].tick_params(labelbottom=True)
+    return figure, grid[:count]
+
+
+def tick_text(value: float, _position: Any = None) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M")):
+        if abs(value) >= size:
+            return tick_text(value / size) + suffix
+    return f"{round(value, 12) + 0.0:,.7g}".replace("-", "−")
+
+
+def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
+    """Few ticks, as ordinary numbers. A logarithmic axis needs this, since its own labels are mathtext."""
+    if axis.get_scale() == "log":
+        low, high = sorted(axis.get_view_interval())
+        steps = (1.0,) if high > 50 * low else (1.0, 2.0, 5.0)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=most + 2))
+        axis.set_minor_locator(NullLocator())
+    else:
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole))
+    axis.set_major_formatter(FuncFormatter(tick_text))
+
+
+def label_axes(ax: Axes, x: str = "", y: str = "", title: str = "", ticks: int = 5) -> None:
+    """Name two numeric axes, and give them plain ticks."""
+    ax.set(xlabel=x, ylabel=y, title=title)
+    plain_ticks(ax.xaxis, ticks, whole=x == "Round")
+    plain_ticks(ax.yaxis, 6)
+    ax.grid(axis="y")
+
+
+def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:
+    """Put names down the side, the first on top, at y = 0, 1, 2…"""
+    ax.set_yticks(range(len(names)), [wrapped(name, width, 2) for name in names])
+    ax.set_ylim(max(1, len(names)) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+
+
+def name_columns(ax: Axes, names: Sequence[str]) -> None:
+    """Put names along the bottom at x = 0, 1, 2…, slanted or thinned out if they would touch."""
+    room = _inches_wide(ax) * _LETTERS_PER_INCH
+    step = math.ceil(len(names) / max(1, room // 3))
+    labels = [wrapped(name, 18, 1) for name in names[::step]]
+    level = (max(map(len, labels)) + 1) * len(labels) <= room
+    slant: dict[str, Any] = {} if level else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(0, len(names), step), labels, **slant)
+    ax.set_xlim(-0.5, len(names) - 0.5)
+
+
+def _inches_wide(ax: Any) -> float:
+    """Roughly, since the layout comes later."""
+    return float(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi)
+
+
+def draw_cells(
+    ax: Axes, cells: np.ndarray, colours: str, low: float, high: float, digits: int = 3
+) -> QuadMesh:
+    """A table of colours, with row 0 at the bottom and the numbers written in if they fit."""
+    rows, columns = cells.shape
+    if not high > low:
+        low, high = (low, low + max(1, abs(low))) if math.isfinite(low) else (0, 1)
+    edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
+    mesh = ax.pcolormesh(*edges, cells, cmap=colours, vmin=low, vmax=high, rasterized=cells.size > 2000)
+    known = {place: value for place, value in np.ndenumerate(cells) if np.isfinite(value)}
+    texts = {place: number(value, digits=digits) for place, value in known.items()}
+    longest = max(map(len, texts.values()), default=0)
+    if rows <= 12 and longest * columns <= 1.25 * _LETTERS_PER_INCH * _inches_wide(ax):
+        for (row, column), text in texts.items():
+            light = np.dot(mesh.to_rgba(cells[row, column])[:3], (0.3, 0.59, 0.11)) > 0.5
+            colour = "black" if light else "white"
+            ax.text(column, row, text, ha="center", va="center", size=6, color=colour, in_layout=False)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    return mesh
+
+
+def colour_bar(beside: Any, mesh: QuadMesh, label: str) -> None:
+    """`beside` is one panel or a list of them."""
+    bar = mesh.axes.figure.colorbar(mesh, ax=beside, label=label, pad=0.02)  # type: ignore[union-attr]
+    bar.outline.set_visible(False)  # type: ignore[operator]
+    plain_ticks(bar.ax.yaxis, 4)
+
+
+def key_for(ax: Axes, handles: Sequence[Artist], names: Sequence[str], own_figure: bool) -> None:
+    """A key above a figure of our own, or inside the axes that a caller gave."""
+    if own_figure:
+        legend(ax.figure, handles, names)
+    elif handles:
+        ax.legend(handles, [wrapped(name, 42) for name in names])
+
+
+def legend(figure: Any, handles: Sequence[Artist], names: Sequence[str], title: str | None = None) -> None:
+    """A key above all the panels, in as many columns as fit."""
+    if not handles:
+        return
+    labels = [wrapped(name, 42) for name in names]
+    longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
+    fitting = max(1, int(figure.get_figwidth() * 14.5 // (longest + 7)))
+    rows = max(1, math.ceil(len(labels) / fitting))
+    columns = max(1, math.ceil(len(labels) / rows))
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, title=title, columnspacing=1.4)
+    tallest = max((label.count("\n") + 1 for label in labels), default=1)
+    figure.set_figheight(figure.get_figheight() + 0.17 * (rows * tallest + bool(title)))
+
+
+def say_empty(ax: Axes, why: str) -> None:
+    ax.text(0.5, 0.5, why, transform=ax.transAxes, ha="center", va="center", color=GREY)

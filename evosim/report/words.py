@@ -1,0 +1,94 @@
+"""Numbers and names as text. The commands use this too, so it imports nothing heavy."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A summary column, as people read it."""
+
+    column: str
+    name: str
+    unit: str = ""
+    #: A share, shown in percent.
+    percent: bool = False
+    #: True or false in each run, so its mean gets a binomial interval.
+    binary: bool = False
+
+    @property
+    def label(self) -> str:
+        unit = self.unit or ("%" if self.percent else "")
+        return f"{self.name} ({unit})" if unit else self.name
+
+    @property
+    def factor(self) -> float:
+        return 100.0 if self.percent else 1.0
+
+    def show(self, value: float, signed: bool = False) -> str:
+        """A difference of shares is in percentage points."""
+        text = number(value * self.factor, signed)
+        return text + (" pp" if signed else "%") if self.percent and text != MISSING else text
+
+    def interval(self, low: float, high: float, signed: bool = False) -> str:
+        """Empty if there is none."""
+        return "" if math.isnan(low) else " to ".join(number(x * self.factor, signed) for x in (low, high))
+
+    def estimate(self, value: float, low: float, high: float, signed: bool = False) -> str:
+        interval = self.interval(low, high, signed)
+        return self.show(value, signed) + (f" ({interval})" if interval else "")
+
+
+def as_measure(measure: str | Measure) -> Measure:
+    return measure if isinstance(measure, Measure) else Measure(measure, spaced(measure).capitalize())
+
+
+def number(value: float, signed: bool = False, digits: int = 3) -> str:
+    """About three significant digits, with thousands separated and a real minus sign."""
+    if not math.isfinite(value):
+        return MISSING
+    if abs(value) < 1e-12:
+        return "0"
+    decimals = max(0, digits - 1 - math.floor(math.log10(abs(float(f"{value:.{digits}g}")))))
+    form = f",.{decimals}f" if decimals <= 6 else ".1e"
+    return format(value, "+" * signed + form).replace("-", "−")
+
+
+def setting_text(value: Any) -> str:
+    """A swept value."""
+    if value is None or str(value) in ("nan", "<NA>"):
+        return "none"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """`a, b and c`; a longer list than `most` ends in `and 3 more`."""
+    items = list(names)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def wrapped(text: str, width: int, lines: int = 3) -> str:
+    """Text that fits a label. What is too long loses its middle, since names often differ at the end."""
+    rows = [row for line in text.splitlines() for row in textwrap.wrap(line, width)]
+    if len(rows) > lines:
+        rows[lines - 1 :] = ["…" + " ".join(rows[lines - 1 :])[1 - width :]]
+    return "\n".join(rows)

@@ -1,0 +1,108 @@
+"""Counts from the games' tables, and rates with intervals as tables and figures.
+
+A frame of rates has a `case` column, a column that names each rate, and `mean`, `low` and `high`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from evosim.analysis.intervals import LEVEL, wilson
+from evosim.report.estimates import draw_dots
+from evosim.report.parts import Cell, Table
+from evosim.report.study import Case, Study
+from evosim.report.style import panels, styled
+from evosim.report.words import MISSING, Measure, wrapped
+
+RATE = Measure("mean", "Rate", percent=True)
+
+
+def totals(
+    study: Study,
+    table: str,
+    by: Sequence[str],
+    sums: Sequence[str] = (),
+    *,
+    derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
+    reads: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """`case`, `by`, the number of `rows` and the `sums`, over the shown cases, read a piece at a time.
+
+    `derive` may filter each piece or add columns to it; `reads` then names the stored columns that it needs.
+    """
+    keys, runs = ["case", *by], np.concatenate([case.runs for case in study.cases])
+    total = None
+    for piece in study.pieces(table, ["case", *([*by, *sums] if reads is None else reads)], runs):
+        rows = (derive(piece) if derive else piece).assign(rows=1)
+        part = rows.groupby(keys, dropna=False, observed=True)[["rows", *sums]].sum().reset_index()
+        total = pd.concat([total, part]).groupby(keys, dropna=False, observed=True).sum().reset_index()
+    return pd.DataFrame(columns=[*keys, "rows", *sums], dtype=float) if total is None else total
+
+
+def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame:
+    """Add `mean`, and Wilson's interval as `low` and `high`."""
+    hits, tries = (counts[column].to_numpy(float) for column in (successes, trials))
+    # Shares of a win can add up to a hair over the number of games.
+    hits = np.minimum(hits, tries)
+    low, high = wilson(hits, tries)
+    return counts.assign(mean=hits / np.where(tries > 0, tries, np.nan), low=low, high=high)
+
+
+def stands_out(successes: Any, trials: Any, expected: Any, among: int) -> Any:
+    """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
+    tries = np.asarray(trials, float)
+    low, high = wilson(
+        np.minimum(np.asarray(successes, float), tries), tries, 1 - (1 - LEVEL) / max(1, among)
+    )
+    return (low > np.asarray(expected) + 1e-9) | (high < np.asarray(expected) - 1e-9)
+
+
+def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
+    return frame[frame["case"] == case.number]
+
+
+def rate_text(row: Mapping[str, Any]) -> str:
+    """`31.0% (27.9 to 34.3)`."""
+    return RATE.estimate(row["mean"], row["low"], row["high"])
+
+
+def rate_cell(row: Mapping[str, Any]) -> Cell:
+    """Bold if the row is marked `clear`."""
+    return Cell(RATE.show(row["mean"]), RATE.interval(row["low"], row["high"]), bool(row.get("clear")))
+
+
+def case_cell(study: Study, case: Case) -> Cell:
+    return Cell(case.label, colour=case.colour if len(study.cases) > 1 else None)
+
+
+def case_heading(study: Study) -> str:
+    return "Setting" if study.axes else "Scenario"
+
+
+def rates_table(study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "") -> Table:
+    """A row for each case, and a column for each value of `name`."""
+    names, rows = list(dict.fromkeys(rates[name])), []
+    for case in study.cases:
+        cells = {row[name]: rate_cell(row) for row in of_case(rates, case).to_dict("records")}
+        rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
+    return Table(title, [case_heading(study), *map(str, names)], rows, caption)
+
+
+@styled
+def draw_rates(study: Study, rates: pd.DataFrame, name: str, label: str) -> Figure:
+    """A panel for each case that has rates, and a row for each `name`. An `even` column gives a line."""
+    shown = [(case, rows) for case in study.cases if len(rows := of_case(rates, case))]
+    tallest = max(len(rows) for _, rows in shown)
+    figure, axes = panels(len(shown), 4 if len(shown) > 6 else 3, 0.6 + 0.16 * tallest, sharex=True)
+    for ax, (case, rows) in zip(axes, shown, strict=True):
+        even = 100 * rows["even"].iloc[0] if "even" in rows else None
+        draw_dots(ax, list(map(str, rows[name])), rows, case.colour, factor=100, reference=even)
+        ax.set_title(wrapped(case.label, 22, 2) if len(study.cases) > 1 else "")
+    axes[0].set_xlim(left=0)
+    figure.supxlabel(label)
+    return figure

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
@@ -40,14 +40,21 @@ PASSES = {"births": "Leave it to nature", "offer": "Keep your column", "motion":
 
 
 def table(view: CivilisationsView, names: Sequence[str]) -> str:
-    lines = [f"**Generation {view.turn}**, possibility {view.settings.rolls.possibility}"]
-    # The map only bears on where to settle and whom to seek or attack.
-    if view.step.kind == "settle" or (_column(view) == "action" and not view.people.in_eden):
-        lines += _map(view)
-    if view.step.kind != "settle":
+    """Only what bears on the decision, so that the latest rolls stay on the screen."""
+    kind, column, people = view.step.kind, _column(view), view.people
+    if kind == "settle":
+        return "\n".join(_map(view))
+    strangers = any(not people.met[seat] for seat in view.living if seat != view.seat)
+    abroad = column == "action" and not people.in_eden
+    lines = _map(view) if abroad and strangers else []
+    notes = [*_condition(view, names)]
+    if abroad or (column is None and kind not in ("offer", "swap")):
         lines += _overview(view, names)
-        for note in (*_news(view, names), *_sheet(view, names)):
-            lines += textwrap.wrap(note, WIDTH, subsequent_indent="    ")
+        notes = [*_news(view, names), *notes]
+    if kind == "births":
+        notes += _sheet(view, names)
+    for note in notes:
+        lines += textwrap.wrap(note, WIDTH, subsequent_indent="    ")
     return "\n".join(lines)
 
 
@@ -70,13 +77,18 @@ def choice(view: CivilisationsView, move: Move, names: Sequence[str]) -> str:
         return f"More {move.kind} {_odds(view, Roll(settings.population.influence_dice))}: {use}"
     if move.kind == "develop":
         item = view.catalogue.all[move.what]
-        leads = [later.entry.name for later in view.catalogue.all if later.requires & item.bit]
-        gives = effects(item.entry) or (f"leads to {', '.join(leads)}" if leads else "no effect of its own")
+        gives = effects(item.entry)
+        if not gives or gives.startswith("toll of"):
+            gives = ", ".join(filter(None, [_opens(view, item.bit), gives])) or "no effect"
         return f"{item.entry.name} {_odds(view, roll_for(view, view.seat, move))}: {gives}"
     if move.kind in VENTURES:
         venture = f"{VENTURES[move.kind]} {names[move.what]} {_odds(view, roll_for(view, view.seat, move))}"
         if move.kind == "attack":
             return "{}: rating {} against {}".format(venture, *combat_ratings(view, view.seat, move.what))
+        if move.kind == "convert":
+            share = min(1.0, settings.conversion.percentage_dice * settings.rolls.mean_loss)
+            converts = min(round(share * view.people.population), view.peoples[move.what].population)
+            return f"{venture}: about {converts:,} converts"
         return venture
     if move.kind == "swap":
         return f"Offer {_extra(view, view.seat)} to {names[move.what]} for {_extra(view, move.what)}"
@@ -99,12 +111,27 @@ def _column(view: CivilisationsView) -> str | None:
     return COLUMNS[view.step.what] if view.step.kind in ("column", "extra") else None
 
 
+def _opens(view: CivilisationsView, bit: int) -> str:
+    """The use of a development that brings no benefit of its own."""
+    ahead = [item for item in view.catalogue.all if not item.blocked_by & view.people.known]
+    leads = [item.entry.name for item in ahead if item.requires & bit]
+    names = leads or [item.entry.name for item in ahead if item.helped_by & bit]
+    if not names:
+        return ""
+    listed = ", ".join(names) if len(names) < 3 else f"{names[0]} and {len(names) - 1} more"
+    return f"{'leads to' if leads else 'helps with'} {listed}"
+
+
 def _extra(view: CivilisationsView, seat: int) -> str:
-    return COLUMNS[view.extras[seat]].title()
+    """A god's extra column, and how many developments the viewer could propose in it."""
+    column = COLUMNS[view.extras[seat]]
+    return f"{column.title()} ({len(view.catalogue.open_to(view.people.known, column))} open)"
 
 
 def _odds(view: CivilisationsView, roll: Roll) -> str:
-    return f"({roll}, {roll.chance(view.settings.rolls):.0%})"
+    chance = roll.chance(view.settings.rolls)
+    percent = "<1%" if 0 < chance < 0.01 else ">99%" if 0.99 < chance < 1 else f"{chance:.0%}"
+    return f"({roll}, {percent})"
 
 
 def _motion(view: CivilisationsView, move: Move) -> str:
@@ -127,7 +154,7 @@ def _map(view: CivilisationsView) -> list[str]:
         ]
         lines.append(f"{number + 1:>2}  " + "".join(f"{mark:3}" for mark in marks).rstrip())
     key = ", ".join(f"{letter.lower().replace('s', '~')} {name}" for letter, name in TERRAINS.items())
-    return [*lines, f"    {key}; 1 is god 1"]
+    return [*lines, f"    {key}; numbers are gods"]
 
 
 def _overview(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:
@@ -160,38 +187,50 @@ def _news(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:
         attack, defence = combat_ratings(view, attacker, defender)
         yield f"New war: {names[attacker]} (rating {attack}) attacks {names[defender]} (rating {defence})"
     for index, last in view.decrees:
-        yield f"Decree: {view.catalogue.all[index].entry.name}" + (
-            f", through generation {last}" if last else ""
-        )
+        entry, until = view.catalogue.all[index].entry, f" through generation {last}" if last else ""
+        yield f"Decree{until}: {entry.name} ({effects(entry, duration=False)})"
     if view.motion:
         ayes = ", ".join(names[seat] for seat in view.motion.ayes)
         yield f"Motion: {_motion(view, view.motion.move)}. In favour: {ayes}"
 
 
+def _condition(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:
+    people, catalogue = view.people, view.catalogue
+    place = "in" if people.in_eden else "out of"
+    yield f"**{names[view.seat]}**, generation {view.turn}: {people.population:,} people, {place} Eden"
+    if people.in_eden:
+        left = view.settings.eden.outgrown_at - people.known.bit_count()
+        deadline = f", or in generation {people.eden_deadline}" if people.eden_deadline else ""
+        if left <= 0 or people.eden_deadline == view.turn:
+            yield "  Eden dies at this generation's council"
+        else:
+            yield f"  Eden dies after {counted(left, 'more development')}{deadline}"
+    tolls = zip(catalogue.tolls, people.tolls, strict=True)
+    risk = 1 - Roll(int(people.toll)).chance(view.settings.rolls)
+    met = [seat for seat in view.living if people.met[seat]]
+    yield from _lists(
+        {
+            "Lacks": people.culture.lacks,
+            f"Death's Toll ({risk:.0%} risk)": [f"{ill} {dice:.3g}d" for ill, dice in tolls if dice > 1e-6],
+            "Has met": [names[seat] for seat in met if seat not in people.understands],
+            "Can talk with": [names[seat] for seat in met if seat in people.understands],
+        }
+    )
+
+
 def _sheet(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:
     people, catalogue = view.people, view.catalogue
-    yield f"**The sheet of {names[view.seat]}**"
-    for column in COLUMNS:
-        if known := [
-            item.entry.name for item in catalogue.within(people.known) if item.entry.column == column
-        ]:
-            yield f"  {column.title()}: {', '.join(known)}"
+    known = [item.entry for item in catalogue.within(people.known)]
+    columns = {column.title(): [e.name for e in known if e.column == column] for column in COLUMNS}
     failures = [
         (catalogue.all[what].entry.name if kind == "develop" else f"{VENTURES[kind]} {names[what]}")
         + f" ×{times}" * (times > 1)
         for (kind, what), times in Counter(people.failures).items()
+        if kind == "develop" or what in view.living
     ]
-    tolls = zip(catalogue.tolls, people.tolls, strict=True)
-    met = [seat for seat in view.living if people.met[seat]]
-    notes = {
-        "Failed": failures,
-        "Death's Toll": [f"{toll} {dice:.3g}d" for toll, dice in tolls if round(dice, 6) > 0],
-        "Lacks": people.culture.lacks,
-        "Also has": sorted(people.culture.grants.difference(NEEDS) | people.culture.languages),
-        "Has met": [names[seat] + " (can talk)" * (seat in people.understands) for seat in met],
-    }
-    yield from (f"  {title}: {', '.join(items)}" for title, items in notes.items() if items)
-    if people.in_eden:
-        outgrown = view.settings.eden.outgrown_at
-        deadline = f", or in generation {people.eden_deadline}" if people.eden_deadline else ""
-        yield f"  Eden dies at {outgrown} developments (you have {people.known.bit_count()}){deadline}"
+    abilities = sorted(people.culture.grants.difference(NEEDS) | people.culture.languages)
+    return _lists({**columns, "Failed": failures, "Also has": abilities})
+
+
+def _lists(lists: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    return (f"  {title}: {', '.join(items)}" for title, items in lists.items() if items)

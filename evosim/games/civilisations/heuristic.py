@@ -10,7 +10,14 @@ from evosim.games.civilisations import outlook
 from evosim.games.civilisations.entries import COLUMNS
 from evosim.games.civilisations.moves import BOYS, END_EDENS, GIRLS, LEAVE_EDEN, NO, PASS, TOLERATE, Move
 from evosim.games.civilisations.outlook import Taste
-from evosim.games.civilisations.terms import agreed_years, combat_ratings, combat_rounds, journey, roll_for
+from evosim.games.civilisations.terms import (
+    agreed_years,
+    births,
+    combat_ratings,
+    combat_rounds,
+    journey,
+    roll_for,
+)
 from evosim.games.civilisations.view import CivilisationsView
 from evosim.games.rng import Rng
 
@@ -43,9 +50,13 @@ class God(RatingBot):
         return -sum(terrain[view.peoples[seat].home] == terrain[move.what] for seat in range(view.seat))
 
     def _births(self, view: CivilisationsView, move: Move) -> float:
-        people = view.people
-        threat = max([view.peoples[seat].males for seat in view.living if people.met[seat]], default=0)
-        return float(move == (BOYS if threat > 2 * people.males else GIRLS))
+        # Earlier seats have had their births already. As they stand, they would always look a threat.
+        males = [
+            people.males + (births(view.settings, people) / 2 if seat >= view.seat else 0)
+            for seat, people in enumerate(view.peoples)
+        ]
+        threat = max([males[seat] for seat in view.living if view.people.met[seat]], default=0)
+        return float(move == (BOYS if threat > 2 * males[view.seat] else GIRLS))
 
     def _proposal(self, view: CivilisationsView, move: Move, worths: Sequence[float]) -> float:
         if move == PASS:
@@ -80,9 +91,8 @@ class God(RatingBot):
     def _war(self, view: CivilisationsView, attacker: int, defender: int, years: int) -> float:
         """What the attacker stands to gain."""
         settings = view.settings
-        loss = sum(settings.rolls.percentage_die) / len(settings.rolls.percentage_die) / 100
         ratings = combat_ratings(view, attacker, defender)
-        own, theirs = outlook.survivors(ratings, combat_rounds(settings, years), loss)
+        own, theirs = outlook.survivors(ratings, combat_rounds(settings, years), settings.rolls.mean_loss)
         lead = math.log(
             own * (view.peoples[attacker].males + 0.1) / (theirs * (view.peoples[defender].males + 0.1))
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from evosim.games.civilisations.moves import BOYS, GIRLS, PASS, Move
 from evosim.games.civilisations.people import portion
 from evosim.games.civilisations.table import Table
-from evosim.games.civilisations.terms import Roll, hardship
+from evosim.games.civilisations.terms import Roll, births, hardship
 
 
 def free_squares(table: Table) -> list[Move]:
@@ -26,9 +26,7 @@ def birth_wishes(table: Table) -> list[Move]:
 def give_birth(table: Table, wish: Move) -> None:
     seat, rules = table.seat, table.settings.population
     people = table.peoples[seat]
-    # Rounded first, or 0.29 births for each of 100 females would come to 28.
-    born = int(round(people.females * rules.births_per_female * (100 + people.culture.growth) / 100, 4))
-    born = max(0, min(born, rules.limit - people.population))
+    born = births(table.settings, people)
     girls = portion(born, 50)
     if wish != PASS:
         if table.passes(seat, Roll(rules.influence_dice), "wills more {}", wish.kind):
@@ -55,8 +53,7 @@ def suffer_hardship(table: Table) -> None:
 
 def take_toll(table: Table) -> None:
     for seat in table.living:
-        dice = int(table.peoples[seat].toll)
-        if dice and not table.passes(seat, Roll(dice), "faces Death's Toll"):
+        if _succumbs(table, seat, int(table.peoples[seat].toll), "faces Death's Toll"):
             table.count("toll roll failed")
             table.kill(seat, table.percentage(), "toll", "Death's Toll")
 
@@ -67,6 +64,12 @@ def face_nature(table: Table) -> None:
         if people.in_eden and "storms" not in people.culture.grants:
             continue
         dice = table.settings.eden.disaster_dice - people.culture.protection
-        if dice > 0 and not table.passes(seat, Roll(dice), "faces nature"):
+        if _succumbs(table, seat, dice, "faces nature"):
             table.count("disaster in Eden" if people.in_eden else "disaster outside Eden")
             table.kill(seat, table.percentage(), "disaster", "a natural disaster")
+
+
+def _succumbs(table: Table, seat: int, dice: int, purpose: str) -> bool:
+    """A roll that can't fail isn't made."""
+    roll = Roll(max(0, dice))
+    return roll.chance(table.settings.rolls) < 1 and not table.passes(seat, roll, purpose)

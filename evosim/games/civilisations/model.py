@@ -24,8 +24,8 @@ class Civilisations(Game[CivilisationsSettings]):
     headline = ("length", "wars", "first_seat_share", "capped")
     turn_name = "generation"
     bots = STYLES
-    seat_seconds = 0.012
-    search_seconds = 5.0
+    seat_seconds = 0.009
+    search_seconds = 1.5
 
     def start(self, settings: CivilisationsSettings, setup: Setup) -> CivilisationsState:
         state = CivilisationsState(settings, setup)

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 from evosim.games.civilisations.entries import COLUMNS, COUNCIL, Entry
 from evosim.games.civilisations.settings import CivilisationsSettings
+from evosim.games.civilisations.world import LANDS
 from evosim.games.text import counted
 
 NUMBERS = ("combat", "zeal", "devotion", "travel", "protection", "barrier")
+#: The grants whose names don't say what they do.
+GRANTS = {
+    "seasons": "cold comes into Eden",
+    "storms": "disasters come into Eden",
+    "peace": "can't attack",
+    **{land: f"at home in {land}" for land in LANDS},
+}
 
 
-def effects(entry: Entry) -> str:
-    parts = list(entry.grants)
+def effects(entry: Entry, duration: bool = True) -> str:
+    parts = [GRANTS.get(grant, grant) for grant in entry.grants]
     parts += [f"growth {entry.growth:+}%"] if entry.growth else []
     parts += [f"{key} {getattr(entry, key):+}" for key in NUMBERS if getattr(entry, key)]
     parts += [f"language of {entry.language}"] if entry.language else []
     parts += [f"eases {entry.eases} {entry.eases_dice:g}d"] if entry.eases else []
     parts += [f"toll of {entry.toll} {entry.toll_dice:g}d"] if entry.toll else []
-    parts += [f"for {counted(entry.lasts, 'generation')}"] if entry.lasts else []
+    parts += [f"for {counted(entry.lasts, 'generation')}"] if entry.lasts and duration else []
     return ", ".join(parts)
 
 
@@ -35,13 +43,13 @@ def reference(settings: CivilisationsSettings) -> str:
         "Tolls add up and round down. Fail a roll of that many dice, and a share of your people dies.",
         f"Outside Eden, each generation kills {want.food}% without food, {want.clothing}% without clothing "
         f"and {want.shelter}% without shelter, and brings a roll for disasters, which protection eases.",
-        "Seasons bring the need for clothing and shelter into Eden; storms bring disasters too.",
+        "Cold or storms in Eden bring the need for clothing and shelter there too.",
         "Once out of Eden, explore (Action) to meet a people. Travel helps, and the sea needs sailing.",
         "Then make war (Action), or learn their language (Social) and convert them (Action). Barriers hinder "
         "learning; your zeal and their devotion decide a conversion.",
         "In war each side rolls its combat rating. Attackers lose rating in a strange terrain, and without "
-        f"scouting. An army at {settings.war.decisive_percent}% of the other is beaten. A people with peace "
-        "can't attack.",
+        f"scouting. An army at {settings.war.decisive_percent}% of the other is beaten, "
+        "and its people go over to the victor.",
         "A decree needs every vote. Ending all Edens needs a majority.",
     ]
     return "\n".join([*lines, "", "**The rules**", *(f"  {rule}" for rule in rules)])

@@ -43,6 +43,11 @@ class Rolls(Settings):
         (0, 0, 10, 10, 20, 20), "The per cent lost for each face of the percentage die, from 1 to 6."
     )
 
+    @property
+    def mean_loss(self) -> float:
+        """What the percentage die shows on average, as a fraction."""
+        return sum(self.percentage_die) / SIDES / 100
+
     def conflicts(self) -> Iterator[Conflict]:
         if len(self.percentage_die) != SIDES:
             yield Conflict(("percentage_die",), f"needs {SIDES} faces, not {len(self.percentage_die)}")

@@ -92,7 +92,10 @@ class Table(State[CivilisationsSettings]):
     def kill(self, seat: int, percent: int, cause: str, words: str) -> None:
         dead = sum(self._take(seat, portion(self.peoples[seat].population, percent)))
         self.ledger.flows[seat][f"{cause}_deaths"] += dead
-        self.tell(seat, "loses {}% to {}: {:,} dead.", min(percent, 100), words, dead)
+        if dead:
+            self.tell(seat, "loses {}% to {}: {:,} dead.", min(percent, 100), words, dead)
+        else:
+            self.tell(seat, "is spared by the percentage die.")
         self.fall_if_empty(seat, "destroyed")
 
     def win_over(self, seat: int, loser: int, count: int, fate: str) -> None:

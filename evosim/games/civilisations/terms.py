@@ -77,7 +77,8 @@ def journey(game: Position, seat: int, other: int) -> int | None:
 def differences(game: Position, seat: int, other: int) -> int:
     """What still sets two peoples apart, beside the form of their language."""
     people = game.peoples[seat]
-    faded = game.settings.contact.fading * (game.turn - people.met[other])
+    # Contact is made after the Social column, so the generation that follows is the first spent together.
+    faded = game.settings.contact.fading * max(0, game.turn - people.met[other] - 1)
     return max(0, game.catalogue.difference(people.known, game.peoples[other].known) - faded)
 
 
@@ -99,6 +100,13 @@ def combat_rounds(settings: CivilisationsSettings, years: int) -> int:
 
 def agreed_years(asked: int, answered: int) -> int:
     return (asked + answered) // 2
+
+
+def births(settings: CivilisationsSettings, people: People) -> int:
+    rules = settings.population
+    # Rounded first, or 0.29 births for each of 100 females would come to 28.
+    born = int(round(people.females * rules.births_per_female * (100 + people.culture.growth) / 100, 4))
+    return max(0, min(born, rules.limit - people.population))
 
 
 def hardship(settings: CivilisationsSettings, people: People) -> dict[str, int]:

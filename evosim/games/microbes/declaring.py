@@ -19,7 +19,7 @@ def main_moves(table: Table) -> Iterator[Move]:
     for card in affordable(table, table.seat):
         if card.type == FOOD or card.tier == 1:
             yield Move("play", card)
-    for microbe in table.owned(table.seat):
+    for microbe in sorted(table.owned(table.seat)):
         if microbe.ready:
             yield from _actions(table, microbe)
     yield from mutations(table)
@@ -34,23 +34,32 @@ def _actions(table: Table, microbe: Microbe) -> Iterator[Move]:
             continue
         if ability.consume:
             yield from (Move("act", None, tag, "", ability, food) for food in dict.fromkeys(side.food))
-        elif ability.aims_at_microbe:
-            yield from (Move("act", None, tag, other, ability) for other in table.microbes if other != tag)
-        else:
+        elif not ability.aims_at_microbe:
             yield Move("act", None, tag, "", ability)
+        elif len(table.microbes) > 1:
+            yield Move("aim", None, tag, "", ability)
 
 
 def mutations(table: Table) -> Iterator[Move]:
     for card in affordable(table, table.seat):
-        if card.type == MUTATION:
-            yield from (Move("mutate", card, target=tag) for tag in table.microbes)
+        if card.type == MUTATION and table.microbes:
+            yield Move("aim", card)
 
 
 def may_respond(table: Table, seat: int) -> bool:
     side = table.sides[seat]
-    if side.dozing and not any(by != seat and (m.kind != "act" or m.target) for by, m in table.stack):
+    if side.dozing and not _provoked(table, seat):
         return False
     return bool(table.microbes) and any(card.type == MUTATION and card.dna <= side.dna for card in side.hand)
+
+
+def _provoked(table: Table, seat: int) -> bool:
+    if any(by != seat and (move.kind != "act" or move.target) for by, move in table.stack):
+        return True
+    # A win by evolving allows no response, so the chance must come before it.
+    top = table.settings.evolution.winning_tier
+    rivals = table.owned(table.current) if table.current != seat and not table.closing else ()
+    return any(microbe.card.tier >= top and microbe.ready and not microbe.room for microbe in rivals)
 
 
 def play(table: Table, card: Card) -> None:

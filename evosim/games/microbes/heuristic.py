@@ -35,6 +35,8 @@ class Appraisal:
     def rate(self, move: Move) -> float:
         view, card = self.view, move.card
         match move.kind:
+            case "aim":
+                return max(map(self.rate, move.aimed(view.microbes)))
             case "act":
                 return self.action(move)
             case "mutate" if card:
@@ -57,9 +59,8 @@ class Appraisal:
             case "discard" if card:
                 return -self.keeping(card)
             case "doze":
-                # A win by evolving allows no response, so every chance counts while one threatens.
-                return -0.01 if any(map(view.wins_by_evolving, self.theirs)) else 0.01
-            case "mulligan" | "go_second":
+                return 0.01
+            case "mulligan":
                 return 1
         return 0
 
@@ -97,7 +98,7 @@ class Appraisal:
             actor = actor._replace(energy=actor.energy - ability.energy_cost)
         if move.food:
             spent = food_worth(move.food) + 1 if move.food.stressed else 0.1
-            cost += 0 if move.food.counters else spent
+            cost += 0.05 if move.food.counters else spent
         target = self.view.microbes.get(move.target)
         if ability.attack and target:
             return self.attack(actor, target, ability) - cost
@@ -200,8 +201,8 @@ class Appraisal:
         view, own = self.view, host.owner == self.seat
         if not host.tolerates(card) or (card.energy and (card.energy > host.energy or not own)):
             return USELESS
-        if view.current == self.seat and len(view.stack) == 1 and not view.stack[0].move.target:
-            return USELESS  # The action can't be helped, and may bring DNA or cards to choose from.
+        if view.stack and all(seat == self.seat for seat, _ in view.stack):
+            return USELESS  # It can wait, and what is applied may bring DNA or cards to choose from.
         gain = self.attachment(card, host, self.seat)
         if own and not host.room and not view.stack and view.successors(host):
             gain -= 3  # The mutation would be lost in the evolution.

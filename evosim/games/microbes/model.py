@@ -7,8 +7,8 @@ from typing import ClassVar
 
 from evosim.games.game import Game
 from evosim.games.interface import Bot, Setup
-from evosim.games.microbes import display
 from evosim.games.microbes.heuristic import Heuristic
+from evosim.games.microbes.reference import reference
 from evosim.games.microbes.settings import MicrobesSettings
 from evosim.games.microbes.state import COLUMNS, MicrobesState
 from evosim.games.microbes.view import MicrobesView
@@ -35,14 +35,14 @@ class Microbes(Game[MicrobesSettings]):
         return sorted({card.name for deck in settings.decks_in_use for card in deck.cards})
 
     def reference(self, settings: MicrobesSettings) -> str:
-        return display.reference(settings)
+        return reference(settings)
 
     def extra_columns(self, settings: MicrobesSettings) -> Mapping[str, Columns]:
         return COLUMNS
 
     def searches(self, view: MicrobesView) -> bool:
         # A short play-out can't judge the opening or a discard, and an idle chance to mutate comes again.
-        idle = view.decision == "respond" and not view.stack
+        idle = view.current != view.seat and not view.stack
         return view.turn > 0 and view.decision != "discard" and not idle
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from evosim.games.microbes.abilities import Ability
@@ -78,8 +79,9 @@ class Move(NamedTuple):
     toss:      `go_first`, `go_second`
     mulligan:  `mulligan`, `keep`
     unstress:  `unstress` a microbe, `done`
-    main:      `play` a card, `act` with a microbe, `evolve` one, `mutate` a target, `end`
-    respond:   `mutate`, `pass`, `doze` (pass for the turn, until the opponent attacks, evolves or mutates)
+    main:      `play` a card, `act` with a microbe, `evolve` one, `aim` a mutation or an action, `end`
+    respond:   `aim` a mutation, `pass`, `doze` (pass, and be asked again only when provoked)
+    target:    `mutate` or `act` on a target
     energy:    `pay` for the mutation that is attaching, `refuse`
     take:      `take` an amount of energy from the attacked microbe
     successor: `become` a card, `stay`
@@ -94,6 +96,11 @@ class Move(NamedTuple):
     ability: Ability = NOTHING
     food: Food | None = None
     amount: int = 0
+
+    def aimed(self, tags: Iterable[str]) -> list[Move]:
+        """The moves that complete an `aim`, given the microbes in play."""
+        kind = "mutate" if self.card else "act"
+        return [Move(kind, self.card, self.microbe, tag, self.ability) for tag in tags if tag != self.microbe]
 
 
 class Declared(NamedTuple):

@@ -18,6 +18,7 @@ from evosim.model_base import Columns
 COLUMNS: dict[str, Columns] = {
     "summary": {"winning_deck": "text", "first_player_share": "float"},
     "seats": {"deck": "text", "opposing_deck": "text", "went_first": "bool", "mulligans": "int"},
+    "cards": {"deck": "text"},
     "rules": {"seat": "seat", "rule": "text", "times": "int"},
 }
 PASS, DOZE, END, DONE = Move("pass"), Move("doze"), Move("end"), Move("done")
@@ -33,8 +34,8 @@ class MicrobesState(Table):
         self.waiting: tuple[int, ...] = ()
         #: Microbes that may still recover for nothing in this start step.
         self.free_unstress = 0
-        #: Whether the current player has offered to end the main step.
-        self.closing = False
+        #: The move whose target is being chosen.
+        self.aiming: Move | None = None
 
     def set_up(self) -> None:
         for seat, side in enumerate(self.sides):
@@ -51,7 +52,11 @@ class MicrobesState(Table):
             case "main":
                 return [*declaring.main_moves(self), END]
             case "respond":
-                return [PASS, DOZE, *declaring.mutations(self)]
+                return [DOZE, PASS, *declaring.mutations(self)]
+            case "target" if self.aiming:
+                return self.aiming.aimed(
+                    microbe.tag for seat in (1 - self.seat, self.seat) for microbe in sorted(self.owned(seat))
+                )
             case "unstress":
                 moves = [Move("unstress", microbe=tag) for tag in self._stressed()]
                 return moves if self.free_unstress else [*moves, DONE]
@@ -69,7 +74,11 @@ class MicrobesState(Table):
             case "pass" | "doze":
                 self.sides[seat].dozing = action.kind == "doze"
                 self._offer_responses(self.waiting)
+            case "aim":
+                self.aiming = action
+                self.ask(seat, "target")
             case "act" | "evolve" | "mutate":
+                self.aiming = None
                 _DECLARE[action.kind](self, action)
                 self._carry_on()
             case "play" if action.card:
@@ -132,8 +141,6 @@ class MicrobesState(Table):
         rules, side = self.settings.turn, self.sides[seat]
         self.current = seat
         self.tell("\n**Turn {}**: {who}", seat, self.turn)
-        for other in self.sides:
-            other.dozing = False
         for microbe in self.owned(seat):
             self.put(microbe._replace(moves=rules.actions))
         if self.turn > 1 or not self.settings.opening.skip_start_step:
@@ -223,12 +230,17 @@ class MicrobesState(Table):
             self.sides[seat].hand,
             self.microbes.copy(),
             self.stack,
+            self.aiming if seat == self.seat else None,
             self.waiting,
             self.free_unstress,
             self.closing,
             self.sides[seat].dozing,
             self.settings,
         )
+
+    def reversible(self, action: Move) -> bool:
+        # After any other move the opponent may respond, and whether they do tells of their hand.
+        return action.kind == "aim"
 
     def scores(self) -> list[int]:
         """The game has no points, so this is the sum of the tiers in play."""
@@ -252,6 +264,7 @@ class MicrobesState(Table):
                 }
                 for seat in range(self.seats)
             ],
+            "cards": [{"deck": decks[seat]} for seat, _ in sorted(self.uses)],
             "rules": [
                 {"seat": seat, "rule": rule.value, "times": times}
                 for (seat, rule), times in sorted(self.tally.items())

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import count
-from string import ascii_uppercase
 
 from evosim.games.interface import Setup, State
 from evosim.games.microbes.cards import Card
@@ -14,6 +13,9 @@ from evosim.games.microbes.events import DECKED, Rule
 from evosim.games.microbes.pieces import Declared, Food, Microbe
 from evosim.games.microbes.settings import MicrobesSettings
 from evosim.games.text import counted
+
+#: For tags. `1E` is how the table writes 1 energy, so E is left out.
+LETTERS = "ABCDFGHIJKLMNOPQRSTUVWXYZ"
 
 
 @dataclass(slots=True)
@@ -27,7 +29,7 @@ class Side:
     discards: tuple[Card, ...] = ()
     #: How many cards mulligans have shown and put under the deck.
     shown: int = 0
-    #: Whether the player has asked not to be offered idle chances to mutate this turn.
+    #: Whether the player wants a chance to respond only when provoked.
     dozing: bool = False
 
 
@@ -43,6 +45,8 @@ class Table(State[MicrobesSettings]):
         self.decision = "toss"
         #: What waits to be applied, the latest last.
         self.stack: tuple[Declared, ...] = ()
+        #: Whether the current player has offered to end the main step.
+        self.closing = False
         self.tally: Counter[tuple[int, Rule]] = Counter()
 
     def ask(self, seat: int, decision: str) -> None:
@@ -64,7 +68,7 @@ class Table(State[MicrobesSettings]):
         self.microbes[microbe.tag] = microbe
 
     def free_tag(self, seat: int) -> str:
-        tags = (f"{seat + 1}{letter * length}" for length in count(1) for letter in ascii_uppercase)
+        tags = (f"{seat + 1}{letter * length}" for length in count(1) for letter in LETTERS)
         return next(tag for tag in tags if tag not in self.microbes)
 
     def take_from_hand(self, seat: int, card: Card) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from evosim.games.interface import Setup, View
-from evosim.games.microbes import display
+from evosim.games.microbes import display, menus
 from evosim.games.microbes.cards import Card
 from evosim.games.microbes.decks import Deck
 from evosim.games.microbes.pieces import Declared, Food, Microbe, Move
@@ -53,11 +53,14 @@ class MicrobesView(View):
     microbes: dict[str, Microbe]
     #: What waits to be applied, the latest last.
     stack: tuple[Declared, ...]
+    #: The move whose target this seat is choosing.
+    aiming: Move | None
     #: The seats that get the same chance to respond, or to mulligan, next.
     waiting: tuple[int, ...]
     free_unstress: int
     #: Whether the current player has offered to end the main step.
     closing: bool
+    #: Whether this seat is asked to respond only when provoked.
     dozing: bool
     settings: MicrobesSettings = field(compare=False, repr=False)
 
@@ -98,7 +101,7 @@ class MicrobesView(View):
         state.ask(self.seat, self.decision)
         state.turn, state.first, state.current = self.turn, self.first, self.current
         state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
-        state.free_unstress, state.closing = self.free_unstress, self.closing
+        state.free_unstress, state.closing, state.aiming = self.free_unstress, self.closing, self.aiming
         for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
             unseen = rng.shuffled(self.unseen(seat))
             if seat == self.seat:
@@ -113,7 +116,7 @@ class MicrobesView(View):
         return display.table(self, names)
 
     def describe(self, action: Move, names: Sequence[str]) -> str:
-        return display.choice(self, action)
+        return menus.choice(self, action)
 
     def question(self) -> str:
-        return display.question(self)
+        return menus.question(self)

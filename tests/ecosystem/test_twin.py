@@ -6,6 +6,7 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
+from tests.ecosystem.designed import carnivore, designed, herbivore
 from tests.ecosystem.random_settings import EXTENSIONS, add_introductions, base_model, extended_model
 from tests.ecosystem.runs import assert_equals_twin
 
@@ -77,6 +78,21 @@ def test_extremes_of_hunting_and_food(encounters, reach, hole):
         "predation": {"encounters": encounters, "reach": reach},
     }
     assert_equals_twin(config, seed=encounters, replicate=reach)
+
+
+@pytest.mark.parametrize("traits", [[], ["nocturnal", "fat_tissue"], ["pack_hunting", "scavenger"]], ids=str)
+def test_hunts_of_a_hundred_passes_against_every_shortfall(traits):
+    prey = [
+        herbivore(size, 100, *armour) | {"count": 2 if size > 1 or armour else 9}
+        for size in (1, 3, 6)
+        for armour in ([], ["hard_shell"], ["hard_shell", "cooling_frills"])
+    ]
+    small_prey = [herbivore(1, 100, "burrowing", "foraging"), herbivore(1, 60, "defensive_herding")] * 3
+    for others in (prey, small_prey):
+        config = designed([carnivore(1, 100, *traits) | {"count": 3}, *others], hole=900)
+        config["predation"] |= {"size_pass": 0.85, "defence_pass": 0.5}
+        twin = assert_equals_twin(config | {"rounds": 2, "species.max_population": 100})
+        assert twin.rounds[1].ring.deaths["predation"] > 50
 
 
 @pytest.mark.parametrize("sign", [-1, 1])

@@ -1,0 +1,54 @@
+"""The kernel stays inside its arrays, and means the same uncompiled. Each switch needs its own process."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from random import Random
+
+import numba
+import pytest
+
+from tests.ecosystem.random_settings import add_introductions, extended_model
+from tests.ecosystem.runs import assert_equals_twin
+
+
+def check_small_runs(rings):
+    for seed, species in enumerate(rings):
+        assert_equals_twin(extended_model(Random(seed), species, rounds=4), seed)
+    crowded = extended_model(rng := Random(0), 3, rounds=2)
+    crowded["species"]["max_population"] = 100
+    crowded["watering_hole"]["size"] = 200
+    add_introductions(rng, crowded, entries=5)
+    assert_equals_twin(crowded)
+
+
+def with_bounds_checks():
+    assert numba.config.BOUNDSCHECK
+    check_small_runs([*range(13), *range(13), 31, 64, 255, 256, 257, 600])
+    # A full ring in which everyone queues twice, of each diet.
+    for share in (0, 1):
+        species = {"initial": 512, "arrivals": 0, "traits": 19, "carnivore_share": share}
+        assert_equals_twin(
+            {"rounds": 3, "species": species, "predation": {"size_pass": 1, "defence_pass": 1}}
+        )
+
+
+def uncompiled():
+    assert numba.config.DISABLE_JIT
+    check_small_runs([*range(13), 40, 70])
+
+
+@pytest.mark.parametrize(
+    ("switch", "check"), [("NUMBA_BOUNDSCHECK", "with_bounds_checks"), ("NUMBA_DISABLE_JIT", "uncompiled")]
+)
+def test_small_runs_equal_the_twin(switch, check):
+    code = f"from tests.ecosystem.test_checked_builds import {check}; {check}()"
+    process = subprocess.run(
+        [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {switch: "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert process.returncode == 0, process.stderr

@@ -3,7 +3,7 @@
 
 # Names the results folder; the file's name if unset (text of up to 200 characters)
 name: none
-# The ecosystem, or a game (ecosystem or tabletop or arena)
+# The ecosystem, or a game (ecosystem, tabletop, civilisations, microbes or arena)
 model: ecosystem
 # With the replicate's number, decides every random draw (a whole number from 0 to 2^128 − 1)
 seed: 0
@@ -132,8 +132,8 @@ record:
   every: 1
   # Opening rounds that the summary ignores; fewer than `rounds` (a whole number from 0 to 9999999)
   burn_in: 0
-  # What an experiment stores beside the summary; the last three need introductions or descent (a
-  # list, each a table name)
+  # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
+  # introductions or descent (a list, each a table name)
   tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
   # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
   # (true or false)

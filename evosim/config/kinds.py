@@ -108,6 +108,12 @@ class Number(Kind):
 class Whole(Number):
     noun = "a whole number"
 
+    def parse(self, value: Any) -> Any:
+        # In much of the world 10.000 is ten thousand, and nobody writes ten so.
+        if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}([.,]000)+", value.strip()):
+            raise ValueError(f"{value!r} should have no separators; write {re.sub('[.,]', '', value)}")
+        return super().parse(value)
+
     def convert(self, number: Decimal) -> int:
         if number != number.to_integral_value():
             raise ValueError(f"{number} is not a whole number")
@@ -145,7 +151,10 @@ class Choice(Kind):
 
     @property
     def allowed(self) -> str:
-        return " or ".join(self.names.values()) if len(self.names) <= 8 else f"a {self.what} name"
+        *others, last = self.names.values() or [""]
+        if len(others) >= 8:
+            return f"a {self.what} name"
+        return f"{', '.join(others)} or {last}" if others else last
 
     def parse(self, value: Any) -> str:
         try:

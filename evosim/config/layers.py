@@ -41,6 +41,10 @@ class Layer:
         layer.add((), layer.shape, node)
         return layer
 
+    @property
+    def sweepable(self) -> bool:
+        return "sweep" in self.shape.fields
+
     def sets(self, path: KeyPath) -> bool:
         """Whether this layer gives a value at `path` or inside it."""
         return any(written[: len(path)] == path for written in self.values)
@@ -95,6 +99,8 @@ class Layer:
         return path, shape
 
     def _step(self, name: str, shape: Shape, path: KeyPath) -> tuple[str | int, Shape]:
+        if name in shape.misplaced:
+            raise ValueError(shape.misplaced[name])
         if name in shape.fields:
             return name, shape.fields[name]
         if shape.section:
@@ -108,8 +114,6 @@ class Layer:
         return int(name), shape.item
 
     def _unknown_key(self, name: str, shape: Shape) -> str:
-        if name.isdigit():
-            return "a comma split a number in two; write 0.5 for 0,5 and 1000 for 1,000"
         message = unknown("key", name, shape.fields)
         elsewhere = [key for key, _ in self.shape.leaves() if key.rpartition(".")[2] == name]
         if elsewhere and nearest(name, shape.fields) is None:
@@ -119,18 +123,34 @@ class Layer:
     def _add_entries(self, path: KeyPath, shape: Shape, node: Node) -> None:
         self.places.setdefault(path, node.place)
         seen: dict[KeyPath, Place] = {}
-        for key, child in node.entries or ():
+        for key, child in sorted(node.entries or (), key=lambda entry: entry[1].inherited):
             found = self.locate(key, child.place, path, shape)
-            if found and found[0] in seen:
+            if found and child.inherited:
+                self._inherit(*found, child)
+            elif found and found[0] in seen:
                 self._repeated(found[0], child.place, seen[found[0]])
             elif found:
                 seen[found[0]] = child.place
                 self.add(*found, child)
 
+    def _inherit(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        below = Layer(self.shape)
+        below.add(path, shape, node)
+        both = below.under(self)
+        self.values, self.places, self.problems, self.broken = (
+            both.values,
+            both.places,
+            both.problems,
+            both.broken,
+        )
+
     def _add_value(self, path: KeyPath, shape: Shape, node: Node) -> None:
         assert shape.kind is not None
         if node.is_empty or not node.is_scalar:
-            self.complain(path, node.place, f"expected {shape.allowed}, but found {node.describe()}")
+            hint = (
+                ". To try each value, put the key under sweep.vary" if node.items and self.sweepable else ""
+            )
+            self.complain(path, node.place, f"expected {shape.allowed}, but found {node.describe()}{hint}")
             return
         try:
             self._put(path, shape.kind.read(node.value, node.place), node.place)
@@ -141,10 +161,11 @@ class Layer:
         assert shape.item is not None
         items = node.items
         if node.is_scalar and shape.item.kind and shape.item.kind.splits and isinstance(node.value, str):
-            words = [word for word in re.split(r"[,;+|]", node.value) if word.strip()]
+            words = [word for word in re.split(r"[,;+|]", node.value) if word.strip() not in ("", "none")]
             items = tuple(Node(node.place, word) for word in words)
         if items is None:
-            found = f"but found {node.describe()}; write it in [brackets]"
+            mend = "write it in [brackets]" if node.is_scalar else "start each item with `- `"
+            found = f"but found {node.describe()}; {mend}"
             self.complain(path, node.place, f"expected {shape.allowed}, {found}")
             return
         self._put(path, [{} if shape.item.section else None for _ in items], node.place)

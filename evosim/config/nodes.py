@@ -23,6 +23,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _PLAIN_TAGS = {None, "!"} | {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")
 }
+_SPACED_NUMBERS = re.compile(r"\[ *((?:-?\d+(?:,\d+)?[,;] +)+-?\d+(?:,\d+)?) *\]")
 _TOO_DEEP = f"is nested more than {DEEPEST_NESTING} levels deep"
 
 
@@ -34,6 +35,8 @@ class Node:
     value: Any = None
     items: tuple[Node, ...] | None = None
     entries: tuple[tuple[str, Node], ...] | None = None
+    #: Brought into its map by `<<`, so the map's own keys win over it.
+    inherited: bool = False
 
     @property
     def is_scalar(self) -> bool:
@@ -66,11 +69,11 @@ def from_python(data: Any, place: Place, depth: int = 0) -> Node:
 def from_yaml(text: str, place: Place, *, numbered: bool = True) -> Node:
     """Read one YAML document. `numbered=False` leaves line numbers out, for command-line values."""
     lines = [_plain_spaces(line).rstrip() for line in text.split("\n")]
-    composer = _Composer(place, numbered)
+    composer = _Composer(place, numbered, lines)
     try:
         return composer.document(yaml.parse("\n".join(lines) + "\n", Loader=_LOADER))
     except yaml.MarkedYAMLError as error:
-        composer.fail(*_explain(error, lines))
+        composer.fail(*_explain(error, lines if numbered else []))
     except (yaml.YAMLError, UnicodeError) as error:
         composer.fail(f"is not valid YAML: {str(error).splitlines()[0]}", None)
 
@@ -92,15 +95,16 @@ def _explain(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[str, int | 
     for number, line in suspects + earlier:
         if re.match(r"\s*[\w.]+(:[^\s:]|\s*=)", line):
             return "write `key: value`, with a colon and then a space", number
-    opened = f" ({error.context} from line {marks[1] + 1})" if len(marks) > 1 else ""
+    opened = f" ({error.context} from line {marks[1] + 1})" if lines and len(marks) > 1 else ""
     return f"is not valid YAML: {error.problem}{opened}", marks[0] + 1 if marks else None
 
 
 class _Composer:
     """Builds nodes from parser events, counting as it goes, so that a bomb is refused before it grows."""
 
-    def __init__(self, place: Place, numbered: bool) -> None:
+    def __init__(self, place: Place, numbered: bool, lines: list[str]) -> None:
         self.place = place
+        self.lines = lines
         self.numbered = numbered
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.values = 0
@@ -137,12 +141,20 @@ class _Composer:
             node = Node(self.at(line), None if not event.style and event.value in _NULLS else event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
             items = [self.node(item, events, depth + 1) for item in _until_end(events)]
+            if event.flow_style and (whole := self.numbers_with_commas(event.start_mark)):
+                items = [Node(self.at(line), number) for number in whole]
             node = Node(self.at(line), items=tuple(items))
         else:
             node = Node(self.at(line), entries=self.entries(events, depth + 1))
         if event.anchor:
             self.anchors[event.anchor] = node, self.values - before
         return node
+
+    def numbers_with_commas(self, start: Any) -> list[str]:
+        """By its spacing, `[0,5, 1,5]` is two numbers. Kept whole, they are refused by their setting."""
+        listed = _SPACED_NUMBERS.match("".join(self.lines[start.line : start.line + 1]), start.column)
+        numbers = re.split(r"[,;] +", listed[1]) if listed else []
+        return numbers if sum("," in number for number in numbers) > 1 else []
 
     def count(self, values: int, line: int) -> None:
         self.values += values
@@ -162,12 +174,20 @@ class _Composer:
                 for source in value.items or (value,):
                     if source.entries is None:
                         self.fail("`<<` takes a map or a list of maps", key.place.line)
-                    merged = dict(source.entries) | merged
+                    merged = {k: replace(held, inherited=True) for k, held in source.entries} | merged
+            elif own and value.is_empty and name.rstrip("%").isdigit() and _ends_in_digit(own[-1][1]):
+                # YAML takes `{mean: 0,5}` for two keys. Put back together, it gets the right message.
+                before, number = own.pop()
+                own.append((before, replace(number, value=f"{number.value},{name}")))
             else:
                 # Readers look for a mistake at its key, even when the value starts a line lower.
                 own.append((name, replace(value, place=key.place)))
         overridden = {name for name, _ in own}
         return (*(entry for entry in merged.items() if entry[0] not in overridden), *own)
+
+
+def _ends_in_digit(node: Node) -> bool:
+    return node.is_scalar and str(node.value)[-1:].isdigit()
 
 
 def _until_end(events: Iterator[Any]) -> Iterator[Any]:

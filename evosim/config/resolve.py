@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from evosim.config.errors import ConfigError, Place, Problem, collecting
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.nodes import Node, from_python
-from evosim.config.schema import REQUIRED, Settings, Shape, to_plain
+from evosim.config.schema import REQUIRED, Settings, Shape, shape_of, to_plain
 
 S = TypeVar("S", bound=Settings)
 
@@ -32,13 +32,22 @@ def resolve(section: type[S], layers: Sequence[Layer]) -> S:
             problems.append(Problem(message, dotted(paths[0]), _place_of(paths, layers)))
 
     data = merge(layers, problems)
-    try:
-        settings = section.model_validate(data)
-    except ValidationError as error:
-        for detail in error.errors():
+    while True:
+        try:
+            settings = section.model_validate(data)
+            break
+        except ValidationError as error:
+            details = error.errors()
+        for detail in details:
             message = detail["msg"].removeprefix("Value error, ")
-            blame([detail["loc"]], "is missing" if detail["type"] == "missing" else message)
-        raise ConfigError(*problems) from None
+            if detail["type"] == "missing":
+                message = f"is missing. Allowed: {shape_of(section).at(detail['loc']).allowed}"
+            blame([detail["loc"]], message)
+        # The rest can still be searched for conflicts.
+        spoilt = {_spoilt_part(detail["loc"], detail["type"] == "missing") for detail in details}
+        if not sum(_remove(data, path) for path in spoilt):
+            raise ConfigError(*problems)
+        broken += spoilt
     for path, part in sections_in(settings):
         with collecting(problems):
             for conflict in part.conflicts():
@@ -82,6 +91,21 @@ def sections_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Setti
     elif isinstance(value, tuple):
         for index, held in enumerate(value):
             yield from sections_in(held, (*path, index))
+
+
+def _spoilt_part(path: KeyPath, missing: bool) -> KeyPath:
+    """The whole list that holds a mistake, or the section that lacks a key."""
+    index = next((n for n, step in enumerate(path) if isinstance(step, int)), None)
+    return path[:index] if index is not None else path[:-1] if missing else path
+
+
+def _remove(data: Any, path: KeyPath) -> bool:
+    if not path or not isinstance(data, dict) or path[0] not in data:
+        return False
+    if path[1:]:
+        return _remove(data[path[0]], path[1:])
+    del data[path[0]]
+    return True
 
 
 def _assign(holder: Any, shape: Shape, path: KeyPath, value: Any) -> None:

@@ -59,6 +59,8 @@ class Shape:
     optional: bool = False
     default: Any = REQUIRED
     description: str = ""
+    #: Keys that users put here by mistake, and what to tell them.
+    misplaced: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_list(self) -> bool:

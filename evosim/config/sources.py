@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,16 @@ def read_assignment(text: str, flag: str) -> tuple[str, Node]:
     if not key or not equals:
         raise ConfigError(Problem(f"{text!r} should be KEY=VALUE, as in climate.amplitude=0.8", place=place))
     if value.startswith(("[", "{", '"', "'")) or value in ("null", "~"):
-        return key, from_yaml(value, place, numbered=False)
+        return key, read_typed(value, key, place)
     return key, Node(place, value)
+
+
+def read_typed(text: str, key: str, place: Place) -> Node:
+    """YAML from the command line, where only its key can say where a mistake is."""
+    try:
+        return from_yaml(text, place, numbered=False)
+    except ConfigError as error:
+        raise ConfigError(*(replace(problem, key=key) for problem in error.problems)) from None
 
 
 def _find(name: str) -> Path:

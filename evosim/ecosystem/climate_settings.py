@@ -17,6 +17,21 @@ Shift = Annotated[float, Number(-100, 100)]
 Name = Annotated[str, Text()]
 #: As far as `climate.mean` goes. Beyond it a value is more likely a code for missing, such as -999.
 LARGEST_SERIES_SHIFT = 100
+_CODES_FOR_MISSING = (
+    -9.99,
+    -9.999,
+    -99,
+    -99.9,
+    -99.99,
+    -999,
+    -999.9,
+    -999.99,
+    -9999,
+    99.9,
+    99.99,
+    999.9,
+    9999,
+)
 
 
 class Event(Settings):
@@ -68,7 +83,13 @@ class SeriesSettings(Settings):
             )
 
     def cautions(self) -> Iterator[str]:
-        yield from self.read().notes
+        series = self.read()
+        yield from series.notes
+        codes = np.isin(series.values, _CODES_FOR_MISSING)
+        if codes.any() and not codes.all():
+            code, others = series.values[codes][0], series.values[~codes]
+            if abs(code - others.mean()) > 3 * np.ptp(others):
+                yield f"{self.file.name}: {code:g} is taken as a value. If it marks a missing one, write NA"
 
 
 class ClimateSettings(Settings):

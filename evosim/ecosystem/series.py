@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ from evosim.config.times import read_times
 _TIME_NAMES = ("time", "date", "year", "round")
 _MOST_SHOWN = 12
 
+Where = tuple[tuple[str, str], ...]
+
 
 @dataclass(frozen=True)
 class Series:
@@ -28,11 +30,28 @@ class Series:
     notes: tuple[str, ...]
 
 
-@lru_cache(maxsize=16)
-def read_series(file: InputFile, column: str, time: str | None, where: tuple[tuple[str, str], ...]) -> Series:
+def read_series(file: InputFile, column: str, time: str | None, where: Where) -> Series:
+    outcome = _remembered(file.path, file, column, time, where)
+    if isinstance(outcome, Series):
+        return outcome
+    raise ConfigError(*outcome)
+
+
+@lru_cache(maxsize=64)
+def _remembered(path: str, *arguments: Any) -> Series | tuple[Problem, ...]:
+    """Every point of a sweep asks again, also for a file with a mistake. Messages name the `path`."""
+    try:
+        return _read(*arguments)
+    except ConfigError as error:
+        return error.problems
+
+
+def _read(file: InputFile, column: str, time: str | None, where: Where) -> Series:
     table = read_table(file, [column, *([time] if time else []), *dict(where)])
     position = table.column(column)
     rows, notes = _without_footer(table, _matching(table, dict(where)))
+    if rows and _gives_units(rows[0], position):
+        notes.append(f"{file.name}: took line {rows.pop(0).line} for units, and left it out")
     if time is not None:
         rows = _in_time_order(table, rows, table.column(time))
     else:
@@ -72,6 +91,12 @@ def _comparable(cell: str) -> object:
         return exact_number(cell)
     except ValueError:
         return fold(cell)
+
+
+def _gives_units(row: Row, position: int) -> bool:
+    """A second header row, such as `UTC, degree_C`: words where the values belong, and no number at all."""
+    has_number = any(re.search(r"(?<![\w^/-])-?\d", cell) for cell in row.cells)
+    return not has_number and not is_missing(row.cells[position]) and len(row.cells) > 1
 
 
 def _without_footer(table: Table, rows: list[Row]) -> tuple[list[Row], list[str]]:

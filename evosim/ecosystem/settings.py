@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from evosim.config.kinds import Choice, Flag, Number, Whole
 from evosim.config.schema import Conflict, Settings, setting
@@ -105,13 +105,21 @@ class RecordSettings(Settings):
     burn_in: Annotated[int, Whole(0, 10**7 - 1)] = setting(
         0, "Opening rounds that the summary ignores; fewer than `rounds`"
     )
-    tables: tuple[Annotated[str, Choice((*TABLES, "species"), "table")], ...] = setting(
+    tables: tuple[Annotated[str, Choice((*TABLES, "species", "all"), "table")], ...] = setting(
         TABLES,
-        "What an experiment stores beside the summary; the last three need introductions or descent",
+        "What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need "
+        "introductions or descent",
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"
     )
+
+    @field_validator("tables")
+    @classmethod
+    def _in_one_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        """So that the same choice, however it is written, is the same experiment."""
+        chosen = {*names, *(TABLES if "all" in names else ())}
+        return tuple(name for name in (*TABLES, "species") if name in chosen)
 
 
 class EcosystemSettings(Settings):

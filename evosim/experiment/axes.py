@@ -14,11 +14,12 @@ from typing import Any, NoReturn
 import yaml
 
 from evosim.config.errors import ConfigError, Place, Problem, unknown
-from evosim.config.kinds import Flag, Number, Whole, exact_number
+from evosim.config.kinds import Choice, Flag, Number, Whole, exact_number
 from evosim.config.layers import KeyPath, Layer, dotted
-from evosim.config.nodes import Node, from_yaml
+from evosim.config.nodes import Node
 from evosim.config.resolve import as_written
 from evosim.config.schema import Shape, label, to_plain
+from evosim.config.sources import read_typed
 
 _RANGE_KEYS = ("from", "to", "step", "log")
 
@@ -160,13 +161,17 @@ def axis_nodes(finder: Layer, node: Node, path: KeyPath = ()) -> Iterator[tuple[
                 yield found[0], child
 
 
-def typed_axis(text: str, shape: Shape, place: Place) -> Node:
+def typed_axis(key: str, text: str, shape: Shape, place: Place) -> Node:
     """The values after `KEY=` on the command line, as they would stand in a config."""
     if isinstance(shape.kind, Number) and ":" in text and "{" not in text:
         return Node(place, text)
-    node = from_yaml(f"[{text}]", place, numbered=False)
+    node = read_typed(f"[{text}]", key, place)
     only = node.items[0] if node.items and len(node.items) == 1 else None
-    return only if only and shape.kind and not only.is_scalar else node
+    if only is None or only.is_scalar:
+        return node
+    # Brackets round all the values are optional.
+    lists_of_lists = only.items and all(item.items is not None for item in only.items)
+    return only if shape.kind or lists_of_lists else node
 
 
 def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
@@ -175,6 +180,8 @@ def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
         axis.refuse(
             f"is a section. Vary one of its settings ({', '.join(axis.shape.fields)}), or use scenarios"
         )
+    if axis.shape.key:
+        axis.refuse(f"is a map. Vary one entry, as in {axis.key}.NAME, or use scenarios")
     if isinstance(axis.shape.kind, Number) and isinstance(node.value, str) and ":" in node.value:
         if node.value.count(":") > 2:
             axis.refuse(f"{node.value!r} should be FROM:TO:STEP")
@@ -184,6 +191,11 @@ def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
         return _read_range(axis, node, sampled)
     if sampled:
         axis.refuse("a list of values needs the grid design; a sampled design takes {from: ..., to: ...}")
+    if isinstance(axis.shape.kind, Number | Choice | Flag) and "," in str(node.value):
+        axis.refuse(
+            f"{node.value!r} isn't a list. Write the values in brackets, as in [5000, 10000], "
+            "with no commas inside a number"
+        )
     items = node.items if node.items is not None else () if node.value in (None, "") else (node,)
     return Listed(root, path, node.place, _read_values(axis, items))
 
@@ -199,10 +211,6 @@ def _read_values(axis: Axis, items: tuple[Node, ...]) -> tuple[Any, ...]:
         layer.add(axis.path, axis.shape, item)
         if not layer.values and not layer.problems:
             layer.complain(axis.path, item.place, f"expected {axis.shape.allowed}, but found nothing")
-        if axis.shape.key:
-            layer.complain(
-                axis.path, item.place, f"is a map. Vary one entry, as in {axis.key}.NAME, or use scenarios"
-            )
     if problems := [problem for layer in layers for problem in layer.problems]:
         raise ConfigError(*problems)
     values = tuple(as_written(layer)[axis.key] for layer in layers)

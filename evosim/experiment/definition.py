@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
-from evosim.config.errors import ConfigError, Place, Problem, collecting
+from evosim.config.errors import ConfigError, Place, Problem, collecting, unknown
 from evosim.config.kinds import SEED, Choice, Text, Whole
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.nodes import Node, from_python
@@ -27,6 +27,16 @@ class Header(Settings):
     model: Annotated[str, Choice(MODELS, "model")] = setting(DEFAULT_MODEL, "The ecosystem, or a game")
     seed: Annotated[int, SEED] = setting(0, "With the replicate's number, decides every random draw")
     replicates: Annotated[int, Whole(1, MOST_RUNS)] = setting(10, "Runs of each scenario at each sweep point")
+
+
+_NOT_IN_A_CELL = {
+    **dict.fromkeys(
+        [*Header.model_fields, "scenarios", "sweep"],
+        "belongs to the whole experiment, so no scenario or axis can set it",
+    ),
+    "seed": "is shared by all scenarios and points, which pairs them. For more draws, raise replicates",
+}
+_NOT_AT_THE_TOP = dict.fromkeys(["vary", *Design.model_fields], "belongs under `sweep`; indent it there")
 
 
 @dataclass(frozen=True)
@@ -87,11 +97,10 @@ def define(
         raise ConfigError(*problems)
     model = get_model(header.model)
     section: type[Settings] = model.settings
-    root = shape_of(section)
+    root = replace(shape_of(section), misplaced=_NOT_IN_A_CELL)
     # The experiment's own keys are in this shape only so that a typo can be matched with them.
-    top = replace(
-        root, fields={**shape_of(Header).fields, **root.fields, "scenarios": Shape(), "sweep": Shape()}
-    )
+    fields = {**shape_of(Header).fields, **root.fields, "scenarios": Shape(), "sweep": Shape()}
+    top = replace(root, fields=fields, misplaced=_NOT_AT_THE_TOP)
     base = tuple(_read_layer(top, [parts.node(parts.settings)]) for parts in layers[:2])
     scenarios = _read_scenarios(root, layers)
     sweep = _read_sweep(root, layers, axes, header.seed, problems)
@@ -110,17 +119,32 @@ def define(
 
 def _sort_into_parts(node: Node, problems: list[Problem]) -> _Parts:
     parts = _Parts(node.place)
+    sections: dict[str, Place] = {}
+
+    def once(key: str, place: Place) -> None:
+        if key in sections:
+            earlier = f" (first on line {sections[key].line})" if sections[key].line else ""
+            problems.append(Problem(f"is given twice{earlier}; keep one", key, place))
+        sections.setdefault(key, place)
+
     for key, child in _entries(node, "", problems):
         first, dot, rest = key.partition(".")
+        if key in ("scenarios", "sweep"):
+            once(key, child.place)
         if first == "scenarios":
             _sort_scenarios(parts, rest if dot else None, child, problems)
         elif first == "sweep":
             for name, value in [(rest, child)] if dot else _entries(child, key, problems):
                 part, dot, rest = name.partition(".")
+                if name == "vary":
+                    once("sweep.vary", value.place)
                 if part == "vary":
                     parts.vary += [(rest, value)] if dot else _entries(value, "sweep.vary", problems)
-                else:
+                elif part in Design.model_fields:
                     parts.design.append((name, value))
+                else:
+                    message = unknown("key", name, [*Design.model_fields, "vary"])
+                    problems.append(Problem(f"{message}. Axes go under `vary`", f"sweep.{name}", value.place))
         else:
             (parts.header if first in Header.model_fields else parts.settings).append((key, child))
     return parts
@@ -214,7 +238,7 @@ def _typed_axes(finder: Layer, texts: Sequence[str]) -> list[tuple[KeyPath, Node
             finder.complain((text,), place, "an axis is KEY=VALUES, as in climate.period=25,50,100")
         elif found := finder.locate(key, place, (), finder.shape):
             with collecting(finder.problems):
-                axes.append((found[0], typed_axis(values.strip(), found[1], place)))
+                axes.append((found[0], typed_axis(key, values.strip(), found[1], place)))
     return axes
 
 

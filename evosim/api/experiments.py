@@ -13,6 +13,7 @@ from typing import Any, Literal
 from evosim.api.progress import choose_progress
 from evosim.api.results import Results
 from evosim.api.run import warn
+from evosim.config.errors import ConfigError
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import define
 from evosim.experiment.job import JobOptions, run_job
@@ -58,4 +59,7 @@ def run_experiment(
 
 
 def folder_for(plan: Plan, out: str | os.PathLike[str] | None) -> Path:
+    # As from a shell variable that isn't set. It would mean the working folder.
+    if out == "":
+        raise ConfigError("the results folder's name is empty")
     return RESULTS / plan.folder_name if out is None else Path(out).expanduser()

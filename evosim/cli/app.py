@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -18,6 +19,7 @@ from evosim.config.errors import ConfigError
 from evosim.version import __version__
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Commands(click.Group):
@@ -63,4 +65,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    commands(prog_name="evosim")
+    # Searching the libraries' many objects for garbage, as they load and again at the exit,
+    # would take a third of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        commands(prog_name="evosim")
+    finally:
+        gc.freeze()

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 #: The leading dot makes Parquet readers pass over a file that a kill left behind.
-UNFINISHED = re.compile(r"\..+\.[0-9a-f]{8}\.tmp")
+UNFINISHED = re.compile(r"\..+\.evosim-[0-9a-f]{8}\.tmp")
 
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
     """`durable` waits for the disk. Files that carry a checksum needn't: damage is found and redone."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
+    unfinished = path.with_name(f".{path.name[:50]}.evosim-{secrets.token_hex(4)}.tmp")
     try:
         with unfinished.open("wb") as stream:
             yield stream

@@ -20,7 +20,8 @@ import pyarrow.parquet as pq
 
 from evosim.experiment.atomic import UNFINISHED, replacing
 
-_NAME = re.compile(r"\d{8}-[0-9a-f]{8}\.parquet")
+#: Such files get removed, so no user's file may have such a name by chance, as 20240101-20240131 would.
+_NAME = re.compile(r"from-run-\d{8}-[0-9a-f]{8}\.parquet")
 _NOTES = b"evosim"
 
 
@@ -55,7 +56,7 @@ def write_batch(
 ) -> None:
     summary = tables["summary"]
     first = min([*summary["run"].to_pylist(), *(failure["run"] for failure in failures)])
-    name = f"{first:08d}-{secrets.token_hex(4)}.parquet"
+    name = f"from-run-{first:08d}-{secrets.token_hex(4)}.parquet"
     files = {}
     for table, rows in tables.items():
         if table != "summary":
@@ -110,9 +111,19 @@ def _table_path(folder: Path, table: str, name: str) -> Path:
 
 def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    # Without Arrow's own schema, dictionary-encoded text is read back as plain text by every reader.
-    options = {"store_schema": False, "write_page_checksum": True, "write_statistics": ["run"]}
-    with pq.ParquetWriter(sink, table.schema, compression="zstd", compression_level=1, **options) as writer:
+    counts = [field.name for field in table.schema if pa.types.is_integer(field.type)]
+    with pq.ParquetWriter(
+        sink,
+        table.schema,
+        # Differences take half the time of Parquet's usual dictionaries, and no more room.
+        column_encoding=dict.fromkeys(counts, "DELTA_BINARY_PACKED"),
+        use_dictionary=[name for name in table.schema.names if name not in counts],
+        compression="snappy",
+        # Without Arrow's own schema, dictionary-encoded text is read back as plain text by every reader.
+        store_schema=False,
+        write_page_checksum=True,
+        write_statistics=["run"],
+    ) as writer:
         writer.write_table(table)
         if notes:
             writer.add_key_value_metadata(notes)

@@ -50,9 +50,10 @@ def write_csv(path: Path, pieces: Iterable[pa.Table], accents: bool = False) -> 
 
 
 def _as_plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An apostrophe stops a spreadsheet from running text that starts like a formula."""
+    """An apostrophe stops a spreadsheet from running text that starts like a formula, which -0.5 doesn't."""
     if not pa.types.is_string(column.type):
         return column
     if not pc.any(pc.match_substring_regex(pc.unique(column), r"^[=+\-@\t\r]")).as_py():
         return column
-    return pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+    guarded = pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+    return pc.if_else(pc.match_substring_regex(column, r"^-\d+(\.\d+)?$"), column, guarded)

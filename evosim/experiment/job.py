@@ -13,7 +13,7 @@ from typing import Any
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.experiment.export import write_overview
-from evosim.experiment.locks import Shard
+from evosim.experiment.locks import FolderLocks, Shard
 from evosim.experiment.plan import Plan, counted
 from evosim.experiment.pools import DaskPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
@@ -56,16 +56,28 @@ def run_job(plan: Plan, folder: Path, options: JobOptions, progress: Progress) -
             )
             progress.start(total - len(runs), total)
             try:
-                Runner(plan, runs, pool, BatchWriter(folder, plan.digest), progress).run()
+                Runner(plan, runs, pool, BatchWriter(folder, plan), progress).run()
             finally:
                 progress.finish()
-        with locks.gate:
+        stored, last = _finish(folder, locks)
+    if extra := int((stored.runs >= plan.runs).sum()):
+        progress.say(
+            f"The folder also holds {counted(extra, 'run')} of later replicates, and shows them too."
+        )
+    return stored, last
+
+
+def _finish(folder: Path, locks: FolderLocks) -> tuple[StoredRuns, bool]:
+    """Jobs leave one at a time, so exactly one of those at work finds itself alone."""
+    with locks.gate:
+        if not locks.others():
             stored = StoredRuns(folder)
-            last = stored.missing == 0 and not locks.others()
-            if last:
+            if stored.missing == 0:
                 write_overview(stored)
             locks.own.release()
-    return stored, last
+            return stored, stored.missing == 0
+        locks.own.release()
+    return StoredRuns(folder), False
 
 
 def _workers(asked: int | None) -> int:

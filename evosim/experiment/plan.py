@@ -16,11 +16,11 @@ from functools import lru_cache
 from typing import Any
 
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
-from evosim.config.layers import Layer, dotted
+from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import resolve, sections_in
 from evosim.config.schema import Settings, fingerprint, to_plain
 from evosim.experiment.definition import MOST_RUNS, Definition
-from evosim.model_base import Cost
+from evosim.model_base import Columns, Cost
 
 
 class Plan:
@@ -86,7 +86,7 @@ class Plan:
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
                 for table, columns in self.model.columns(settings).items():
-                    self.tables.setdefault(table, {}).update(columns)
+                    self._add_columns(table, columns)
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
                 digest.update(
@@ -109,6 +109,13 @@ class Plan:
         self.cost = Cost(seconds * self.definition.replicates, stored_bytes * self.definition.replicates)
         return digest.hexdigest()
 
+    def _add_columns(self, table: str, columns: Columns) -> None:
+        """A count that only some cells have is missing in the others."""
+        known = self.tables.setdefault(table, dict(columns))
+        if known != columns:
+            for name, kind in {**columns, **known}.items():
+                known[name] = "int?" if kind == "int" and known.get(name) != columns.get(name) else kind
+
     def _where(self, first_cell: int, cells: int) -> str:
         if cells == self.cells:
             return ""
@@ -130,11 +137,12 @@ class Plan:
             f"scenario {name!r}": list(layer.values) for name, layer in self.definition.scenarios.items()
         }
         winners |= {f"the axis {axis.key}": [axis.path] for axis in self.sweep.axes}
+        undone: list[KeyPath] = []
         for path in overrides.values:
-            if any(path[:length] in overrides.values for length in range(1, len(path))):
-                continue
             names = [name for name, paths in winners.items() if any(path[: len(p)] == p for p in paths)]
-            if names:
+            # A list is named once, not item by item.
+            if names and not any(overlaps(path, other) for other in undone):
+                undone.append(path)
                 yield f"{overrides.places[path].source} {dotted(path)} is overridden by {', '.join(names)}"
 
 

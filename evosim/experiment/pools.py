@@ -135,6 +135,9 @@ class DaskPool(Pool):
 
 
 def _connect(address: str) -> Any:
+    # As from a shell variable that isn't set. Dask would fall back on an address of its own.
+    if not address.strip():
+        raise ConfigError("the scheduler's address is empty; give one such as tcp://HOST:8786")
     try:
         from distributed import Client
     except ImportError:

@@ -42,15 +42,16 @@ class StoredRuns:
         self.summary = rows.take(firsts)
         self._owners = owners[firsts]
         failed = {failure["run"]: failure for batch in self.batches for failure in batch.failures}
-        #: The failed runs that haven't succeeded since.
-        self.failures: list[dict[str, Any]] = [failed[run] for run in np.setdiff1d(list(failed), self.runs)]
+        #: The planned runs that failed and haven't succeeded since.
+        self.failures: list[dict[str, Any]] = [
+            failed[run] for run in np.setdiff1d(list(failed), self.runs) if run < self.manifest.runs
+        ]
 
     @property
     def missing(self) -> int:
         """How many of the planned runs have neither finished nor failed."""
         planned = self.manifest.runs
-        failed = sum(failure["run"] < planned for failure in self.failures)
-        return planned - int((self.runs < planned).sum()) - failed
+        return planned - int((self.runs < planned).sum()) - len(self.failures)
 
     def schema(self, table: str, columns: Sequence[str] | None = None) -> pa.Schema:
         if table not in self.manifest.tables:

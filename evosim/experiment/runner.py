@@ -13,11 +13,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
+import pyarrow as pa
+
 from evosim.experiment.batches import write_batch
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import Pool
 from evosim.experiment.tasks import Delivery, Order, Task, join
-from evosim.model_base import RunError
+from evosim.model_base import COLUMN_TYPES, RunError
 
 TASK_SECONDS = 0.2
 MOST_RUNS_IN_A_TASK = 256
@@ -40,8 +42,8 @@ class Progress(Protocol):
 class BatchWriter:
     """Gathers deliveries into batches: a file for each run would be too many."""
 
-    def __init__(self, folder: Path, digest: str) -> None:
-        self.folder, self.digest = folder, digest
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self.folder, self.plan = folder, plan
         self.held: list[Delivery] = []
         self.size, self.written_at = 0, time.monotonic()
 
@@ -58,9 +60,20 @@ class BatchWriter:
         self.held, self.size = [], 0
         if held:
             names = dict.fromkeys(name for delivery in held for name in delivery.tables)
-            tables = {name: join([d.tables[name] for d in held if name in d.tables]) for name in names}
-            write_batch(self.folder, self.digest, tables, [row for d in held for row in d.failures])
+            tables = {name: self._declared(name, held) for name in names}
+            write_batch(self.folder, self.plan.digest, tables, [row for d in held for row in d.failures])
             self.written_at = time.monotonic()
+
+    def _declared(self, name: str, held: Sequence[Delivery]) -> pa.Table:
+        """Every file of a table has all its columns, because Parquet readers go by the first file."""
+        rows = join([delivery.tables[name] for delivery in held if name in delivery.tables])
+        columns, fields, present = [], [], rows.schema.names
+        for key, kind in {**self.plan.label_columns, **self.plan.tables[name]}.items():
+            column = rows[key] if key in present else pa.nulls(rows.num_rows, COLUMN_TYPES[kind])
+            columns.append(column)
+            # A column that can't have gaps is a third faster to write.
+            fields.append(pa.field(key, column.type, nullable=kind != "int" or column.null_count > 0))
+        return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
 class Runner:

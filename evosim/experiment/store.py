@@ -131,13 +131,25 @@ def differing_keys(manifests: list[Manifest]) -> list[str]:
 def _write_manifest(folder: Path, plan: Plan) -> None:
     manifest, copies = make_manifest(plan)
     with contextlib.suppress(ConfigError):
+        earlier = Manifest.read(folder)
         # The versions are those that began the folder.
-        manifest.versions = Manifest.read(folder).versions
+        manifest.versions = earlier.versions
+        if earlier.replicates > manifest.replicates:
+            held = max(manifest.replicates, _whole_replicates(folder, plan.cells))
+            manifest.replicates = manifest.config["replicates"] = held
     for path, file in copies.items():
         write_text(folder / path, file.text)
     note_written(folder, [folder / path for path in copies])
     write_text(folder / CONFIG, yaml.safe_dump(manifest.config, sort_keys=False, allow_unicode=True))
     write_text(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False) + "\n")
+
+
+def _whole_replicates(folder: Path, cells: int) -> int:
+    """How many replicates from the first on have all their runs."""
+    stored = filter(None, map(batches.read_batch, batches.records(folder)))
+    held = [batch.summary["run"].to_numpy() for batch in stored if batch.is_whole(thorough=True)]
+    runs = np.unique(np.concatenate([np.zeros(0, np.int64), *held]))
+    return int((runs == np.arange(len(runs))).sum()) // cells
 
 
 def _remove_own_files(folder: Path) -> None:

@@ -117,17 +117,23 @@ def _label(task: Task, finished: Sequence[tuple[Order, Outcome]]) -> dict[str, p
     tables = {"summary": summary}
     for name in dict.fromkeys(name for _, outcome in finished for name in outcome.tables):
         parts = [outcome.tables.get(name) for _, outcome in finished]
-        owners = pa.array(
-            np.repeat(np.arange(len(parts)), [0 if part is None else len(part) for part in parts])
-        )
-        own = join([pa.Table.from_batches([part]) for part in parts if part is not None]).combine_chunks()
-        columns = [*(column.take(owners) for column in labels.values()), *own.columns]
+        lengths = [0 if part is None else len(part) for part in parts]
+        own = join([pa.Table.from_batches([part]) for part in parts if part is not None])
+        columns = [*(_repeat(column, lengths) for column in labels.values()), *own.columns]
         tables[name] = pa.Table.from_arrays(columns, names=[*labels, *own.schema.names])
     return tables
 
 
 def _compact(column: pa.Array) -> pa.Array:
     return column.dictionary_encode() if pa.types.is_string(column.type) else column
+
+
+def _repeat(column: pa.Array, times: Sequence[int]) -> pa.Array:
+    if pa.types.is_dictionary(column.type):
+        return pa.DictionaryArray.from_arrays(_repeat(column.indices, times), column.dictionary, safe=False)
+    if column.null_count or pa.types.is_boolean(column.type):
+        return column.take(np.repeat(np.arange(len(column)), times))
+    return pa.array(np.repeat(column.to_numpy(), times))
 
 
 def join(tables: Sequence[pa.Table]) -> pa.Table:

@@ -24,6 +24,9 @@ Action = Any
 #: The ending of a game that `turn_cap` stopped.
 TURN_CAP = "turn cap"
 
+#: As the `only` of a line, for detail that a transcript needs but that people at the table can see anyway.
+TRANSCRIPT_ONLY = -1
+
 
 class IllegalAction(ValueError):
     """An action that the rules don't allow now. The game is left as it was."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 import shutil
 import sys
 import textwrap
@@ -18,7 +19,9 @@ from evosim.games.rng import Rng
 from evosim.games.settings import GameSettings
 from evosim.games.text import BOLD
 
-KEYS = "t table, h hint, u undo, ? rules, q quit"
+KEYS = "t table, h hint, a auto, u undo, ? rules, q quit"
+#: More lines of news than this are worth a pause, if the table would push them off the screen.
+_GLANCE = 5
 
 
 class Left(Exception):
@@ -38,6 +41,10 @@ class Terminal:
         self.read: dict[int | None, int] = {}
         #: The state before each of the reader's latest choices, while they can still be taken back.
         self.earlier: list[State[Any]] = []
+        #: By seat, the turn that a person has left to the heuristic bot.
+        self.handed_off: dict[int, int] = {}
+        #: Lines of the transcript shown since the last question.
+        self.news = 0
 
     def play(self) -> None:
         bots: list[Bot] = [
@@ -45,7 +52,7 @@ class Terminal:
             for seat, player in enumerate(self.settings.players)
         ]
         show(f"**{self.game.title}**, seed {self.seed}: {', '.join(self.names)}")
-        show(f"Choose by number, or type {KEYS}.")
+        show(f"Choose by number, or by words from a choice.\nKeys: {KEYS}.")
         try:
             play_match(self.state, bots, (self.seed, 0), self._between_actions)
         except Left:
@@ -55,18 +62,25 @@ class Terminal:
         show("\n".join(verdict(self.state, self.game.turn_name)))
 
     def choose(self, view: View, actions: Sequence[Action], rng: Rng) -> Action:
+        if self.handed_off.get(view.seat) == self.state.turn:
+            self.earlier.clear()
+            return self.game.bots["heuristic"].choose(view, actions, rng)
         if view.seat != self.reader:
             self._hand_over(view.seat)
         labels = [view.describe(action, self.names) for action in actions]
         table = view.render(self.names)
         screen = (f"\n{table}\n\n" if table else "") + f"**{view.question()}**\n{menu(labels)}"
+        self._pause_before(screen)
         show(screen)
         numbers = {str(number): action for number, action in enumerate(actions, 1)}
         while True:
             answer = ask(f"{self.names[view.seat]}, choose 1-{len(actions)}: ")
             if (number := answer.strip(".)").lstrip("0")) in numbers:
-                self._remember(numbers[number])
-                return numbers[number]
+                return self._remember(numbers[number])
+            if answer in ("a", "auto"):
+                show(f"The heuristic bot plays for you until the end of this {self.game.turn_name}.")
+                self.handed_off[view.seat] = self.state.turn
+                return self.choose(view, actions, rng)
             if answer in ("u", "undo") and self.earlier:
                 vars(self.state).update(vars(self.earlier.pop()))
                 self.read[self.reader] = len(self.state.events)
@@ -80,15 +94,26 @@ class Terminal:
                 show(f"\n{self.game.reference(self.settings)}\n")
             elif answer in ("h", "hint"):
                 index = actions.index(self.game.bots["heuristic"].choose(view, actions, rng))
-                show(f"The heuristic bot would choose {index + 1}: {labels[index]}")
+                show(f"The heuristic bot would choose {index + 1}: {_brief(labels[index])}")
+            elif len(fitting := matches(answer, labels)) == 1:
+                return self._remember(actions[fitting[0]])
+            elif fitting:
+                show("Which of these?\n" + "\n".join(f"{i + 1:>3}  {labels[i]}" for i in fitting))
             else:
                 show(f"Type a number from 1 to {len(actions)}, or {KEYS}.")
 
-    def _remember(self, action: Action) -> None:
+    def _pause_before(self, screen: str) -> None:
+        hidden = self.news + screen.count("\n") + 2 > shutil.get_terminal_size().lines
+        if self.news > _GLANCE and hidden and sys.stdin.isatty():
+            ask("(Press Enter for the table.) ")
+        self.news = 0
+
+    def _remember(self, action: Action) -> Action:
         if self.state.reversible(action):
             self.earlier.append(copy.deepcopy(self.state, {id(self.settings): self.settings}))
         else:
             self.earlier.clear()
+        return action
 
     def _between_actions(self) -> None:
         self._catch_up()
@@ -103,7 +128,7 @@ class Terminal:
             # The second code clears what has scrolled off the screen. Click drops both from a pipe.
             click.echo("\033[2J\033[3J\033[H", nl=False)
         ask(f"\nPass the keyboard to {self.names[seat]}, then press Enter. ")
-        self.reader = seat
+        self.reader, self.news = seat, 0
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -111,7 +136,30 @@ class Terminal:
             line = event.seen_by(self.reader) if self.people else event.text
             if line or event.only is None:
                 show(line)
+                self.news += 1 + line.count("\n")
         self.read[self.reader] = len(self.state.events)
+
+
+def matches(answer: str, labels: Sequence[str]) -> list[int]:
+    """The choices in which each typed word starts some word. A remark in its own column doesn't count."""
+    typed = _words(answer)
+    if len(answer) < 2 or not any(letter.isalpha() for letter in answer):
+        return []
+    choices = [_words(_brief(label)) for label in labels]
+    exact = [index for index, words in enumerate(choices) if words == typed]
+    return exact or [
+        index
+        for index, words in enumerate(choices)
+        if all(any(word.startswith(start) for word in words) for start in typed)
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"(?<!\w)-?\w+", text.casefold().replace("_", " "))
+
+
+def _brief(label: str) -> str:
+    return label.strip().partition("  ")[0]
 
 
 def menu(labels: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """`evosim play`, through the board game."""
 
+import io
 import re
 import subprocess
 import sys
@@ -9,7 +10,8 @@ from click.testing import CliRunner
 
 from evosim.cli.play import play
 from evosim.config.errors import ConfigError
-from evosim.games.terminal import menu
+from evosim.games.tabletop.model import MODEL
+from evosim.games.terminal import Terminal, matches, menu
 
 
 def session(arguments, *answers):
@@ -42,6 +44,49 @@ def test_bad_input_asks_again_and_the_end_of_input_leaves_cleanly():
     assert output.count("Type a number from 1 to 4") == 7
     assert re.search(r"Player puts .* on the watering hole", output)
     assert output.endswith("You left the game. --seed 5 deals it again.\n")
+
+
+@pytest.mark.parametrize(
+    ("answer", "fitting"),
+    [
+        ("1a pop", [0]),
+        ("horn 1B", [2]),
+        ("gets horns", [1, 2]),
+        ("hard_shell", [3]),
+        ("-3", []),
+        ("horns -3", [2]),
+        ("size", []),
+        ("wolf", [4]),
+        ("w", []),
+        ("2", []),
+    ],
+)
+def test_words_pick_the_choices_that_they_fit(answer, fitting):
+    labels = ["1A population to 2", "1A gets horns (3)", "1B gets horns (-3)", "hard shell  +4 size"]
+    assert matches(answer, [*labels, "Wolf", "Wolf spider"]) == fitting
+
+
+def test_words_make_a_move_only_if_they_fit_one_choice():
+    output = session("--seat 1", 1, "new", "new le", 1)
+    assert "Which of these?\n  4  New species left of 1A\n  5  New species right of 1A\n" in output
+    assert re.findall(r"Player starts species (.*),", output) == ["1B on the left"]
+
+
+def test_auto_plays_one_round_and_cannot_be_taken_back():
+    output = session("--seat 1", 1, 2, 1, "a", "u")
+    asked_again = output.partition("until the end of this round")[2].partition("Player, choose")[0]
+    assert re.findall(r"-- Round .*? \(", asked_again) == ["-- Round 2, choosing food ("]
+    assert "nothing that you can take back" in output
+
+
+@pytest.mark.parametrize(("height", "pauses"), [(24, True), (200, False)])
+def test_a_terminal_pauses_before_the_table_pushes_news_off_it(height, pauses, monkeypatch, capsys):
+    keyboard = io.StringIO("1\n\n")
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+    monkeypatch.setenv("LINES", str(height))
+    Terminal(MODEL, MODEL.settings(), {3: "Ada"}, seed=5).play()
+    assert ("Press Enter for the table" in capsys.readouterr().out) is pauses
 
 
 def test_a_person_sees_no_bots_secret_but_a_watcher_sees_all():

@@ -39,6 +39,7 @@ class Card(NamedTuple):
 
 
 Name = Annotated[str, Text(60)]
+Notes = Annotated[str, Text(1000)]
 Level = Annotated[float, Number(0, 10)]
 Signed = Annotated[float, Number(-10, 10)]
 
@@ -55,6 +56,7 @@ class CardRow(Settings):
     feature_wits: Signed = setting(0.0, "What the feature adds to wits.")
     feature_charm: Signed = setting(0.0, "What the feature adds to charm.")
     copies: Annotated[int, Whole(0, 100)] = setting(1, "How many such cards there are.")
+    notes: Notes | None = setting(None, "Your own remarks, which the game ignores.")
 
 
 class Weights(Settings):
@@ -72,6 +74,7 @@ class Weights(Settings):
 
 class ChallengeRow(Weights):
     challenge: Name = setting(REQUIRED, "The event that the judge reads aloud.")
+    notes: Notes | None = setting(None, "Your own remarks, which the game ignores.")
 
 
 def profile_of(row: Settings, prefix: str = "") -> Profile:

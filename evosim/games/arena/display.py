@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from evosim.games.arena import narration
 from evosim.games.arena.cards import ATTRIBUTES, Profile
-from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, Entry, Move
+from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, WORST, Entry, Move
 from evosim.games.arena.settings import ArenaSettings
 from evosim.games.text import counted
 
@@ -23,17 +23,20 @@ NOTABLE_LIKING = 0.2
 
 def table(view: ArenaView, names: Sequence[str]) -> str:
     judging = view.seat == view.judge
+    if view.phase == WORST:
+        return ""
     lines = [f"**Round {view.round}**: {'you judge' if judging else f'{names[view.judge]} judges'}"]
     lines += _wrapped(f"Wins, of {view.settings.target} needed: ", _tally(names, view.wins))
     if view.settings.penalty.enabled:
         lines += _wrapped("Penalties: ", _tally(names, view.penalties))
     lines += _wrapped(f"{view.challenge.name if view.challenge else 'A battle'}: ", _what_counts(view))
-    if view.arena:
-        lines += ["", _heading("The arena", judging)]
-        for position, entry in enumerate(view.arena):
-            lines += _creature(view, position, entry, names)
+    # A person who judges just picks from the menu, without the numbers that bots go by.
+    if view.arena and not judging:
+        lines += ["", _heading("The arena")]
+        for entry in view.arena:
+            lines += _creature(view, entry, names)
     if view.hand:
-        lines += ["", _heading("Your hand" if view.phase == CREATURE else "Your Mod Ray X5000", judging)]
+        lines += ["", _heading("Your hand" if view.phase == CREATURE else "Your Mod Ray X5000")]
         for card in view.hand:
             if view.phase == CREATURE:
                 lines += _row("  ", card.creature.name, card.creature.profile)
@@ -60,26 +63,23 @@ def _what_counts(view: ArenaView) -> str:
     return text
 
 
-def _creature(view: ArenaView, position: int, entry: Entry, names: Sequence[str]) -> Iterator[str]:
-    note = " (yours)" if entry.seat == view.seat else " (the best)" if position == view.best else ""
+def _creature(view: ArenaView, entry: Entry, names: Sequence[str]) -> Iterator[str]:
     name, profile = entry.card.creature
-    # A person who judges just picks, so the numbers that bots go by are left out.
-    judging = view.seat == view.judge
-    yield from _row("  ", name + note, () if judging else profile)
+    yield from _row("  ", name + (" (yours)" if entry.seat == view.seat else ""), profile)
     for card in entry.known_features:
-        yield from _row("    + ", card.feature.name, () if judging else card.feature.profile, signed=True)
+        yield from _row("    + ", *card.feature, signed=True)
     hidden = [names[seat] for card, seat in entry.features if card is None and seat is not None]
     if hidden:
         yield from _wrapped("    + ", f"{len(hidden)} face down, from {', '.join(dict.fromkeys(hidden))}")
 
 
-def _heading(title: str, bare: bool) -> str:
-    columns = "" if bare else "".join(f"{attribute:>8}" for attribute in ATTRIBUTES)
-    return f"**{title}**{' ' * (LABEL_WIDTH - len(title))}{columns}".rstrip()
+def _heading(title: str) -> str:
+    columns = "".join(f"{attribute:>8}" for attribute in ATTRIBUTES)
+    return f"**{title}**{' ' * (LABEL_WIDTH - len(title))}{columns}"
 
 
 def _row(lead: str, label: str, profile: Profile, signed: bool = False) -> list[str]:
-    first, *rest = _wrapped(lead, label, LABEL_WIDTH if profile else WIDTH)
+    first, *rest = _wrapped(lead, label, LABEL_WIDTH)
     cells = [(f"{value:+.3g}" if value else ".") if signed else f"{value:.3g}" for value in profile]
     return [(first.ljust(LABEL_WIDTH) + "".join(f"{cell:>8}" for cell in cells)).rstrip(), *rest]
 
@@ -93,7 +93,7 @@ def question(view: ArenaView) -> str:
         return "Which creature do you send in? Your other cards become features."
     if view.phase == FEATURE:
         return f'Which creature gets "{view.hand[0].feature.name}"?'
-    return "Which creature wins?" if view.phase == BEST else "Which creature is the worst?"
+    return "Which creature wins?" if view.phase == BEST else "And which is the worst?"
 
 
 def choice(view: ArenaView, move: Move) -> str:

@@ -51,3 +51,10 @@ def outcome(
             yield f"{calls}: the deck's entry, so nobody pays."
         else:
             yield f"{calls}: {names[worst.seat]} must {settings.penalty.text}."
+    others = [
+        f"{entry.card.creature.name} from {'the deck' if entry.seat is None else names[entry.seat]}"
+        for position, entry in enumerate(battle.arena)
+        if position not in (battle.best, battle.worst)
+    ]
+    if others:
+        yield f"Also in it: {', '.join(others)}."

@@ -32,6 +32,17 @@ def rows(all_rows: Sequence[Row], names: Sequence[str]) -> str:
     )
 
 
+def revelations(all_rows: Sequence[Row]) -> str:
+    """What the face-down cards turn out to be."""
+    lines = [
+        f"  {species.name}  {', '.join(spoken(card.trait) for card in species.face_down if card)}"
+        for row in all_rows
+        for species in row
+        if species.face_down
+    ]
+    return "\n".join(["", "The traits are revealed.", *lines, ""]) if lines else "\nNo trait was played."
+
+
 def table(view: TabletopView, names: Sequence[str]) -> str:
     ending = {None: f"{counted(view.deck_size, 'card')} in the deck", view.round: "the last round"}
     hole = f"Watering hole: {counted(view.hole, 'plant')}"
@@ -49,7 +60,7 @@ def table(view: TabletopView, names: Sequence[str]) -> str:
         lines += [board(species, view.phase == "feeding") for species in player.species]
     if view.phase == "cards" and view.hand:
         lines.append("**Your hand**")
-        lines += [f"  {card!s:<23}{reminder(card.trait, view.settings)}" for card in view.hand]
+        lines += [f"  {card!s:<22}  {reminder(card.trait, view.settings)}" for card in view.hand]
     elif view.phase == "feeding" and view.hand:
         lines.append(f"**Your hand**: {', '.join(map(str, view.hand))}")
     return "\n".join(lines)
@@ -61,14 +72,14 @@ def question(view: TabletopView) -> str:
     return {
         "food": "Which card goes on the watering hole? Its number adds plants.",
         "cards": "Play your cards. Growing, or a new species, costs any one card.",
-        "feeding": "Which species feeds?",
+        "feeding": "Which species feeds? (Type a to have the rest of this feeding done for you.)",
     }[view.phase]
 
 
 def choice(view: TabletopView, action: Move) -> str:
     if action.species is None:
         if action.card:
-            return f"{action.card!s:<23}{reminder(action.card.trait, view.settings)}"
+            return f"{action.card!s:<22}  {reminder(action.card.trait, view.settings)}"
         return {
             "done": f"Done, keeping {counted(len(view.hand), 'card')}" if view.hand else "Done",
             "new_left": f"New species left of {view.species[0].name}",

@@ -160,9 +160,8 @@ def starve_and_bag(table: Table) -> None:
             if unfed := species.population - species.food:
                 table.tally["starved"] += unfed
                 if table.narrated:
-                    table.say(
-                        f"{species.name} starves from population {species.population} to {species.food}."
-                    )
+                    fall = f"starves from population {species.population} to {species.food}"
+                    table.say(f"{species.name} {fall if species.food else 'got no food'}.")
                 table.shrink(seat, index, unfed)
         table.bags[seat] += sum([species.food for species in table.rows[seat]])
         table.rows[seat] = tuple([species._replace(food=0) for species in table.rows[seat]])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evosim.games.interface import Setup
+from evosim.games.interface import TRANSCRIPT_ONLY, Setup
 from evosim.games.tabletop import display, feeding, playing
 from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move, move
@@ -62,11 +62,14 @@ class TabletopState(Table):
 
     def begin_feeding(self) -> None:
         self.phase = "feeding"
+        news = display.revelations(self.rows) if self.narrated else ""
         self.rows = [tuple([species.revealed() for species in row]) for row in self.rows]
         self.discard(tuple([card for cards in self.set_aside for card in cards]))
         self.set_aside = [()] * self.seats
         if self.narrated:
-            self.say(f"\nThe traits are revealed.\n{display.rows(self.rows, self.names)}\n")
+            boards = f"\nThe traits are revealed.\n{display.rows(self.rows, self.names)}\n"
+            # In quick play, this is the first that anyone sees of the others' new species and sizes.
+            self.say(boards, only=TRANSCRIPT_ONLY, cover=boards if self.at_once else news)
         feeding.before_food_cards(self)
         feeding.reveal_food_cards(self)
         self.idle = 0
@@ -78,6 +81,9 @@ class TabletopState(Table):
         if self.turn == self.last_round:
             self._score()
         else:
+            if self.narrated:
+                points = zip(self.names, self.scores(), strict=True)
+                self.say(f"Points so far: {', '.join(f'{name} {score}' for name, score in points)}.")
             self.first = (self.first + 1) % self.seats
             self.deal()
 

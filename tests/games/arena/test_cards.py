@@ -41,7 +41,8 @@ def test_170_different_cards_and_10_challenges_ship():
             "cp1252",
         ),
         (
-            "cards:\n- {creature: Newt, strength: 1, speed: 2, wits: 3, charm: 4, feature: skips, copies: 20}\n"
+            "cards:\n"
+            "- {creature: Newt, strength: 1, speed: 2, wits: 3, charm: 4, feature: skips, copies: 20}\n"
             "- {creature: Yéti, strength: 9, speed: 4, wits: 4, charm: 2.5, copies: 20,\n"
             "   feature: 'is cold, and wet', feature_speed: -3}\n",
             "cards.yaml",
@@ -92,7 +93,7 @@ def test_a_wrong_card_is_named(load, row, message):
 
 
 def test_a_wrong_challenge_is_named_even_before_the_variant_is_on(load):
-    with pytest.raises(ConfigError, match="line 3: Nap: .*needs a weight other than 0"):
+    with pytest.raises(ConfigError, match=r"line 3: Nap: .*needs a weight other than 0"):
         load(CHALLENGES + "Run,0,1,0,0\nNap,0,0,0,0\n", key="challenges.file")
 
 

@@ -133,6 +133,22 @@ def test_the_winner_keeps_the_creature_and_all_else_is_discarded():
     assert sorted(state.discards) == sorted(played - {winning})
 
 
+def test_the_other_players_own_up_only_after_the_verdict():
+    state = play_until(game(), BEST)
+    assert not any("from Bo" in line for line in read_by(state, 0))
+    creature = state.arena[position(state, 1)].card.creature.name
+    win_round(state, 2)
+    assert any(f"{creature} from Bo" in line for line in read_by(state, 0))
+
+
+def test_a_person_who_judges_sees_the_features_and_no_numbers():
+    state = play_until(game(), BEST)
+    view, entry = state.view(0), state.arena[0]
+    assert "strength" in state.view(1).render(NAMES[:3]) and "strength" not in view.render(NAMES[:3])
+    choice = view.describe(Move(BEST, None, 0), NAMES[:3])
+    assert [card.feature.name in choice for card in entry.known_features] == [True] * 4
+
+
 def test_nobody_scores_when_the_decks_entry_wins():
     state = game()
     winning = win_round(state, None)

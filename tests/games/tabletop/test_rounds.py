@@ -104,6 +104,9 @@ def test_traits_stay_face_down_until_every_seat_has_played():
     assert (state.seat, seen.body_size, seen.traits, seen.face_down) == (2, 2, (), (None,))
     assert not any("long neck" in event.seen_by(2) for event in state.events)
     assert play(state, DONE).view(2).players[0].species[0].traits == ("long_neck",)
+    revealed = next(event for event in state.events if "revealed" in event.text)
+    assert revealed.seen_by(2) == "\nThe traits are revealed.\n    long neck\n"
+    assert revealed.text.count("body") == 3
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 # Bots move one seat on with each game, and the first seat judges first.
 model: arena
 seed: 1
-replicates: 300             # games for each scenario; a multiple of the seats gives every bot each seat equally
+replicates: 360             # games for each scenario; a multiple of the seats gives every bot each seat equally
 players: [heuristic, heuristic, heuristic, heuristic]    # 2 to 10 of heuristic, random or search
 
 scenarios:                  # the first is the baseline
@@ -17,9 +17,13 @@ scenarios:                  # the first is the baseline
     players: [heuristic, heuristic]
   3 players:
     players: [heuristic, heuristic, heuristic]
+  5 players:
+    players: [heuristic, heuristic, heuristic, heuristic, heuristic]
   6 players:                # from 6 players, 4 battles win instead of 5
     players: [heuristic, heuristic, heuristic, heuristic, heuristic, heuristic]
-  10 players:               # from 8 players, 3 battles win
+  8 players:                # from 8 players, 3 battles win
+    players: [heuristic, heuristic, heuristic, heuristic, heuristic, heuristic, heuristic, heuristic]
+  10 players:
     players: [heuristic, heuristic, heuristic, heuristic, heuristic,
               heuristic, heuristic, heuristic, heuristic, heuristic]
 

@@ -19,10 +19,10 @@ Sections must cope with a single game, with games that nobody won, and with tabl
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evosim.report.estimates import differences_table, means_table
-from evosim.report.games import cards, course, players
+from evosim.report.games import cards, changes, course, players
 from evosim.report.games.cases import CAPPED, FIRST_SEAT, MARGIN, TOP_SCORE, length_of
 from evosim.report.parts import Finding, Paragraph, Section
 from evosim.report.study import Study
@@ -42,25 +42,26 @@ def balance_study(
     *,
     measures: Sequence[Measure] = (FIRST_SEAT, TOP_SCORE, MARGIN),
     card: str = "card",
+    card_name: Callable[[str], str] = str,
     seat_note: str = "",
     card_note: str = "",
 ) -> Iterator[Section]:
     """The shared sections and then a game's `own`, with the parts of all those called `FINDINGS` on top.
 
     `measures` are summary columns for the tables and sweeps; the length is added, and capped games if there
-    are any. `card` is what the `cards` table counts. The notes are sentences for the captions: what sets the
-    seats apart, and what it means to use a card.
+    are any. `card` is what the `cards` table counts, and `card_name` spells one for people. The notes are
+    sentences for the captions: what sets the seats apart, and what it means to use a card.
     """
     shown = [length_of(study), *(measure for measure in measures if measure.column in study.summary)]
     shown += [CAPPED] if study.summary["capped"].any() else []
     found = [
         *players.sections(study, seat_note),
         *course.sections(study),
-        *cards.sections(study, card, card_note),
+        *cards.sections(study, card, card_name, card_note),
         *own,
     ]
     parts = [part for section in found if section.title == FINDINGS for part in section.parts]
-    parts += sensitivity_findings(study, shown)
+    parts += [*changes.findings(study, shown), *sensitivity_findings(study, shown)]
     parts.sort(key=lambda part: (not isinstance(part, Finding), not getattr(part, "warning", False)))
     tables = [differences_table(study, shown), means_table(study, shown)]
     yield Section(FINDINGS, [*parts, _scope(study), *filter(None, tables)])

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from evosim.analysis.intervals import aggregate
 from evosim.report.estimates import draw_dots
 from evosim.report.games import FINDINGS, balance_study
-from evosim.report.games.cases import FIRST_SEAT, MARGIN, games_in, length_of, main_case, seat_count, within
+from evosim.report.games.cases import FIRST_SEAT, games_in, length_of, main_case, seat_count, within
 from evosim.report.games.ranking import extremes, ranked
 from evosim.report.games.rates import (
     RATE,
@@ -27,9 +27,9 @@ from evosim.report.games.rates import (
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, one_panel, styled
-from evosim.report.words import Measure, number
+from evosim.report.words import Measure, listed, number
 
-DECK_WINS = Measure("deck_wins", "Battles that the deck wins")
+DECK_WINS = Measure("deck_wins", "Battles won by the deck")
 PENALTIES = Measure("penalties", "Penalties")
 _BY_CHANCE = "a judge who picked at random"
 
@@ -39,7 +39,7 @@ def sections(study: Study) -> Iterator[Section]:
     return balance_study(
         study,
         _own(study),
-        measures=[FIRST_SEAT, MARGIN, DECK_WINS, *penalties],
+        measures=[FIRST_SEAT, DECK_WINS, *penalties],
         seat_note="Seat 1 judges first, and a judge can't score.",
         card_note="Each side counts apart. One card decides little of a game; see “Cards in battle”.",
     )
@@ -60,6 +60,7 @@ def _own(study: Study) -> Iterator[Section]:
     if rates["players"].nunique() > 1:
         caption = "Means with 95% intervals. By the published rules, larger tables play to fewer wins."
         draw = partial(draw_length_by_players, study, rates)
+        yield Section(FINDINGS, [_length_finding(rates)])
         parts.append(Picture("length-by-players", "Game length by number of players", caption, draw))
     yield Section("Table size and the deck's entry", [*parts, _sizes_table(study, rates)])
     yield Section("Cards in battle", list(_battle_parts(study)))
@@ -84,13 +85,20 @@ def deck_rates(study: Study) -> pd.DataFrame:
     return with_rate(pd.DataFrame(rows), "hits", "trials")
 
 
+def _length_finding(rates: pd.DataFrame) -> Finding:
+    """The first case with each number of players speaks for it."""
+    sizes = rates.drop_duplicates("players").sort_values("players")
+    lengths = [f"{row['length']:.1f} with {row['players']}" for row in sizes.to_dict("records")]
+    return Finding(f"By number of players, the mean length in rounds is {listed(lengths, len(lengths))}.")
+
+
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
     length = length_of(study)
     rows: list[list[Cell | str]] = [
         [
             case_cell(study, case),
             str(row["players"]),
-            length.estimate(row["length"], row["length_low"], row["length_high"]),
+            Cell(length.show(row["length"]), length.interval(row["length_low"], row["length_high"])),
             rate_cell(row),
             RATE.show(row["usual"]),
         ]
@@ -107,7 +115,7 @@ def draw_deck(study: Study, rates: pd.DataFrame) -> Axes:
     ax = one_panel(None, 0.7 + 0.26 * len(rates))
     draw_dots(ax, [c.label for c in study.cases], rates, [c.colour for c in study.cases], factor=100)
     ax.scatter(100 * rates["usual"], range(len(rates)), marker="|", color="grey")
-    ax.set_xlim(left=0)
+    ax.set_xlim(left=-1)
     ax.set_xlabel("Battles won (%)")
     return ax
 
@@ -165,6 +173,6 @@ def _battle_parts(study: Study) -> Iterator[Part]:
 def draw_battles(rates: pd.DataFrame, colour: str, label: str) -> Axes:
     ax = one_panel(None, 0.7 + 0.17 * len(rates))
     draw_dots(ax, list(rates["name"]), rates, colour, factor=100, reference=100 * rates["usual"].mean())
-    ax.set_xlim(0, 100)
+    ax.set_xlim(left=-1)
     ax.set_xlabel(label)
     return ax

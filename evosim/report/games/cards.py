@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,8 @@ from evosim.report.games.ranking import MOST_CARDS, edge_cell, extremes, ranked
 from evosim.report.games.rates import RATE, of_case, rate_cell, rate_text, totals, with_rate
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import legend, sheet, styled
-from evosim.report.words import listed, number, plural, spaced
+from evosim.report.style import legend, name_rows, sheet, styled
+from evosim.report.words import listed, number, plural
 
 #: With more cases than this, the figure shows the baseline alone.
 MOST_CASES = 3
@@ -37,7 +38,6 @@ def card_rates(study: Study) -> pd.DataFrame:
     rates = with_rate(sums, "win_share", "rows")
     return ranked(
         rates.assign(
-            name=[spaced(card) for card in rates["card"]],
             use=rates["rows"] / rates["case"].map(bots.groupby("case")["rows"].sum()),
             per_game=rates["uses"] / rates["case"].map(study.summary["case"].value_counts()),
             usual=rates["expected"] / rates["rows"],
@@ -50,12 +50,13 @@ def unused(study: Study, case: Case) -> list[str]:
     settings = settings_of(study, case)
     used = set(of_case(study.once(card_rates), case)["card"])
     names = [] if settings is None else game_of(study).card_names(settings)
-    return [spaced(name) for name in names if name not in used]
+    return [name for name in names if name not in used]
 
 
-def sections(study: Study, noun: str, note: str) -> Iterator[Section]:
+def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) -> Iterator[Section]:
     rates, main, title = study.once(card_rates), main_case(study), f"{noun.capitalize()}s"
-    idle = {case: unused(study, case) for case in study.cases}
+    rates = rates.assign(name=list(map(spell, rates["card"])))
+    idle = {case: list(map(spell, unused(study, case))) for case in study.cases}
     yield Section("Findings", list(_findings(study, main, noun, of_case(rates, main), idle[main])))
     if rates.empty:
         yield Section(title, [Paragraph(f"No {noun} was used.")])
@@ -100,10 +101,10 @@ def _findings(
     for side, rows in (("winning", clear[clear["edge"] > 0]), ("losing", clear[clear["edge"] < 0])):
         if len(rows):
             first, *others = rows.to_dict("records")
-            also = f" Next: {listed([row['name'] for row in others], 4)}." if others else ""
+            also = f" Next: {_quoted([row['name'] for row in others], 4)}." if others else ""
             sentences.append(
                 f"The {noun} most clearly associated with {side}{'' if sentences else where} is "
-                f"{first['name']}: seats that used it won {rate_text(first)}, where the same bots usually "
+                f"“{first['name']}”: seats that used it won {rate_text(first)}, where the same bots usually "
                 f"win {RATE.show(first['usual'])}.{also}"
             )
     if len(rates):
@@ -112,7 +113,11 @@ def _findings(
         )
     if idle:
         games = plural(len(games_in(study, case)), "game")
-        yield Finding(f"In {games}{where.replace(' in ', ' of ', 1)}, nobody used {listed(idle)}.")
+        yield Finding(f"In {games}{where.replace(' in ', ' of ', 1)}, nobody used {_quoted(idle, 6)}.")
+
+
+def _quoted(names: Sequence[str], most: int) -> str:
+    return listed((f"“{name}”" for name in names), most)
 
 
 def _names_to_draw(rates: pd.DataFrame, cases: Sequence[Case]) -> list[str]:
@@ -134,8 +139,10 @@ def draw_cards(rates: pd.DataFrame, names: Sequence[str], cases: Sequence[Case])
         draw_dots(wins, names, rows, case.colour, factor=100, shift=shift)
         edges = rows.assign(low=rows["edge_low"], high=rows["edge_high"])
         draw_dots(edge, names, edges, case.colour, value="edge", factor=100, reference=0, shift=shift)
+    name_rows(use, names, 44)
+    for ax, row in product((use, wins, edge), range(0, len(names), 2)):
+        ax.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
     use.set_xlabel("Seats that used it (%)")
-    use.tick_params(axis="y", length=0)
     use.grid(axis="x")
     wins.set_xlabel("Their win rate (%)")
     edge.set_xlabel("Edge (percentage points)")
@@ -156,7 +163,7 @@ def _table(title: str, noun: str, rates: pd.DataFrame) -> Table:
         ]
         for row in extremes(rates).to_dict("records")
     ]
-    caption = f"Bold edges are larger than chance would give any of the {len(rates)}. pp: percentage points."
+    caption = f"Bold edges are too large for chance, even among {len(rates)}. pp: percentage points."
     return Table(
         title, [noun.capitalize(), "Seats that used it", "Uses a game", "Win rate", "Edge"], rows, caption
     )

@@ -69,7 +69,7 @@ def _finding(study: Study, rates: pd.DataFrame) -> Finding:
     ways = of_case(rates, case).query("count > 0").sort_values("count", ascending=False, kind="stable")
     if len(ways) > 1:
         shares = [
-            f"{way} ({RATE.show(share)})" for way, share in zip(ways["ending"], ways["mean"], strict=True)
+            f"“{way}” ({RATE.show(share)})" for way, share in zip(ways["ending"], ways["mean"], strict=True)
         ]
         text += f" The endings are {listed(shares)}."
     return Finding(text)

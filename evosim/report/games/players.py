@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from evosim.analysis.contrasts import compare
-from evosim.report.estimates import is_clear
 from evosim.report.games.cases import games_in, main_case, seat_count, within
+from evosim.report.games.changes import bot_changes_table
 from evosim.report.games.rates import (
     RATE,
-    case_heading,
     draw_rates,
     of_case,
     rate_text,
@@ -21,12 +18,14 @@ from evosim.report.games.rates import (
     totals,
     with_rate,
 )
-from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
+from evosim.report.parts import Finding, Part, Picture, Section
 from evosim.report.study import Case, Study
-from evosim.report.words import MISSING, listed, plural
+from evosim.report.words import listed, plural
 
-_SHARING = "A shared win counts in part, and a game that nobody won counts for none."
-_BOLD = "Bold rates are further from an even share than chance would put any in their row."
+_CAPTION = (
+    "A shared win counts in part, and a game that nobody won counts for none. "
+    "Bold rates are too far from an even share for chance, even allowing for how many there are in the row."
+)
 #: Fewer turns than this in each seat, and one turn more or less tilts the rates by seat.
 _ENOUGH_ROTATIONS = 20
 
@@ -58,7 +57,9 @@ def sections(study: Study, note: str) -> Iterator[Section]:
     seats = win_rates(study, "seat")
     seats["name"] = [f"Seat {seat}" for seat in seats["seat"]]
     bots = win_rates(study, "bot").query("rivals > 1")
-    bots = bots.assign(name=bots["bot"]).sort_values(["case", "mean"], ascending=[True, False])
+    # One order for all cases, so that their panels can be compared.
+    order = bots.groupby("bot")["mean"].transform("first")
+    bots = bots.assign(name=bots["bot"], order=-order).sort_values(["case", "order", "bot"])
     findings = [*_uneven_rotation(study, bots), *_seat_findings(study, seats), *_bot_findings(study, bots)]
     yield Section("Findings", findings)
 
@@ -67,14 +68,14 @@ def sections(study: Study, note: str) -> Iterator[Section]:
     yield Section("Seats", _parts(study, "seat", seats, caption))
     if len(bots):
         caption = "For one seat that the bot holds, with 95% intervals. The grey line is an even share."
-        yield Section("Bots", [*_parts(study, "bot", bots, caption), *_bot_differences(study, bots)])
+        yield Section("Bots", [*_parts(study, "bot", bots, caption), *bot_changes_table(study)])
 
 
 def _parts(study: Study, kind: str, rates: pd.DataFrame, caption: str) -> list[Part]:
     title = f"Win rate by {kind}"
     return [
         Picture(f"wins-by-{kind}", title, caption, lambda: draw_rates(study, rates, "name", "Games won (%)")),
-        rates_table(study, title, rates, "name", f"{_SHARING} {_BOLD}"),
+        rates_table(study, title, rates, "name", _CAPTION),
     ]
 
 
@@ -95,7 +96,7 @@ def _seat_findings(study: Study, seats: pd.DataFrame) -> Iterator[Finding]:
     yield Finding(_spread(study, main, of_case(seats, main), "seat"))
     uneven = [case for case in study.cases if case is not main and of_case(seats, case)["clear"].any()]
     if uneven:
-        tops = [f"“{case.label}” ({_top(of_case(seats, case))})" for case in uneven]
+        tops = [f"“{case.label}” ({_most_uneven(of_case(seats, case))})" for case in uneven]
         also = "also " if of_case(seats, main)["clear"].any() else ""
         yield Finding(f"The seat {also}matters in {listed(tops, 4)}.")
 
@@ -108,9 +109,10 @@ def _bot_findings(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
             return
 
 
-def _top(rates: pd.DataFrame) -> str:
-    best = rates.loc[rates["mean"].idxmax()]
-    return f"{best['name'].lower()} wins {RATE.show(best['mean'])}"
+def _most_uneven(rates: pd.DataFrame) -> str:
+    clear = rates[rates["clear"]]
+    seat = clear.loc[(clear["mean"] - clear["even"]).abs().round(9).iloc[::-1].idxmax()]
+    return f"{seat['name'].lower()} wins {RATE.show(seat['mean'])}"
 
 
 def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
@@ -129,38 +131,3 @@ def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
         f"{verdict}{where}: {first} wins {rate_text(best)} of games and {last} wins "
         f"{rate_text(worst)}{each}. An even share is {RATE.show(best['even'])}."
     )
-
-
-def _bot_differences(study: Study, bots: pd.DataFrame) -> Iterator[Table]:
-    """Who gains by a house rule. Only tables of the same size can be compared."""
-    main = main_case(study)
-    names = list(of_case(bots, main)["bot"])
-    alike = [
-        case
-        for case in study.cases
-        if seat_count(study, case) == seat_count(study, main) and set(of_case(bots, case)["bot"]) & set(names)
-    ]
-    if len(alike) < 2:
-        return
-    keys, runs = ["case", "bot", "replicate"], np.concatenate([case.runs for case in alike])
-    pieces = study.pieces("seats", [*keys, "win_share"], runs)
-    shares = pd.concat(piece.groupby(keys, as_index=False)["win_share"].mean() for piece in pieces)
-    gaps = compare(shares[shares["bot"].isin(names)], "win_share", {"case": main.number}, "bot")
-    rows = []
-    for case in (case for case in alike if case is not main):
-        cells = {
-            gap["bot"]: Cell(
-                RATE.show(gap["difference"], True),
-                RATE.interval(gap["low"], gap["high"], True),
-                is_clear(gap),
-            )
-            for gap in of_case(gaps, case).to_dict("records")
-        }
-        rows.append(
-            [Cell(case.label, colour=case.colour), *(cells.get(name, Cell(MISSING)) for name in names)]
-        )
-    caption = (
-        "In percentage points (pp), game by game on the same deals where the seeds match. "
-        "Bold changes have a 95% interval that leaves out 0."
-    )
-    yield Table(f"Change in win rate from {main.label}", [case_heading(study), *names], rows, caption)

@@ -19,7 +19,25 @@ from evosim.report.study import Case, Study
 from evosim.report.style import panels, styled
 from evosim.report.words import MISSING, Measure, wrapped
 
-RATE = Measure("mean", "Rate", percent=True)
+#: A table with more columns than this has no room for intervals.
+_MOST_INTERVALS = 7
+
+
+class _Rate(Measure):
+    """To a tenth of a point, so that large and small rates line up."""
+
+    def show(self, value: float, signed: bool = False) -> str:
+        return MISSING if np.isnan(value) else _tenths(value, signed) + (" pp" if signed else "%")
+
+    def interval(self, low: float, high: float, signed: bool = False) -> str:
+        return "" if np.isnan(low) else f"{_tenths(low, signed)} to {_tenths(high, signed)}"
+
+
+def _tenths(share: float, signed: bool) -> str:
+    return format(100 * share, "+z.1f" if signed else "z.1f").replace("-", "−")
+
+
+RATE = _Rate("mean", "Rate", percent=True)
 
 
 def totals(
@@ -85,11 +103,13 @@ def case_heading(study: Study) -> str:
 
 
 def rates_table(study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "") -> Table:
-    """A row for each case, and a column for each value of `name`."""
+    """A row for each case that has rates, and a column for each value of `name`."""
     names, rows = list(dict.fromkeys(rates[name])), []
+    if len(names) > _MOST_INTERVALS:
+        rates = rates.assign(low=np.nan)
     for case in study.cases:
-        cells = {row[name]: rate_cell(row) for row in of_case(rates, case).to_dict("records")}
-        rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
+        if cells := {row[name]: rate_cell(row) for row in of_case(rates, case).to_dict("records")}:
+            rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
     return Table(title, [case_heading(study), *map(str, names)], rows, caption)
 
 
@@ -98,11 +118,14 @@ def draw_rates(study: Study, rates: pd.DataFrame, name: str, label: str) -> Figu
     """A panel for each case that has rates, and a row for each `name`. An `even` column gives a line."""
     shown = [(case, rows) for case in study.cases if len(rows := of_case(rates, case))]
     tallest = max(len(rows) for _, rows in shown)
-    figure, axes = panels(len(shown), 4 if len(shown) > 6 else 3, 0.6 + 0.16 * tallest, sharex=True)
+    alike = len({tuple(rows[name]) for _, rows in shown}) == 1
+    columns = 4 if len(shown) > 6 else 3
+    figure, axes = panels(len(shown), columns, 0.6 + 0.14 * tallest, sharex=True, sharey=alike)
     for ax, (case, rows) in zip(axes, shown, strict=True):
         even = 100 * rows["even"].iloc[0] if "even" in rows else None
         draw_dots(ax, list(map(str, rows[name])), rows, case.colour, factor=100, reference=even)
         ax.set_title(wrapped(case.label, 22, 2) if len(study.cases) > 1 else "")
-    axes[0].set_xlim(left=0)
+        ax.set_ylim(tallest - 0.5, -0.5)
+    axes[0].set_xlim(left=-0.02 * axes[0].get_xlim()[1])
     figure.supxlabel(label)
     return figure

@@ -16,9 +16,9 @@ from evosim.report.games.rates import of_case, totals
 from evosim.report.parts import Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, panels, styled
-from evosim.report.words import Measure, number
+from evosim.report.words import Measure, number, spaced
 
-MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks"), Measure("starved", "Starved"))
+MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks"))
 POINTS = {
     "score": "Score",
     "food_points": "From food",
@@ -44,6 +44,7 @@ def sections(study: Study) -> Iterator[Section]:
         _own(study),
         measures=MEASURES,
         card="trait",
+        card_name=spaced,
         seat_note="Seat 1 is the first player in round 1.",
         card_note="A trait is used when it is given to a species, and not when its card is discarded.",
     )
@@ -102,7 +103,7 @@ def draw_rounds(study: Study) -> Figure:
             ax.fill_between(rows["round"], mean - half, mean + half, color=case.colour, alpha=0.15, lw=0)
             ax.plot(rows["round"], mean, color=case.colour, linestyle=case.dash, marker=".")
         label_axes(ax, "Round", title=title)
-        ax.set_ylim(bottom=0)
+        ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     for ax in axes[:3]:
         ax.set_xlabel("")
     if len(study.cases) > 1:

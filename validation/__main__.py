@@ -1,0 +1,52 @@
+"""`python -m validation` prints every check, and exits with 1 if any misses its threshold."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from tqdm import tqdm
+
+import evosim
+from validation.browser import browser_simulator
+from validation.checks import Finding, as_table
+from validation.environment import climate_spectrum, watering_hole
+from validation.figure import save_figure
+from validation.losses import exposure, lifetimes, prey_frequencies
+from validation.randomness import pairing, streams
+
+FIGURE = Path(__file__).parents[1] / "docs" / "images" / "validation.png"
+_OF_RUNS = (
+    browser_simulator,
+    watering_hole,
+    climate_spectrum,
+    exposure,
+    prey_frequencies,
+    lifetimes,
+    pairing,
+)
+STUDIES: Sequence[Callable[[], Finding]] = [*(partial(study, evosim.simulate) for study in _OF_RUNS), streams]
+
+
+def main(arguments: Sequence[str] | None = None, studies: Sequence[Callable[[], Finding]] = STUDIES) -> int:
+    parser = argparse.ArgumentParser("python -m validation", description=__doc__)
+    parser.add_argument(
+        "--figure",
+        nargs="?",
+        type=Path,
+        const=FIGURE,
+        help="draw the figure, by default the one in docs/images",
+    )
+    figure = parser.parse_args(arguments).figure
+    findings = [study() for study in tqdm(studies, unit="study", leave=False, disable=None)]
+    checks = [check for finding in findings for check in finding.checks]
+    passed = sum(check.passed for check in checks)
+    print(f"{as_table(checks)}\n\n{passed} of {len(checks)} checks pass.")
+    if figure:
+        save_figure(findings, figure)
+    return int(passed < len(checks))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -3,15 +3,18 @@ name: climate-comparison
 seed: 1
 replicates: 20
 
-# The community starts from random species; the summary skips the rounds in which it settles.
-rounds: 1000
+# The community starts from random species; the summary skips the rounds in which it fills up.
+rounds: 500
 record:
-  burn_in: 200
+  burn_in: 100
 
-# The first scenario is the baseline. What a scenario doesn't set stays at its default:
-# amplitude 1.2, period 100 and mean 0.
+climate:
+  amplitude: 0.9
+  period: 100
+
+# The first scenario is the baseline. Each of the others changes one thing about it.
 scenarios:
-  calm: {climate.amplitude: 0.6}
+  calm: {}
   stormy: {climate.amplitude: 1.8}
   fast: {climate.period: 25}
   slow: {climate.period: 400}

@@ -40,7 +40,8 @@ def compare(frame: pd.DataFrame, value: str, baseline: Mapping[str, Any], by: Ke
     paired = gaps.assign(half=margin(gaps["std"], gaps["count"]), base=groups["_base"].mean())
     theirs = _moments(base.groupby("_match")["_value"]).reindex(table["_match"]).set_axis(table.index)
     apart = (groups["_met"].count() == 0) & theirs["count"].notna()
-    chosen = paired.mask(apart, _welch(_moments(groups["_value"]), theirs), axis=0)
+    unpaired = _welch(_moments(groups["_value"]), theirs)
+    chosen = {name: paired[name].mask(apart, unpaired[name]) for name in unpaired}
     return (
         table[keys]
         .assign(

@@ -25,7 +25,9 @@ def sobol_indices(runs: pd.DataFrame, value: str, axes: Sequence[str], samples: 
     """
     as_keys(runs, ["point", "replicate"])
     values = numbers(runs, value)
-    table = pd.DataFrame({"setting": axes or [None]}).assign(**dict.fromkeys(COLUMNS, np.nan))
+    table = pd.DataFrame({"setting": list(axes) or ""}, index=range(max(1, len(axes)))).assign(
+        **dict.fromkeys(COLUMNS, np.nan)
+    )
     if samples is None:
         return table.assign(n=0, reason="Sobol indices need a sweep with `design: sensitivity`")
     points = samples * (len(axes) + 2)

@@ -24,19 +24,37 @@ def climates(
     seed: int | None = None,
     replicates: int | None = None,
 ) -> pd.DataFrame:
-    """`run`, `scenario`, `replicate`, the swept keys, `round` and `climate`, for every round of every run."""
+    """`run`, `scenario`, `replicate`, the swept keys, `round` and `climate`, for every round of every run.
+
+    `forcing` is the climate less its Fourier series: the mean, trend, events, shocks and measured series.
+    `event` is the part of that which the planned events add.
+    """
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
     warn(plan.cautions)
     return pd.concat([climate_of(plan, run) for run in range(plan.runs)], ignore_index=True)
 
 
 def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataFrame:
-    """One run's climate, over its first `most_rounds` rounds if that is given."""
+    """One run's climate. If it is longer than `most_rounds`, about that many of its rounds."""
     replicate, cell = divmod(run, plan.cells)
     settings, labels = plan.cell(cell)
     if not isinstance(settings, EcosystemSettings):
         raise ConfigError(f"only the ecosystem has a climate, and this config is for {plan.model.name}")
-    rounds = np.arange(min(settings.rounds, most_rounds or settings.rounds) + 1)
-    climate = Climate.of_run(settings.climate, plan.definition.seed, replicate).at(rounds)
+    rounds, whole = _rounds(settings, most_rounds), settings.climate
+    steady = whole.model_copy(update={"amplitude": 0.0, "terms": 1})
+    events = type(whole)(amplitude=0, terms=1, events=whole.events)
+    parts = {
+        name: Climate.of_run(part, plan.definition.seed, replicate).at(rounds)
+        for name, part in (("climate", whole), ("forcing", steady), ("event", events))
+    }
     first = {"run": run, "scenario": labels["scenario"], "replicate": replicate}
-    return pd.DataFrame(first | labels | {"round": rounds, "climate": climate})
+    return pd.DataFrame(first | labels | {"round": rounds} | parts)
+
+
+def _rounds(settings: EcosystemSettings, most: int | None) -> np.ndarray:
+    if most is None or settings.rounds <= most:
+        return np.arange(settings.rounds + 1)
+    # Picked at random, because even steps could fall in time with the period.
+    picked = np.random.default_rng(0).integers(settings.rounds, size=most)
+    edges = [e.round + step for e in settings.climate.events for step in (-1, 0, e.duration - 1, e.duration)]
+    return np.union1d(picked, np.clip([0, settings.rounds, *edges], 0, settings.rounds))

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import Keys, aggregate, whole_replicates
+from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
 from evosim.api.run import Run, warn
@@ -26,7 +27,11 @@ from evosim.experiment.export import export_table, failure_table
 from evosim.experiment.plan import counted
 from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.experiment.store import CONFIG, note_written
+from evosim.models import MODELS, get_model
 from evosim.report.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 #: A scenario's name, values of swept keys (and of `scenario`), or None for the first scenario.
 Baseline = str | Mapping[str, Any] | None
@@ -131,6 +136,12 @@ class Results:
         """Each scenario's Sobol indices for a summary column, or the `reason` why there are none."""
         return Study([self]).sensitivity(measure)
 
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """Population and species under their climate. Takes `only` and `rounds`; see `evosim.plots`."""
+        from evosim.report.ecosystem.curves import plot_curves
+
+        return plot_curves(self, ax, **options)
+
     def _keys(self, by: Keys | None) -> Keys:
         return ["scenario", *self.axes] if by is None else by
 
@@ -184,6 +195,12 @@ class Results:
             return None
         wanted = [columns] if isinstance(columns, str) else columns
         return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *wanted]))
+
+    def _repr_html_(self) -> str:
+        found = overview(Study([self]), get_model(self.model).headline if self.model in MODELS else ())
+        title = f"{self.name}: {counted(len(self._stored.runs), 'run')} of {self.model}"
+        where = f"Stored in {self.folder}. Tables: {', '.join(['summary', *self.tables])}."
+        return as_html(title, found.rows, filter(None, [found.caption, self.gaps, *found.warnings, where]))
 
     def __repr__(self) -> str:
         runs = counted(len(self._stored.runs), "run")

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from evosim.api.frames import to_frame
+from evosim.api.lone_run import LoneRun
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
 from evosim.config.kinds import Whole
@@ -18,6 +19,10 @@ from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import MOST_RUNS, define
 from evosim.experiment.job import prepare
 from evosim.model_base import Model, Request
+from evosim.models import get_model
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Run:
@@ -29,7 +34,8 @@ class Run:
         prepare(model, Log().say)
         self.model, self.settings, self.seed, self.replicate = model.name, settings, seed, replicate
         outcome = model.simulate(settings, Request(seed, replicate, detailed=True))
-        self._columns = model.detailed_columns(settings)
+        #: Each table's column names and types.
+        self.columns = model.detailed_columns(settings)
         self._summary, self._arrow = outcome.summary, dict(outcome.tables)
         self._frames: dict[str, pd.DataFrame] = {}
         self.tables = tuple(outcome.tables)
@@ -51,7 +57,7 @@ class Run:
             hint = ". It is kept unless record.species is false" if name == "species" else ""
             raise ConfigError(unknown("table", name, self.tables) + hint)
         if name not in self._frames:
-            self._frames[name] = to_frame(self._arrow.pop(name), self._columns.get(name))
+            self._frames[name] = to_frame(self._arrow.pop(name), self.columns.get(name))
         return self._frames[name]
 
     def follow(self, ids: int | Iterable[int]) -> pd.DataFrame:
@@ -63,6 +69,25 @@ class Run:
             raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.model}")
         chosen = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
         return pd.DataFrame(follow(self.settings, self.seed, self.replicate, chosen))
+
+    def plot(self, ax: Axes | None = None, rounds: tuple[int, int] | None = None) -> Axes:
+        """Population and species under the climate; on `ax`, just the population. See also `evosim.plots`."""
+        from evosim.report.ecosystem.curves import plot_curves
+
+        return plot_curves(self, ax, rounds=rounds)
+
+    def as_source(self) -> LoneRun:
+        """The run as plot functions read it."""
+        return LoneRun(self)
+
+    def _repr_html_(self) -> str:
+        from evosim.api.display import as_html, overview
+        from evosim.report.study import as_study
+
+        found = overview(as_study(self), get_model(self.model).headline)
+        title = f"A run of {self.model}, seed {self.seed}, replicate {self.replicate}"
+        rows = [row[1:] for row in found.rows]
+        return as_html(title, rows, [*found.warnings, f"Tables: {', '.join(self.tables)}."])
 
     def __getattr__(self, name: str) -> Any:
         # Through __dict__, because unpickling asks before there is any state.

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from evosim.cli.climate import climate
 from evosim.cli.configs import check, init
 from evosim.cli.play import play
 from evosim.cli.report import report
@@ -56,7 +57,7 @@ def commands() -> None:
     """
 
 
-for command in (run, sweep, report, check, init, export, replay, play):
+for command in (run, sweep, report, climate, check, init, export, replay, play):
     commands.add_command(command)
 
 

@@ -2,21 +2,38 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
+from evosim.api.display import overview
 from evosim.api.results import Results
 from evosim.experiment.plan import counted
+from evosim.report.study import Study
 
 _MOST_REASONS = 5
+_WIDTH = 100
 
 
 def echo_overview(results: Results, headline: Sequence[str]) -> None:
-    means = results.summary.groupby("scenario", sort=False)[list(headline)].mean()
-    click.echo(means.to_string(float_format="{:.4g}".format))
+    found = overview(Study([results]), headline)
+    click.echo()
+    echo_table(found.rows)
+    click.echo(found.caption)
+    for warning in found.warnings:
+        click.echo(f"\n{textwrap.fill(warning, _WIDTH, break_on_hyphens=False)}")
+    click.echo()
+
+
+def echo_table(rows: Sequence[Sequence[str]]) -> None:
+    """Names on the left, numbers on the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        numbers = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        click.echo("  ".join([name.ljust(widths[0]), *numbers]))
 
 
 def echo_failures(failures: Sequence[Mapping[str, Any]]) -> None:

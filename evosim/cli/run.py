@@ -78,7 +78,7 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
         raise
     except OSError as error:
         raise click.ClickException(
-            f"can't write {error.filename or folder}: {error.strerror}. {_RESUME}"
+            f"can't write {error.filename or folder}: {error.strerror or error}. {_RESUME}"
         ) from None
     except RunError as error:
         raise click.ClickException(f"{error}. {_RESUME}") from None
@@ -88,12 +88,13 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     elif not quiet:
         echo_overview(results, plan.model.headline)
         click.echo(f"Results: {folder}")
-    if last and not no_report:
-        page = write_with_warnings(results)
-        if not quiet:
-            click.echo(f"Report: {page}")
     own_runs = Shard.parse(options["shard"]).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]
     echo_failures(failures)
+    if last and not no_report:
+        progress.say("Writing the report…")
+        page = write_with_warnings(results)
+        if not quiet:
+            click.echo(f"Report: {page}")
     if failures:
         raise click.exceptions.Exit(1)

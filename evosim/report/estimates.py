@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import aggregate, proportion, whole_replicates
 from evosim.report.colours import GREY
 from evosim.report.parts import Cell, Table
 from evosim.report.study import Study
-from evosim.report.style import name_rows, plain_ticks
 from evosim.report.words import Measure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MOST_ROWS = 40
 
@@ -105,6 +106,9 @@ def draw_dots(
     shift: float = 0.0,
 ) -> None:
     """A named row for each estimate: a dot on a line from `low` to `high`. `shift` moves them down a bit."""
+    # Here, so that the commands can print these tables without loading matplotlib.
+    from evosim.report.style import name_rows, plain_ticks
+
     rows = np.arange(len(names)) + shift
     centre, low, high = (estimates[column].to_numpy(float) * factor for column in (value, "low", "high"))
     if reference is not None:

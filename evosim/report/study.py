@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,8 @@ import pandas as pd
 from evosim.analysis.contrasts import matching
 from evosim.analysis.sensitivity import sobol_indices
 from evosim.config.errors import ConfigError, unknown
-from evosim.report.colours import DASHES, colour_at, dash_at, ramp
-from evosim.report.words import setting_text
+from evosim.report.colours import DASHES, MARKERS, colour_at, dash_at, ramp
+from evosim.report.words import case_label
 
 T = TypeVar("T")
 
@@ -42,6 +43,13 @@ class Source(Protocol):
     ) -> Iterator[pd.DataFrame]: ...
 
 
+@runtime_checkable
+class SingleRun(Protocol):
+    """What a plot reads of a `Run`."""
+
+    def as_source(self) -> Source: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """One scenario at one sweep point: a line, a row or a panel in a figure."""
@@ -56,6 +64,11 @@ class Case:
     dash: Any
     #: One for each finished replicate.
     runs: np.ndarray
+
+    @property
+    def marker(self) -> str:
+        """What its dash is to a line, for a dot."""
+        return MARKERS[DASHES.index(self.dash)]
 
 
 class Study:
@@ -134,18 +147,23 @@ class Study:
 
     def label(self, row: Mapping[str, Any]) -> str:
         """A row's scenario and sweep point in words, leaving out what all rows share."""
-        words = [row["scenario"]] if "scenario" in row and (len(self.scenarios) > 1 or not self.axes) else []
+        several = len(self.scenarios) > 1
         if self.sampled and "point" in row:
-            return ", ".join([*words, f"point {row['point']}"])
-        ends = [key.rpartition(".")[2] for key in self.axes]
-        names = ends if len(set(ends)) == len(ends) else self.axes
-        swept = zip(names, self.axes, strict=True)
-        return ", ".join(words + [f"{name} {setting_text(row[key])}" for name, key in swept if key in row])
+            return case_label(row, ["point"], several)
+        return case_label(row, self.axes, several)
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
         """At most `MOST_CASES` with finished runs: every one if they fit, else a spread of them."""
         return self.cases_of(self._shown())
+
+    def only(self, chosen: str | Mapping[str, Any]) -> Study:
+        """The same study, showing just this scenario, or the cases with these values."""
+        numbers = np.unique(self.summary["case"][matching(self.summary, self._checked(chosen, "only"))])
+        narrowed = copy.copy(self)
+        narrowed._kept = {}
+        narrowed.cases = self.cases_of(numbers[spread([len(numbers)], MOST_CASES)])
+        return narrowed
 
     def cases_of(self, numbers: Iterable[int]) -> tuple[Case, ...]:
         rows = self.summary[self.summary["case"].isin(list(numbers))]
@@ -208,11 +226,14 @@ class Study:
             first = self.summary.nsmallest(1, "case").to_dict("records")
             keys = ["scenario"] if len(self.scenarios) > 1 else [] if self.sampled else self.axes
             return {key: row[key] for row in first for key in keys}
+        return self._checked(asked, "baseline")
+
+    def _checked(self, asked: str | Mapping[str, Any], role: str) -> dict[str, Any]:
         values = dict(asked) if isinstance(asked, Mapping) else {"scenario": str(asked)}
-        for key in values.keys() - {"scenario", *self.axes}:
-            raise ConfigError(f"baseline: {unknown('swept key', key, self.axes)}")
+        for key in values.keys() - {"scenario", *self.axes, *(["point"] if role == "only" else [])}:
+            raise ConfigError(f"{role}: {unknown('swept key', key, self.axes)}")
         if values.get("scenario", self.scenarios[0]) not in self.scenarios:
-            raise ConfigError(f"baseline: {unknown('scenario', values['scenario'], self.scenarios)}")
+            raise ConfigError(f"{role}: {unknown('scenario', values['scenario'], self.scenarios)}")
         matching(self.summary, values)
         return values
 
@@ -221,24 +242,26 @@ class Study:
         if len(finished) <= MOST_CASES:
             return list(finished)
         room = max(1, min(_POINTS_SHOWN, MOST_CASES // len(self.scenarios)))
-        points = list(range(min(room, len(DASHES)))) if self.sampled else _spread(self.grid_sizes, room)
+        points = list(range(min(room, 4))) if self.sampled else spread(self.grid_sizes, room)
         chosen = finished[np.isin(finished % self.points, points)]
         baseline = self.summary["case"][matching(self.summary, self.baseline)]
         ranked = sorted(chosen if len(chosen) else finished, key=lambda case: case not in baseline.to_numpy())
         return ranked[:MOST_CASES]
 
 
-#: What a plot function takes: `Results`, or several to compare.
-Sources = Study | Source | Sequence[Source]
+#: What a plot function takes: a `Run`, `Results`, or several `Results` to compare.
+Sources = Study | SingleRun | Source | Sequence[Source]
 
 
 def as_study(source: Sources) -> Study:
     """What a plot function was given, as a study."""
     if isinstance(source, Study):
         return source
+    if isinstance(source, SingleRun):
+        return Study([source.as_source()])
     sources = source if isinstance(source, Sequence) else [source]
     if not all(hasattr(one, "manifest") for one in sources):
-        raise ConfigError(f"this needs Results or a list of them, not {type(source).__name__}")
+        raise ConfigError(f"this needs a Run, Results or a list of Results, not {type(source).__name__}")
     return Study(sources)
 
 
@@ -265,7 +288,7 @@ def _parsed(value: Any) -> Any:
     return None if pd.isna(value) else value
 
 
-def _spread(sizes: Sequence[int], room: int) -> list[int]:
+def spread(sizes: Sequence[int], room: int) -> list[int]:
     """Points of a grid, at most `room`: evenly spaced values of each axis, with its ends if they fit."""
     counts = [1] * len(sizes)
     for _ in range(room):

@@ -132,7 +132,9 @@ def panels(count: int, columns: int = 3, height: float = 2.2, **sharing: Any) ->
     rows = math.ceil(count / columns)
     columns = math.ceil(count / rows)
     figure = sheet(rows * height + 0.5)
-    grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    grid = list(
+        figure.subplots(rows, columns, squeeze=False, subplot_kw={"axes_class": Panel}, **sharing).flat
+    )
     for index in range(count, len(grid)):
         grid[index].remove()
         grid[index - columns].tick_params(labelbottom=True)
@@ -150,7 +152,13 @@ def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
     """Few ticks, as ordinary numbers. A logarithmic axis needs this, since its own labels are mathtext."""
     if axis.get_scale() == "log":
         low, high = sorted(axis.get_view_interval())
-        steps = (1.0,) if high > 50 * low else (1.0, 2.0, 5.0)
+        steps = (
+            (1.0,)
+            if high > 50 * low
+            else (1.0, 2.0, 5.0)
+            if high > 5 * low
+            else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
+        )
         axis.set_major_locator(LogLocator(subs=steps, numticks=most + 2))
         axis.set_minor_locator(NullLocator())
     else:
@@ -190,7 +198,7 @@ def _inches_wide(ax: Any) -> float:
 
 
 def draw_cells(
-    ax: Axes, cells: np.ndarray, colours: str, low: float, high: float, digits: int = 3
+    ax: Axes, cells: np.ndarray, colours: str, low: float, high: float, decimals: int | None = None
 ) -> QuadMesh:
     """A table of colours, with row 0 at the bottom and the numbers written in if they fit."""
     rows, columns = cells.shape
@@ -199,7 +207,10 @@ def draw_cells(
     edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
     mesh = ax.pcolormesh(*edges, cells, cmap=colours, vmin=low, vmax=high, rasterized=cells.size > 2000)
     known = {place: value for place, value in np.ndenumerate(cells) if np.isfinite(value)}
-    texts = {place: number(value, digits=digits) for place, value in known.items()}
+    texts = {
+        place: number(value) if decimals is None else f"{value:.{decimals}f}"
+        for place, value in known.items()
+    }
     longest = max(map(len, texts.values()), default=0)
     if rows <= 12 and longest * columns <= 1.25 * _LETTERS_PER_INCH * _inches_wide(ax):
         for (row, column), text in texts.items():
@@ -226,13 +237,18 @@ def key_for(ax: Axes, handles: Sequence[Artist], names: Sequence[str], own_figur
         ax.legend(handles, [wrapped(name, 42) for name in names])
 
 
+def add_key(ax: Axes, entries: Sequence[tuple[Artist, str]], own_figure: bool) -> None:
+    key_for(ax, [handle for handle, _ in entries], [name for _, name in entries], own_figure)
+
+
 def legend(figure: Any, handles: Sequence[Artist], names: Sequence[str], title: str | None = None) -> None:
     """A key above all the panels, in as many columns as fit."""
     if not handles:
         return
     labels = [wrapped(name, 42) for name in names]
-    longest = max((len(line) for label in labels for line in label.splitlines()), default=0)
-    fitting = max(1, int(figure.get_figwidth() * 14.5 // (longest + 7)))
+    widths = [7 + max(map(len, label.splitlines()), default=0) for label in labels]
+    room = figure.get_figwidth() * _LETTERS_PER_INCH
+    fitting = len(labels) if sum(widths) <= room else max(1, int(room // max(widths)))
     rows = max(1, math.ceil(len(labels) / fitting))
     columns = max(1, math.ceil(len(labels) / rows))
     figure.legend(handles, labels, loc="outside upper center", ncols=columns, title=title, columnspacing=1.4)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,6 +70,14 @@ def setting_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def case_label(row: Mapping[str, Any], axes: Sequence[str], several_scenarios: bool) -> str:
+    """A row's scenario and swept values, with keys cut to their last word where that tells them apart."""
+    words = [row["scenario"]] if "scenario" in row and (several_scenarios or not axes) else []
+    ends = [key.rpartition(".")[2] for key in axes]
+    swept = zip(ends if len(set(ends)) == len(ends) else axes, axes, strict=True)
+    return ", ".join(words + [f"{name} {setting_text(row[key])}" for name, key in swept if key in row])
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
@@ -80,6 +88,11 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def quoted(label: str) -> str:
+    """A label within a sentence, where its own commas and spaces would run into the sentence's."""
+    return label if label.isalpha() else f"“{label}”"
 
 
 def spaced(name: str) -> str:

@@ -1,17 +1,15 @@
-"""The ecosystem's report."""
+"""The ecosystem's report. `page` lists its figures."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from evosim.report.ecosystem.measures import HEADLINE
-from evosim.report.estimates import differences_table, means_table
 from evosim.report.parts import Section
 from evosim.report.study import Study
-from evosim.report.sweeps import sweep_section
 
 
 def sections(study: Study) -> Iterator[Section]:
-    tables = [differences_table(study, HEADLINE), means_table(study, HEADLINE)]
-    yield Section("Findings", [table for table in tables if table])
-    yield sweep_section(study, HEADLINE)
+    # Here, so that the commands can print `cautions` without loading matplotlib.
+    from evosim.report.ecosystem import page
+
+    return page.sections(study)

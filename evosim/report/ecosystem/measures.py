@@ -1,10 +1,38 @@
-"""The ecosystem's summary columns, as people read them."""
+"""The ecosystem's columns, as people read them."""
 
 from evosim.report.words import Measure
 
-POPULATION = Measure("mean_population", "Mean population")
-SPECIES = Measure("mean_species", "Mean species")
+POPULATION = Measure("mean_population", "Mean population", "individuals")
+SPECIES = Measure("mean_species", "Mean species", "count")
 CARNIVORES = Measure("carnivore_fraction", "Carnivore share", percent=True)
-BODY_SIZE = Measure("mean_body_size", "Mean body size")
+BODY_SIZE = Measure("mean_body_size", "Mean body size", "size class")
 EXTINCTION = Measure("extinction_rate", "Extinction rate", "% per round", percent=True)
 HEADLINE = (POPULATION, SPECIES, CARNIVORES, BODY_SIZE, EXTINCTION)
+#: Not stored: the report works it out from `collapse_round`.
+COLLAPSE = Measure("collapsed", "Collapse risk", percent=True, binary=True)
+VARIABILITY = Measure("population_cv", "Population swing", "SD / mean")
+
+DIETS = ("herbivore", "carnivore")
+CAUSES = ("predation", "horns", "climate", "starvation")
+SIZES = (1, 2, 3, 4, 5, 6)
+
+CLIMATE = "Climate (− cold, + hot)"
+#: For the short panels that stand one above the other.
+STACKED_LABELS = {
+    "climate": "Climate\n(+ is hot)",
+    "population": "Population\n(individuals)",
+    "species": "Species\n(count)",
+}
+#: The columns of the `rounds` table that figures show.
+ROUND_LABELS = {
+    "climate": CLIMATE,
+    "population": "Population (individuals)",
+    "species": "Species (count)",
+    "extinctions": "Extinctions (species per round)",
+    "mean_body_size": "Mean body size (size class)",
+    "food_supply": "Supply",
+    "food_left": "Left over",
+    "herbivore_population": "Herbivores",
+    "carnivore_population": "Carnivores",
+    **{f"deaths_{cause}": cause.capitalize() for cause in CAUSES},
+}

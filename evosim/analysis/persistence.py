@@ -1,0 +1,41 @@
+"""Whether a community or an introduced species lasts, and whether a run has settled."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from evosim.analysis.intervals import Keys, aggregate, as_keys, proportion
+from evosim.analysis.units import label_keys, with_runs
+
+#: With enough replicates any drift is clear of 0, but one below this moves no conclusion.
+SMALLEST_DRIFT = 0.01
+
+
+def collapse_risk(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
+    """`by`, `risk`, `low`, `high` and `n`: the chance that some summarised round ends with no species."""
+    as_keys(summary, ["collapse_round"])
+    collapsed = summary.assign(_collapsed=summary["collapse_round"].notna())
+    return proportion(collapsed, "_collapsed", by).rename(columns={"mean": "risk"})
+
+
+def drift(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
+    """`by`, the `mean` of `species_drift`, `low`, `high`, `n` and `drifting`.
+
+    `drifting` is true where the interval leaves out 0 and the mean is at least 1%. The number of species is
+    then still changing when the runs end, so their means depend on `rounds`.
+    """
+    table = aggregate(summary, "species_drift", by)
+    clear = (table["low"] > 0) | (table["high"] < 0)
+    return table.assign(drifting=clear & (table["mean"].abs() >= SMALLEST_DRIFT))
+
+
+def chance_of_lasting(introduced: pd.DataFrame, by: Keys | None = None) -> pd.DataFrame:
+    """`by`, `name`, `chance`, `low`, `high` and `n`: that any species of that name is alive at the end.
+
+    `by` defaults to the scenario and swept keys.
+    """
+    keys = label_keys(introduced, by, ("round", "name", "species", "population"))
+    table = with_runs(introduced)
+    last = table[table["round"] == table.groupby("run")["round"].transform("max")]
+    lasted = last.assign(_lasted=last["species"] > 0)
+    return proportion(lasted, "_lasted", [*keys, "name"]).rename(columns={"mean": "chance"})

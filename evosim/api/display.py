@@ -1,0 +1,62 @@
+"""A few numbers that sum up results, for a terminal or a notebook cell. Loads no plotting library."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from evosim.analysis.intervals import aggregate, whole_replicates
+from evosim.report.ecosystem.cautions import cautions
+from evosim.report.estimates import row_keys
+from evosim.report.study import Study
+from evosim.report.words import number, plural
+
+_MOST_ROWS = 24
+
+
+@dataclass(frozen=True)
+class Overview:
+    #: The header, then a row for each scenario or sweep point.
+    rows: list[list[str]]
+    caption: str
+    warnings: list[str]
+
+
+def overview(study: Study, columns: Sequence[str]) -> Overview:
+    """The means of these summary columns."""
+    if study.summary.empty:
+        return Overview([], "No run has finished.", [])
+    keys = row_keys(study)
+    runs = whole_replicates(study.summary.sort_values("case", kind="stable"), keys)
+    # A column that an older folder lacks is left out.
+    tables = {name: aggregate(runs, name, keys).to_dict("records") for name in columns if name in runs}
+    rows = [
+        [study.label(means[0]) or "all points", *(_cell(row["mean"], row["high"]) for row in means)]
+        for means in zip(*tables.values(), strict=True)
+    ]
+    caption = f"Means ± 95% intervals, from {plural(study.replicates, 'replicate')}."
+    caption = caption if study.replicates > 1 else "One replicate, so no intervals."
+    if study.axes and keys == ["scenario"]:
+        caption += f" Each row is averaged over {plural(study.points, 'sweep point')}."
+    if len(rows) > _MOST_ROWS:
+        caption += f" The first {_MOST_ROWS} of {len(rows):,} rows."
+    warnings = list(cautions(study)) if study.model == "ecosystem" else []
+    return Overview([["", *tables], *rows[:_MOST_ROWS]], caption, warnings)
+
+
+def as_html(title: str, rows: Sequence[Sequence[str]], notes: Iterable[str]) -> str:
+    """The first row is the header."""
+    lines = [
+        "".join(f"<{'td' if index else 'th'}>{escape(cell)}</{'td' if index else 'th'}>" for cell in row)
+        for index, row in enumerate(rows)
+    ]
+    table = f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
+    # The classes keep Jupyter from reading a name such as $x$ as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b>{table}{paragraphs}</div>'
+
+
+def _cell(mean: float, high: float) -> str:
+    return number(mean) + (f" ± {number(high - mean, digits=2)}" if math.isfinite(high) else "")

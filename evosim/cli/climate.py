@@ -1,0 +1,85 @@
+"""`evosim climate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from evosim.cli.options import echo_plan, experiment_options, read_plan
+from evosim.config.errors import ConfigError
+
+if TYPE_CHECKING:
+    from evosim.experiment.plan import Plan
+
+_FORMATS = ("png", "svg", "pdf")
+_MOST_REPLICATES, _MOST_ROUNDS = 20, 10_000
+
+
+@click.command()
+@experiment_options()
+@click.option(
+    "--out", metavar="FILE", help="A .png, .svg or .pdf.  [default: results/NAME-DIGEST-climate.png]"
+)
+def climate(out: str | None, **experiment: Any) -> None:
+    """Plot a config's climates, without running the model.
+
+    Shows the cycle with any trend, events, shocks and measured series, and prints what they add up to.
+    """
+    import pandas as pd
+
+    from evosim.api.climates import climate_of
+    from evosim.api.reporting import write_bytes
+    from evosim.cli.overview import echo_table
+    from evosim.report.ecosystem.climate import labelled, plot_climates
+    from evosim.report.words import number, plural
+
+    plan = read_plan(**experiment)
+    path, cells = _figure_path(plan, out), _cells_shown(plan)
+    replicates = min(plan.definition.replicates, _MOST_REPLICATES)
+    runs = [replicate * plan.cells + cell for replicate in range(replicates) for cell in cells]
+    table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
+    figure: Any = plot_climates(table).figure
+    write_bytes(path, figure.as_bytes(path.suffix[1:].lower()))
+
+    echo_plan(plan)
+    rows = [["", "mean", "sd", "lowest", "highest", "dry rounds"]]
+    for label, own in labelled(table[table["round"] > 0]):
+        values = own["climate"]
+        facts = (values.mean(), values.std(ddof=0), values.min(), values.max())
+        rows.append(
+            [label, *(f"{x:z.2f}" for x in facts), f"{number(100 * (values.abs() >= 1).mean(), digits=2)}%"]
+        )
+    echo_table(rows)
+    notes = [
+        f"Over {'the first ' * (replicates < plan.definition.replicates)}{plural(replicates, 'replicate')}."
+    ]
+    notes += [f"{len(cells)} of the {plan.cells:,} settings are shown."] * (len(cells) < plan.cells)
+    notes += [f"About {_MOST_ROUNDS:,} rounds of a longer run are picked."] * bool(
+        table["round"].max() > _MOST_ROUNDS
+    )
+    click.echo(" ".join([*notes, "The watering hole is dry from ±1 on."]))
+    click.echo(f"Figure: {path}")
+
+
+def _figure_path(plan: Plan, out: str | None) -> Path:
+    from evosim.api.experiments import folder_for
+
+    usual = Path(f"{folder_for(plan, None)}-climate.png")
+    path = usual if out is None else Path(out).expanduser()
+    path = path / usual.name if path.is_dir() else path
+    if path.suffix[1:].lower() not in _FORMATS:
+        raise ConfigError(f"--out: {out!r} should end in one of .{', .'.join(_FORMATS)}")
+    return path
+
+
+def _cells_shown(plan: Plan) -> list[int]:
+    """Every scenario, as far as they fit, at a spread of the sweep's points."""
+    from evosim.experiment.axes import GridAxis
+    from evosim.report.study import MOST_CASES, spread
+
+    sizes = [axis.size for axis in plan.sweep.axes if isinstance(axis, GridAxis)] or [plan.sweep.size]
+    points = spread(sizes, max(1, MOST_CASES // len(plan.scenarios)))
+    scenarios = range(min(len(plan.scenarios), MOST_CASES))
+    return [scenario * plan.sweep.size + point for scenario in scenarios for point in points]

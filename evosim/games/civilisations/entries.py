@@ -9,9 +9,10 @@ from typing import Annotated, Any
 
 from evosim.config.errors import ConfigError, Place, Problem, nearest, unknown
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, Number, Text, Whole, fold
+from evosim.config.kinds import Choice, Text, Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.games.civilisations.notation import PartDice, PerCent, WholeDice
 from evosim.games.civilisations.world import LANDS
 
 #: In playing order, which is also their number on the die for the extra column.
@@ -41,7 +42,8 @@ class Name(Text):
 
 Named = Annotated[str, Name()]
 Points = Annotated[int, Whole(-10, 10)]
-TollDice = Annotated[float, Number(0, 20)]
+Dice = Annotated[int, WholeDice(0, 30)]
+TollDice = Annotated[float, PartDice(0, 20)]
 
 
 class Entry(Settings):
@@ -49,12 +51,12 @@ class Entry(Settings):
 
     name: Named = setting(REQUIRED, "What it is called.")
     column: Annotated[str, Choice((*COLUMNS, COUNCIL), "column")] = setting(REQUIRED, "Where it is proposed.")
-    dice: Annotated[int, Whole(0, 30)] = setting(0, "Dice to roll for it. A decree has none.")
+    dice: Dice = setting(0, "Dice to roll for it. A decree has none.")
     requires: tuple[Named, ...] = setting((), "Developments that must all come first.")
     helped_by: tuple[Named, ...] = setting((), "Developments that each make the roll easier.")
     excludes: tuple[Named, ...] = setting((), "Developments that a people can't have together with it.")
     grants: tuple[Annotated[str, Choice(GRANTS, "grant")], ...] = setting((), "Needs met, and abilities.")
-    growth: Annotated[int, Whole(-100, 200)] = setting(0, "Per cent more births.")
+    growth: Annotated[int, PerCent(-100, 200)] = setting(0, "Per cent more births.")
     combat: Points = setting(0, "Advantages in war; disadvantages if negative.")
     zeal: Points = setting(0, "Dice off the roll to convert others.")
     devotion: Points = setting(0, "Dice on to the others' rolls to convert this people.")

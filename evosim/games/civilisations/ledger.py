@@ -61,7 +61,7 @@ RULES = (
 )
 
 COLUMNS: dict[str, Columns] = {
-    "summary": {"last_fate": "text", "first_exodus": "int?", "wars": "int", **dict.fromkeys(DEATHS, "int")},
+    "summary": {"first_exodus": "int?", "wars": "int", **dict.fromkeys(DEATHS, "int")},
     "seats": {
         "terrain": "text",
         "developments": "int",
@@ -104,7 +104,6 @@ class Ledger:
 
     def records(self, peoples: Sequence[People], terrain: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
         summary = {
-            "last_fate": peoples[[*self.fell][-1]].fate if self.fell else None,
             "first_exodus": min(self.exodus.values(), default=None),
             "wars": self.rules["war begun"],
             **{deaths: sum(totals[deaths] for totals in self.totals) for deaths in DEATHS},

@@ -10,12 +10,12 @@ from evosim.config.kinds import File, Flag, Number, Whole, fold
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.games.civilisations.catalogue import Catalogue, read_catalogue
 from evosim.games.civilisations.dice import POSSIBILITY, SIDES
-from evosim.games.civilisations.entries import NEEDS, Named, unknown_entry
+from evosim.games.civilisations.entries import NEEDS, Dice, Named, TollDice, unknown_entry
+from evosim.games.civilisations.notation import PerCent
 from evosim.games.civilisations.world import LONGEST_SIDE, STANDARD_MAP, MapRow, World, world_of
 from evosim.games.settings import Bots, GameSettings, Player, SearchSettings
 
-Dice = Annotated[int, Whole(0, 30)]
-Percent = Annotated[int, Whole(0, 100)]
+Percent = Annotated[int, PerCent(0, 100)]
 Years = Annotated[int, Whole(1, 1000)]
 Count = Annotated[int, Whole(0, 1000)]
 
@@ -57,7 +57,7 @@ class Population(Settings):
     start: Annotated[int, Whole(2, 1_000_000)] = setting(50, "People in each Eden, half of them female.")
     births_per_female: Annotated[float, Number(0, 10)] = setting(1.0, "New people in each generation.")
     influence_dice: Dice = setting(4, "Dice to influence the sex of a generation's births.")
-    influence_percent: Annotated[int, Whole(50, 100)] = setting(
+    influence_percent: Annotated[int, PerCent(50, 100)] = setting(
         75, "Per cent of the births that are of the chosen sex, if that roll succeeds."
     )
     limit: Annotated[int, Whole(2, 10**11)] = setting(10**9, "Births stop when a people is this large.")
@@ -100,7 +100,7 @@ class Conversion(Settings):
     dice: Dice = setting(5, "Dice to convert, before zeal and devotion.")
     percentage_dice: Dice = setting(2, "Percentage dice for converts, as a share of the preaching people.")
     forbidding_dice: Dice = setting(2, "More dice if the other god forbids the missionaries.")
-    forbidding_toll: Annotated[float, Number(0, 20)] = setting(
+    forbidding_toll: TollDice = setting(
         1.0, "Toll dice of persecution that the other god takes for doing so."
     )
     collapse_percent: Percent = setting(
@@ -112,11 +112,11 @@ class Warfare(Settings):
     dice: Dice = setting(3, "Dice to send a people to war.")
     lengths: tuple[Years, ...] = setting((5, 20, 40, 80), "The years of war that a god may ask for.")
     round_years: Years = setting(10, "Years of war for each round of combat.")
-    army_percent: Annotated[int, Whole(1, 100)] = setting(100, "Per cent of the males who fight.")
+    army_percent: Annotated[int, PerCent(1, 100)] = setting(100, "Per cent of the males who fight.")
     foreign_terrain: Dice = setting(1, "Disadvantages for attacking into a terrain unlike one's own.")
     unfamiliar_land: Dice = setting(1, "Disadvantages for attacking a land for the first time.")
     lowest_rating: Dice = setting(1, "The lowest combat rating.")
-    decisive_percent: Annotated[int, Whole(0, 99)] = setting(
+    decisive_percent: Annotated[int, PerCent(0, 99)] = setting(
         15, "An army is beaten when it is at most this per cent of the other."
     )
     conquest_percent: Percent = setting(100, "Per cent of a beaten people who go over to the victor.")
@@ -133,7 +133,7 @@ class CivilisationsSettings(GameSettings):
         ("heuristic",) * 3, "One bot for each of 2 to 10 gods. They move one seat on with each replicate."
     )
     turn_cap: Annotated[int, Whole(1, 1_000_000)] = setting(
-        60, "Generations after which a game is stopped, with no winner."
+        100, "Generations after which a game is stopped, with no winner."
     )
     search: SearchSettings = setting(SearchSettings(candidates=4), "How hard the search bot thinks.")
     developments: Developments = setting(Developments(), "What the gods can propose.")

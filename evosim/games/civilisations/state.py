@@ -13,7 +13,12 @@ from evosim.games.civilisations.moves import FORBID, NO, NOBODY, TOLERATE, YES, 
 from evosim.games.civilisations.table import Table
 from evosim.games.civilisations.view import CivilisationsView
 
-LAST_GOD = "last god standing"
+#: How the game ends, by the fate of the winner's last rival.
+LAST_GOD = {
+    "conquered": "last god, by conquest",
+    "converted": "last god, by conversion",
+    "destroyed": "last god, by survival",
+}
 NO_GOD = "no god left"
 
 #: For each kind of decision: the legal moves, and what the chosen one does.
@@ -90,7 +95,9 @@ class CivilisationsState(Table):
                 self.seat = step.seat
                 return
         self.ledger.close(self.turn, self.peoples)
-        self.finish(self.living, LAST_GOD if self.living else NO_GOD)
+        last_fallen = self.peoples[next(reversed(self.ledger.fell))]
+        assert last_fallen.fate
+        self.finish(self.living, LAST_GOD[last_fallen.fate] if self.living else NO_GOD)
 
     def view(self, seat: int) -> CivilisationsView:
         return CivilisationsView(

@@ -136,5 +136,5 @@ def test_a_god_whose_people_worship_another_ceases_to_exist(hosts, left):
     state.change(1, males=hosts - 10, females=10)
     play(state, column("action"), CONVERT, TOLERATE, dice=[*[LOW] * 5, 3, 3])
     assert populations(state) == left
-    assert state.result == (None if left[1] else Result((0,), "last god standing"))
+    assert state.result == (None if left[1] else Result((0,), "last god, by conversion"))
     assert state.peoples[1].fate == (None if left[1] else "converted")

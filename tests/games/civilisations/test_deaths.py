@@ -123,7 +123,7 @@ def test_the_toll_is_taken_before_the_council_opens_with_disasters():
 
 @pytest.mark.parametrize(
     ("doomed", "result"),
-    [((0,), None), ((0, 2), Result((1,), "last god standing")), ((0, 1, 2), Result((), "no god left"))],
+    [((0,), None), ((0, 2), Result((1,), "last god, by survival")), ((0, 1, 2), Result((), "no god left"))],
 )
 def test_a_god_without_people_ceases_to_exist_and_the_last_one_wins(doomed, result):
     state = settled(3)

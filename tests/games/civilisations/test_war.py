@@ -139,7 +139,7 @@ def test_an_army_at_15_per_cent_of_the_other_is_beaten_and_its_people_conquered(
     state = at_war((300, 50), (1, 1), rounds=3)
     play(state, "wars", dice=[5, 2, 3])
     assert populations(state) == [400 + 45 + 100, 0]
-    assert (state.peoples[1].fate, state.result) == ("conquered", Result((0,), "last god standing"))
+    assert (state.peoples[1].fate, state.result) == ("conquered", Result((0,), "last god, by conquest"))
 
 
 def test_one_soldier_more_holds_out():

@@ -27,7 +27,7 @@ from evosim.report.games.rates import (
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, one_panel, styled
-from evosim.report.words import Measure, listed, number
+from evosim.report.words import Measure, number
 
 DECK_WINS = Measure("deck_wins", "Battles won by the deck")
 PENALTIES = Measure("penalties", "Penalties")
@@ -87,9 +87,12 @@ def deck_rates(study: Study) -> pd.DataFrame:
 
 def _length_finding(rates: pd.DataFrame) -> Finding:
     """The first case with each number of players speaks for it."""
-    sizes = rates.drop_duplicates("players").sort_values("players")
-    lengths = [f"{row['length']:.1f} with {row['players']}" for row in sizes.to_dict("records")]
-    return Finding(f"By number of players, the mean length in rounds is {listed(lengths, len(lengths))}.")
+    shortest, *_, longest = rates.drop_duplicates("players").sort_values("length").to_dict("records")
+    return Finding(
+        f"Of the table sizes tried, games are longest with {longest['players']} players "
+        f"({number(longest['length'])} rounds) and shortest with {shortest['players']} "
+        f"({number(shortest['length'])})."
+    )
 
 
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:

@@ -70,17 +70,17 @@ def findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:
     gaps = {measure: compare(games, measure.column, {"case": main.number}) for measure in measures}
     for case in others:
         clear = [
-            f"{measure.name.lower()} {_amount(measure, gap['difference'])}"
+            f"{measure.name.lower()} ({_amount(measure, gap['difference'])})"
             for measure, frame in gaps.items()
             for gap in of_case(frame, case).to_dict("records")
             if is_clear(gap)
         ]
         clear += [
-            f"{gap['bot']}'s wins {RATE.show(gap['difference'], True)}"
+            f"{gap['bot']}'s win rate ({RATE.show(gap['difference'], True)})"
             for gap in of_case(study.once(bot_changes), case).to_dict("records")
             if is_clear(gap)
         ]
-        outcome = f"shows: {listed(clear)}" if clear else "changes nothing that these games can detect"
+        outcome = f"differs in {listed(clear)}" if clear else "changes nothing that these games can detect"
         yield Finding(f"Against “{main.label}”, “{case.label}” {outcome}.")
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pandas as pd
 
-from evosim.report.games.rates import RATE, stands_out
+from evosim.report.games.rates import RATE, luck, stands_out
 from evosim.report.parts import Cell
 
 #: The cards that a figure or a table has room for.
@@ -15,11 +14,11 @@ MOST_CARDS = 24
 def ranked(rates: pd.DataFrame, wins: str) -> pd.DataFrame:
     """Add each rate's `edge` over `usual`, whether it is `clear` among its case's, and sort by the edge.
 
-    `sure` is the part of the edge that its interval leaves no doubt of, and picks out the cards to show.
+    `sure` is higher the less likely the edge is to be luck, and picks out the cards to show.
     """
     rates = rates.assign(edge=rates["mean"] - rates["usual"], clear=False)
     low, high = rates["low"] - rates["usual"], rates["high"] - rates["usual"]
-    rates = rates.assign(edge_low=low, edge_high=high, sure=np.where(rates["edge"] > 0, low, -high))
+    rates = rates.assign(edge_low=low, edge_high=high, sure=-luck(rates[wins], rates["rows"], rates["usual"]))
     for _, rows in rates.groupby("case"):
         rates.loc[rows.index, "clear"] = stands_out(rows[wins], rows["rows"], rows["usual"], len(rows))
     return rates.sort_values(["case", "edge"], ascending=[True, False], kind="stable")

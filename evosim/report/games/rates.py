@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.special import betainc
 
 from evosim.analysis.intervals import LEVEL, wilson
 from evosim.report.estimates import draw_dots
@@ -71,13 +72,22 @@ def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame
     return counts.assign(mean=hits / np.where(tries > 0, tries, np.nan), low=low, high=high)
 
 
+def luck(successes: Any, trials: Any, expected: Any) -> Any:
+    """The chance of a count at least this far out on its side, if the true rate is `expected`.
+
+    The exact binomial tail, since a normal one finds too much in a card that was used three times.
+    """
+    tries, rate = np.asarray(trials, float), np.clip(np.asarray(expected, float), 0, 1)
+    hits = np.minimum(np.asarray(successes, float), tries)
+    with np.errstate(invalid="ignore"):
+        above = np.where(hits > 0, betainc(hits, tries - hits + 1, rate), 1)
+        below = np.where(hits < tries, betainc(tries - hits, hits + 1, 1 - rate), 1)
+    return np.minimum(above, below)
+
+
 def stands_out(successes: Any, trials: Any, expected: Any, among: int) -> Any:
     """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
-    tries = np.asarray(trials, float)
-    low, high = wilson(
-        np.minimum(np.asarray(successes, float), tries), tries, 1 - (1 - LEVEL) / max(1, among)
-    )
-    return (low > np.asarray(expected) + 1e-9) | (high < np.asarray(expected) - 1e-9)
+    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / max(1, among)
 
 
 def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
@@ -120,12 +130,12 @@ def draw_rates(study: Study, rates: pd.DataFrame, name: str, label: str) -> Figu
     tallest = max(len(rows) for _, rows in shown)
     alike = len({tuple(rows[name]) for _, rows in shown}) == 1
     columns = 4 if len(shown) > 6 else 3
-    figure, axes = panels(len(shown), columns, 0.6 + 0.14 * tallest, sharex=True, sharey=alike)
+    figure, axes = panels(len(shown), columns, 0.6 + 0.14 * tallest, sharex=alike, sharey=alike)
     for ax, (case, rows) in zip(axes, shown, strict=True):
         even = 100 * rows["even"].iloc[0] if "even" in rows else None
         draw_dots(ax, list(map(str, rows[name])), rows, case.colour, factor=100, reference=even)
         ax.set_title(wrapped(case.label, 22, 2) if len(study.cases) > 1 else "")
-        ax.set_ylim(tallest - 0.5, -0.5)
-    axes[0].set_xlim(left=-0.02 * axes[0].get_xlim()[1])
+    for ax in axes:
+        ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
     figure.supxlabel(label)
     return figure

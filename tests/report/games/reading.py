@@ -1,0 +1,26 @@
+"""Small studies of real games, and their sections as text."""
+
+import evosim
+from evosim.models import MODELS
+from evosim.report.build import find_sections
+from evosim.report.parts import Cell, Finding, Table
+from evosim.report.study import Study
+
+
+def study_of(folder, **config):
+    return Study([evosim.run_experiment({"seed": 1, **config}, out=folder, workers=1, quiet=True)])
+
+
+def parts_of(study):
+    return [part for section in find_sections(MODELS[study.model])(study) for part in section.parts]
+
+
+def findings(parts):
+    return "\n".join(part.text for part in parts if isinstance(part, Finding))
+
+
+def table(parts, title):
+    """The table whose title starts so, as {row: {column: cell}}."""
+    found = next(part for part in parts if isinstance(part, Table) and part.title.startswith(title))
+    rows = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in found.rows]
+    return {row[0].text: dict(zip(found.header[1:], row[1:], strict=True)) for row in rows}

@@ -12,6 +12,7 @@ from evosim.config.resolve import read_settings
 from evosim.models import get_model
 from tests.games.random_play import play_checked
 from tests.games.tabletop import hooks as tabletop_hooks
+from tests.games.tabletop.reach import rules_reached
 
 CORES = 2
 
@@ -69,8 +70,17 @@ def random_play(model: str, hooks: Any, games: int) -> Iterator[Row]:
         yield Row(what, f"{len(faulty)}, first with seed {faulty[0]}" if faulty else "0", "0", not faulty)
 
 
+def rules_in_play(games: int) -> Row:
+    counts = rules_reached(games)
+    rarest = min(counts, key=counts.__getitem__)
+    reached = sum(count > 0 for count in counts.values())
+    result = f"{reached} of {len(counts)}; the rarest, {rarest}, {counts[rarest]} times"
+    return Row(f"tabletop: rules reached in {games:,} heuristic games", result, "all", reached == len(counts))
+
+
 def measure() -> Iterator[Row]:
     yield win_rate("tabletop", ["heuristic", "random"], 1000, at_least=0.9)
     yield win_rate("tabletop", ["search", "heuristic"], 60, at_least=0.6)
     yield speed("tabletop", ["heuristic"] * 4, 5000, seconds=60)
+    yield rules_in_play(1000)
     yield from random_play("tabletop", tabletop_hooks, 2000)

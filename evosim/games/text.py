@@ -3,8 +3,18 @@
 from __future__ import annotations
 
 import re
+from typing import Any
+
+from evosim.config.kinds import Text
 
 BOLD = re.compile(r"\*\*(.+?)\*\*")
+
+
+class CardText(Text):
+    """Words from a card file. A spreadsheet cell's line breaks and no-break spaces become plain spaces."""
+
+    def parse(self, value: Any) -> str:
+        return super().parse(" ".join(value.split()) if isinstance(value, str) else value)
 
 
 def without_bold(text: str) -> str:

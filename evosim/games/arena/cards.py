@@ -9,9 +9,10 @@ from typing import Annotated, NamedTuple
 
 from evosim.config.errors import ConfigError, Place, Problem
 from evosim.config.files import InputFile
-from evosim.config.kinds import Number, Text, Whole, fold
+from evosim.config.kinds import Number, Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.games.text import CardText
 
 ATTRIBUTES = ("strength", "speed", "wits", "charm")
 STANDARD_CARDS = Path(__file__).with_name("cards.csv")
@@ -38,8 +39,8 @@ class Card(NamedTuple):
         return f"{self.feature.name} (feature)"
 
 
-Name = Annotated[str, Text(60)]
-Notes = Annotated[str, Text(1000)]
+Name = Annotated[str, CardText(60)]
+Notes = Annotated[str, CardText(1000)]
 Level = Annotated[float, Number(0, 10)]
 Signed = Annotated[float, Number(-10, 10)]
 

@@ -34,6 +34,7 @@ def test_170_different_cards_and_10_challenges_ship():
     ("content", "name", "encoding"),
     [
         (CARDS, "cards.csv", "utf-8"),
+        (CARDS.replace("is cold, and", "is\xa0cold,\nand"), "cards.csv", "utf-8"),
         (
             "My cards;;\r\n\r\nCreature;Strength;Speed;Wits;Charm;Feature;Feature Speed;Copies\r\n"
             "Newt;1;2;3;4;skips;;20\r\nYéti;9;4;4;2,5;is cold, and wet;-3;20\r\n",
@@ -49,7 +50,7 @@ def test_170_different_cards_and_10_challenges_ship():
             "utf-16",
         ),
     ],
-    ids=["clean", "spreadsheet", "yaml"],
+    ids=["clean", "wrapped cell", "spreadsheet", "yaml"],
 )
 def test_own_cards(load, content, name, encoding):
     newt = Card(Face("Newt", (1, 2, 3, 4)), Face("skips", (0, 0, 0, 0)))

@@ -10,6 +10,7 @@ from evosim.games.tabletop.model import MODEL
 from evosim.games.tabletop.moves import Move
 from evosim.model_base import Request
 from tests.games.tabletop.positions import animal, attack, feeding, playing
+from tests.games.tabletop.reach import RARE, rules_reached
 
 
 def games(players, count):
@@ -36,6 +37,11 @@ def test_the_styles_play_as_their_names_say_and_between_them_use_every_trait():
         "fortress",
     )
     assert set(sum(uses.values(), Counter())) == set(TRAITS)
+
+
+def test_heuristic_games_reach_every_rule_but_the_rarest():
+    counts = rules_reached(games=50)
+    assert {rule for rule, count in counts.items() if not count} <= RARE
 
 
 def test_the_tables_of_a_game_add_up():

@@ -29,7 +29,7 @@ def test_traits_can_be_left_out():
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.csv", "trait,food,copies,notes\nhorns,-2,12,too many?\nlong_neck,5,,\n"),
+        ("a.csv", 'trait,food,copies,notes\nhorns,-2,12,"too\nmany?"\nlong_neck,5,,\n'),
         ("b.csv", "My deck\n\nCopies;Trait;Food\n1;Long Neck;5\n12;HORNS;−2\n0;ambush;1\n"),
         ("c.yaml", "cards:\n- {trait: long-neck, food: 5}\n- {trait: horns, food: -2, copies: 12}\n"),
     ],

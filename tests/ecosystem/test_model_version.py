@@ -10,6 +10,8 @@ from evosim.models import get_model
 CASES = {
     "default": (None, {"rounds": 120}),
     "classic": ("classic", {}),
+    # More seats than 16 bits can number, which is too many to ask of the twin on every test run.
+    "wide": (None, {"rounds": 2, "scale": 35, "climate.amplitude": 0.5}),
     "crowded": (
         None,
         {
@@ -27,7 +29,12 @@ CASES = {
     ),
 }
 DIGESTS = {
-    1: {"default": "5670097e9a6dc0ef", "classic": "65aa602859941e26", "crowded": "e93441d0ff0d5210"},
+    1: {
+        "default": "5670097e9a6dc0ef",
+        "classic": "65aa602859941e26",
+        "wide": "ebd809a30d89b494",
+        "crowded": "e93441d0ff0d5210",
+    },
 }
 
 
@@ -37,6 +44,7 @@ def digest(run):
     return hashlib.sha256(text.replace("\r", "").encode()).hexdigest()[:16]
 
 
+@pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
 @pytest.mark.parametrize("case", CASES)
 def test_results_are_those_of_this_model_version(case):
     assert digest(evosim.simulate(*CASES[case], seed=7)) == DIGESTS[get_model("ecosystem").version][case]

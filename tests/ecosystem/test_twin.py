@@ -110,6 +110,12 @@ def test_extremes_of_exposure(mean, sign):
     assert_equals_twin(config)
 
 
+def test_the_largest_hole():
+    config = designed([herbivore(1, 6, "fertile", "foraging") | {"count": 40}], rounds=3, scale=10**4)
+    twin = assert_equals_twin(config | {"watering_hole": {"size": 10**9, "draws": 10**4}})
+    assert twin.rounds[1].food_supply > 2**43
+
+
 def test_the_defaults():
     twin = assert_equals_twin({"rounds": 7}, seed=3)
     assert len(twin.rounds[-1].ring.seats) > 2000

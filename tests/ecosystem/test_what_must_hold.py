@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import evosim
 from evosim.ecosystem.model import MODEL
 from evosim.model_base import Request
+from tests.ecosystem.designed import designed, herbivore
 from tests.ecosystem.random_settings import EXTENSIONS, extended_model
 from tests.ecosystem.runs import settings_of
 
@@ -72,6 +73,14 @@ def test_who_the_climate_favours(climate, larger_last_longer, helpful, useless):
     survived = run.lifetimes.query("diet == 'herbivore'").set_index("group")["mean_rounds_survived"]
     assert (survived["size_6"] > survived["size_1"]) == larger_last_longer
     assert survived[helpful] > 2 * survived["all"] > 2 * survived[useless]
+
+
+def test_a_runaway_climate_overflows_nothing():
+    """x reaches 3.5 × 10^9 for the large and −1.5 × 10^9 for the small, who then starve instead."""
+    late = [entry | {"round": 10**5, "count": 50} for entry in (herbivore(6, 5), herbivore(1, 3))]
+    config = designed(late, rounds=10**5, exposure={"severity": 100, "size_effect": 100})
+    last = evosim.simulate(config, {"climate.trend": 100, "record.every": 10**5}).rounds.iloc[-1]
+    assert last[["deaths_climate", "deaths_starvation"]].tolist() == [250, 150]
 
 
 def test_the_defaults_give_the_expected_community():

@@ -37,7 +37,9 @@ def select_runs(
         if axes[key].type == "text":
             # A list is one value of a list setting, or else several values.
             whole = as_text(values) in (axes[key].values or ())
-            values = [as_text(values)] if whole else [as_text(value) for value in _several(values)]
+            values = [
+                None if one is None else as_text(one) for one in ([values] if whole else _several(values))
+            ]
         chosen &= _matching(summary[key], values)
     for column, values in (("replicate", replicates), ("run", runs)):
         if values is not None:

@@ -1,17 +1,18 @@
 """A batch of stored runs: a Parquet file for each table, then a record that vouches for them.
 
 The record, `runs/NAME.parquet`, holds the runs' summary rows, the failures, and each table file's size and
-checksum. It is written last, so table files without a record are leftovers and are never read.
+checksum. NAME ends with the record's own checksum. It is written last, so table files without a record are
+leftovers and are never read.
 """
 
 from __future__ import annotations
 
 import json
 import re
-import secrets
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Batch:
     folder: Path
     name: str
     digest: str
+    written: str
     summary: pa.Table
     #: Each failed run's labels and its `error`.
     failures: list[dict[str, Any]]
@@ -39,12 +41,20 @@ class Batch:
     def path(self, table: str) -> Path:
         return _table_path(self.folder, table, self.name)
 
+    def content(self, table: str) -> bytes | None:
+        """None if the file is damaged or gone."""
+        try:
+            content = self.path(table).read_bytes()
+        except FileNotFoundError:
+            return None
+        return content if zlib.crc32(content) == self.files[table]["crc32"] else None
+
     def is_whole(self, *, thorough: bool) -> bool:
         """Whether the table files have their sizes and, if `thorough`, their checksums."""
         try:
             return all(
                 self.path(table).stat().st_size == file["bytes"]
-                and (not thorough or zlib.crc32(self.path(table).read_bytes()) == file["crc32"])
+                and (not thorough or self.content(table) is not None)
                 for table, file in self.files.items()
             )
         except FileNotFoundError:
@@ -56,17 +66,19 @@ def write_batch(
 ) -> None:
     summary = tables["summary"]
     first = min([*summary["run"].to_pylist(), *(failure["run"] for failure in failures)])
-    name = f"from-run-{first:08d}-{secrets.token_hex(4)}.parquet"
-    files = {}
-    for table, rows in tables.items():
-        if table != "summary":
-            content = _encode(rows)
-            with replacing(_table_path(folder, table, name)) as stream:
-                stream.write(content)
-            files[table] = {"bytes": len(content), "crc32": zlib.crc32(content), "rows": rows.num_rows}
-    notes = json.dumps({"digest": digest, "files": files, "failures": failures})
-    with replacing(folder / "runs" / name) as stream:
-        stream.write(_encode(summary, {_NOTES: notes}))
+    contents = {table: _encode(rows) for table, rows in tables.items() if table != "summary"}
+    files = {
+        table: {"bytes": len(content), "crc32": zlib.crc32(content), "rows": tables[table].num_rows}
+        for table, content in contents.items()
+    }
+    # The time also keeps a batch that is done again from taking the name of a damaged one.
+    notes = {"digest": digest, "written": datetime.now(UTC).isoformat(), "files": files, "failures": failures}
+    record = _encode(summary, {_NOTES: json.dumps(notes)})
+    name = f"from-run-{first:08d}-{zlib.crc32(record):08x}.parquet"
+    paths = {_table_path(folder, table, name): content for table, content in contents.items()}
+    for path, content in (paths | {folder / "runs" / name: record}).items():
+        with replacing(path) as stream:
+            stream.write(content)
 
 
 def read_batch(record: Path) -> Batch | None:
@@ -76,15 +88,15 @@ def read_batch(record: Path) -> Batch | None:
         content = record.read_bytes()
     except FileNotFoundError:
         return None
-    try:
-        file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
-        notes = json.loads(file.metadata.metadata[_NOTES])
-        summary = file.read(use_threads=False).replace_schema_metadata()
-        return Batch(
-            record.parent.parent, record.name, notes["digest"], summary, notes["failures"], notes["files"]
-        )
-    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+    if not content or not record.stem.endswith(f"{zlib.crc32(content):08x}"):
         return None
+    file = pq.ParquetFile(pa.BufferReader(content))
+    notes = json.loads(file.metadata.metadata[_NOTES])
+    summary = file.read(use_threads=False).replace_schema_metadata()
+    folder = record.parent.parent
+    return Batch(
+        folder, record.name, notes["digest"], notes["written"], summary, notes["failures"], notes["files"]
+    )
 
 
 def records(folder: Path) -> list[Path]:
@@ -121,7 +133,6 @@ def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buf
         compression="snappy",
         # Without Arrow's own schema, dictionary-encoded text is read back as plain text by every reader.
         store_schema=False,
-        write_page_checksum=True,
         write_statistics=["run"],
     ) as writer:
         writer.write_table(table)

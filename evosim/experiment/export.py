@@ -40,6 +40,8 @@ def write_csv(path: Path, pieces: Iterable[pa.Table], accents: bool = False) -> 
     with replacing(path) as stream:
         for index, piece in enumerate(pieces):
             safe = pa.table([_as_plain_text(column) for column in piece.columns], names=piece.schema.names)
+            # Without a header, Arrow writes stray memory in place of an empty first chunk.
+            safe = pa.Table.from_batches(filter(len, safe.to_batches()), safe.schema)
             sink = pa.BufferOutputStream()
             pyarrow.csv.write_csv(safe, sink, pyarrow.csv.WriteOptions(include_header=index == 0))
             content = sink.getvalue().to_pybytes()

@@ -21,6 +21,7 @@ from evosim.version import __version__
 MANIFEST = "manifest.json"
 #: Raising this needs a migration in `Manifest.read`, and a new folder beside the old in tests/stored.
 FORMAT_VERSION = 1
+HOW_TO_MEND = "Run the command that made this folder again to mend it"
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
 
@@ -68,13 +69,12 @@ class Manifest(BaseModel):
     @classmethod
     def read(cls, folder: Path) -> Manifest:
         path = folder / MANIFEST
-        mend = "Run the command that made this folder again to mend it"
         try:
             content = json.loads(path.read_bytes())
         except OSError as error:
             raise ConfigError(f"{path} can't be read: {error.strerror}") from None
         except ValueError:
-            raise DamagedManifest(f"{path} is damaged. {mend}") from None
+            raise DamagedManifest(f"{path} is damaged. {HOW_TO_MEND}") from None
         version = content.get("format_version") if isinstance(content, dict) else None
         if not isinstance(version, int):
             raise ConfigError(f"{path} was not written by evosim")
@@ -85,7 +85,7 @@ class Manifest(BaseModel):
         try:
             return cls.model_validate(content)
         except ValidationError:
-            raise DamagedManifest(f"{path} is damaged. {mend}") from None
+            raise DamagedManifest(f"{path} is damaged. {HOW_TO_MEND}") from None
 
 
 def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 from evosim.config.errors import ConfigError
@@ -15,6 +17,7 @@ from evosim.experiment.tasks import Delivery, Task, Watch, do_task, model_versio
 from evosim.model_base import Model, RunError
 
 _CONNECT_SECONDS = 10
+_DASK_LOGS = ("distributed.client", "tornado.application")
 
 
 class Pool:
@@ -98,30 +101,54 @@ class DaskPool(Pool):
     def __init__(self, scheduler: Any, model: Model[Any], say: Callable[[str], None]) -> None:
         self.owns_client = isinstance(scheduler, str)
         self.client = _connect(scheduler) if self.owns_client else scheduler
+        if not hasattr(self.client, "get_executor"):
+            raise ConfigError(
+                f"{scheduler!r} is neither a scheduler's address, a Dask client nor an executor"
+            )
+        for log in _DASK_LOGS if self.owns_client else ():
+            logging.getLogger(log).addFilter(_is_not_traceback)
         try:
-            self._check_workers(model)
+            has_workers = self._check_workers(model)
         except BaseException:
             self.close()
             raise
         super().__init__(self.client.get_executor(pure=False), 0)
         self._counted_at = -float("inf")
-        if not self.client.nthreads():
+        if not has_workers:
             say("The scheduler has no workers yet. Waiting for `dask worker` to join.")
 
     @property
     def workers(self) -> int:
         """Counted now and then, because workers come and go."""
         if time.monotonic() - self._counted_at > 2:
-            if self.client.status != "running":
-                raise RunError("the connection to the Dask scheduler was lost")
-            self._workers, self._counted_at = sum(self.client.nthreads().values()), time.monotonic()
+            with self._connected():
+                self._workers, self._counted_at = sum(self.client.nthreads().values()), time.monotonic()
         return max(1, self._workers)
+
+    def submit(self, task: Task) -> Future[Delivery]:
+        with self._connected():
+            return super().submit(task)
 
     def close(self) -> None:
         if self.owns_client:
             self.client.close()
+            for log in _DASK_LOGS:
+                logging.getLogger(log).removeFilter(_is_not_traceback)
 
-    def _check_workers(self, model: Model[Any]) -> None:
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        lost = RunError("the connection to the Dask scheduler was lost")
+        if self.client.status != "running":
+            raise lost
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, OSError) or self.client.status != "running":
+                raise lost from error
+            raise
+
+    def _check_workers(self, model: Model[Any]) -> bool:
+        """Whether there are any."""
         try:
             versions = self.client.run(model_version, model.name)
         except Exception as error:
@@ -132,6 +159,12 @@ class DaskPool(Pool):
                     f"the Dask worker {address} has version {version} of {model.name}, and this machine has "
                     f"{model.version}. Install the same evosim on both"
                 )
+        return bool(versions)
+
+
+def _is_not_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs pages of them when its scheduler goes away, and one line of ours says as much."""
+    return not record.exc_info
 
 
 def _connect(address: str) -> Any:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from evosim.config.errors import ConfigError, nearest, unknown
 from evosim.experiment.batches import Batch, read_batch, records
-from evosim.experiment.manifest import MANIFEST, Manifest
+from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest
 from evosim.experiment.store import differing_keys, flat_config
 from evosim.model_base import COLUMN_TYPES
 
@@ -41,7 +41,8 @@ class StoredRuns:
         self.runs, firsts = np.unique(rows["run"].to_numpy(), return_index=True)
         self.summary = rows.take(firsts)
         self._owners = owners[firsts]
-        failed = {failure["run"]: failure for batch in self.batches for failure in batch.failures}
+        oldest_first = sorted(self.batches, key=lambda batch: batch.written)
+        failed = {failure["run"]: failure for batch in oldest_first for failure in batch.failures}
         #: The planned runs that failed and haven't succeeded since.
         self.failures: list[dict[str, Any]] = [
             failed[run] for run in np.setdiff1d(list(failed), self.runs) if run < self.manifest.runs
@@ -91,13 +92,11 @@ class StoredRuns:
             yield rows.take(np.argsort(order, kind="stable")) if (order[1:] < order[:-1]).any() else rows
 
     def _read(self, batch: Batch, table: str, schema: pa.Schema, runs: np.ndarray) -> pa.Table:
-        try:
-            with pq.ParquetFile(batch.path(table), page_checksum_verification=True) as file:
-                present = [name for name in schema.names if name in file.schema_arrow.names]
-                rows = file.read(present, use_threads=False)
-        except (OSError, ValueError, pa.ArrowException) as error:
-            mend = "Run the command that made this folder again to mend it"
-            raise ConfigError(f"{batch.path(table)} is damaged ({error}). {mend}") from None
+        if (content := batch.content(table)) is None:
+            raise ConfigError(f"{batch.path(table)} is damaged. {HOW_TO_MEND}")
+        file = pq.ParquetFile(pa.BufferReader(content))
+        present = set(file.schema_arrow.names)
+        rows = file.read([name for name in schema.names if name in present], use_threads=False)
         if len(runs) < batch.summary.num_rows:
             rows = rows.filter(np.isin(rows["run"].to_numpy(), runs))
         return _conform(rows, schema)

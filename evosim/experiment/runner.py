@@ -110,12 +110,12 @@ class Runner:
             raise KeyboardInterrupt
 
     def _hand_out(self) -> None:
+        workers = self.pool.workers
         if self.suspects or self.on_trial:
             if not self.in_flight:
                 self.on_trial = True
                 self._submit([self.suspects.popleft()])
             return
-        workers = self.pool.workers
         while len(self.in_flight) < 2 * workers:
             # Smaller tasks near the end keep every worker busy.
             size = max(1, min(self.task_size, (self.total - self.done) // (4 * workers)))

@@ -1,0 +1,31 @@
+import sys
+
+from evosim.api import progress
+
+
+def test_a_log_gets_a_plain_line_now_and_then_with_the_time_left(monkeypatch, capsys):
+    now = [0.0]
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
+    log = progress.choose_progress(quiet=False)
+    log.start(done=1000, total=2000)
+    for now[0], done in ((14, 20), (15, 25.5), (16, 30), (60, 500)):
+        log.update(done)
+    log.finish()
+    assert capsys.readouterr().err.splitlines() == [
+        "1,025 of 2,000 runs done, about 10 minutes left",
+        "1,500 of 2,000 runs done, about 60 seconds left",
+    ]
+
+
+def test_a_terminal_gets_a_bar_and_quiet_gets_nothing(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+
+    def shown(quiet):
+        bar = progress.choose_progress(quiet)
+        bar.start(done=3, total=10)
+        bar.update(7)
+        bar.finish()
+        return capsys.readouterr().err
+
+    assert "3/10 runs" in shown(quiet=False)
+    assert shown(quiet=True) == ""

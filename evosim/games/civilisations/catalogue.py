@@ -82,6 +82,8 @@ class Catalogue:
             column: [item for item in self.all if item.entry.column == column]
             for column in (*COLUMNS, COUNCIL)
         }
+        #: All that any entry grants.
+        self.grants = frozenset(grant for entry in entries for grant in entry.grants)
         self._barriers = [(item.bit, item.entry.barrier) for item in self.all if item.entry.barrier]
 
     def __getitem__(self, name: str) -> Development:

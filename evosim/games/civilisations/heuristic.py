@@ -46,8 +46,11 @@ class God(RatingBot):
 
     def _settle(self, view: CivilisationsView, move: Move) -> float:
         # Attackers from another terrain are at a disadvantage.
-        terrain = view.settings.world.terrain
-        return -sum(terrain[view.peoples[seat].home] == terrain[move.what] for seat in range(view.seat))
+        world, terrain = view.settings.world, view.settings.world.terrain
+        alike = sum(terrain[view.peoples[seat].home] == terrain[move.what] for seat in range(view.seat))
+        # Where nobody can ever sail, a god on an island could never win.
+        room = 0 if "sailing" in view.catalogue.grants else world.within_walk(move.what)
+        return len(view.peoples) * room - alike
 
     def _births(self, view: CivilisationsView, move: Move) -> float:
         # Earlier seats have had their births already. As they stand, they would always look a threat.
@@ -135,13 +138,19 @@ class God(RatingBot):
         people = view.people
         if move == LEAVE_EDEN:
             strong = people.culture.combat + people.culture.zeal >= READY_STRENGTH
-            return 1.0 if strong and not people.culture.lacks else -1.0
+            return 1.0 if (strong and not people.culture.lacks) or self._done_with_eden(view) else -1.0
         if self._support(view, view.seat, move) <= 0:
             return -1.0
         ayes = sum(self._support(view, seat, move) > 0 for seat in view.living)
         if move == END_EDENS:
             return 2.0 if 2 * ayes > len(view.living) else -1.0
         return 0.5 if ayes == len(view.living) else -1.0
+
+    def _done_with_eden(self, view: CivilisationsView) -> bool:
+        """With a small catalogue, a people may run out of things to learn before it is strong."""
+        worths, people = self._worths(view), view.people
+        choices = (item for column in COLUMNS for item in view.catalogue.open_to(people.known, column))
+        return all(worths[item.move.what] <= outlook.toll_cost(people, item.effects) for item in choices)
 
     def _vote(self, view: CivilisationsView, move: Move) -> float:
         assert view.motion is not None

@@ -166,7 +166,9 @@ class CivilisationsSettings(GameSettings):
             yield Conflict(("map", "players"), f"has land for {land} of the {len(self.players)} Edens")
 
     def cautions(self) -> Iterator[str]:
-        granted = {grant for item in self.catalogue.all for grant in item.entry.grants}
+        granted, world = self.catalogue.grants, self.world
+        if "sailing" not in granted and max(map(world.within_walk, world.land)) < len(self.players):
+            yield "no development grants sailing, and no landmass holds every Eden, so some gods can't meet"
         for need in NEEDS:
             if need not in granted and getattr(self.eden.hardship, need):
                 yield f"no development grants {need}, so every people will suffer for it outside Eden"

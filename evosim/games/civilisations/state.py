@@ -123,6 +123,8 @@ class CivilisationsState(Table):
         return [
             math.log(people.females + 0.5 * people.males)
             + 0.2 * (culture.combat + culture.zeal + culture.devotion)
+            # A failed mission makes the next one easier, which is worth almost as much as zeal.
+            + 0.15 * sum([move.kind == "convert" and move.what in self.living for move in people.failures])
             + 0.02 * culture.growth
             - 0.05 * min(people.toll, 8)
             - (0.2 if people.in_eden else 0.6) * len(culture.lacks)

@@ -45,9 +45,16 @@ class World:
 
     def distance(self, start: int, goal: int, sailing: bool) -> int | None:
         """The fewest steps, diagonal ones included. None if the sea is in the way."""
+        return self._steps_from(start, sailing).get(goal)
+
+    def within_walk(self, start: int) -> int:
+        """The size of the landmass."""
+        return len(self._steps_from(start, False))
+
+    def _steps_from(self, start: int, sailing: bool) -> dict[int, int]:
         if (start, sailing) not in self._distances:
             self._distances[start, sailing] = self._walk(start, sailing)
-        return self._distances[start, sailing].get(goal)
+        return self._distances[start, sailing]
 
     def _walk(self, start: int, sailing: bool) -> dict[int, int]:
         steps, frontier = {start: 0}, deque([start])

@@ -82,6 +82,13 @@ def test_a_game_uses_own_developments_and_warns_of_a_need_that_none_meets(load):
     assert any("9d for {ill}." in line for line in tables["transcript"]["text"].to_pylist())
 
 
+def test_bots_finish_games_with_a_tiny_catalogue_and_no_boats(load):
+    settings = load(OWN, players=["heuristic"] * 2, map=["PSF", "SSF"])
+    assert not any(MODEL.simulate(settings, Request(1, n)).summary["capped"] for n in range(4))
+    apart = load(OWN, players=["heuristic"] * 2, map=["PSF"])
+    assert "some gods can't meet" in next(apart.cautions())
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

@@ -1,0 +1,62 @@
+"""The report on gods and peoples, against its stored tables."""
+
+import numpy as np
+import pytest
+
+from evosim.analysis import aggregate
+from evosim.report.games.civilisations import CAUSES, generation_means
+from evosim.report.parts import Listing, Paragraph, Picture
+from tests.report.games.reading import findings, parts_of, study_of, table
+
+OWN_PICTURES = {"generations", "deaths"}
+
+
+def drawn(parts):
+    return {p.name for p in parts if isinstance(p, Picture) and p.name in OWN_PICTURES and p.draw().axes}
+
+
+def test_population_deaths_and_rules_agree_with_the_tables(tmp_path):
+    scenarios = {"careless": {"players": ["random"] * 2}, "careful": {"players": ["heuristic"] * 2}}
+    study = study_of(tmp_path, model="civilisations", replicates=5, turn_cap=8, scenarios=scenarios)
+    results, parts = study.sources[0], parts_of(study)
+
+    fourth = results.table("generations").query("scenario == 'careless' and generation == 4")
+    fourth = fourth.assign(size=fourth["males"] + fourth["females"])
+    ours = generation_means(study).query("case == 0 and generation == 4").iloc[0]
+    logs = aggregate(fourth.query("size > 0").assign(log=lambda rows: np.log(rows["size"])), "log").iloc[0]
+    assert ours["population"] == pytest.approx(logs["mean"])
+    assert ours["population_margin"] == pytest.approx(logs["high"] - logs["mean"])
+    worlds = fourth.groupby("run")[["size", *CAUSES]].sum()
+    assert ours["hardship_deaths"] == pytest.approx(
+        100 * (worlds["hardship_deaths"] / worlds.sum(axis=1)).mean()
+    )
+    assert ours["hardship_deaths"] > 0
+
+    dead = results.summary.query("scenario == 'careless'")[list(CAUSES)]
+    share = f"{(dead['hardship_deaths'] / dead.sum(axis=1)).mean():.1%}"
+    assert table(parts, "Shares of a game's deaths")["careless"]["Hardship"].text == share
+    assert f"hardship ({share})" in findings(parts)
+
+    swaps = results.table("rules").query("scenario == 'careless' and rule == 'swap refused'")["times"]
+    listing = next(p for p in parts if isinstance(p, Listing) and p.title.startswith("Every rule"))
+    line = next(line for line in listing.text.splitlines() if line.startswith("swap refused"))
+    assert line.split()[2:] == [f"{(swaps > 0).mean():.1%}", f"{swaps.mean():.2f}"]
+    assert drawn(parts) == OWN_PICTURES
+
+
+@pytest.mark.parametrize(
+    ("config", "pictures", "words"),
+    [
+        ({"turn_cap": 1}, {"generations"}, "Nobody died."),
+        (
+            {"eden": {"outgrown_at": 0, "hardship": {"food": 100}}, "rolls.possibility": 1},
+            OWN_PICTURES,
+            "war begun",
+        ),
+    ],
+    ids=["nobody dies", "everybody dies"],
+)
+def test_a_single_odd_game_has_a_report(tmp_path, config, pictures, words):
+    parts = parts_of(study_of(tmp_path, model="civilisations", replicates=1, **config))
+    assert drawn(parts) == pictures
+    assert any(words in part.text for part in parts if isinstance(part, Paragraph))

@@ -18,15 +18,16 @@ from evosim.ecosystem.traits import TRAIT_NAMES, as_bits
 
 @lru_cache(maxsize=16)
 def chance_table(predation: PredationSettings) -> NDArray[np.float64]:
-    """Chances by [intelligent hunter, shortfall, the prey's defences against this hunter]."""
+    """Chances by the hunter's `table_start` plus the prey's `profile` against this hunter."""
+    margins = np.arange(catch.MARGINS) - catch.OVERWHELMING
     defences = np.arange(catch.DEFENCE_SETS)
     slips = np.array([predation.defence_pass, max(predation.defence_pass, predation.intelligent_pass)])
     return (
-        predation.size_pass ** np.arange(catch.LARGEST_SHORTFALL + 1)[:, None]
+        predation.size_pass ** np.maximum(0, margins + 1)[:, None]
         * slips[:, None, None] ** np.bitwise_count(defences & catch.BLOCKS)
         * np.where(defences & catch.MUDDY, predation.mud_pass, 1.0)
         * np.where(defences & catch.HORNED, predation.horns_pass, 1.0)
-    )
+    ).ravel()
 
 
 @dataclass(frozen=True)

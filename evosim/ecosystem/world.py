@@ -10,7 +10,7 @@ from evosim.ecosystem.chances import chance_table
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.draws import threshold
 from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
-from evosim.ecosystem.kernel.state import Array, Community, Ring, Rules, Tallies, World
+from evosim.ecosystem.kernel.state import Array, Community, Ring, Rules, Scratch, Tallies, World
 from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
 from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, as_bits, pool
 from evosim.model_base import RunError
@@ -22,17 +22,16 @@ _DIET_TRAITS = np.array([as_bits(pool(diet)) for diet in DIETS], np.uint32)
 
 def make_rules(settings: EcosystemSettings) -> Rules:
     species, exposure = settings.species, settings.exposure
-    pools = [[as_bits([name]) for name in pool(diet, species.excluded_traits)] for diet in DIETS]
+    pools = [pool(diet, species.excluded_traits) for diet in DIETS]
     size_sums = np.cumsum(species.body_size_weights)
     return Rules(
         rounds=settings.rounds,
         initial=settings.initial_species,
         arrivals=settings.arriving_species,
         carnivore_share=species.carnivore_share,
-        size_bounds=size_sums / size_sums[-1],
+        size_bounds=tuple(size_sums[:-1] / size_sums[-1]),
         traits_dealt=species.traits,
-        pools=np.array([bits + [0] * (TRAIT_COUNT - len(bits)) for bits in pools], np.uint32),
-        pool_sizes=np.array([len(bits) for bits in pools], np.int64),
+        pool_sizes=tuple(map(len, pools)),
         effective=0xFFFFFFFF ^ as_bits(species.disabled_traits),
         max_population=species.max_population,
         hole_size=settings.watering_hole.size * settings.scale,
@@ -50,7 +49,7 @@ def make_rules(settings: EcosystemSettings) -> Rules:
         trait_mutation=settings.descent.trait_mutation,
         size_mutation=settings.descent.size_mutation,
         diet_mutation=settings.descent.diet_mutation,
-        pool_traits=np.array([sum(bits) for bits in pools], np.uint32),
+        pool_traits=tuple(np.uint32(as_bits(names)) for names in pools),
         diet_traits=_DIET_TRAITS,
         introductions=_introductions(settings),
         every=settings.record.every,
@@ -76,7 +75,9 @@ def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]
     if settings.descent.share == 0:
         community = community._replace(lineage=np.zeros(0, community.lineage.dtype))
     tallies = _make_tallies(settings, tables)
-    return World(make_rules(settings), keys, np.zeros(1, state.CLOCK), community, _make_ring(seats), tallies)
+    ring = Ring(*(np.zeros(seats, dtype) for dtype in state.RING_TYPES))
+    clock = np.zeros(1, state.CLOCK)
+    return World(make_rules(settings), keys, clock, community, ring, _make_scratch(), tallies)
 
 
 def with_room(world: World, arriving: int) -> World:
@@ -91,9 +92,7 @@ def with_room(world: World, arriving: int) -> World:
     if seats > len(world.community.genes):
         capacity = min(max(int(seats * _HEADROOM), seats + _SMALLEST), MOST_LIVING_SPECIES)
         # In place and one array at a time, so that the old and new arrays never all exist together.
-        for array, length in zip(world.ring, _ring_lengths(capacity), strict=True):
-            array.resize(length, refcheck=False)
-        for array in filter(len, world.community):
+        for array in filter(len, (*world.ring, *world.community)):
             array.resize(capacity, refcheck=False)
     survival, most_ages = world.tallies.survival, world.rules.rounds + 1
     if min(clock["ages"] + seats, most_ages) >= len(survival):
@@ -104,14 +103,19 @@ def with_room(world: World, arriving: int) -> World:
     return world
 
 
-def _ring_lengths(seats: int) -> list[int]:
-    """A line may hold a seat twice, and is written one place past its end."""
-    lines = {"grazers": 2 * seats + 2, "hunters": seats + 1}
-    return [lines.get(name, seats) for name in Ring._fields]
-
-
-def _make_ring(seats: int) -> Ring:
-    return Ring(*map(np.zeros, _ring_lengths(seats), state.RING_TYPES))
+def _make_scratch() -> Scratch:
+    hunters, encounters = state.SCOUTED_HUNTERS, state.SCOUTED_HUNTERS * state.SCOUTED_ENCOUNTERS
+    return Scratch(
+        hole=np.zeros(1, state.HOLE),
+        prompts=np.zeros(state.LONGEST_STRETCH, np.uint8),
+        prey=np.zeros(encounters, np.uint32),
+        luck=np.zeros(encounters, np.uint32),
+        profile=np.zeros(encounters, np.uint16),
+        start=np.zeros(hunters, np.int32),
+        ignored=np.zeros(hunters, np.uint8),
+        hopeful=np.zeros(hunters, np.uint32),
+        hopes=np.zeros(hunters, np.int64),
+    )
 
 
 def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Tallies:

@@ -1,9 +1,10 @@
 """Step 1: new species join."""
 
 from evosim.ecosystem.kernel.draws import Bits, below, draw, unit
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, first_trait, has, make_genes
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, CARNIVORE, TRAIT_COUNT, bit, has, make_genes
+from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Record, Rules
+from evosim.ecosystem.kernel.state import BY_PREDATION, Array, Community, Record, Rules
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 DRAWS_PER_NEWCOMER = 32
@@ -12,8 +13,9 @@ DRAWS_PER_NEWCOMER = 32
 @step
 def add_newcomers(community: Community, rules: Rules, clock: Record, key: Bits, count: int) -> None:
     first = clock["living"]
-    for k in range(count):
-        community.genes[index(first + k)] = random_genes(rules, key, k * DRAWS_PER_NEWCOMER)
+    genes = community.genes[first : first + count]
+    choose_bodies(genes, rules, key)
+    deal_traits(genes, rules, key)
     settle(community, clock, count, wide(1))
 
 
@@ -45,20 +47,33 @@ def arriving(rules: Rules, clock: Record) -> int:
 
 
 @rule
-def random_genes(rules: Rules, key: Bits, counter: int) -> int:
-    diet = wide(unit(draw(key, counter)) < rules.carnivore_share)
-    size_draw = unit(draw(key, counter + 1))
-    size = 1
-    for bound in range(BODY_SIZES - 1):
-        size += size_draw >= rules.size_bounds[bound]
-    # Floyd's sampling: distinct traits, each set as likely as any other, with one draw apiece.
-    traits = word(0)
+def choose_bodies(genes: Array, rules: Rules, key: Bits) -> None:
+    for k in range(len(genes)):
+        counter = k * DRAWS_PER_NEWCOMER
+        size_draw = unit(draw(key, counter + 1))
+        size = 1
+        for bound in rules.size_bounds:
+            size += size_draw >= bound
+        genes[k] = make_genes(unit(draw(key, counter)) < rules.carnivore_share, size, 0)
+
+
+@rule
+def deal_traits(genes: Array, rules: Rules, key: Bits) -> None:
+    """Floyd's sampling: distinct traits, each set as likely as any other, with one draw apiece."""
+    herbivore_pool, carnivore_pool = rules.pool_traits
     for dealt in range(rules.traits_dealt):
-        last = rules.pool_sizes[diet] - rules.traits_dealt + dealt
-        drawn = rules.pools[diet, index(below(draw(key, counter + 2 + dealt), last + 1))]
-        spare = rules.pools[diet, index(last)]
-        traits = word(traits | (spare if has(traits, drawn) else drawn))
-    return make_genes(diet, size, traits)
+        undealt = rules.traits_dealt - dealt
+        for k in range(len(genes)):
+            last = word((rules.pool_sizes[1] if has(genes[k], CARNIVORE) else rules.pool_sizes[0]) - undealt)
+            drawn = bit(below(draw(key, k * DRAWS_PER_NEWCOMER + 2 + dealt), last + 1))
+            genes[k] |= bit(last) if has(genes[k], drawn) else drawn
+    # So far a bit is a place in the pool. Open a gap for each trait that the pool lacks.
+    for trait in range(TRAIT_COUNT):
+        if not has(herbivore_pool & carnivore_pool, bit(trait)):
+            later = word(ALL_TRAITS & -wide(bit(trait)))
+            for k in range(len(genes)):
+                pool = carnivore_pool if has(genes[k], CARNIVORE) else herbivore_pool
+                genes[k] += word(0) if has(pool, bit(trait)) else word(genes[k] & later)
 
 
 @step
@@ -72,6 +87,7 @@ def settle(community: Community, clock: Record, count: int, population: int) -> 
         community.population[member] = population
         community.peak_population[member] = population
         community.fat[member] = 0
+        community.cause[member] = BY_PREDATION
         community.food_eaten[member] = 0
         community.population_sum[member] = 0
     if len(community.lineage):
@@ -88,8 +104,8 @@ def add_up_protection(community: Community, rules: Rules, first: int, living: in
         cold = heat = 0.0
         traits = word(community.genes[member] & rules.effective & ALL_TRAITS)
         while traits:
-            cold += rules.cold_points[first_trait(traits)]
-            heat += rules.heat_points[first_trait(traits)]
+            cold += rules.cold_points[lowest_bit(traits)]
+            heat += rules.heat_points[lowest_bit(traits)]
             traits = word(traits & (traits - 1))
         community.cold_points[member] = cold
         community.heat_points[member] = heat

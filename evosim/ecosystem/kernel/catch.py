@@ -5,15 +5,21 @@ from typing import Any
 from evosim.ecosystem.kernel import genes as trait
 from evosim.ecosystem.kernel.genes import body_size, has
 from evosim.ecosystem.kernel.jit import entry, rule
-from evosim.ecosystem.kernel.state import Ring
-from evosim.ecosystem.kernel.widths import flags, small
+from evosim.ecosystem.kernel.state import Ring, Rules
+from evosim.ecosystem.kernel.widths import flags, index, small, wide
 
-# A prey's defences, as flags. The first five are the blocks.
-CLIMBS, BURROWS, HERDS, WARNED, SHELTERED, MUDDY, HORNED = (flags(1 << bit) for bit in range(7))
+# A prey's defences, as flags. The last five are the blocks.
+MUDDY, HORNED, CLIMBS, WARNED, SHELTERED, BURROWS, HERDS = (flags(1 << bit) for bit in range(7))
 BLOCKS = flags(CLIMBS | BURROWS | HERDS | WARNED | SHELTERED)
+#: The blocks that can come and go during a round.
+FLEETING = flags(BURROWS | HERDS)
 DEFENCE_SETS = 1 << 7
-#: Size 6 with a hard shell and cooling frills, against size 1.
-LARGEST_SHORTFALL = 12
+#: Where a profile keeps the diet and body size, above the defence size.
+_KIND_SHIFT = 11
+#: The attack that exceeds size 6 with a hard shell and cooling frills. A greater one does no better.
+OVERWHELMING = 13
+#: The table of chances has a row for each margin: defence − attack, from −OVERWHELMING up.
+MARGINS = 2 * OVERWHELMING
 
 
 @rule
@@ -27,8 +33,35 @@ def defence_size(genes: int) -> int:
 
 
 @rule
-def shortfall(attack: int, defence: int) -> int:
-    return max(small(0), small(defence - attack + 1))
+def table_start(intelligent: bool, attack: int) -> int:
+    """The hunter's part of a place in the table of chances."""
+    return (wide(intelligent) * MARGINS + OVERWHELMING - min(wide(attack), OVERWHELMING)) * DEFENCE_SETS
+
+
+@rule
+def profile(genes: int, defences: int) -> int:
+    """The prey's part of a place in the table of chances, with its diet and body size on top."""
+    kind = wide(genes) >> trait.TRAIT_COUNT
+    return kind << _KIND_SHIFT | wide(defence_size(genes)) * DEFENCE_SETS | wide(defences)
+
+
+@rule
+def kind_of(prey_profile: int) -> tuple[int, int]:
+    """The diet and the body size."""
+    kind = wide(prey_profile) >> _KIND_SHIFT
+    return kind & 1, kind >> 1
+
+
+@rule
+def table_place(start: int, prey_profile: int, ignored: int) -> int:
+    counted = ((1 << _KIND_SHIFT) - 1) ^ wide(ignored)
+    return index(start + (wide(prey_profile) & counted))
+
+
+@rule
+def threshold_for(rules: Rules, start: int, prey_profile: int, ignored: int) -> int:
+    """What the hunter's luck must be below, leaving out the `ignored` defences."""
+    return rules.catch_thresholds[table_place(start, prey_profile, ignored)]
 
 
 @rule
@@ -52,26 +85,19 @@ def evaded_by(genes: int) -> int:
 
 
 @rule
-def defences_now(defences: int, evaded: int, hunters: int, population: int, food: int) -> int:
-    """The defences that count against a hunter of population `hunters`, given the prey's state."""
-    return flags(defences & ~flags(evaded | BURROWS * (food < population) | HERDS * (population < hunters)))
+def lapsed(evaded: int, hunters: int, population: int, food: int) -> int:
+    """The defences that don't count against a hunter of population `hunters`, given the prey's state."""
+    return flags(evaded | BURROWS * (food < population) | HERDS * (population < hunters))
 
 
 @rule
-def defences_against(ring: Ring, hunter: int, prey: int) -> int:
-    hunters = ring.population[hunter]
-    return defences_now(
-        ring.defences[prey], ring.evades[hunter], hunters, ring.population[prey], ring.food[prey]
-    )
+def lapsed_against(ring: Ring, hunter: int, prey: int) -> int:
+    return lapsed(ring.evades[hunter], ring.population[hunter], ring.population[prey], ring.food[prey])
 
 
 @entry
-def look_up(
-    hunter: Any, prey: Any, left: Any, right: Any, hunters: Any, population: Any, food: Any
-) -> tuple[int, int, int]:
+def look_up(hunter: Any, prey: Any, left: Any, right: Any, hunters: Any, population: Any, food: Any) -> int:
     """Where one encounter stands in the table of chances, from the four species' genes."""
-    return (
-        small(has(hunter, trait.INTELLIGENCE)),
-        shortfall(attack_size(hunter, hunters), defence_size(prey)),
-        defences_now(defences_of(prey, left, right), evaded_by(hunter), hunters, population, food),
-    )
+    start = table_start(has(hunter, trait.INTELLIGENCE), attack_size(hunter, hunters))
+    ignored = lapsed(evaded_by(hunter), hunters, population, food)
+    return table_place(start, profile(prey, defences_of(prey, left, right)), ignored)

@@ -4,10 +4,10 @@ from evosim.ecosystem.kernel.catch import (
     BLOCKS,
     attack_size,
     defence_size,
-    defences_against,
     defences_of,
     evaded_by,
-    shortfall,
+    lapsed_against,
+    profile,
 )
 from evosim.ecosystem.kernel.draws import Bits, below, draw
 from evosim.ecosystem.kernel.food import fat_capacity, gain
@@ -18,6 +18,7 @@ from evosim.ecosystem.kernel.genes import (
     INTELLIGENCE,
     LONG_NECK,
     NOCTURNAL,
+    SCAVENGER,
     has,
 )
 from evosim.ecosystem.kernel.jit import rule, step
@@ -25,15 +26,19 @@ from evosim.ecosystem.kernel.seating import nearby
 from evosim.ecosystem.kernel.state import Ring
 from evosim.ecosystem.kernel.widths import flags, index, small, word
 
+#: As many seats as stay in the nearest cache.
+_BLOCK = 4096
+
 
 @step
 def size_up(ring: Ring, seats: int) -> None:
     for seat in range(seats):
         genes, population = ring.genes[seat], ring.population[seat]
-        ring.appetite[seat] = small(population + fat_capacity(genes))
+        ring.fat_capacity[seat] = fat_capacity(genes)
         ring.attack[seat] = small(attack_size(genes, population) * has(genes, CARNIVORE))
         ring.evades[seat] = evaded_by(genes)
         ring.defence[seat] = defence_size(genes)
+        ring.scavenges[seat] = ring.scavenged[seat] = has(genes, SCAVENGER)
 
 
 @step
@@ -47,6 +52,8 @@ def read_neighbours(ring: Ring, seats: int) -> None:
     elif seats > 1:
         ring.defences[0] = defences_of(genes[0], genes[seats - 1], genes[1])
         ring.defences[seats - 1] = defences_of(genes[seats - 1], genes[seats - 2], genes[0])
+    for seat in range(seats):
+        ring.profile[seat] = profile(genes[seat], ring.defences[seat])
 
 
 @step
@@ -58,32 +65,40 @@ def set_bites(ring: Ring, seats: int, key: Bits) -> None:
         gain(ring, seat, small(bite * has(genes, LONG_NECK)))
         # Halving 0 to 4 gives 0, 1 or 2 with chances 0.4, 0.4 and 0.2.
         bite = small(bite + small(below(draw(key, seat), 5) >> 1) * has(genes, INTELLIGENCE))
-        ring.bite[seat] = bite
+        ring.bite[seat] = small(0) if has(genes, CARNIVORE) else bite
         ring.cooperative_bite[seat] = small(bite * (has(genes, COOPERATION) & (seats > 1)))
 
 
 @step
 def find_the_bold(ring: Ring, seats: int, reach: int) -> None:
-    """Every nocturnal species starts bold; then each nearby seat in turn may frighten it."""
+    """Every nocturnal species starts bold; then each nearby seat in turn may frighten it.
+
+    The same look around notes where there are scavengers.
+    """
     for seat in range(seats):
         ring.turns[seat] = small(1 + has(ring.genes[seat], NOCTURNAL))
     left, right = nearby(seats, reach)
-    for offset in range(-left, right + 1):
-        if offset != 0:
-            shift = offset if offset > 0 else offset + seats
-            frighten(ring, 0, shift, seats - shift)
-            frighten(ring, seats - shift, 0, shift)
+    for block in range(0, seats, _BLOCK):
+        for offset in range(-left, right + 1):
+            first, end = block, min(block + _BLOCK, seats)
+            # A second turn of this loop follows the other seats past the end of the ring.
+            while offset != 0 and first < end:
+                other = (first + offset) % seats
+                count = min(end - first, seats - other)
+                look_across(ring, first, other, count)
+                first += count
 
 
-@step
-def frighten(ring: Ring, first_prey: int, first_hunter: int, count: int) -> None:
+@rule
+def look_across(ring: Ring, first: int, first_other: int, count: int) -> None:
     for k in range(count):
-        prey = index(first_prey + k)
-        turns = ring.turns[prey]
-        ring.turns[prey] = small(1) if threatens(ring, index(first_hunter + k), prey) else turns
+        seat, other = index(first + k), index(first_other + k)
+        turns = ring.turns[seat]
+        ring.turns[seat] = small(1) if threatens(ring, other, seat) else turns
+        ring.scavenged[seat] |= ring.scavenges[other]
 
 
 @rule
 def threatens(ring: Ring, hunter: int, prey: int) -> bool:
-    unblocked = flags(defences_against(ring, hunter, prey) & BLOCKS) == 0
-    return unblocked & (shortfall(ring.attack[hunter], ring.defence[prey]) == 0)
+    unblocked = flags(ring.defences[prey] & BLOCKS & ~lapsed_against(ring, hunter, prey)) == 0
+    return unblocked & (ring.attack[hunter] > ring.defence[prey])

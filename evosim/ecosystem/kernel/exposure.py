@@ -20,8 +20,8 @@ def expose(community: Community, living: int, rules: Rules, key: Bits, climate: 
         x += unit(draw(key, member)) + rules.rounding_shift
         # Clipped first, so that dropping the fraction is the floor.
         loss = small(min(max(x, 0.0), float(population)))
-        cause = community.last_loss[member]
-        community.last_loss[member] = BY_CLIMATE if loss > 0 else cause
+        cause = community.cause[member]
+        community.cause[member] = BY_CLIMATE if (loss > 0) & (loss == population) else cause
         community.population[member] = small(population - loss)
         deaths += wide(loss)
     return deaths

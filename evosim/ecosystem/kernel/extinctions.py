@@ -1,6 +1,7 @@
 """Step 8: dead species leave, and their lives are tallied."""
 
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet, first_trait
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet
+from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import STILL_ALIVE, Array, Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, wide, word
@@ -35,6 +36,7 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.arrived[place] = community.arrived[last]
         community.population[place] = community.population[last]
         community.fat[place] = community.fat[last]
+        community.cause[place] = community.cause[last]
         community.food_eaten[place] = community.food_eaten[last]
         community.population_sum[place] = community.population_sum[last]
         community.peak_population[place] = community.peak_population[last]
@@ -54,7 +56,7 @@ def tally_lives(community: Community, tallies: Tallies, clock: Record, listed: A
         lifetimes = tallies.lifetimes[index(diet(genes))]
         groups = word(word(genes & ALL_TRAITS) << BODY_SIZES | 1 << wide(body_size(genes) - 1))
         while groups:
-            group = first_trait(groups)
+            group = lowest_bit(groups)
             by_age[group] += 1
             lifetimes[group]["food_eaten"] += community.food_eaten[member]
             lifetimes[group]["population_sum"] += community.population_sum[member]
@@ -66,7 +68,7 @@ def tally_lives(community: Community, tallies: Tallies, clock: Record, listed: A
             biography["rounds_survived"] = age
             biography["food_eaten"] = community.food_eaten[member]
             biography["peak_population"] = community.peak_population[member]
-            biography["cause"] = STILL_ALIVE if alive else community.last_loss[member]
+            biography["cause"] = STILL_ALIVE if alive else community.cause[member]
 
 
 @rule

@@ -13,7 +13,9 @@ def fat_capacity(genes: int) -> int:
 
 @rule
 def room(ring: Ring, seat: int) -> int:
-    return max(small(0), small(ring.appetite[seat] - ring.food[seat]))
+    population = ring.population[seat]
+    appetite = small((population + ring.fat_capacity[seat]) * (population > 0))
+    return max(small(0), small(appetite - ring.food[seat]))
 
 
 @rule

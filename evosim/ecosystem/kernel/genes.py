@@ -1,8 +1,5 @@
 """What is fixed for life, in one 32-bit word: a bit for each trait, then the diet and the body size."""
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import overload
-
 from evosim.ecosystem.kernel.jit import rule
 from evosim.ecosystem.kernel.widths import small, wide, word
 
@@ -34,7 +31,13 @@ TRAIT_COUNT = 22
 ALL_TRAITS = word((1 << TRAIT_COUNT) - 1)
 CARNIVORE = word(1 << TRAIT_COUNT)
 SIZE_SHIFT = TRAIT_COUNT + 1
+GENE_BITS = SIZE_SHIFT + 3
 BODY_SIZES = 6
+
+
+@rule
+def bit(number: int) -> int:
+    return word(word(1) << word(number & 31))
 
 
 @rule
@@ -56,13 +59,3 @@ def diet(genes: int) -> int:
 @rule
 def make_genes(its_diet: int, size: int, traits: int) -> int:
     return word(wide(traits) | wide(its_diet) << TRAIT_COUNT | wide(size) << SIZE_SHIFT)
-
-
-def first_trait(traits: int) -> int:
-    """The number of the lowest trait in a set that isn't empty."""
-    return (int(traits) & -int(traits)).bit_length() - 1
-
-
-@overload(first_trait, inline="always")
-def _first_trait_in_one_instruction(traits):  # type: ignore[no-untyped-def]  # numba compares the signatures
-    return lambda traits: trailing_zeros(traits)

@@ -17,8 +17,8 @@ def grow_or_starve(community: Community, living: int, rules: Rules, plenty: bool
         grown = min(small(before + 1 + (has(genes, FERTILE) & plenty)), small(rules.max_population))
         thinned = min(before, small(food + 2 * has(genes, HIBERNATION)))
         after = grown if (food >= before) & (before > 0) else thinned
-        cause = community.last_loss[member]
-        community.last_loss[member] = BY_STARVATION if after < before else cause
+        cause = community.cause[member]
+        community.cause[member] = BY_STARVATION if (after == 0) & (before > 0) else cause
         community.population[member] = after
         community.food_eaten[member] += small(food - community.fat[member])
         community.fat[member] = min(max(small(food - before), small(0)), fat_capacity(genes))

@@ -40,8 +40,8 @@ def play_round(world: World, climate: float) -> None:
     )
 
     # 2. Seating
-    shuffle(ring, seats, draw(keys[draws.SEATING], now))
-    take_seats(ring, seats, community, rules)
+    shuffle(ring, seats, community, draw(keys[draws.SEATING], now))
+    take_seats(ring, seats, rules)
 
     # 3. Watering hole
     ledger["food_supply"] = fill_watering_hole(rules, draw(keys[draws.WATERING_HOLE], now), climate)

@@ -1,35 +1,52 @@
 """Step 2: the living are shuffled into a ring."""
 
 from evosim.ecosystem.kernel.draws import Bits, below, draw
+from evosim.ecosystem.kernel.genes import GENE_BITS
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import Community, Ring, Rules
-from evosim.ecosystem.kernel.widths import index
+from evosim.ecosystem.kernel.widths import index, wide
+
+# A ticket is all that a species brings to its seat, in one number, so that a ring too large for the cache
+# costs one trip to memory a species. These are the first bits of the fields after the genes.
+_POPULATION, _FAT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 10
 
 
 @step
-def shuffle(ring: Ring, seats: int, key: Bits) -> None:
-    """Fisher and Yates's shuffle, inside out. The draws are made first, because that loop vectorises."""
+def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
+    """Fisher and Yates's shuffle, inside out. Draws and tickets come first, because that loop vectorises."""
     for member in range(seats):
         ring.member[member] = below(draw(key, member), member + 1)
+        ring.ticket[member] = (
+            wide(community.genes[member])
+            | wide(community.population[member]) << _POPULATION
+            | wide(community.fat[member]) << _FAT
+            | member << _MEMBER
+        )
     for member in range(seats):
         seat = ring.member[member]
-        ring.member[member] = ring.member[seat]
-        ring.member[seat] = member
+        ring.ticket[member], ring.ticket[seat] = ring.ticket[seat], ring.ticket[member]
 
 
 @step
-def take_seats(ring: Ring, seats: int, community: Community, rules: Rules) -> None:
+def take_seats(ring: Ring, seats: int, rules: Rules) -> None:
     for seat in range(seats):
-        member = ring.member[seat]
-        ring.genes[seat] = community.genes[member] & rules.effective
-        ring.population[seat] = community.population[member]
-        ring.food[seat] = community.fat[member]
+        ticket = ring.ticket[seat]
+        ring.genes[seat] = field(ticket, 0, _POPULATION) & rules.effective
+        ring.population[seat] = field(ticket, _POPULATION, _FAT)
+        ring.food[seat] = field(ticket, _FAT, _MEMBER)
+        ring.member[seat] = ticket >> _MEMBER
+
+
+@rule
+def field(ticket: int, first_bit: int, end_bit: int) -> int:
+    return (ticket & ((1 << end_bit) - 1)) >> first_bit
 
 
 @step
 def leave_seats(ring: Ring, seats: int, community: Community) -> None:
     for seat in range(seats):
-        community.food[ring.member[seat]] = ring.food[seat]
+        member = ring.member[seat]
+        community.food[member], community.population[member] = ring.food[seat], ring.population[seat]
 
 
 @rule

@@ -25,10 +25,9 @@ class Rules(NamedTuple):
     initial: int
     arrivals: int
     carnivore_share: float
-    size_bounds: Array  # a newcomer grows one size for each bound that its draw reaches
+    size_bounds: tuple[float, ...]  # a newcomer grows one size for each bound that its draw reaches
     traits_dealt: int
-    pools: Array  # [diet, i]: the bit of the pool's i-th trait
-    pool_sizes: Array
+    pool_sizes: tuple[int, ...]  # [diet]
     effective: int  # the genes that act: all but the disabled traits
     max_population: int
     hole_size: float
@@ -40,13 +39,13 @@ class Rules(NamedTuple):
     heat_points: Array
     rounding_shift: float
     encounters: int
-    catch_thresholds: Array  # [intelligent hunter, shortfall, defences]
+    catch_thresholds: Array  # [table_start of the hunter + profile of the prey]
     reach: int
     descent_share: float
     trait_mutation: float
     size_mutation: float
     diet_mutation: float
-    pool_traits: Array  # [diet]: the pool as one set
+    pool_traits: tuple[Any, ...]  # [diet]: the pool as one set
     diet_traits: Array  # [diet]: all that it can have, dealt or not
     introductions: Array  # in order of arrival
     every: int
@@ -64,7 +63,7 @@ class Community(NamedTuple):
     population: Array
     food: Array
     fat: Array
-    last_loss: Array  # the cause of the latest death
+    cause: Array  # of its extinction: predation, unless a later step says otherwise
     food_eaten: Array
     population_sum: Array
     peak_population: Array
@@ -80,7 +79,7 @@ COMMUNITY_TYPES = Community(
     population=np.int8,
     food=np.int8,
     fat=np.int8,
-    last_loss=np.int8,
+    cause=np.int8,
     food_eaten=np.int32,
     population_sum=np.int32,
     peak_population=np.int8,
@@ -91,28 +90,32 @@ COMMUNITY_TYPES = Community(
 class Ring(NamedTuple):
     """One round's seats, one array per field. Nothing here outlasts the round."""
 
+    ticket: Array  # what is shuffled
     member: Array  # the species' place in the community
     genes: Array  # without disabled traits
     population: Array
     food: Array
-    appetite: Array  # 0 once dead
-    bite: Array
+    fat_capacity: Array
+    bite: Array  # 0 for a carnivore
     cooperative_bite: Array  # what it takes when its left neighbour eats
     turns: Array  # 2 if bold, else 1
     attack: Array  # at dawn; 0 for a herbivore
     evades: Array  # the defences that don't stop it
     defence: Array
     defences: Array
-    grazers: Array  # seats that wait for a turn at the hole, a bold one twice
+    scavenges: Array
+    scavenged: Array  # whether it or a nearby species is a scavenger
+    profile: Array  # all that a hunter needs to know of it, but its population and food
     hunters: Array  # seats that wait to hunt
 
 
 RING_TYPES = Ring(
+    ticket=np.int64,
     member=np.uint32,
     genes=np.uint32,
     population=np.int8,
     food=np.int8,
-    appetite=np.int8,
+    fat_capacity=np.int8,
     bite=np.int8,
     cooperative_bite=np.int8,
     turns=np.int8,
@@ -120,9 +123,29 @@ RING_TYPES = Ring(
     evades=np.uint8,
     defence=np.int8,
     defences=np.uint8,
-    grazers=np.uint32,
+    scavenges=np.uint8,
+    scavenged=np.uint8,
+    profile=np.uint16,
     hunters=np.uint32,
 )
+
+
+SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
+LONGEST_STRETCH = 2048
+
+
+class Scratch(NamedTuple):
+    """Working space for feeding, of a fixed size."""
+
+    hole: Array  # [1]
+    prompts: Array  # [seat of a stretch]: the bites that its left neighbour sets off
+    prey: Array  # [encounter · SCOUTED_HUNTERS + hunter]
+    luck: Array  # the same
+    profile: Array  # the same
+    start: Array  # [hunter]: its part of the table of chances
+    ignored: Array  # [hunter]: the defences that the bound leaves out
+    hopeful: Array  # seats of the hunters that may catch
+    hopes: Array  # for each of them, the encounters that may end in a catch
 
 
 def _record(whole: str, real: str = "") -> np.dtype[Any]:
@@ -132,6 +155,9 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 
 
 CLOCK = _record("round living next_id rows ages introduced")
+
+#: The food left, and the first seat that has not yet had this pass's turn.
+HOLE = _record("food next_seat")
 
 #: `name` numbers the distinct names. The species get consecutive ids from `first_id`.
 INTRODUCTION = _record("round count population genes name first_id")
@@ -193,4 +219,5 @@ class World(NamedTuple):
     clock: Array  # [1]
     community: Community
     ring: Ring
+    scratch: Scratch
     tallies: Tallies

@@ -1,0 +1,95 @@
+"""Step 5, for herbivores: turns at the watering hole.
+
+While the hole can feed a whole stretch of seats, a herbivore depends on nothing but its left neighbour,
+so the stretch eats at once in vector loops. Only where the hole runs dry are the turns taken one by one.
+"""
+
+from evosim.ecosystem.kernel.food import gain, room
+from evosim.ecosystem.kernel.jit import rule, step
+from evosim.ecosystem.kernel.seating import around
+from evosim.ecosystem.kernel.state import LONGEST_STRETCH, Array, Record, Ring, World
+from evosim.ecosystem.kernel.widths import flags, index, small, wide, word
+
+_SHORTEST_STRETCH = 16
+#: Two bites of 4, by the neighbour just past the end of a stretch.
+_MOST_PROMPTED = 8
+
+
+@rule
+def catch_up(world: World, seats: int, hunter: int, prey: int) -> None:
+    """If the prey's turn was before the hunter's but has been put off, serve all up to the hunter."""
+    hole = world.scratch.hole[0]
+    # Unsigned, one comparison tests both ends.
+    if index(prey - hole["next_seat"]) < index(max(0, hunter - hole["next_seat"])):
+        graze_up_to(world.ring, seats, world.scratch.prompts, hole, hunter)
+
+
+@step
+def graze_up_to(ring: Ring, seats: int, prompts: Array, hole: Record, end: int) -> None:
+    """Serve the herbivores from seat `hole["next_seat"]` up to, but not including, `end`."""
+    first, left, longest = hole["next_seat"], hole["food"], LONGEST_STRETCH
+    while first < end and left > 0:
+        count = min(longest, end - first)
+        if count < _SHORTEST_STRETCH:
+            left = take_turns(ring, seats, first, count, left)
+        elif plan_bites(ring, first, count, prompts) + _MOST_PROMPTED <= left:
+            left -= eat_together(ring, seats, first, count, prompts)
+        else:
+            longest = count // 2
+            continue
+        first += count
+    hole["food"] = left
+    hole["next_seat"] = end if left > 0 else seats  # no one waits at an empty hole
+
+
+@rule
+def take_turns(ring: Ring, seats: int, first: int, count: int, hole: int) -> int:
+    """The rule itself. Return what is left in the hole."""
+    for k in range(count):
+        grazer, neighbour = index(first + k), around(first + k + 1, seats)
+        for _ in range(ring.turns[grazer]):
+            taken = gain(ring, grazer, min(wide(ring.bite[grazer]), hole))
+            hole -= taken
+            hole -= gain(ring, neighbour, min(wide(ring.cooperative_bite[neighbour]) * (taken > 0), hole))
+    return hole
+
+
+@rule
+def plan_bites(ring: Ring, first: int, count: int, prompts: Array) -> int:
+    """Note how many of its own turns feed each seat after 0, 1 or 2 bites prompted from the left.
+
+    The three answers take two bits each, from bit 1 up. Return the most that the stretch can eat.
+    """
+    most = word(0)
+    for k in range(count):
+        seat = index(first + k)
+        space, bite, prompted = room(ring, seat), ring.bite[seat], ring.cooperative_bite[seat]
+        bold = ring.turns[seat] > 1
+        prompts[k] = flags(
+            feeding_turns(space, bite, bold) << 1
+            | feeding_turns(small(space - prompted), bite, bold) << 3
+            | feeding_turns(small(space - 2 * prompted), bite, bold) << 5
+        )
+        most = word(most + word(min(space, small(2 * (bite + prompted) if bold else bite + 2 * prompted))))
+    return wide(most)
+
+
+@rule
+def feeding_turns(space: int, bite: int, bold: bool) -> int:
+    return flags((bite > 0) * flags((space > 0) + (bold & (space > bite))))
+
+
+@rule
+def eat_together(ring: Ring, seats: int, first: int, count: int, prompts: Array) -> int:
+    """Carry out the plan, and return what was eaten."""
+    # Each seat's answer picks its neighbour's. Kept doubled, it is also the shift that does so.
+    doubled = 0
+    for k in range(count):
+        prompts[k], doubled = doubled, wide(prompts[k]) >> doubled & 0b110
+    eaten = word(0)
+    for k in range(count):
+        seat = index(first + k)
+        offered = small(ring.turns[seat] * ring.bite[seat] + (prompts[k] >> 1) * ring.cooperative_bite[seat])
+        eaten = word(eaten + word(gain(ring, seat, offered)))
+    neighbour = around(first + count, seats)
+    return wide(eaten) + gain(ring, neighbour, (doubled >> 1) * ring.cooperative_bite[neighbour])

@@ -1,0 +1,50 @@
+"""Step 5, ahead of the hunters: most encounters are hopeless whatever happens first, and are skipped.
+
+A hunter's attack never rises during a round, and of the defences only burrowing and herding come and go.
+So the chance with the attack at dawn and without those two is a bound that needn't wait for earlier
+turns, and many encounters can be weighed against it without a branch.
+"""
+
+from evosim.ecosystem.kernel.catch import FLEETING, table_start, threshold_for
+from evosim.ecosystem.kernel.draws import Bits, luck
+from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
+from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
+from evosim.ecosystem.kernel.hunting import ALL_HOPEFUL, encounter_draw, seat_met
+from evosim.ecosystem.kernel.jit import inlined, rule
+from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, Ring, Rules, Scratch
+from evosim.ecosystem.kernel.widths import index, wide
+
+
+@inlined
+def scout(scratch: Scratch, ring: Ring, seats: int, rules: Rules, key: Bits, first: int, count: int) -> int:
+    """Of `count` hunters from place `first` in line, list those that may catch. Return how many they are."""
+    for encounter in range(SCOUTED_ENCOUNTERS):
+        for k in range(count):
+            bits = encounter_draw(key, ring.hunters[index(first + k)], encounter)
+            scratch.prey[slot(encounter, k)] = seat_met(ring.hunters[index(first + k)], seats, bits)
+            scratch.luck[slot(encounter, k)] = luck(bits)
+    # Loops that only fetch keep many trips to memory going at once, which a large ring needs.
+    for k in range(count):
+        hunter = ring.hunters[index(first + k)]
+        scratch.start[k] = table_start(has(ring.genes[hunter], INTELLIGENCE), ring.attack[hunter])
+        scratch.ignored[k] = ring.evades[hunter] | FLEETING
+        for encounter in range(SCOUTED_ENCOUNTERS):
+            scratch.profile[slot(encounter, k)] = ring.profile[scratch.prey[slot(encounter, k)]]
+    hopeful = 0
+    for k in range(count):
+        hopes = ALL_HOPEFUL  # as the encounters that aren't scouted stay
+        for encounter in range(SCOUTED_ENCOUNTERS - 1, -1, -1):
+            profile = scratch.profile[slot(encounter, k)]
+            bound = threshold_for(rules, scratch.start[k], profile, scratch.ignored[k])
+            hopes = 2 * hopes + wide(scratch.luck[slot(encounter, k)] < bound)
+        scratch.hopeful[index(hopeful)], scratch.hopes[index(hopeful)] = ring.hunters[index(first + k)], hopes
+        hopeful += wide(lowest_bit(hopes) < rules.encounters)
+        likely_prey = scratch.prey[slot(lowest_bit(hopes) % SCOUTED_ENCOUNTERS, k)]
+        prefetch(ring.population, likely_prey)
+        prefetch(ring.food, likely_prey)
+    return hopeful
+
+
+@rule
+def slot(encounter: int, hunter: int) -> int:
+    return index(encounter * SCOUTED_HUNTERS + hunter)

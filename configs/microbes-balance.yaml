@@ -8,8 +8,8 @@ players: [heuristic, heuristic]     # two of heuristic, random or search
 
 scenarios:                  # the first is the baseline
   published rules: {}
-  cheap heat shock:         # stressing a microbe in response costs no DNA, not 2
-    cards: {changes: {Heat shock: {dna: 0}}}
+  cheap Bdellovibrio:       # the hunters' commonest microbe costs 1 DNA, not 2
+    cards: {changes: {Bdellovibrio: {dna: 1}}}
   richer turns:             # 2 DNA a turn, not 1
     turn: {dna: 2}
 

@@ -21,6 +21,7 @@ ANY_PHYLUM = "any"
 NOTHING = Ability()
 
 Name = Annotated[str, Text(40)]
+Notes = Annotated[str, Text(2000)]
 Amount = Annotated[int, Whole(0, 99)]
 Change = Annotated[int, Whole(-99, 99)]
 Action = Annotated[Ability, ActionText()]
@@ -86,12 +87,14 @@ class CardRow(CardNumbers):
     action_2: Action | None = setting(None, "A second action.")
     action_3: Action | None = setting(None, "A third action.")
     on_attach: Annotated[Ability, AttachText()] | None = setting(None, "What a mutation does at once.")
-    notes: Annotated[str, Text(2000)] | None = setting(None, "For the designer; the game ignores it.")
+    notes: Notes | None = setting(None, "For the designer; the game ignores it.")
 
     def conflicts(self) -> Iterator[Conflict]:
         for key, value in self:
             if value and key not in ("name", "type", "dna", "notes", *_KEYS[self.type]):
                 yield Conflict((key, "type"), f"means nothing on a {self.type} card; leave it empty")
+        if self.dna is None:
+            yield Conflict(("dna",), "is missing; write 0 for a card that costs nothing")
         if self.type == MICROBE:
             if self.phylum is None:
                 yield Conflict(("phylum",), "is missing; a microbe needs one, or `any`")

@@ -13,7 +13,7 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
-from evosim.games.microbes.cards import Card, Name
+from evosim.games.microbes.cards import Card, Name, Notes
 from evosim.games.text import counted
 
 STANDARD_DECKS = Path(__file__).with_name("decks.csv")
@@ -24,6 +24,7 @@ class DeckRow(Settings):
     deck: Name = setting(REQUIRED, "The deck's name.")
     card: Name = setting(REQUIRED, "A card's name.")
     copies: Annotated[int, Whole(0, LARGEST_DECK)] = setting(1, "How many of it the deck holds.")
+    notes: Notes | None = setting(None, "For the designer; the game ignores it.")
 
 
 DeckList = list[tuple[DeckRow, Place]]

@@ -23,8 +23,7 @@ class Microbes(Game[MicrobesSettings]):
     # A toss decides who starts, so the first seat is not the first player.
     headline = ("length", "first_player_share", "capped")
     bots: ClassVar[Mapping[str, Bot]] = {"heuristic": Heuristic()}
-    seat_seconds = 0.006
-    search_seconds = 3.0
+    seat_seconds = 0.012
 
     def start(self, settings: MicrobesSettings, setup: Setup) -> MicrobesState:
         state = MicrobesState(settings, setup, settings.pairing(setup.replicate))

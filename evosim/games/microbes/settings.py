@@ -101,10 +101,15 @@ class MicrobesSettings(GameSettings):
     def decks_in_use(self) -> tuple[Deck, ...]:
         return _decks(self.cards.file, tuple(self.cards.changes.items()), self.decks)
 
+    @property
+    def pairings(self) -> list[tuple[Deck, Deck]]:
+        """Every two decks, both ways round. A lone deck meets itself."""
+        decks = self.decks_in_use
+        return list(permutations(decks, 2)) or [(decks[0], decks[0])]
+
     def pairing(self, replicate: int) -> tuple[Deck, Deck]:
         """Each seat's deck. A pairing lasts two replicates, so that both bots get both decks."""
-        decks = self.decks_in_use
-        pairs = list(permutations(decks, 2)) or [(decks[0], decks[0])]
+        pairs = self.pairings
         return pairs[replicate // 2 % len(pairs)]
 
     def conflicts(self) -> Iterator[Conflict]:

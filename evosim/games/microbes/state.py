@@ -16,7 +16,7 @@ from evosim.games.microbes.view import MicrobesView, Player
 from evosim.model_base import Columns
 
 COLUMNS: dict[str, Columns] = {
-    "summary": {"winning_deck": "text", "first_player_share": "float"},
+    "summary": {"deck_1": "text", "deck_2": "text", "winning_deck": "text", "first_player_share": "float"},
     "seats": {"deck": "text", "opposing_deck": "text", "went_first": "bool", "mulligans": "int"},
     "cards": {"deck": "text"},
     "rules": {"seat": "seat", "rule": "text", "times": "int"},
@@ -254,7 +254,14 @@ class MicrobesState(Table):
         decks = [side.deck_list.name for side in self.sides]
         winning_deck = next((decks[seat] for seat in self.result.winners), None)
         return {
-            "summary": [{"winning_deck": winning_deck, "first_player_share": self.result.share(self.first)}],
+            "summary": [
+                {
+                    "deck_1": decks[0],
+                    "deck_2": decks[1],
+                    "winning_deck": winning_deck,
+                    "first_player_share": self.result.share(self.first),
+                }
+            ],
             "seats": [
                 {
                     "deck": decks[seat],

@@ -44,7 +44,7 @@ def new_state(config=None, decks=((), ()), seed=0):
 
 
 def position(mine=None, theirs=None, hand=(), their_hand=(), larder=(), config=None):
-    """Seat 0's main step in turn 3. Both have 4 DNA, 10 cards to draw and, unless given, one plain microbe."""
+    """Seat 0's main step in turn 3. Both have 4 DNA, 10 cards to draw and, by default, a plain microbe."""
     state = new_state(config)
     state.turn = 3
     for seat, (cards, held) in enumerate([(mine, hand), (theirs, their_hand)]):

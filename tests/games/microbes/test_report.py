@@ -1,0 +1,56 @@
+"""The report's own sections, against the stored tables."""
+
+import pytest
+
+from evosim.report.parts import Picture
+from tests.report.games.reading import findings, parts_of, study_of, table
+
+# With the cost of its microbes out of reach, the deck `hunters` loses its first turn.
+UNPLAYABLE = {
+    name: {"dna": 99} for name in ("Acanthamoeba", "Vannella", "Bdellovibrio", "Vibrio", "Tetrahymena")
+}
+
+
+def test_deck_against_deck(tmp_path):
+    scenarios = {"usual": {}, "starved": {"cards.changes": UNPLAYABLE}}
+    config = {"decks.use": ["hunters", "blight"], "scenarios": scenarios}
+    study = study_of(tmp_path, model="microbes", replicates=8, **config)
+    parts, games = parts_of(study), study.summary.query("scenario == 'usual'")
+    wins = (games["winning_deck"] == "hunters").sum()
+
+    usual, starved = (table(parts, f"Deck against deck in “{name}”") for name in scenarios)
+    assert usual["hunters"]["Against blight"].text == f"{wins / 8:.1%}"
+    assert usual["blight"]["Against hunters"].text == f"{1 - wins / 8:.1%}"
+    assert (starved["blight"]["Against hunters"].text, starved["blight"]["Against hunters"].strong) == (
+        "100.0%",
+        True,
+    )
+    assert table(parts, "How each deck wins")["hunters"]["Wins"].text == str(wins)
+    assert table(parts, "Differences")["starved"]["Wins of hunters"].text == f"−{100 * wins / 8:.1f} pp"
+    assert "In “starved”, blight beats hunters in 100.0%" in findings(parts)
+    assert f"the first player wins {games['first_player_share'].mean():.1%}" in findings(parts)
+    for part in parts:
+        if isinstance(part, Picture) and "deck" in part.name:
+            assert part.draw().axes
+
+
+@pytest.mark.parametrize(
+    ("config", "finding"),
+    [
+        ({}, "not every pair of decks has met from both seats. Use a multiple of 12 games."),
+        ({"decks.use": ["bloom"]}, "Going first makes no clear difference"),
+        (
+            {
+                "turn_cap": 1,
+                "decks.use": ["hunters"],
+                "cards.changes": UNPLAYABLE | {"Yeast": {"dna": 9}},
+                "opening.dna": 0,
+            },
+            "nobody used",
+        ),
+        ({"turn_cap": 1}, "Nobody won a game."),
+    ],
+    ids=["one game", "one deck", "no card played", "no winner"],
+)
+def test_a_study_with_little_in_it_has_a_report(tmp_path, config, finding):
+    assert finding in findings(parts_of(study_of(tmp_path, model="microbes", replicates=1, **config)))

@@ -28,7 +28,7 @@ def run_games(
 def share_with_interval(count: int, games: int) -> tuple[str, float]:
     """The share as text with its 95% Wilson interval, and the interval's lower end."""
     low, high = binomtest(count, games).proportion_ci(method="wilson")
-    return f"{count / games:.1%} ({low:.1%} to {high:.1%}) of {games:,} games", low
+    return f"{count / games:.1%} ({low:.1%} to {high:.1%}) of {games:,} games", float(low)
 
 
 def win_rate(

@@ -64,8 +64,10 @@ def _finding(study: Study, rates: pd.DataFrame) -> Finding:
     mean = aggregate(games, "length").iloc[0]
     length = length_of(study).estimate(mean["mean"], mean["low"], mean["high"])
     text = f"A game{within(study, case)} lasts {length} {turn_name(study)}s on average"
-    shortest, longest = np.quantile(games["length"], [0.05, 0.95], method="inverted_cdf")
-    text += f", and at least nine in ten last {shortest} to {longest}." if shortest < longest else "."
+    lengths = np.sort(games["length"])
+    shortest, longest = lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]
+    most = "at least nine in ten" if len(lengths) >= 20 else "all"
+    text += f", and {most} last {shortest} to {longest}." if shortest < longest else "."
     ways = of_case(rates, case).query("count > 0").sort_values("count", ascending=False, kind="stable")
     if len(ways) > 1:
         shares = [

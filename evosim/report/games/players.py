@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from evosim.analysis.intervals import wilson
 from evosim.report.games.cases import games_in, main_case, seat_count, within
 from evosim.report.games.changes import bot_changes_table
 from evosim.report.games.rates import (
@@ -28,6 +29,8 @@ _CAPTION = (
 )
 #: Fewer turns than this in each seat, and one turn more or less tilts the rates by seat.
 _ENOUGH_ROTATIONS = 20
+#: With this many games, a win rate is known to within 10 points.
+_ENOUGH_GAMES = 100
 
 
 def seat_totals(study: Study) -> pd.DataFrame:
@@ -60,8 +63,8 @@ def sections(study: Study, note: str) -> Iterator[Section]:
     # One order for all cases, so that their panels can be compared.
     order = bots.groupby("bot")["mean"].transform("first")
     bots = bots.assign(name=bots["bot"], order=-order).sort_values(["case", "order", "bot"])
-    findings = [*_uneven_rotation(study, bots), *_seat_findings(study, seats), *_bot_findings(study, bots)]
-    yield Section("Findings", findings)
+    cautions = [*_few_games(study), *_uneven_rotation(study, bots)]
+    yield Section("Findings", [*cautions, *_seat_findings(study, seats), *_bot_findings(study, bots)])
 
     rotation = "Bots move one seat on with each game, so that skill doesn't pass for a seat's advantage."
     caption = f"95% intervals; the grey line is an even share. {note} {rotation}"
@@ -77,6 +80,17 @@ def _parts(study: Study, kind: str, rates: pd.DataFrame, caption: str) -> list[P
         Picture(f"wins-by-{kind}", title, caption, lambda: draw_rates(study, rates, "name", "Games won (%)")),
         rates_table(study, title, rates, "name", _CAPTION),
     ]
+
+
+def _few_games(study: Study) -> Iterator[Finding]:
+    # A single replicate has the page's own warning.
+    if 1 < (games := study.replicates) < _ENOUGH_GAMES:
+        low, _ = wilson(games / 2, games)
+        yield Finding(
+            f"With {games} games, a win rate may be {100 * (0.5 - low):.0f} points out, so only a very "
+            "uneven game would show. Raise --replicates: 400 games bring that to 5 points.",
+            warning=True,
+        )
 
 
 def _uneven_rotation(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:

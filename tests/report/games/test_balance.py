@@ -90,14 +90,16 @@ def test_a_shared_win_is_split_and_a_capped_game_is_nobodys():
     found = parts(made_up({"x": lambda game, bots: [[0, 1], [0], [], []][game % 4]}, 40))
     row = table(found, "Win rate by seat")["x"]
     assert (row["Seat 1"].text, row["Seat 2"].text) == ("37.5%", "12.5%")
-    assert found[0].warning and found[0].text.startswith("The turn cap stopped 20 of 40 games")
+    assert found[0].warning and found[0].text.startswith("With 40 games, a win rate may be 15 points out")
+    assert found[1].warning and found[1].text.startswith("The turn cap stopped 20 of 40 games")
     assert "An even share is 25.0%" in findings(found)
     assert table(found, "Ways of ending")["x"]["turn cap"].text == "50.0%"
 
 
 def test_the_length_is_given_with_its_usual_range():
     text = findings(parts(made_up({"x": first_seat}, 100)))
-    assert "lasts 10.5 (9.35 to 11.6) turns on average, and at least nine in ten last 1 to 19" in text
+    assert "lasts 10.5 (9.35 to 11.6) turns on average, and at least nine in ten last 2 to 19" in text
+    assert "and all last 1 to 19" in findings(parts(made_up({"x": first_seat}, 19)))
 
 
 @pytest.mark.parametrize(("count", "warned"), [(5, True), (6, False), (101, False)])

@@ -15,7 +15,7 @@ from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
 from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, as_bits, pool
 from evosim.model_base import RunError
 
-_HEADROOM = 1.2
+_HEADROOM = 1.1
 _SMALLEST = 256
 _DIET_TRAITS = np.array([as_bits(pool(diet)) for diet in DIETS], np.uint32)
 

@@ -1,0 +1,148 @@
+"""The kernel on one core: time per species-round, the first compilation, and vector instructions.
+
+A species-round is one species seated for one round. Times are CPU times of whole `simulate` calls with the
+tables that an experiment keeps. A ratio is the median of several, each from two timings made back to back.
+"""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import evosim
+from benchmarks.row import Row
+from evosim.models import get_model
+
+DEFAULT_RUNS = 10
+REPEATS = 5
+#: Enough for a mean of over a million living species in the first replicate.
+MILLION = {"scale": 300, "rounds": 100}
+
+#: The steps whose loops treat every species alike. The others shuffle, scatter, queue or branch.
+VECTOR_STEPS = {
+    "arrivals": ("add_newcomers", "settle"),
+    "seating": ("shuffle", "take_seats"),
+    "dawn": ("size_up", "read_neighbours", "set_bites", "find_the_bold"),
+    "grazing": ("graze_up_to",),
+    "feeding": ("feed", "migrate"),
+    "exposure": ("expose",),
+    "growth": ("grow_or_starve",),
+    "extinctions": ("grow_older",),
+    "census": ("count_traits",),
+}
+#: Packed whole-number arithmetic on x86-64, or any arithmetic across the lanes of an Arm register.
+_VECTOR_INSTRUCTION = re.compile(
+    r"^\s*(v?p(add|sub|min|max|and|or|cmp|mul|s[lr]l|testn?m)\w*\s.*%[xyz]mm|\w+(\s+v\d+)?\.\d+[bhsd]\b)",
+    re.M,
+)
+
+
+class Work(NamedTuple):
+    seconds: float
+    species_rounds: int
+    mean_species: float
+
+    @property
+    def ns(self) -> float:
+        return 1e9 * self.seconds / self.species_rounds
+
+
+@cache
+def warm_up() -> None:
+    len(evosim.simulate("classic").rounds)
+
+
+def time_runs(settings: Mapping[str, Any], runs: int = 1) -> Work:
+    warm_up()
+    seconds, seated, living = 0.0, 0, []
+    for replicate in range(runs):
+        start = time.process_time()
+        run = evosim.simulate({**settings, "record.species": False}, replicate=replicate)
+        seconds += time.process_time() - start
+        seated += int(run.rounds[["species", "extinctions"]][1:].sum(axis=None))
+        living.append(run.summary["mean_species"])
+    return Work(seconds, seated, statistics.mean(living))
+
+
+def default_ns() -> float:
+    return time_runs({}, DEFAULT_RUNS).ns
+
+
+def ratio_row(what: str, top: Callable[[], float], bottom: Callable[[], float], most: float, aim: str) -> Row:
+    pairs = sorted(((top(), bottom()) for _ in range(REPEATS)), key=lambda pair: pair[0] / pair[1])
+    above, below = pairs[REPEATS // 2]
+    result = f"{above / below:.2f} ({above:.1f} ns over {below:.1f} ns)"
+    return Row(what, result, f"at most {most:g}{aim}", above / below <= most)
+
+
+def against_yardstick(program: str) -> Row:
+    def yardstick_ns() -> float:
+        output = subprocess.run([program], check=True, capture_output=True, text=True).stdout
+        if not (found := re.search(r"([\d.]+) ns per species-round", output)):
+            raise SystemExit(f"{program} printed no 'ns per species-round', but: {output}")
+        return float(found[1])
+
+    what = "Time per species-round at the defaults, over the yardstick's"
+    return ratio_row(what, default_ns, yardstick_ns, 0.6, ", aim 0.33")
+
+
+def compile_and_inspect() -> None:
+    """Run in a process with an empty cache, since cached code can't be inspected."""
+    model, start = get_model("ecosystem"), time.perf_counter()
+    model.prepare(lambda _: None)
+    seconds, vectorised = time.perf_counter() - start, {}
+    for module, names in VECTOR_STEPS.items():
+        for name in names:
+            step = getattr(import_module(f"evosim.ecosystem.kernel.{module}"), name)
+            signature = step.signatures[0]
+            has_vector_loop = "vector.body" in step.inspect_llvm(signature)
+            vectorised[name] = has_vector_loop and bool(
+                _VECTOR_INSTRUCTION.search(step.inspect_asm(signature))
+            )
+    print(json.dumps([seconds, vectorised]))
+
+
+def compilation() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as empty:
+        command = [sys.executable, "-c", "import benchmarks.kernel as k; k.compile_and_inspect()"]
+        output = subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": empty})
+    seconds, vectorised = json.loads(output)
+    yield Row("First compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25)
+    scalar = [name for name, found in vectorised.items() if not found]
+    result = f"{len(vectorised) - len(scalar)} of {len(vectorised)}" + "".join(
+        f", not {name}" for name in scalar
+    )
+    yield Row("Per-species steps with vector loops in their machine code", result, "all", not scalar)
+
+
+def measure() -> Iterator[Row]:
+    works = sorted(time_runs({}, DEFAULT_RUNS) for _ in range(REPEATS))
+    typical = works[REPEATS // 2]
+    yield Row("Time per species-round at the defaults", f"{typical.ns:.1f} ns")
+    a_run = f"A default run: 1,000 rounds of {typical.mean_species:,.0f} living species"
+    yield Row(a_run, f"{typical.seconds / DEFAULT_RUNS:.3f} s")
+
+    def larger(what: str, settings: Mapping[str, Any], runs: int, most: float, aim: str = "") -> Row:
+        return ratio_row(
+            f"Time per species-round {what}, over that at the defaults",
+            lambda: time_runs(settings, runs).ns,
+            default_ns,
+            most,
+            aim,
+        )
+
+    yield larger("at ten times the species", {"scale": 10}, 2, 1.3)
+    yield larger(f"at {time_runs(MILLION).mean_species:,.0f} living species", MILLION, 1, 2, ", aim 1.3")
+    descent = [time_runs({"descent.share": 0.5, "scale": scale, "rounds": 200}, 2).ns for scale in (1, 10)]
+    yield Row(
+        "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)
+    )
+    yield from compilation()

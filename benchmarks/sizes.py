@@ -1,0 +1,70 @@
+"""Time and memory from a hundred living species to a million.
+
+`python -m benchmarks.sizes FILE` draws them.
+"""
+
+import math
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from benchmarks.kernel import MILLION, time_runs
+from benchmarks.row import Row
+from evosim.machine import show_bytes
+
+SCALES = (0.025, 0.08, 0.25, 0.8, 2.5, 8, 25, 80, MILLION["scale"])
+
+#: Linux starts a child's peak memory at its parent's, so a small parent stands between.
+_METER = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-c", sys.argv[1]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+class Point(NamedTuple):
+    mean_species: float
+    most_species: int
+    ns: float
+    peak_bytes: int
+
+
+def measure_at(scale: float) -> Point:
+    settings = {"scale": scale, "rounds": MILLION["rounds"], "record.species": False}
+    # Small runs are the default 1,000 rounds long, or they would time little but building their tables.
+    work = time_runs(settings if scale > 10 else {"scale": scale}, math.ceil(3 / max(1, scale)))
+    run = f"import evosim; print(evosim.simulate({settings}).rounds.species.max())"
+    most_species, peak_bytes = map(int, subprocess.check_output([sys.executable, "-c", _METER, run]).split())
+    return Point(work.mean_species, most_species, work.ns, peak_bytes)
+
+
+def measure() -> Iterator[Row]:
+    points = [measure_at(scale) for scale in SCALES]
+    for point in points[::2]:
+        result = f"{point.ns:.1f} ns per species-round, {show_bytes(point.peak_bytes)}"
+        yield Row(f"{point.mean_species:,.0f} living species", result)
+    smallest, largest = points[0], points[-1]
+    each = (largest.peak_bytes - smallest.peak_bytes) / (largest.most_species - smallest.most_species)
+    yield Row("Memory per living species", f"{each:.0f} bytes", "at most 100 bytes", each <= 100)
+    what = f"Peak memory of a process that reaches {largest.most_species:,} living species"
+    yield Row(what, show_bytes(largest.peak_bytes), "under 1 GB", largest.peak_bytes < 1e9)
+
+
+def draw(path: str) -> None:
+    from evosim.report.style import house_style, label_axes, panels
+
+    points = [measure_at(scale) for scale in SCALES]
+    with house_style():
+        figure, (speed, memory) = panels(2, height=2.3)
+        speed.semilogx([p.mean_species for p in points], [p.ns for p in points], "o-")
+        memory.semilogx([p.most_species for p in points], [p.peak_bytes / 1e6 for p in points], "o-")
+        label_axes(speed, "Living species, mean", "CPU time per species-round (ns)", "Time")
+        label_axes(memory, "Living species, most at once", "Peak memory of the process (MB)", "Memory")
+        for ax in (speed, memory):
+            ax.set_ylim(bottom=0)
+        figure.savefig(path)
+
+
+if __name__ == "__main__":
+    draw(sys.argv[1])

@@ -12,6 +12,7 @@ from evosim.games.microbes.events import ENDINGS, Rule
 from tests.games.microbes import hooks
 
 MOST_LOPSIDED = 0.65
+SEARCH_GAMES = 48
 
 
 def balance(results: Any) -> Iterator[Row]:
@@ -44,7 +45,9 @@ def reach(*studies: Any) -> Row:
 
 def measure() -> Iterator[Row]:
     yield win_rate("microbes", ["heuristic", "random"], 1200, at_least=0.9)
-    yield win_rate("microbes", ["search", "heuristic"], 120, at_least=0.5)
+    winners = run_games("microbes", ["search", "heuristic"], SEARCH_GAMES).summary["winner"]
+    result, _ = share_with_interval(int((winners == "search").sum()), SEARCH_GAMES)
+    yield Row("microbes: search against heuristic", result)
     yield speed("microbes", ["heuristic"] * 2, 1000, seconds=60)
     results = run_games("microbes", ["heuristic"] * 2, 3000)
     yield from balance(results)

@@ -24,6 +24,7 @@ class Microbes(Game[MicrobesSettings]):
     headline = ("length", "first_player_share", "capped")
     bots: ClassVar[Mapping[str, Bot]] = {"heuristic": Heuristic()}
     seat_seconds = 0.012
+    search_seconds = 8.0
 
     def start(self, settings: MicrobesSettings, setup: Setup) -> MicrobesState:
         state = MicrobesState(settings, setup, settings.pairing(setup.replicate))

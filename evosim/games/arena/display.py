@@ -54,13 +54,13 @@ def _what_counts(view: ArenaView) -> str:
     if view.seat == view.judge:
         return "your opinion is all that counts."
     weights = sorted(zip(view.contest, ATTRIBUTES, strict=True), key=lambda pair: -pair[0])
-    text = f"bots weigh {', '.join(f'{name} {weight:g}' for weight, name in weights if weight)}."
+    # The view doesn't know whether a person sits there, so this must be true either way.
+    text = f"if a bot judges, it weighs {', '.join(f'{name} {w:g}' for w, name in weights if w)}"
     reputation = view.reputations[view.judge]
     likings = [pair for pair in zip(reputation, ATTRIBUTES, view.contest, strict=True) if pair[2]]
     if max(likings)[0] - min(likings)[0] >= NOTABLE_LIKING:
-        text += f" Rumour says this judge cares more than most about {max(likings)[1]}"
-        text += f", compared with {min(likings)[1]}."
-    return text
+        text += f", with a rumoured soft spot for {max(likings)[1]} and less time for {min(likings)[1]}"
+    return f"{text}."
 
 
 def _creature(view: ArenaView, entry: Entry, names: Sequence[str]) -> Iterator[str]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evosim.config.errors import ConfigError, nearest, unknown
+from evosim.experiment.axes import as_text
 from evosim.experiment.batches import Batch, read_batch, records
 from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest
 from evosim.experiment.store import differing_keys, flat_config
@@ -143,4 +144,4 @@ def find_folder(name: str | os.PathLike[str]) -> Path:
 
 def _show(keys: Sequence[str], manifest: Manifest) -> str:
     config = flat_config(manifest) | {"replicates": manifest.replicates}
-    return ", ".join(f"{key} = {config[key]}" if key in config else f"{key} unset" for key in keys)
+    return ", ".join(f"{key} = {as_text(config[key])}" if key in config else f"{key} unset" for key in keys)

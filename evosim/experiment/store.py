@@ -28,7 +28,10 @@ def claim_folder(folder: Path, plan: Plan, shard: Shard, overwrite: bool) -> Fol
     if folder.exists() and not folder.is_dir():
         raise ConfigError(f"{folder} is a file, not a folder for results")
     _check_folder(folder, plan, overwrite)
-    locks = FolderLocks(folder, shard)
+    try:
+        locks = FolderLocks(folder, shard)
+    except (NotADirectoryError, FileNotFoundError, FileExistsError, PermissionError) as error:
+        raise ConfigError(f"{folder} can't be a results folder: {error.strerror}") from None
     with locks.gate:
         locks.claim()
         try:

@@ -154,6 +154,7 @@ def test_a_shard_leaves_alone_the_files_that_another_is_writing():
         ({"replicates": 0}, "replicates: 0 is out of range"),
         ({"out": ""}, "name is empty"),
         ({"out": __file__}, "is a file"),
+        ({"out": f"{__file__}/out"}, "can't be a results folder"),
     ],
 )
 def test_bad_options_write_nothing(options, message, workspace):

@@ -93,6 +93,17 @@ def test_ctrl_c_stores_every_finished_run_and_stops_the_one_under_way(monkeypatc
     assert load_unfinished().summary["run"].tolist() == list(range(5 * CELLS))
 
 
+def test_a_finished_run_reaches_the_disk_while_a_long_one_goes_on(monkeypatch):
+    simulate = Ecosystem.simulate
+
+    def slow_after_the_first(model, settings, request):
+        wait_until(lambda: request.replicate == 0 or batches.records(OUT))
+        return simulate(model, settings, request)
+
+    monkeypatch.setattr(Ecosystem, "simulate", slow_after_the_first)
+    assert evosim.run_experiment("classic", out=OUT, workers=1, replicates=2).gaps is None
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_worker_processes_do_not_outlive_their_job(number):
     with evosim_process("run", "--set=model=tabletop", *ENDLESS, start_new_session=True) as job:

@@ -1,0 +1,63 @@
+"""Compiled code is reused while its sources are the same, and never once any of them has changed."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evosim
+
+#: A hunter of size 3 against prey of size 2 with a hard shell: the chance, and whether it was compiled.
+ASK = """
+from evosim.ecosystem import Species, catch_chance
+from evosim.ecosystem.kernel.catch import look_up
+chance = catch_chance(Species(3), Species(2, traits=["hard_shell"]))
+print(round(chance, 6), "compiled" if look_up.stats.cache_misses else "reused")
+"""
+
+
+def python(code, folder, **variables):
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    process = subprocess.run(
+        [sys.executable, "-c", code], cwd=folder, env=environment | variables, capture_output=True, text=True
+    )
+    assert process.returncode == 0, process.stderr
+    return process.stdout.strip()
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    """The kernel folder of a copy of the package, which `python` finds first in `tmp_path`."""
+    shutil.copytree(Path(evosim.__file__).parent, tmp_path / "evosim", ignore=lambda *_: ["__pycache__"])
+    return tmp_path / "evosim" / "ecosystem" / "kernel"
+
+
+def test_an_edit_to_a_rule_in_another_file_is_compiled(kernel, tmp_path):
+    assert python(ASK, tmp_path) == "0.0016 compiled"
+    assert python(ASK, tmp_path) == "0.0016 reused"
+    genes = kernel / "genes.py"
+    genes.write_text(genes.read_text().replace("return word(genes & trait) != 0", "return False"))
+    assert python(ASK, tmp_path) == "1.0 compiled"
+
+
+def test_the_kernel_runs_without_a_writable_folder(kernel, tmp_path):
+    # Files where the folders would go, because permissions don't stop root.
+    (kernel / "__pycache__").touch()
+    (tmp_path / "file").touch()
+    for _ in range(2):
+        assert python(ASK, tmp_path, XDG_CACHE_HOME=str(tmp_path / "file")) == "0.0016 compiled"
+
+
+def test_a_warm_cache_compiles_nothing_whatever_the_settings(tmp_path):
+    code = """
+import evosim
+from evosim.ecosystem.kernel.rounds import play_rounds
+for preset in ("classic", "warming", "invasion"):
+    evosim.simulate(preset, {"scale": 0.02, "descent.share": 0.5 * (preset == "warming")})
+print(len(play_rounds.signatures), len(play_rounds.stats.cache_misses))
+"""
+    python("import evosim; evosim.simulate('classic')", tmp_path)
+    assert python(code, tmp_path) == "1 0"

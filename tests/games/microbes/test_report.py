@@ -1,7 +1,5 @@
 """The report's own sections, against the stored tables."""
 
-import pytest
-
 from evosim.report.parts import Picture
 from tests.report.games.reading import findings, parts_of, study_of, table
 
@@ -34,23 +32,13 @@ def test_deck_against_deck(tmp_path):
             assert part.draw().axes
 
 
-@pytest.mark.parametrize(
-    ("config", "finding"),
-    [
-        ({}, "not every pair of decks has met from both seats. Use a multiple of 12 games."),
-        ({"decks.use": ["bloom"]}, "Going first makes no clear difference"),
-        (
-            {
-                "turn_cap": 1,
-                "decks.use": ["hunters"],
-                "cards.changes": UNPLAYABLE | {"Yeast": {"dna": 9}},
-                "opening.dna": 0,
-            },
-            "nobody used",
-        ),
-        ({"turn_cap": 1}, "Nobody won a game."),
-    ],
-    ids=["one game", "one deck", "no card played", "no winner"],
-)
-def test_a_study_with_little_in_it_has_a_report(tmp_path, config, finding):
-    assert finding in findings(parts_of(study_of(tmp_path, model="microbes", replicates=1, **config)))
+def test_a_single_game_that_nobody_won_has_a_report(tmp_path):
+    text = findings(parts_of(study_of(tmp_path, model="microbes", replicates=1, turn_cap=1)))
+    assert "Nobody won a game." in text
+    assert "not every pair of decks has met from both seats. Use a multiple of 12 games." in text
+
+
+def test_a_lone_deck_that_plays_no_card_has_a_report(tmp_path):
+    config = {"decks.use": ["hunters"], "cards.changes": UNPLAYABLE | {"Yeast": {"dna": 9}}, "opening.dna": 0}
+    text = findings(parts_of(study_of(tmp_path, model="microbes", replicates=1, **config)))
+    assert "nobody used" in text and "the first player wins 0" in text

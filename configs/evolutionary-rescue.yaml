@@ -4,7 +4,7 @@ seed: 1
 replicates: 12
 
 scale: 0.25
-rounds: 600
+rounds: 400
 record:
   burn_in: 100
 
@@ -20,4 +20,4 @@ scenarios:
 
 sweep:
   vary:
-    climate.trend: [0, 0.0005, 0.001, 0.0015, 0.002]
+    climate.trend: [0, 0.001, 0.002, 0.003, 0.004]

@@ -4,9 +4,12 @@ seed: 1
 replicates: 30
 
 scale: 0.5
-rounds: 500
+rounds: 400
 record:
   burn_in: 100
+
+climate:
+  amplitude: 0.7
 
 # Each entry brings `count` identical species, each of which lives or dies by itself.
 introductions:
@@ -20,21 +23,21 @@ introductions:
   - name: musk ox
     diet: herbivore
     body_size: 6
-    traits: [heavy_fur, horns, defensive_herding, foraging]
+    traits: [heavy_fur, horns, hibernation, migratory]
     round: 200
     count: 10
     population: 3
   - name: wolf
     diet: carnivore
     body_size: 3
-    traits: [pack_hunting, intelligence, heavy_fur, migratory]
+    traits: [pack_hunting, intelligence, burrowing, migratory]
     round: 200
     count: 10
     population: 3
   - name: lizard
     diet: herbivore
     body_size: 2
-    traits: [cooling_frills, burrowing, nocturnal, climbing]
+    traits: [cooling_frills, burrowing, migratory, climbing]
     round: 200
     count: 10
     population: 3

@@ -1,12 +1,11 @@
 """Every figure of the ecosystem's report, as a function.
 
 Each takes a `Run`, `Results` or a list of `Results`, and an optional `ax`, which it returns. Without `ax` it
-makes the whole figure and returns its first panel; `.figure.savefig(path)` saves it, and a notebook shows it.
-With `ax` it draws the first panel there, and the keywords choose which that is. `only` keeps one scenario, or
-the settings that match a mapping such as `{"climate.amplitude": 0.8}`.
+makes the whole figure and returns its first panel; `.figure.savefig(path)` saves it, and a notebook or
+`pyplot.show()` shows it. With `ax` it draws the first panel there, and the keywords choose which that is.
+`only` keeps one scenario, or the settings that match a mapping such as `{"climate.amplitude": 0.8}`.
 """
 
-from evosim.report.differences import plot_differences
 from evosim.report.ecosystem.climate import plot_climates
 from evosim.report.ecosystem.curves import (
     plot_against_climate,
@@ -22,6 +21,7 @@ from evosim.report.ecosystem.deaths import plot_causes, plot_kills
 from evosim.report.ecosystem.descent import plot_combinations, plot_lineages
 from evosim.report.ecosystem.events import plot_events
 from evosim.report.ecosystem.introductions import plot_introduced, plot_lasting
+from evosim.report.ecosystem.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.report.ecosystem.traits import (
     plot_lifetimes,
     plot_sizes,
@@ -29,9 +29,6 @@ from evosim.report.ecosystem.traits import (
     plot_trait_effects,
     plot_traits,
 )
-from evosim.report.heat_maps import plot_heat_map
-from evosim.report.indices import plot_sensitivity
-from evosim.report.responses import plot_response
 
 __all__ = [
     "plot_against_climate",

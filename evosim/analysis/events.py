@@ -42,10 +42,10 @@ def event_response(
 def run_responses(
     rounds: pd.DataFrame, start: int, duration: int, value: str, keys: Sequence[str], until: float = math.inf
 ) -> pd.DataFrame:
-    """`resistance` and `recovery` of each run; missing if it has no living round before, or no row during."""
+    """`resistance` and `recovery` of each run; missing if none lived before, or no row is in the event."""
     values, now, run, last = numbers(rounds, value), rounds["round"], rounds["run"], start + duration - 1
-    before = values.where((start - ROUNDS_BEFORE <= now) & (now < start)).groupby(run).mean()
-    before = before.where(before > 0)
+    earlier = values.where((start - ROUNDS_BEFORE <= now) & (now < start)).groupby(run)
+    before = earlier.mean().where(earlier.last() > 0)
     resistance = values.where(now.between(start, last)).groupby(run).min() / before
     back = (now >= last) & ((now < until) | (now == last)) & (values >= RECOVERED_AT * run.map(before))
     recovery = (now.where(back).groupby(run).min() - last).fillna(math.inf).where(resistance.notna())

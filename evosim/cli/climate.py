@@ -33,6 +33,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     from evosim.api.reporting import write_bytes
     from evosim.cli.overview import echo_table
     from evosim.report.ecosystem.climate import labelled, plot_climates
+    from evosim.report.style import off_screen
     from evosim.report.words import number, plural
 
     plan = read_plan(**experiment)
@@ -40,8 +41,9 @@ def climate(out: str | None, **experiment: Any) -> None:
     replicates = min(plan.definition.replicates, _MOST_REPLICATES)
     runs = [replicate * plan.cells + cell for replicate in range(replicates) for cell in cells]
     table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
-    figure: Any = plot_climates(table).figure
-    write_bytes(path, figure.as_bytes(path.suffix[1:].lower()))
+    with off_screen():
+        figure: Any = plot_climates(table).figure
+        write_bytes(path, figure.as_bytes(path.suffix[1:].lower()))
 
     echo_plan(plan)
     rows = [["", "mean", "sd", "lowest", "highest", "dry rounds"]]

@@ -12,13 +12,12 @@ from itertools import groupby
 from typing import Any
 
 import jinja2
-import matplotlib.style
 
 from evosim.report import general
 from evosim.report.parts import Cell, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
 from evosim.report.study import Study
-from evosim.report.style import DPI, house_style
+from evosim.report.style import DPI, off_screen
 from evosim.version import __version__
 
 #: Near the start of every page, so that a report can be told from a user's own file.
@@ -60,8 +59,7 @@ def sections_of(study: Study, model_module: str) -> list[Section]:
 
 
 def build_report(study: Study, model_module: str) -> Report:
-    # A user's own matplotlib settings, such as a dark theme, stay out of the page.
-    with matplotlib.style.context("default"), house_style():
+    with off_screen():
         sections = sections_of(study, model_module)
         figures: dict[str, bytes] = {}
         for part in (part for section in sections for part in section.parts):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
 from evosim.config.errors import ConfigError
 from evosim.report.estimates import differences, draw_dots
-from evosim.report.study import Sources, Study, as_study
+from evosim.report.study import Sources, as_study
 from evosim.report.style import panels, plain_ticks, styled
 from evosim.report.words import Measure, as_measure, wrapped
 
@@ -19,11 +18,9 @@ def plot_differences(
     results: Sources,
     measures: str | Measure | Sequence[str | Measure],
     ax: Axes | None = None,
-    *,
-    baseline: str | Mapping[str, Any] | None = None,
 ) -> Axes:
     """Each scenario's or sweep point's difference from the baseline, in a panel for each summary column."""
-    study = as_study(results) if baseline is None else Study(as_study(results).sources, baseline)
+    study = as_study(results)
     chosen = [as_measure(m) for m in ([measures] if isinstance(measures, str | Measure) else measures)]
     tables = [differences(study, measure) for measure in chosen] if study.baseline else []
     if not tables or tables[0].empty:

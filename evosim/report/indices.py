@@ -62,6 +62,7 @@ def _draw(ax: Axes, study: Study, measure: Measure) -> None:
                 floor, color=colour if len(study.scenarios) > 1 else GREY, linestyle="--", linewidth=0.8
             )
     ax.axvline(0, color=GREY, linewidth=0.6)
+    ax.set_xlim(-0.1, 1.1)
     name_rows(ax, study.axes)
     plain_ticks(ax.xaxis, 4)
     ax.set(title=wrapped(measure.name, 24), xlabel="Share of variance")

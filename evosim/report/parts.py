@@ -45,13 +45,14 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns name the row, and the rest are numbers."""
+    """The first `labels` columns name the row, and the rest are numbers. `folded` is as for a `Listing`."""
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
     labels: int = 1
+    folded: bool = False
 
 
 @dataclass(frozen=True)

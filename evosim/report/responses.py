@@ -71,7 +71,7 @@ def response_curves(
 ) -> Figure:
     """A panel for each measure and key. Several keys make a column each."""
     if len(keys) == 1:
-        figure, grid = panels(len(measures), 3, 2.1)
+        figure, grid = panels(len(measures), 3, 2.1 if is_numeric(study.summary[keys[0]]) else 2.8)
     else:
         figure, grid = panels(len(measures) * len(keys), len(keys), 1.6, sharex="col", sharey="row")
     for ax, (measure, key) in zip(grid, ((m, k) for m in measures for k in keys), strict=True):
@@ -163,6 +163,7 @@ def _draw_grid(ax: Axes, study: Study, measure: Measure, key: str, flagged: pd.D
         rows = curve.rows(table)
         order = np.argsort(x := _places(study, key, rows))
         x, (mean, low, high) = x[order], rows[["mean", "low", "high"]].to_numpy()[order].T * measure.factor
+        low, high = np.clip([low, high], *np.multiply(measure.limits, measure.factor))
         marked = np.isin(x, _places(study, key, curve.rows(flagged).drop_duplicates(key)))
         if is_numeric(study.summary[key]) and len(x) > 1:
             ax.fill_between(x, low, high, color=curve.colour, alpha=0.18, linewidth=0)

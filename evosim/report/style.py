@@ -1,16 +1,19 @@
-"""One look for every figure, with no pyplot state and no display."""
+"""One look for every figure. None needs a display."""
 
 from __future__ import annotations
 
 import io
 import math
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.artist import Artist
@@ -31,7 +34,9 @@ T = TypeVar("T")
 #: Inches: the width of a page of text, with the type at its printed size.
 WIDTH = 7.5
 DPI = 200
+_SCREEN_DPI = 120
 _LETTERS_PER_INCH = 14
+_off_screen = ContextVar("off_screen", default=False)
 
 _WIDER_ALPHABETS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 _SETTINGS: dict[Any, Any] = {
@@ -84,6 +89,17 @@ def house_style() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def off_screen() -> Iterator[None]:
+    """Figures made meanwhile are for files, and free of a user's own settings, such as a dark theme."""
+    token = _off_screen.set(True)
+    try:
+        with matplotlib.style.context("default"), house_style():
+            yield
+    finally:
+        _off_screen.reset(token)
+
+
 def styled(plot: Callable[P, T]) -> Callable[P, T]:
     """Draw in the house style, in which `$x$` is plain text."""
 
@@ -99,6 +115,7 @@ class Sheet(Figure):
     """A figure that keeps the house style when it is saved, and shows itself in a notebook."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
+        kwargs.setdefault("dpi", DPI)
         with house_style():
             super().savefig(*args, **kwargs)
 
@@ -107,8 +124,9 @@ class Sheet(Figure):
         self.savefig(stream, format=kind, dpi=dpi, **options)
         return stream.getvalue()
 
-    def _repr_png_(self) -> bytes:
-        return self.as_bytes(dpi=120)
+    def _repr_png_(self) -> bytes | None:
+        """pyplot shows its own figures."""
+        return None if self.canvas.manager else self.as_bytes(dpi=_SCREEN_DPI)
 
 
 class Panel(Axes):
@@ -117,6 +135,11 @@ class Panel(Axes):
 
 
 def sheet(height: float, width: float = WIDTH) -> Sheet:
+    """A blank figure. If the user has pyplot loaded, it is pyplot's, so that `show()` finds it."""
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) and not _off_screen.get():
+        return pyplot.figure(
+            FigureClass=Sheet, figsize=(width, height), dpi=_SCREEN_DPI, layout="constrained"
+        )
     figure = Sheet(figsize=(width, height), dpi=DPI, layout="constrained")
     FigureCanvasAgg(figure)
     return figure

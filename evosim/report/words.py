@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MISSING = "–"
+_VAGUE_WORDS = ("size", "seed", "round", "count", "share", "mean", "name", "population", "duration", "chance")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Measure:
     percent: bool = False
     #: True or false in each run, so its mean gets a binomial interval.
     binary: bool = False
+    #: What it can't go beyond, so nor does the interval shown for its mean.
+    limits: tuple[float, float] = (-math.inf, math.inf)
 
     @property
     def label(self) -> str:
@@ -39,7 +42,10 @@ class Measure:
 
     def interval(self, low: float, high: float, signed: bool = False) -> str:
         """Empty if there is none."""
-        return "" if math.isnan(low) else " to ".join(number(x * self.factor, signed) for x in (low, high))
+        if math.isnan(low):
+            return ""
+        ends = (low, high) if signed else (max(low, self.limits[0]), min(high, self.limits[1]))
+        return " to ".join(number(end * self.factor, signed) for end in ends)
 
     def estimate(self, value: float, low: float, high: float, signed: bool = False) -> str:
         interval = self.interval(low, high, signed)
@@ -73,13 +79,13 @@ def setting_text(value: Any) -> str:
 def case_label(row: Mapping[str, Any], axes: Sequence[str], several_scenarios: bool) -> str:
     """A row's scenario and swept values, with keys cut to their last word where that tells them apart."""
     words = [row["scenario"]] if "scenario" in row and (several_scenarios or not axes) else []
-    ends = [key.rpartition(".")[2] for key in axes]
+    ends = [key if (end := key.rpartition(".")[2]) in _VAGUE_WORDS else end for key in axes]
     swept = zip(ends if len(set(ends)) == len(ends) else axes, axes, strict=True)
     return ", ".join(words + [f"{name} {setting_text(row[key])}" for name, key in swept if key in row])
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:
@@ -88,6 +94,11 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def briefly(phrases: Sequence[str]) -> str:
+    """`listed`, with fewer of them if they are long."""
+    return listed(phrases, 5 if sum(map(len, phrases[:5])) <= 100 else 3)
 
 
 def quoted(label: str) -> str:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from evosim.analysis.persistence import collapse_risk, drift
 from evosim.report.ecosystem.measures import COLLAPSE
 from evosim.report.study import Study
-from evosim.report.words import listed, number, quoted
+from evosim.report.words import listed, number, plural, quoted
 
-_MOST_NAMED = 4
+_MOST_NAMED = 5
 _LONE_DRIFT = 0.1
 
 
@@ -26,24 +26,29 @@ def cautions(study: Study) -> Iterator[str]:
     yield from _drift(study)
 
 
-def _named(study: Study, table: pd.DataFrame, details: list[str]) -> str:
+def _named(study: Study, table: pd.DataFrame, details: Iterable[str]) -> str:
+    """The first few of these cases, each with its detail."""
     cases = study.summary.drop_duplicates("case").set_index("case")
-    shown = cases.loc[table["case"][:_MOST_NAMED]].to_dict("records")
-    names = [f"{quoted(study.label(row))} ({detail})" for row, detail in zip(shown, details, strict=True)]
+    labels = [study.label(row) for row in cases.loc[table["case"][:_MOST_NAMED]].to_dict("records")]
+    if len(cases) == 1:
+        return f"({next(iter(details))})"
+    shown = labels if sum(map(len, labels)) <= 10 * _MOST_NAMED else labels[:2]
+    names = [f"{quoted(label)} ({detail})" for label, detail in zip(shown, details, strict=False)]
     more = len(table) - len(names)
-    return listed(names + [f"{more:,} more of the {len(cases):,} settings"] * (more > 0))
+    return "in " + listed(names + [f"{more:,} more of the {len(cases):,} settings"] * (more > 0))
 
 
 def _collapses(study: Study) -> Iterator[str]:
-    table = collapse_risk(study.summary, "case").query("risk > 0").sort_values("risk", ascending=False)
-    if len(table):
-        details = [
-            f"{round(row.risk * row.n)} of {row.n} runs; risk {COLLAPSE.interval(row.low, row.high)}%"
-            for row in table.head(_MOST_NAMED).itertuples()
-        ]
+    table = collapse_risk(study.summary, "case").query("risk > 0")
+    if len(table := table.sort_values("risk", ascending=False, kind="stable")):
+        details = (
+            f"{round(row.risk * row.n)} of {plural(row.n, 'run')}; risk "
+            f"{COLLAPSE.interval(row.low, row.high)}%"
+            for row in table.itertuples()
+        )
         yield (
-            "The community collapsed, with no species left in some round, in "
-            f"{_named(study, table, details)}. Collapsed runs stay in the averages."
+            f"The community collapsed {_named(study, table, details)}: some round ended with no species. "
+            "Collapsed runs stay in the averages."
         )
 
 
@@ -52,7 +57,7 @@ def _drift(study: Study) -> Iterator[str]:
     if len(table):
         details = [f"{number(100 * mean, True, 2)}%" for mean in table["mean"].head(_MOST_NAMED)]
         yield (
-            f"Not settled: species_drift is clearly not 0 in {_named(study, table, details)}. The number of "
+            f"Not settled: species_drift is clearly not 0 {_named(study, table, details)}. The number of "
             "species was still changing at the end, so these means depend on the length of the run."
         )
     elif study.replicates == 1 and (far := study.summary["species_drift"].abs() > _LONE_DRIFT).any():

@@ -51,27 +51,29 @@ def plot_curves(
     if ax is not None:
         return _over_time(study, ax, ["population"], ROUND_LABELS["population"], rounds)
     timelines, columns = _timelines(study, rounds), columns_for(study.cases)
+    apart = rows_have_own_scales(study)
     blocks = math.ceil(len(study.cases) / columns)
     figure = sheet(0.4 + blocks * (4.0 if len(study.cases) == 1 else 2.9))
     cells = figure.add_gridspec(3 * blocks, columns, height_ratios=[2, 3, 3] * blocks)
-    firsts: dict[str, Any] = {}
+    grid: dict[str, list[Any]] = {name: [] for name in STACKED_LABELS}
     for index, case in enumerate(study.cases):
         block, column = divmod(index, columns)
         for row, (name, label) in enumerate(STACKED_LABELS.items()):
+            leader = grid[name][(index - column) * apart : index][:1] if row else grid[name][:1]
             panel = figure.add_subplot(
-                cells[3 * block + row, column], axes_class=Panel, sharey=firsts.get(name)
+                cells[3 * block + row, column], axes_class=Panel, sharey=leader[0] if leader else None
             )
-            firsts.setdefault(name, panel)
+            grid[name].append(panel)
             _draw_case(panel, study, case, timelines.get(case.number), {name: case.colour})
             bottom = row == 2 and index + columns >= len(study.cases)
             title = title_of(study, case, columns) if row == 0 else ""
             label_axes(panel, "Round" * bottom, label * (column == 0), title, ticks=6 if columns < 3 else 3)
             plain_ticks(panel.yaxis, 3, whole=row > 0)
             panel.tick_params(labelbottom=row == 2, labelleft=column == 0)
-    for name in ("population", "species"):
-        _from_zero(firsts[name])
-    add_key(firsts["population"], band_key(study) + _event_key(study), own_figure=True)
-    return firsts["population"]
+    for panel in grid["population"][::columns] + grid["species"][::columns]:
+        _from_zero(panel)
+    add_key(grid["population"][0], band_key(study) + _event_key(study), own_figure=True)
+    return grid["population"][0]
 
 
 @styled
@@ -183,6 +185,14 @@ def plot_species(followed: pd.DataFrame, ax: Axes | None = None) -> Axes:
     share_labels(grid, "Round", ROUND_LABELS["population"])
     add_key(grid[0], key if together and len(lives) <= _MOST_SPECIES_NAMED else [], own_figure=ax is None)
     return grid[0]
+
+
+def rows_have_own_scales(study: Study) -> bool:
+    """Whether one scale would flatten a whole row of `plot_curves`."""
+    peaks, columns = study.summary.groupby("case")["max_population"].mean(), columns_for(study.cases)
+    shown = peaks[[case.number for case in study.cases]].to_numpy()
+    rows = [shown[start : start + columns].max() for start in range(0, len(shown), columns)]
+    return bool(max(rows) > 3 * min(rows))
 
 
 def cause_key() -> Key:

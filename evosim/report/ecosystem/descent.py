@@ -29,7 +29,7 @@ from evosim.report.style import add_key, one_panel, say_empty, styled
 from evosim.report.words import Measure, quoted, spaced
 
 _LINEAGES, _COMBINATIONS = 8, 12
-_SHARE = Measure("share", "Share of the final population", percent=True)
+_SHARE = Measure("share", "Share of the final population", percent=True, limits=(0, 1))
 
 
 def descent_section(study: Study) -> Section:

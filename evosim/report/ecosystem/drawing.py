@@ -27,7 +27,7 @@ Key = list[tuple[Artist, str]]
 
 SAMPLE_RUNS = 2
 HEAT, COLD = "#F6C9B8", "#C5DDF0"
-_MOST_EVENTS_MARKED = 100
+_MOST_EVENTS_MARKED, _MOST_BANDS = 100, 4
 
 
 def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
@@ -61,7 +61,11 @@ def columns_for(cases: Sequence[Case]) -> int:
 
 def title_of(study: Study, case: Case, columns: int) -> str:
     """Nothing if there is only one."""
-    return wrapped(case.label, 84 // columns) if len(study.scenarios) * study.points > 1 else ""
+    if len(study.scenarios) * study.points == 1:
+        return ""
+    width = 84 // columns
+    crowded = study.axes and any(len(other.label) > width for other in study.cases)
+    return wrapped(case.label.replace(", ", ",\n") if crowded else case.label, width)
 
 
 def panels_for(
@@ -133,6 +137,16 @@ def case_key(cases: Sequence[Case], dots: bool = False) -> Key:
     return key if len(cases) > 1 else []
 
 
+def draw_together(ax: Axes, study: Study, case: Case, rounds: np.ndarray, runs: np.ndarray) -> None:
+    """One of several cases in one panel. The bands of many would hide their means."""
+    shown = runs if len(study.cases) <= _MOST_BANDS else mean_of(runs)[None]
+    draw_band(ax, rounds, shown, case.colour, case.dash, samples=1)
+
+
+def together_key(study: Study) -> Key:
+    return case_key(study.cases) + (band_key(study, 1) if len(study.cases) <= _MOST_BANDS else [])
+
+
 def mark_events(ax: Axes, events: Iterable[Mapping[str, Any]], first: float, last: float) -> None:
     """Shade what falls between these rounds."""
     for event in list(events)[:_MOST_EVENTS_MARKED]:
@@ -166,7 +180,7 @@ def draw_case_dots(
         centre, low, high = own[list(columns)].to_numpy(float).T * factor
         y = np.arange(len(names)) + 0.8 * ((index + 0.5) / len(cases) - 0.5)
         ax.hlines(y, low, high, color=case.colour, linewidth=0.9)
-        size = 4.2 if len(cases) < 4 else 3.2
+        size = 4.2 if len(cases) < 4 else 3.6
         ax.plot(
             centre,
             y,

@@ -17,21 +17,22 @@ from evosim.report.ecosystem import reading
 from evosim.report.ecosystem.drawing import (
     Key,
     Only,
-    band_key,
-    case_key,
-    draw_band,
+    draw_together,
     ecosystem_study,
     event_key,
     mark_events,
     mean_of,
     panels_for,
+    together_key,
 )
+from evosim.report.ecosystem.measures import POSITIVE
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study
 from evosim.report.style import add_key, label_axes, styled
 from evosim.report.words import MISSING, Measure, plural, quoted
 
-_RESISTANCE = Measure("resistance", "Resistance", percent=True)
+_RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
+_HIGHEST_PERCENT = 200
 _VALUES = ("population", "species")
 
 
@@ -39,8 +40,8 @@ def events_section(study: Study) -> Section:
     if (table := study.once(reading.event_responses)).empty:
         return Section("Events", [])
     cases, rows = {case.number: case for case in study.cases}, []
-    for (index, number_), both in table.groupby(["event", "case"]):
-        case, responses = cases[number_], both.to_dict("records")
+    for (index, which), both in table.groupby(["event", "case"]):
+        case, responses = cases[which], both.to_dict("records")
         cells = [Cell(_describe(reading.events_of(study, case)[index])), Cell(case.label, colour=case.colour)]
         rows.append(
             [*cells, *(cell for row in responses for cell in _cells(row)), Cell(f"{responses[0]['n']:,}")]
@@ -81,7 +82,7 @@ def event_findings(study: Study) -> Iterator[Finding]:
         back = (
             f"recovery took a median of {row['recovery']:g} rounds"
             if math.isfinite(row["recovery"])
-            else f"only {row['recovered']} of {plural(row['n'], 'run')} recovered"
+            else f"{row['recovered']} of {plural(row['n'], 'run')} recovered"
         )
         where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
         yield Finding(
@@ -113,9 +114,9 @@ def plot_events(results: Sources, ax: Axes | None = None, *, only: Only = None) 
         marked += distinct
         title = _describe(distinct[0]) if len(distinct) == 1 else f"Event {index + 1}"
         label_axes(panel, "Round", f"{value.capitalize()} (% of before)", title)
-        panel.set_ylim(bottom=0)
+        panel.set_ylim(0, min(_HIGHEST_PERCENT, panel.get_ylim()[1]))
     level: Key = [(Line2D([], [], color=GREY, linewidth=0.6, linestyle="--"), "Recovered")]
-    key = case_key(study.cases) + band_key(study, 1) + event_key(marked) + level
+    key = together_key(study) + event_key(marked) + level
     add_key(grid[0][0], key, own_figure=ax is None)
     return grid[0][0]
 
@@ -128,7 +129,7 @@ def _draw_response(
     line = study.once(reading.rounds_over_time, window)[case.number]
     before = mean_of(line.values[value][:, line.rounds < start].T)[:, None]
     runs = 100 * line.values[value] / np.where(before > 0, before, np.nan)
-    draw_band(ax, line.rounds, runs, case.colour, case.dash, samples=1)
+    draw_together(ax, study, case, line.rounds, runs)
 
 
 def _describe(event: Mapping[str, Any]) -> str:

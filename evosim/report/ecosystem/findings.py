@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,10 @@ from evosim.report.ecosystem.traits import has_descent
 from evosim.report.estimates import differences, is_clear, means, row_keys
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Case, Study
-from evosim.report.words import MISSING, Measure, listed, number, plural, quoted, spaced
+from evosim.report.words import MISSING, Measure, briefly, listed, number, plural, quoted, spaced
 
 _PRECISION = 0.05
+_MOST_LEADERS, _LONGEST_LIST = 3, 45
 _SHARE = Measure("share", "Share", percent=True)
 
 
@@ -67,109 +68,104 @@ def _levels(study: Study) -> Iterator[str]:
     if low["mean"] == high["mean"]:
         yield f"The mean population was the same throughout: {_estimate(POPULATION, low)}."
     else:
-        yield (
-            f"The mean population was highest in {quoted(study.label(high))}, at "
-            f"{_estimate(POPULATION, high)},"
-        )
-        yield f"and lowest in {quoted(study.label(low))}, at {_estimate(POPULATION, low)}."
+        most, least = (f"{quoted(study.label(row))}, at {_estimate(POPULATION, row)}" for row in (high, low))
+        yield f"The mean population was highest in {most}, and lowest in {least}."
 
 
 def _changes(study: Study) -> Iterator[str]:
-    for measure in (POPULATION, SPECIES) if study.baseline else ():
+    if not study.baseline:
+        return
+    against = f"Against {quoted(study.label(study.baseline))}, the population"
+    for measure, subject in ((POPULATION, against), (SPECIES, "The number of species")):
         rows = differences(study, measure).dropna(subset="difference").to_dict("records")
         rows.sort(key=lambda row: -abs(row["difference"]))
-        if not rows:
-            return
         clear = [row for row in rows if is_clear(row) or (row["n"] == 1 and row["difference"])]
         sides = [
-            f"{word} in {listed((_change(study, row) for row in some), 5)}"
+            f"{word} in {briefly([_change(study, row) for row in some])}"
             for word, sign in (("lower", -1), ("higher", 1))
             if (some := [row for row in clear if sign * row["difference"] > 0])
         ]
-        lead = (
-            f"Against {quoted(study.label(study.baseline))}, the population"
-            if measure is POPULATION
-            else "The number of species"
-        )
-        if not sides:
-            yield f"{lead} showed no clear difference."
-            continue
-        unclear = [quoted(study.label(row)) for row in rows if row not in clear]
-        rest = f", with no clear difference in {listed(unclear, 3)}" if unclear else ""
-        yield f"{lead} was {'clearly ' * (study.replicates > 1)}{' and '.join(sides)}{rest}."
+        unclear = [study.label(row) for row in rows if row not in clear]
+        rest = f", with no clear difference in {_where(unclear, len(rows))}" if unclear else ""
+        if sides:
+            yield f"{subject} was {'clearly ' * (study.replicates > 1)}{', and '.join(sides)}{rest}."
+        elif rows:
+            yield f"{subject} showed no clear difference."
 
 
 def _change(study: Study, row: Mapping[str, Any]) -> str:
     change, base = row["difference"], row["baseline_mean"]
-    return (
-        f"{quoted(study.label(row))} "
-        f"({number(100 * change / base, True, 2) + '%' if base else number(change, True)})"
-    )
+    size = f"{number(100 * change / base, True, 2)}%" if base else number(change, True)
+    return f"{quoted(study.label(row))} ({size})"
+
+
+def _where(labels: Sequence[str], among: int, suffix: str = "") -> str:
+    """Some of the cases, by name if that is short."""
+    if len(labels) == among > 1:
+        return (f"all {among}" if among > 2 else "both") + suffix
+    names = listed(map(quoted, labels))
+    return names if len(names) <= _LONGEST_LIST else f"{len(labels):,} of the {among:,}{suffix}"
+
+
+def _leaders(study: Study, leaders: Mapping[Case, str]) -> str:
+    """What led in the most cases, and where."""
+    places: dict[str, list[str]] = {}
+    for case, leader in leaders.items():
+        places.setdefault(leader, []).append(case.label)
+    shown = " shown" if len(study.cases) < study.summary["case"].nunique() else ""
+    ranked = sorted(places, key=lambda leader: -len(places[leader]))
+    named = [
+        f"{leader} in {_where(places[leader], len(study.cases), shown)}" for leader in ranked[:_MOST_LEADERS]
+    ]
+    return "; ".join(named + ["others elsewhere"] * (len(ranked) > len(named)))
 
 
 def _deaths(study: Study) -> Iterator[str]:
-    shares = cause_shares(study).dropna()
-    labels = {case.number: quoted(case.label) for case in study.cases}
+    shares, cases = cause_shares(study).dropna(), {case.number: case for case in study.cases}
     if shares.empty:
         yield "Nothing died in the summarised rounds."
-    elif len(labels) == 1:
+    elif len(cases) == 1:
         own = shares.iloc[0].sort_values(ascending=False)
-        yield (
-            f"The causes of death were {listed(f'{c} ({_SHARE.show(s)})' for c, s in own.items() if s > 0)}."
-        )
+        causes = listed(f"{cause} ({_SHARE.show(share)})" for cause, share in own[own > 0].items())
+        yield f"Deaths were by {causes}."
     else:
-        causes = shares.idxmax(axis=1)
-        leading = [
-            f"{cause} in "
-            f"{listed((labels[case] for case in own.index), 4) if len(own) < len(labels) else 'each'}"
-            for cause, own in causes.groupby(causes, sort=False)
-        ]
-        yield f"The main cause of death was {'; '.join(leading)}."
-        if (climate := shares["climate"]).min() < climate.max():
-            yield (
-                f"The climate's own share ran from {_SHARE.show(climate.min())} in {labels[climate.idxmin()]}"
-            )
-            yield f"to {_SHARE.show(climate.max())} in {labels[climate.idxmax()]}."
+        leaders = {cases[case]: cause for case, cause in shares.idxmax(axis=1).items()}
+        yield f"The main cause of death was {_leaders(study, leaders)}."
+        climate = shares["climate"]
+        least, most = (
+            f"{_SHARE.show(climate[case])} in {quoted(cases[case].label)}"
+            for case in (climate.idxmin(), climate.idxmax())
+        )
+        if climate.min() < climate.max():
+            yield f"The share that cold or heat killed outright ran from {least} to {most}."
 
 
 def _winners(study: Study) -> Iterator[str]:
-    for diet in DIETS:
-        best: dict[str, list[Case]] = {}
-        rows = {case: row for case in study.cases if (row := _best_trait(study, case, diet))}
-        for case, row in rows.items():
-            best.setdefault(spaced(row["trait"]), []).append(case)
-        if len(rows) == 1:
-            (row,) = rows.values()
-            yield (
-                f"{diet.capitalize()}s lasted longest with {spaced(row['trait'])}: {_times(row)} as long as "
-                "without."
-            )
+    best = {d: {case: row for case in study.cases if (row := _best_trait(study, case, d))} for d in DIETS}
+    for diet, rows in best.items():
+        traits = {case: spaced(row["trait"]) for case, row in rows.items()}
+        if rows and len(study.cases) == 1:
+            trait, row = traits[study.cases[0]], rows[study.cases[0]]
+            yield f"The best trait for {diet}s was {trait}, with lives {_times(row)} as long as without."
         elif rows:
-            places = [
-                f"{trait} in "
-                f"{listed((quoted(c.label) for c in cases), 3) if len(cases) < len(study.cases) else 'each'}"
-                for trait, cases in best.items()
-            ]
-            yield f"{diet.capitalize()}s lasted longest with {'; '.join(places)}."
-    if has_descent(study) and len(study.once(reading.survival_tables)[1]):
-        yield "Under descent, traits are not dealt at random, so this need not be their doing."
+            yield f"The best trait for {diet}s was {_leaders(study, traits)}."
+    if has_descent(study) and any(best.values()):
+        yield "Under descent, traits are not dealt at random, so the longer lives need not be their doing."
 
 
 def _certainty(study: Study) -> Iterator[str]:
     if study.replicates == 1:
         return
+    yield f"Ranges in brackets are 95% intervals, from {plural(study.replicates, 'replicate')}."
     table = means(study, POPULATION, row_keys(study)).query("mean > 0 and n > 1")
-    yield (
-        "Figures in brackets after a mean are its 95% interval, from "
-        f"{plural(study.replicates, 'replicate')}."
-    )
     if len(table):
         needed = replicates_needed(table, _PRECISION, relative=True)["needed"].max()
-        each = "each" if len(table) > 1 else "the"
-        if needed <= table["n"].min():
-            yield f"That fixes {each} mean population to within {_PRECISION:.0%}."
-        else:
-            yield f"It would take about {needed:,} to fix {each} mean population to within {_PRECISION:.0%}."
+        goal = f"{'each' if len(table) > 1 else 'the'} mean population to within {_PRECISION:.0%}"
+        yield (
+            f"That fixes {goal}."
+            if needed <= table["n"].min()
+            else f"It would take about {needed:,} to fix {goal}."
+        )
 
 
 def _best_trait(study: Study, case: Case, diet: str) -> dict[str, Any] | None:

@@ -14,16 +14,16 @@ from evosim.config.errors import ConfigError, unknown
 from evosim.report.ecosystem import reading
 from evosim.report.ecosystem.drawing import (
     Only,
-    band_key,
     case_key,
     dots_height,
-    draw_band,
     draw_case_dots,
+    draw_together,
     ecosystem_study,
     panels_for,
     share_labels,
+    together_key,
 )
-from evosim.report.ecosystem.measures import ROUND_LABELS
+from evosim.report.ecosystem.measures import POSITIVE, ROUND_LABELS
 from evosim.report.estimates import MOST_ROWS
 from evosim.report.parts import Cell, Finding, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study
@@ -32,7 +32,7 @@ from evosim.report.words import Measure, listed, number, quoted, wrapped
 
 _MOST_NAMES = 12
 _CHANCE = Measure("chance", "Chance that any is alive at the end", percent=True)
-_ALIVE = Measure("species", "Species alive at the end")
+_ALIVE = Measure("species", "Species alive at the end", limits=POSITIVE)
 
 
 def introductions_section(study: Study) -> Section:
@@ -101,14 +101,14 @@ def plot_introduced(
     for panel, design in grid:
         for case in study.cases:
             if (line := timelines.get(case.number)) and design in line.values:
-                draw_band(panel, line.rounds, line.values[design], case.colour, case.dash, samples=1)
+                draw_together(panel, study, case, line.rounds, line.values[design])
         label_axes(panel, "Round", ROUND_LABELS["population"], wrapped(design, 26, 2), ticks=4)
         panel.set_ylim(0, max(1.0, panel.get_ylim()[1]))
     first = min(entry["round"] for case in study.cases for entry in _entries(study, case))
     last = grid[0][0].get_xlim()[1]
     grid[0][0].set_xlim(max(0, first - max(1, (last - first) / 20)), last)
     share_labels([panel for panel, _ in grid], "Round", ROUND_LABELS["population"])
-    add_key(grid[0][0], case_key(study.cases) + band_key(study, 1), own_figure=ax is None)
+    add_key(grid[0][0], together_key(study), own_figure=ax is None)
     return grid[0][0]
 
 
@@ -149,7 +149,7 @@ def _lasting(study: Study) -> pd.DataFrame:
     alive = aggregate(rows, "species", ["case", "name"]).rename(
         columns={"low": "alive_low", "high": "alive_high"}
     )
-    table = chance_of_lasting(rows, "case").merge(alive.assign(alive_low=alive["alive_low"].clip(lower=0)))
+    table = chance_of_lasting(rows, "case").merge(alive)
     table["count"] = [counts[key] for key in zip(table["case"], table["name"], strict=True)]
     return (
         table.assign(place=pd.factorize(table["name"])[0]).query("count > 0").sort_values(["place", "case"])

@@ -1,16 +1,19 @@
 """The ecosystem's columns, as people read them."""
 
+import math
+
 from evosim.report.words import Measure
 
-POPULATION = Measure("mean_population", "Mean population", "individuals")
-SPECIES = Measure("mean_species", "Mean species", "count")
-CARNIVORES = Measure("carnivore_fraction", "Carnivore share", percent=True)
-BODY_SIZE = Measure("mean_body_size", "Mean body size", "size class")
-EXTINCTION = Measure("extinction_rate", "Extinction rate", "% per round", percent=True)
+POSITIVE = (0, math.inf)
+POPULATION = Measure("mean_population", "Mean population", "individuals", limits=POSITIVE)
+SPECIES = Measure("mean_species", "Mean species", "count", limits=POSITIVE)
+CARNIVORES = Measure("carnivore_fraction", "Carnivore share", percent=True, limits=(0, 1))
+BODY_SIZE = Measure("mean_body_size", "Mean body size", "size class", limits=(1, 6))
+EXTINCTION = Measure("extinction_rate", "Extinction rate", "% per round", percent=True, limits=(0, 1))
 HEADLINE = (POPULATION, SPECIES, CARNIVORES, BODY_SIZE, EXTINCTION)
 #: Not stored: the report works it out from `collapse_round`.
 COLLAPSE = Measure("collapsed", "Collapse risk", percent=True, binary=True)
-VARIABILITY = Measure("population_cv", "Population swing", "SD / mean")
+VARIABILITY = Measure("population_cv", "Population swing", "SD / mean", limits=POSITIVE)
 
 DIETS = ("herbivore", "carnivore")
 CAUSES = ("predation", "horns", "climate", "starvation")

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from evosim.report.differences import plot_differences
 from evosim.report.ecosystem import curves, deaths, reading, traits
-from evosim.report.ecosystem.cautions import cautions, drifting
+from evosim.report.ecosystem.cautions import cautions
 from evosim.report.ecosystem.descent import descent_findings, descent_section
 from evosim.report.ecosystem.events import event_findings, events_section
 from evosim.report.ecosystem.findings import findings, winners_table
 from evosim.report.ecosystem.introductions import introduction_findings, introductions_section
 from evosim.report.ecosystem.measures import COLLAPSE, DIETS, HEADLINE, VARIABILITY
+from evosim.report.ecosystem.summaries import drift_flag, with_collapse
 from evosim.report.estimates import differences, differences_table, means_table
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
-from evosim.report.responses import Flag
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
 from evosim.report.words import listed
@@ -25,12 +26,9 @@ _CLOSE_UP_ROUNDS = 200
 
 
 def sections(study: Study) -> Iterator[Section]:
-    study.summary[COLLAPSE.column] = study.summary["collapse_round"].notna()
-    last = COLLAPSE if study.summary[COLLAPSE.column].any() else VARIABILITY
+    last = COLLAPSE if with_collapse(study).summary[COLLAPSE.column].any() else VARIABILITY
     yield Section("Findings", list(_findings(study)))
-    yield sweep_section(
-        study, [*HEADLINE, last], Flag(study.once(drifting)["case"], "species still drifting")
-    )
+    yield sweep_section(study, [*HEADLINE, last], drift_flag(study))
     yield Section("Population", [*_scope(study), *_population(study)])
     yield events_section(study)
     yield introductions_section(study)
@@ -52,7 +50,8 @@ def _findings(study: Study) -> Iterator[Part]:
         if len(differences(study, HEADLINE[0])) <= 2 * MOST_CASES:
             caption = "The table above as a picture. A line that crosses 0 is no clear difference."
             yield Picture("differences", table.title, caption, partial(plot_differences, study, HEADLINE))
-    yield means_table(study, HEADLINE)
+    means = means_table(study, HEADLINE)
+    yield replace(means, folded=len(means.rows) > MOST_CASES)
     if not study.sampled or "survival" in study.tables:
         yield winners_table(study)
 
@@ -99,6 +98,7 @@ def _population(study: Study) -> Iterator[Picture]:
         return
     averaged = _averaged(study)
     caption = "Counts are for the end of each round."
+    caption += " Each row of panels has its own scale." * curves.rows_have_own_scales(study)
     if study.replicates > 1:
         caption += (
             " Each replicate's climate swings in its own phase, so a mean can be flat while every run "
@@ -154,7 +154,9 @@ def _body_size(study: Study) -> Iterator[Picture]:
         )
         yield _picture(study, curves.plot_body_size, "Mean body size", caption + _averaged(study))
     if "sizes" in study.tables:
-        caption = "Each size's share of the population, averaged over replicates and smoothed to 100 points."
+        caption = (
+            "Each size's share of the population, averaged over replicates and over short spans of rounds."
+        )
         yield _picture(study, traits.plot_sizes, "The mix of body sizes", caption)
 
 
@@ -164,7 +166,7 @@ def _traits(study: Study) -> Iterator[Picture]:
         title = "What each trait does for survival"
         yield _picture(study, traits.plot_trait_effects, title, traits.effects_caption(study) + intervals)
     if {"traits", "rounds"} <= study.tables:
-        caption = "Averaged over replicates and smoothed to 100 points. Each panel has its own scale."
+        caption = "Averaged over replicates and over short spans of rounds. Each panel has its own scale."
         yield _picture(study, traits.plot_traits, "Trait prevalence", caption)
     for diet in DIETS if "lifetimes" in study.tables else ():
         caption = (

@@ -111,6 +111,10 @@ class _Spans:
         recorded = recorded[self.skipped : np.searchsorted(recorded, window[1], "right") if window else None]
         most = _COARSE_SPANS if coarse else _SPANS if len(recorded) > _MOST_POINTS else _MOST_POINTS
         self.step = max(1, math.ceil((len(recorded) - 1) / most))
+        cycle = study.setting(case, "climate.period") / self.every
+        if self.step > 1 and cycle < 4 * self.step and study.setting(case, "climate.amplitude"):
+            # Spans that cut across so short a cycle would beat against it, and show a swing that isn't there.
+            self.step = round(math.ceil(self.step / cycle) * cycle)
         self.span = self.step * self.every if self.step > 1 else 0
         points = self.of(recorded)
         self.rounds = np.bincount(points, recorded) / np.bincount(points)

@@ -112,6 +112,7 @@ def plot_lifetimes(
             draw_case_dots(panel, study.cases, aggregate(table, name, ["case", "group"]), "group", names)
         else:
             say_empty(panel, f"No {diet} had a trait")
+            panel.set(xticks=[], yticks=[])
     add_key(grid[0][0], case_key(study.cases, dots=True), own_figure=ax is None)
     return grid[0][0]
 
@@ -130,6 +131,7 @@ def plot_trait_effects(
         rows = effects.query(f"diet == '{name}' and ratio > 0") if len(effects) else effects
         if rows.empty:
             say_empty(panel, "Nothing to compare")
+            panel.set(xticks=[], yticks=[])
             continue
         panel.set_xscale("log")
         panel.axvline(1, color=GREY, linewidth=0.7)

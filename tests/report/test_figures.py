@@ -1,0 +1,197 @@
+"""Figures show the tables' numbers, legibly."""
+
+import inspect
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import evosim
+from evosim import analysis, plots
+from evosim.report.ecosystem import reading
+from evosim.report.study import as_study
+from evosim.report.style import off_screen, one_panel
+from tests.report.looking import SMALL, clashes, experiment, pictures, prose
+
+ODD_NAMES = [
+    "1",
+    "NA",
+    "hot, dry",
+    "a/b",
+    "été",
+    "<b>",
+    "=1+1",
+    "$x$",
+    "_low",
+    r"$\frac{$",
+    "long " * 20 + "one",
+]
+
+
+@pytest.fixture(autouse=True)
+def no_windows():
+    with off_screen():
+        yield
+
+
+@pytest.fixture(scope="module")
+def results():
+    return experiment(
+        {
+            "scale": 0.1,
+            "climate": {"amplitude": 0.5, "events": [{"round": 22, "duration": 2, "shift": 0.5}]},
+            "descent.share": 0.5,
+            "introductions": [{"name": "hare", "diet": "herbivore", "body_size": 2, "round": 26, "count": 9}],
+            "scenarios": {"mild": {}, "hot": {"climate.mean": 0.2}},
+        }
+    )
+
+
+def blank():
+    return Figure().add_subplot()
+
+
+def lines_of(ax):
+    return [np.asarray(line.get_ydata(), float) for line in ax.lines]
+
+
+def is_drawn(values, ax):
+    return any(
+        len(y) == len(values) and np.allclose(y, values, rtol=1e-5, equal_nan=True) for y in lines_of(ax)
+    )
+
+
+def test_every_plot_draws_on_the_axes_it_is_given(results):
+    study = as_study(results)
+    functions = [getattr(plots, name) for name in plots.__all__]
+    of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
+    assert len(of_results) == 19
+    for plot in of_results:
+        ax = blank()
+        assert plot(study, ax=ax) is ax
+        assert ax.has_data() and ax.get_xlabel(), plot.__name__
+
+
+def test_curves_are_the_mean_and_a_sample_run_in_the_scenarios_colour(results):
+    runs = results.table("rounds", scenarios="hot").pivot(
+        index="round", columns="replicate", values="population"
+    )
+    alone, together = plots.plot_curves(results, blank(), only="hot"), plots.plot_curves(results, blank())
+    assert is_drawn(runs.mean(axis=1), alone)
+    assert is_drawn(runs[0], alone)
+    assert {line.get_color() for line in alone.lines} == {together.lines[-1].get_color()}
+    assert together.lines[0].get_color() != together.lines[-1].get_color()
+
+
+def test_trait_prevalence_is_the_share_of_species(results):
+    having = results.table("traits", scenarios="mild").query("trait == 'horns'").set_index(["run", "round"])
+    everyone = results.table("rounds", scenarios="mild").set_index(["run", "round"])
+    expected = (100 * having["species"] / everyone["species"]).groupby("round").mean()
+    assert is_drawn(expected, plots.plot_traits(results, blank(), trait="horns"))
+
+
+def test_kills_have_hunters_up_the_side_and_herbivores_on_the_left(results):
+    kills = results.table("kills", scenarios="mild")
+    cells = plots.plot_kills(results, blank()).collections[0].get_array()
+    for diet, column in (("herbivore", 0), ("carnivore", 6)):
+        one = kills.query(f"hunter_size == 4 and prey_size == 1 and prey_diet == '{diet}'")["kills"].sum()
+        assert cells[3, column] == pytest.approx(100 * one / kills["kills"].sum())
+
+
+def test_lineages_stack_up_to_the_whole_population(results):
+    population = results.table("rounds", runs=0)["population"]
+    top = plots.plot_lineages(results, blank()).collections[-1].get_paths()[0].vertices
+    assert [top[top[:, 0] == now, 1].max() for now in range(31)] == population.tolist()
+
+
+def test_reading_in_pieces_gives_what_the_whole_table_gives(results, monkeypatch):
+    monkeypatch.setattr("evosim.experiment.reader.ROWS_AT_ONCE", 1)
+    study = as_study(results)
+    assert len(list(study.pieces("survival"))) == 6
+    whole = analysis.trait_effects(results.table("survival"))
+    pieces = reading.survival_tables(study)[1].assign(
+        scenario=lambda t: np.array(results.scenarios)[t["case"]]
+    )
+    both = whole.merge(pieces, on=["scenario", "diet", "trait"])
+    assert len(both) == len(whole) == 76
+    np.testing.assert_allclose(both["ratio_low_x"], both["ratio_low_y"])
+    expected = results.table("rounds", scenarios="hot")["species"].to_numpy().reshape(3, -1)
+    np.testing.assert_array_equal(reading.rounds_over_time(study)[1].values["species"], expected)
+
+
+def test_a_run_plots_its_own_rounds_even_when_thinned():
+    run = evosim.simulate(SMALL, {"record.every": 7})
+    climate, population, species = run.plot().figure.axes
+    assert population.lines[0].get_xdata().tolist() == [0, 7, 14, 21, 28, 30]
+    for ax, column in ((climate, "climate"), (population, "population"), (species, "species")):
+        assert is_drawn(run.rounds[column], ax)
+    followed = run.follow([0, 1])
+    assert is_drawn(followed.query("id == 1")["population"], plots.plot_species(followed, blank()))
+
+
+def test_a_long_run_is_averaged_over_whole_cycles_and_gets_a_close_up():
+    long = experiment(
+        {
+            "rounds": 10_000,
+            "scale": 0.002,
+            "replicates": 2,
+            "climate.period": 100,
+            "record.tables": ["rounds"],
+        }
+    )
+    found = pictures(long)
+    assert "100 rounds" in found["curves"].caption
+    climate = found["curves"].draw().figure.axes[0]
+    assert max(np.abs(y[1:]).max() for y in lines_of(climate)) < 1e-6
+    assert is_drawn(long.table("rounds", runs=0)["population"][-201:], found["curves-close-up"].draw())
+    assert clashes(found["curves-close-up"]) == []
+
+
+def test_twelve_oddly_named_scenarios_stay_legible():
+    twelve = experiment({"replicates": 2, "scenarios": {name: {} for name in ["calm", *ODD_NAMES]}})
+    found = pictures(twelve)
+    for name in ("differences", "curves", "causes", "trait-effects", "against-climate"):
+        assert clashes(found[name]) == [], name
+    assert len({case.colour for case in as_study(twelve).cases}) == 12
+
+
+def test_the_check_for_overlaps_finds_one():
+    def crowded():
+        ax = one_panel(None)
+        ax.text(0.5, 0.5, "one")
+        ax.text(0.5, 0.5, "two")
+        return ax
+
+    assert clashes(SimpleNamespace(draw=crowded)) == [("one", "two")]
+
+
+@pytest.mark.parametrize(
+    "species", [{"arrivals": 0}, {"initial": 0, "arrivals": 0}], ids=["all die", "no one"]
+)
+def test_total_extinction_in_one_replicate_is_readable(species):
+    dead = experiment({"species": species, "climate.mean": 5, "replicates": 1, "descent.share": 0.5})
+    text = prose(dead)
+    assert "collapsed (1 of 1 run;" in text
+    assert "One replicate gives no intervals" in text
+    assert "nan" not in text
+    for name, picture in pictures(dead).items():
+        assert picture.draw().figure.axes, name
+
+
+def test_a_plot_says_what_it_lacks(results):
+    bare = experiment({"record.tables": [], "replicates": 1})
+    for call, message in [
+        (lambda: bare.plot(), "needs the rounds table"),
+        (lambda: plots.plot_lineages(bare), "descent"),
+        (lambda: plots.plot_response(results, "mean_species"), "needs a sweep"),
+        (lambda: plots.plot_sensitivity(results, "mean_species"), "design: sensitivity"),
+        (lambda: plots.plot_differences(bare), "nothing to compare"),
+        (lambda: results.plot(only="hott"), "hot"),
+        (lambda: results.plot(rounds=(50, 60)), "no round from 50 to 60"),
+        (lambda: plots.plot_traits(results, trait="hrons"), "horns"),
+        (lambda: plots.plot_food(results.summary), "not DataFrame"),
+        (lambda: evosim.simulate({"model": "tabletop"}).plot(), "for the ecosystem"),
+    ]:
+        with pytest.raises(evosim.ConfigError, match=message):
+            call()

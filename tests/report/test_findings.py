@@ -1,0 +1,171 @@
+"""What the report and `Results` say about scenarios, sweeps and several folders."""
+
+import numpy as np
+import pytest
+
+import evosim
+from evosim import plots
+from evosim.report.build import find_sections
+from evosim.report.study import Study, as_study
+from evosim.report.style import off_screen
+from evosim.report.words import number
+from tests.report.looking import SMALL, clashes, experiment, pictures, prose, table_rows
+
+BARE = {"record.tables": []}
+POPULATION = "Mean population (individuals)"
+
+
+@pytest.fixture(autouse=True)
+def no_windows():
+    with off_screen():
+        yield
+
+
+@pytest.fixture(scope="module")
+def scenarios():
+    kinds = {"calm": {}, "twin": {}, "<deadly>": {"climate.mean": 3}}
+    return experiment(BARE | {"scale": 0.1, "climate.amplitude": 0.2, "replicates": 5, "scenarios": kinds})
+
+
+@pytest.fixture(scope="module")
+def grid():
+    vary = {"climate.mean": [3, 0, -0.2], "species.arrivals": [500, 1000]}
+    return experiment(BARE | {"scale": 0.1, "climate.amplitude": 0, "sweep": {"vary": vary}})
+
+
+def test_a_scenario_differs_from_its_twin_by_exactly_0(scenarios):
+    table = scenarios.compare("mean_population")
+    assert table["scenario"].tolist() == ["twin", "<deadly>"]
+    assert table.loc[0, ["difference", "low", "high", "n"]].tolist() == [0, 0, 0, 5]
+
+
+def test_the_findings_give_the_summarys_numbers(scenarios):
+    calm = scenarios.summary.query("scenario == 'calm'")["mean_population"].mean()
+    text = prose(scenarios)
+    assert f"at {number(calm)} (" in text
+    assert "population was clearly lower in “<deadly>” (−100%), with no clear difference in twin" in text
+    assert "collapsed in “<deadly>” (5 of 5 runs; risk 56.6 to 100%)" in text
+    twin, deadly = (row[POPULATION] for row in table_rows(scenarios, "Differences from calm"))
+    assert (twin.text, twin.strong, deadly.text, deadly.strong) == ("0", False, number(-calm), True)
+
+
+def test_another_baseline_turns_the_difference_round(scenarios):
+    rows = table_rows(Study([scenarios], "<deadly>"), "Differences from <deadly>")
+    assert [row[POPULATION].text[0] for row in rows] == ["+", "+"]
+    with pytest.raises(evosim.ConfigError, match="calm"):
+        scenarios.compare("mean_population", baseline="clam")
+
+
+def test_results_and_runs_show_their_numbers_in_a_notebook_with_names_as_text(scenarios):
+    shown = scenarios._repr_html_()
+    assert "&lt;deadly&gt;" in shown
+    assert "<deadly>" not in shown
+    assert number(scenarios.aggregate("mean_species")["mean"][0]) in shown
+    run = evosim.simulate(SMALL)
+    assert number(run.summary["mean_population"]) in run._repr_html_()
+
+
+def test_aggregate_pools_what_by_leaves_out_within_each_replicate(grid):
+    table = grid.aggregate("mean_species", by="species.arrivals")
+    assert list(table.columns) == ["species.arrivals", "mean", "low", "high", "n"]
+    assert table["n"].tolist() == [3, 3]
+    np.testing.assert_allclose(table["mean"], grid.summary.groupby("species.arrivals")["mean_species"].mean())
+
+
+def test_a_baseline_can_be_a_value_of_an_axis(grid):
+    table = grid.compare("mean_species", baseline={"climate.mean": 0}).set_index(list(grid.axes))
+    means = grid.summary.groupby(list(grid.axes))["mean_species"].mean()
+    assert len(table) == 4
+    assert table["difference"][-0.2, 1000] == pytest.approx(means[-0.2, 1000] - means[0, 1000])
+
+
+def test_a_grid_gets_curves_and_heat_maps_with_drift_marked(grid):
+    found = pictures(grid)
+    assert clashes(found["response-1"]) == clashes(found["heat-map-1"]) == []
+    drifting = evosim.analysis.drift(grid.summary, list(grid.axes)).query("drifting")
+    assert 0 < len(drifting) < 6
+    assert "Not settled" in prose(grid)
+
+    crosses = [line for line in plots.plot_response(grid, "mean_species").lines if line.get_marker() == "x"]
+    assert sorted(np.concatenate([line.get_xdata() for line in crosses])) == sorted(drifting["climate.mean"])
+    heat = plots.plot_heat_map(grid, "mean_species")
+    assert len(heat.lines[0].get_xdata()) == len(drifting)
+    means = grid.summary.pivot_table("mean_species", "species.arrivals", "climate.mean")
+    np.testing.assert_allclose(heat.collections[0].get_array(), means)
+    assert plots.plot_heat_map(grid, "collapsed").collections[0].get_array().tolist() == [[0, 0, 100]] * 2
+
+
+def test_an_axis_of_lists_keeps_its_order():
+    knocked = experiment(BARE | {"sweep": {"vary": {"species.disabled_traits": [["horns"], []]}}})
+    labels = plots.plot_response(knocked, "mean_species").get_xticklabels()
+    assert [label.get_text() for label in labels] == ["[horns]", "[]"]
+
+
+def sampled(design):
+    vary = {"species.arrivals": {"from": 100, "to": 5000}, "predation.reach": {"from": 4, "to": 6}}
+    sweep = {"design": design, "samples": 16, "vary": vary}
+    return experiment(
+        BARE
+        | {"rounds": 5, "species.carnivore_share": 0, "climate.amplitude": 0, "replicates": 2, "sweep": sweep}
+    )
+
+
+def test_a_sensitivity_design_names_the_setting_that_matters():
+    results = sampled("sensitivity")
+    # With no carnivores, their reach can do nothing.
+    assert results.sensitivity("mean_population")["total"].tolist() == [pytest.approx(1, abs=0.3), 0]
+    text = prose(results)
+    assert "For mean population, the largest total index is that of species.arrivals" in text
+    assert "carnivore_fraction does not vary" in text
+    assert clashes(pictures(results)["sensitivity"]) == []
+
+
+def test_another_sampled_design_gets_a_reason_and_scatter_plots():
+    results = sampled("latin_hypercube")
+    assert "gives no Sobol indices" in prose(results)
+    assert "sensitivity" not in pictures(results)
+    assert clashes(pictures(results)["response-1"]) == []
+
+
+def test_folders_are_paired_only_if_their_seeds_match():
+    first, same, other = (experiment(BARE | {"name": n}, seed=s) for n, s in (("a", 1), ("b", 1), ("c", 2)))
+    paired, unpaired = table_rows([first, same, other], "Differences from a")
+    assert (paired["Scenario"].detail, paired[POPULATION].detail) == ("", "0 to 0")
+    assert unpaired["Scenario"].detail == "unpaired"
+    assert "different seeds" in prose([first, other])
+    assert "different seeds" not in prose([first, same])
+
+
+def test_folders_that_cannot_be_compared_are_refused(scenarios, grid):
+    for folders, message in (([scenarios, grid], "sweeps differ"), ([grid, grid], "given twice")):
+        with pytest.raises(evosim.ConfigError, match=message):
+            as_study(folders)
+
+
+def test_events_and_introductions_are_measured_by_each_points_own_settings():
+    hare = {"name": "hare", "diet": "herbivore", "body_size": 2, "round": 30, "population": 6, "count": 9}
+    config = {
+        "scale": 0.1,
+        "record.tables": ["rounds", "introduced"],
+        "climate": {"amplitude": 0, "events": [{"round": 22, "shift": 9}]},
+        "introductions": [hare],
+        "sweep": {"vary": {"climate.events.0.round": [22, 30]}},
+    }
+    study = as_study(experiment(config))
+    rows = table_rows(study, "Resistance and recovery")
+    assert [row["Event"].text for row in rows] == ["+9 for 1 round from 22", "+9 for 1 round from 30"]
+    assert [row["Population: resistance"].text for row in rows] == ["0%", "0%"]
+    assert rows[1]["Population: recovery (rounds)"].text == "never"
+    ends = table_rows(study, "How each design ended")
+    assert [row["Chance that any is alive at the end"].text for row in ends] == ["100%", "0%"]
+
+
+def test_a_cap_on_the_runs_read_is_stated(scenarios, monkeypatch):
+    monkeypatch.setattr("evosim.report.ecosystem.reading.MOST_RUNS_READ", 6)
+    assert "the first 2 of 5 replicates" in prose(scenarios)
+
+
+def test_a_model_without_sections_gets_the_general_ones(scenarios):
+    assert find_sections("evosim.ecosystem.model").__module__ == "evosim.report.ecosystem"
+    (findings, _) = find_sections("elsewhere.weather.model")(as_study(scenarios))
+    assert "Mean species" in findings.parts[0].header

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import nbformat
+import pytest
+from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import run_sync
+from nbclient import NotebookClient
+
+NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+
+# Every cell runs as written, from an empty namespace, but experiments are smaller.
+SHRINK = """
+%reset -f
+def shrink():
+    import evosim
+    from evosim.api.experiments import run_experiment
+
+    def smaller(config=None, overrides=None, **options):
+        less = {"scale": 0.02} | ({"sweep.samples": 4} if config == "sensitivity" else {})
+        return run_experiment(config, (overrides or {}) | less, **options | {"replicates": 2, "workers": 1})
+
+    evosim.run_experiment = smaller
+
+shrink()
+"""
+
+
+@pytest.fixture(scope="module")
+def kernel():
+    """Shared, since starting one and loading the libraries takes longer than most notebooks."""
+    manager = AsyncKernelManager()
+    yield manager
+    if manager.has_kernel:
+        run_sync(manager.shutdown_kernel)(now=True)
+
+
+def test_there_are_five_and_none_holds_outputs():
+    assert len(NOTEBOOKS) == 5
+    for path in NOTEBOOKS:
+        assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    notebook = nbformat.read(path, 4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{SHRINK}\n%cd -q {tmp_path}"))
+    client = NotebookClient(notebook, km=kernel, timeout=600)
+    try:
+        client.execute()
+    finally:
+        client.kc.stop_channels()
+
+    for cell in (cell for cell in notebook.cells[1:] if cell.cell_type == "code"):
+        shown = [kind for output in cell.outputs for kind in output.get("data", ())]
+        assert shown, cell.source
+        assert shown.count("image/png") == ("plot" in cell.source.replace("plots\n", "")), cell.source
+        assert not any("Warning" in output.get("text", "") for output in cell.outputs), cell.outputs

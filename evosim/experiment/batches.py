@@ -24,6 +24,8 @@ from evosim.experiment.atomic import UNFINISHED, replacing
 #: Such files get removed, so no user's file may have such a name by chance, as 20240101-20240131 would.
 _NAME = re.compile(r"from-run-\d{8}-[0-9a-f]{8}\.parquet")
 _NOTES = b"evosim"
+#: A reader can skip the groups that lack its runs, as it must when shards have interleaved them.
+ROWS_IN_A_GROUP = 2**15
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buf
         store_schema=False,
         write_statistics=["run"],
     ) as writer:
-        writer.write_table(table)
+        writer.write_table(table, ROWS_IN_A_GROUP)
         if notes:
             writer.add_key_value_metadata(notes)
     return sink.getvalue()

@@ -97,10 +97,21 @@ class StoredRuns:
             raise ConfigError(f"{batch.path(table)} is damaged. {HOW_TO_MEND}")
         file = pq.ParquetFile(pa.BufferReader(content))
         present = set(file.schema_arrow.names)
-        rows = file.read([name for name in schema.names if name in present], use_threads=False)
+        columns = [name for name in schema.names if name in present]
+        rows = file.read_row_groups(_groups_with(runs, file.metadata), columns, use_threads=False)
         if len(runs) < batch.summary.num_rows:
             rows = rows.filter(np.isin(rows["run"].to_numpy(), runs))
         return _conform(rows, schema)
+
+
+def _groups_with(runs: np.ndarray, file: pq.FileMetaData) -> list[int]:
+    """The row groups that may hold these runs. `run` is the first column; an empty group has no bounds."""
+    bounds = [file.row_group(group).column(0).statistics for group in range(file.num_row_groups)]
+    return [
+        group
+        for group, held in enumerate(bounds)
+        if held is not None and held.has_min_max and ((held.min <= runs) & (runs <= held.max)).any()
+    ]
 
 
 def _conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:

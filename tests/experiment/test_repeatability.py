@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import evosim
-from evosim.experiment import reader, runner, tasks
+from evosim.experiment import batches, reader, runner, tasks
 from tests.experiment.jobs import (
     CELLS,
     PATIENCE,
@@ -46,6 +46,7 @@ def test_any_number_of_worker_processes_gives_the_same_games():
 def test_the_sizes_of_tasks_batches_and_pieces_change_nothing(alone, monkeypatch):
     monkeypatch.setattr(tasks, "LARGEST_TASK_BYTES", 60_000)
     monkeypatch.setattr(runner, "BATCH_BYTES", 0)
+    monkeypatch.setattr(batches, "ROWS_IN_A_GROUP", 100)
     monkeypatch.setattr(reader, "ROWS_AT_ONCE", 2000)
     results = run_small("out", replicates=10, workers=2)
     assert len(list(Path("out/runs").iterdir())) > 1

@@ -50,7 +50,7 @@ def _read(file: InputFile, column: str, time: str | None, where: Where) -> Serie
     table = read_table(file, [column, *([time] if time else []), *dict(where)])
     position = table.column(column)
     rows, notes = _without_footer(table, _matching(table, dict(where)))
-    if rows and _gives_units(rows[0], position):
+    if rows and _gives_units(rows[0]):
         notes.append(f"{file.name}: took line {rows.pop(0).line} for units, and left it out")
     if time is not None:
         rows = _in_time_order(table, rows, table.column(time))
@@ -93,10 +93,10 @@ def _comparable(cell: str) -> object:
         return fold(cell)
 
 
-def _gives_units(row: Row, position: int) -> bool:
-    """A second header row, such as `UTC, degree_C`: words where the values belong, and no number at all."""
+def _gives_units(row: Row) -> bool:
+    """A second header row, such as `UTC, W m-2`, holds no number."""
     has_number = any(re.search(r"(?<![\w^/-])-?\d", cell) for cell in row.cells)
-    return not has_number and not is_missing(row.cells[position]) and len(row.cells) > 1
+    return not has_number and len(row.cells) > 1
 
 
 def _without_footer(table: Table, rows: list[Row]) -> tuple[list[Row], list[str]]:

@@ -95,6 +95,7 @@ def test_where_chooses_one_series_of_a_long_table():
     [
         (CLEAN + "Source: our own buoy\n", "left out the footer from line 6"),
         (CLEAN + "Mean,0.84\n", "left out the footer from line 6"),
+        (HEADER + "a,-\n" + "".join(ROWS), "took line 2 for units, and left it out"),
         (HEADER + ",W m-2\n" + "".join(ROWS), "took line 2 for units, and left it out"),
     ],
 )

@@ -74,7 +74,7 @@ def rules_in_play(games: int) -> Row:
     counts = rules_reached(games)
     rarest = min(counts, key=counts.__getitem__)
     reached = sum(count > 0 for count in counts.values())
-    result = f"{reached} of {len(counts)}; the rarest, {rarest}, {counts[rarest]} times"
+    result = f"{reached} of {len(counts)}; rarest: {rarest} ({counts[rarest]})"
     return Row(f"tabletop: rules reached in {games:,} heuristic games", result, "all", reached == len(counts))
 
 

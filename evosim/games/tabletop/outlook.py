@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from evosim.games.tabletop.species import Species, attack_size, defences, with_neighbours
+from collections.abc import Callable
+from functools import lru_cache
+
+from evosim.games.tabletop.species import Row, Species, attack_size, defences, with_neighbours
 from evosim.games.tabletop.view import TabletopView, rounds_left
 
 #: What another player's food card is expected to add.
@@ -14,13 +17,12 @@ Neighbourhood = tuple[Species, Species | None, Species | None]
 class Rivals:
     """The other seats' species, as prey and as threats."""
 
-    def __init__(self, view: TabletopView) -> None:
-        rows = [player.species for seat, player in enumerate(view.players) if seat != view.seat]
+    def __init__(self, rows: tuple[Row, ...], hard_shell: int) -> None:
         self.count = len(rows)
         self.prey: list[Neighbourhood] = [trio for row in rows for trio in with_neighbours(row)]
         self.hunters = [species for species, _, _ in self.prey if "carnivore" in species.traits]
         self.appetite = sum([s.population for s, _, _ in self.prey if "carnivore" not in s.traits])
-        self.hard_shell = view.settings.traits.hard_shell
+        self.hard_shell = hard_shell
         self._meat: dict[tuple[object, ...], float] = {}
 
     def meat_for(self, hunter: Species) -> float:
@@ -40,13 +42,18 @@ class Rivals:
         return sum([defences(hunter, prey, left, right, self.hard_shell) == () for hunter in self.hunters])
 
 
+#: The others' species stay as they are while a seat plays card after card.
+_rivals: Callable[..., Rivals] = lru_cache(maxsize=32)(Rivals)
+
+
 class Outlook:
     def __init__(self, view: TabletopView) -> None:
-        self.rivals = rivals = Rivals(view)
+        rows = [player.species for player in view.players]
+        others = (*rows[: view.seat], *rows[view.seat + 1 :])
+        self.rivals = rivals = _rivals(others, view.settings.traits.hard_shell)
         #: The seat's own species, as they will be once revealed.
         self.row = tuple([species.revealed() for species in view.species])
         self.places = with_neighbours(self.row)
-        rows = [player.species for player in view.players]
         self.rounds_left = rounds_left(view.settings, view.round, view.last_round, view.deck_size, rows)
         own_card = view.food_card.food if view.food_card else USUAL_FOOD_CARD
         plants = max(0.0, view.hole + own_card + USUAL_FOOD_CARD * rivals.count)

@@ -42,7 +42,7 @@ class Civilisations(Game[CivilisationsSettings]):
         return ledger.COLUMNS
 
     def searches(self, view: CivilisationsView) -> bool:
-        # Most developments pay off long after a play-out ends. Dealings with other peoples don't.
+        # Most developments pay off long after a play-out ends. Dealings with other peoples pay at once.
         step = view.step
         if step.kind in ("column", "extra"):
             return COLUMNS[step.what] == "action" and any(view.people.met)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -76,6 +77,27 @@ def toll_cost(people: People, effects: Culture) -> float:
     # Up to two dice can't fail, so the first tolls are cheap.
     cheap = before < 2 or before > HOPELESS_TOLL
     return TOLL_DIE_WORTH * (after - before) * (0.4 if cheap else 1.0)
+
+
+def prospect(people: People, living: tuple[int, ...]) -> float:
+    """The logarithm of the population, plus a worth for what will change it.
+
+    Most weights are rounded from a logistic fit to the winners of games between two heuristic bots. Those
+    seldom lack anything or win by war, so the weights for needs and combat are guesses.
+    """
+    if not people.population:
+        return -math.inf
+    culture = people.culture
+    # Each failed mission makes the next one easier.
+    missions = sum([move.kind == "convert" and move.what in living for move in people.failures])
+    return (
+        math.log(people.females + 0.5 * people.males)
+        + 0.45 * people.females / people.population
+        + 0.07 * (culture.zeal + culture.devotion + missions)
+        + 0.04 * culture.combat
+        + 0.01 * (culture.growth - people.toll)
+        - (0.2 if people.in_eden else 0.6) * len(culture.lacks)
+    )
 
 
 def tries(roll: Roll, rolls: Rolls) -> float:

@@ -135,7 +135,10 @@ class CivilisationsSettings(GameSettings):
     turn_cap: Annotated[int, Whole(1, 1_000_000)] = setting(
         100, "Generations after which a game is stopped, with no winner."
     )
-    search: SearchSettings = setting(SearchSettings(candidates=4), "How hard the search bot thinks.")
+    # Longer play-outs add more luck than foresight.
+    search: SearchSettings = setting(
+        SearchSettings(playouts=96, candidates=3, horizon=1), "How hard the search bot thinks."
+    )
     developments: Developments = setting(Developments(), "What the gods can propose.")
     map: tuple[Annotated[str, MapRow()], ...] = setting(STANDARD_MAP, "The known world, from north to south.")
     generation_years: Years = setting(32, "The length of a generation, which limits its rounds of combat.")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -10,8 +9,10 @@ from typing import Any
 from evosim.games.civilisations import columns, contact, council, life, war
 from evosim.games.civilisations.entries import COLUMNS
 from evosim.games.civilisations.moves import FORBID, NO, NOBODY, TOLERATE, YES, Move, Step
+from evosim.games.civilisations.outlook import prospect
 from evosim.games.civilisations.table import Table
 from evosim.games.civilisations.view import CivilisationsView
+from evosim.games.rng import Rng
 
 #: How the game ends, by the fate of the winner's last rival.
 LAST_GOD = {
@@ -69,9 +70,12 @@ def generation(living: tuple[int, ...], first: bool, extra_column: bool) -> tupl
 
 
 class CivilisationsState(Table):
-    telling_lead = 0.5
+    telling_lead = 0.35
     #: The part of the generation in progress, and the last one that the transcript has a heading for.
     _part = _headed = ""
+    #: In a play-out, the key to a separate stream of dice for each step. Without it, moves that roll
+    #: different numbers of dice would shift all later rolls, and `search` would mostly compare luck.
+    luck: int | None = None
 
     def options(self) -> Iterable[Move]:
         return DECISIONS[self.step.kind][0](self)
@@ -86,6 +90,8 @@ class CivilisationsState(Table):
             if not self.agenda and not self._next_generation():
                 return
             self.step = step = self.agenda.pop()
+            if self.luck is not None:
+                self.rng = Rng(self.luck, self.turn, len(self.agenda), step.kind)
             if self.narrated:
                 column = COLUMNS[step.what].title() if step.kind == "column" else self._part
                 self._part = HEADINGS.get(step.kind, column)
@@ -119,20 +125,7 @@ class CivilisationsState(Table):
         return [people.population for people in self.peoples]
 
     def prospects(self) -> Sequence[float]:
-        """The logarithm of the population, plus a rough worth for what will change it."""
-        return [
-            math.log(people.females + 0.5 * people.males)
-            + 0.2 * (culture.combat + culture.zeal + culture.devotion)
-            # A failed mission makes the next one easier, which is worth almost as much as zeal.
-            + 0.15 * sum([move.kind == "convert" and move.what in self.living for move in people.failures])
-            + 0.02 * culture.growth
-            - 0.05 * min(people.toll, 8)
-            - (0.2 if people.in_eden else 0.6) * len(culture.lacks)
-            if people.population
-            else -math.inf
-            for people in self.peoples
-            for culture in [people.culture]
-        ]
+        return [prospect(people, self.living) for people in self.peoples]
 
     def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         return self.ledger.records(self.peoples, self.settings.world.terrain)

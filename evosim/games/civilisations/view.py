@@ -50,12 +50,8 @@ class CivilisationsView(View):
         state = CivilisationsState(self.settings, Setup(rng))
         state.seat, state.turn, state.living = self.seat, self.turn, self.living
         state.peoples, state.step, state.agenda = list(self.peoples), self.step, list(self.agenda)
-        state.extras, state.motion, state.decrees, state.wars = (
-            self.extras,
-            self.motion,
-            self.decrees,
-            self.wars,
-        )
+        state.extras, state.motion = self.extras, self.motion
+        state.decrees, state.wars, state.luck = self.decrees, self.wars, rng.key()
         return state
 
     def render(self, names: Sequence[str]) -> str:

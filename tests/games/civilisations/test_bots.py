@@ -103,6 +103,17 @@ def test_a_god_attacks_the_weak_and_not_the_strong(bot):
     assert decide(MODEL.bot(bot, state.settings), state, Rng(1)) == Move("attack", 2)
 
 
+def test_play_outs_meet_the_same_dice_whatever_was_rolled_before():
+    view, extras = settled().view(0), []
+    for first in (view.catalogue["Gathering"].move, PASS):
+        guess = view.guess(Rng(3))
+        guess.apply(first)
+        while not guess.extras:
+            guess.apply(PASS)
+        extras.append((guess.extras, guess.rng.roll(10)))
+    assert extras[0] == extras[1]
+
+
 def test_a_seed_gives_the_same_game_until_the_version_changes():
     """Stored games are replayed from their seeds. If the play here changes, raise `Civilisations.version`."""
     config = {"model": "civilisations", "players": ["warlord", "missionary"], "map": ["PF"]}

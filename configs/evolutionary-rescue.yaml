@@ -20,4 +20,5 @@ scenarios:
 
 sweep:
   vary:
-    climate.trend: [0, 0.001, 0.002, 0.003, 0.004]
+    # By the last round these have added 0 to 1.6. The watering hole is dry beyond 1.
+    climate.trend: [0, 0.002, 0.003, 0.0035, 0.004]

@@ -48,8 +48,9 @@ def overview(study: Study, columns: Sequence[str]) -> Overview:
 
 def as_html(title: str, rows: Sequence[Sequence[str]], notes: Iterable[str]) -> str:
     """The first row is the header."""
+    cell = '<{0} style="padding: 0.1em 0.7em; text-align: right">{1}</{0}>'
     lines = [
-        "".join(f"<{'td' if index else 'th'}>{escape(cell)}</{'td' if index else 'th'}>" for cell in row)
+        "".join(cell.format("td" if index else "th", escape(text)) for text in row)
         for index, row in enumerate(rows)
     ]
     table = f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -100,6 +100,9 @@ class Explorer:
 
     def _slider(self, widgets: Any, slider: _Slider) -> Any:
         start = _value_in(self.run, slider.key)
+        if slider.key == "watering_hole.size" and start:
+            # Configs differ a hundredfold in this one.
+            slider = replace(slider, high=3 * start, step=start / 100)
         widget = (widgets.IntSlider if slider.form == "d" else widgets.FloatSlider)(
             value=start,
             min=min(slider.low, start),

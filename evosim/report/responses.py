@@ -135,7 +135,7 @@ def _draw(
     (_draw_samples if study.sampled else _draw_grid)(ax, study, measure, key, flagged)
     name = wrapped(key.replace(".", ". "), 16 if narrow else 30).replace(". ", ".")
     label_axes(
-        ax, name, measure.label.replace(" (", "\n(") if narrow else measure.label, ticks=3 if narrow else 4
+        ax, name, measure.label.replace(" (", "\n(") if narrow else measure.label, ticks=2 if narrow else 5
     )
     if not is_numeric(study.summary[key]):
         name_columns(ax, [setting_text(value) for value in axis_values(study, key)])

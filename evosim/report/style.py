@@ -23,7 +23,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from evosim.report.colours import GREY, PALETTE
 from evosim.report.words import number, wrapped
@@ -171,21 +171,39 @@ def tick_text(value: float, _position: Any = None) -> str:
     return f"{round(value, 12) + 0.0:,.7g}".replace("-", "−")
 
 
+class _FewLogTicks(Locator):
+    """The finest round numbers of which at most `most` fall in view, but two if it can."""
+
+    _STEPS = ((1,), (1, 3), (1, 2, 5), (1, 1.5, 2, 3, 5, 7), (1, 1.2, 1.4, 1.6, 2, 2.5, 3, 4, 5, 6, 7, 8, 9))
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+
+    def __call__(self) -> list[float]:
+        low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
+        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        ticks: list[float] = []
+        for steps in self._STEPS:
+            finer = [
+                tick for power in powers for step in steps if low <= (tick := step * 10.0**power) <= high
+            ]
+            if len(finer) > self.most and len(ticks) > 1:
+                break
+            ticks = finer
+        return ticks[:: max(1, math.ceil(len(ticks) / self.most))]
+
+    def nonsingular(self, v0: float, v1: float) -> tuple[float, float]:
+        return (v0, v1) if 0 < v0 < v1 else (v1 / 10, v1 * 10) if v1 > 0 else (1, 10)
+
+
 def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
     """Few ticks, as ordinary numbers. A logarithmic axis needs this, since its own labels are mathtext."""
     if axis.get_scale() == "log":
-        low, high = sorted(axis.get_view_interval())
-        steps = (
-            (1.0,)
-            if high > 50 * low
-            else (1.0, 2.0, 5.0)
-            if high > 5 * low
-            else (1.0, 1.5, 2.0, 3.0, 5.0, 7.0)
-        )
-        axis.set_major_locator(LogLocator(subs=steps, numticks=most + 2))
+        axis.set_major_locator(_FewLogTicks(most))
         axis.set_minor_locator(NullLocator())
     else:
-        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole))
+        steps = [1, 2, 5, 10] if most > 2 else [1, 2, 3, 4, 5, 10]
+        axis.set_major_locator(MaxNLocator(most, steps=steps, integer=whole))
     axis.set_major_formatter(FuncFormatter(tick_text))
 
 

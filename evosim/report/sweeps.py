@@ -12,8 +12,8 @@ from evosim.report.heat_maps import heat_maps
 from evosim.report.indices import index_bars, indices_of
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
 from evosim.report.responses import Flag, response_curves, split_axis
-from evosim.report.study import Study
-from evosim.report.words import Measure, number
+from evosim.report.study import MOST_CASES, Study
+from evosim.report.words import Measure
 
 _MOST_AXES, _MOST_PAIRS, _MOST_SCENARIOS = 12, 3, 4
 
@@ -43,8 +43,12 @@ def sensitivity_findings(study: Study, measures: Sequence[Measure]) -> Iterator[
 
 
 def _total(row: dict) -> str:
-    low, high = (number(round(row[end], 2), digits=2) for end in ("total_low", "total_high"))
-    return f"{row['setting']} ({row['total']:.2f}; {low} to {high})"
+    interval = f"{row['total']:.2f}; {row['total_low']:z.2f} to {row['total_high']:.2f}"
+    return f"{row['setting']} ({interval.replace('-', '−')})"
+
+
+def _first_scenarios(study: Study, most: int) -> str:
+    return f" These are the first {most} of {len(study.scenarios)} scenarios." * (len(study.scenarios) > most)
 
 
 def _grid(study: Study, measures: Sequence[Measure], flag: Flag | None) -> Iterator[Part]:
@@ -56,13 +60,13 @@ def _grid(study: Study, measures: Sequence[Measure], flag: Flag | None) -> Itera
         caption = "Means over replicates" + (", with 95% intervals." if study.replicates > 1 else ".")
         if len(axes) > 1 and not split:
             caption += " Each is averaged over the other swept settings."
+        caption += _first_scenarios(study, MOST_CASES)
         draw = partial(response_curves, study, measures[:6], [key], flag)
         yield Picture(f"response-{index}", f"Response to {key}", caption + marks, draw)
     for index, (x, y) in enumerate(islice(combinations(axes, 2), _MOST_PAIRS), 1):
         scenarios = study.scenarios[:_MOST_SCENARIOS]
         caption = "Means over replicates" + (" and the other swept settings." if len(axes) > 2 else ".")
-        if len(study.scenarios) > len(scenarios):
-            caption += f" These are the first {len(scenarios)} of {len(study.scenarios)} scenarios."
+        caption += _first_scenarios(study, _MOST_SCENARIOS)
         shown = measures[: 4 if len(scenarios) == 1 else 2]
         draw = partial(heat_maps, study, shown, x, y, scenarios, flag)
         yield Picture(f"heat-map-{index}", f"{x} against {y}", caption + marks, draw)
@@ -77,6 +81,7 @@ def _sampled(study: Study, measures: Sequence[Measure], flag: Flag | None) -> It
         "Each dot is one sampled point's mean over replicates. All settings vary at once, so the scatter is "
         "mostly the others' doing. Lines join the means of equal shares of the points."
     )
+    caption += _first_scenarios(study, MOST_CASES)
     caption += f" Crosses: {flag.meaning}." if flag else ""
     for index, start in enumerate(range(0, min(len(study.axes), _MOST_AXES), 6), 1):
         draw = partial(response_curves, study, measures[:3], study.axes[start : start + 6], flag)

@@ -102,7 +102,10 @@ def test_an_axis_of_lists_keeps_its_order():
 
 
 def sampled(design):
-    vary = {"species.arrivals": {"from": 100, "to": 5000}, "predation.reach": {"from": 4, "to": 6}}
+    vary = {
+        "species.arrivals": {"from": 100, "to": 5000, "log": True},
+        "predation.reach": {"from": 4, "to": 6},
+    }
     sweep = {"design": design, "samples": 16, "vary": vary}
     return experiment(
         BARE

@@ -12,6 +12,7 @@ from evosim.report.study import Study
 from evosim.report.words import listed, number, plural, quoted
 
 _MOST_NAMED = 5
+_MANY_POINTS = 40
 _LONE_DRIFT = 0.1
 
 
@@ -32,6 +33,8 @@ def _named(study: Study, table: pd.DataFrame, details: Iterable[str]) -> str:
     labels = [study.label(row) for row in cases.loc[table["case"][:_MOST_NAMED]].to_dict("records")]
     if len(cases) == 1:
         return f"({next(iter(details))})"
+    if study.sampled:
+        return f"at {len(table):,} of the {len(cases):,} sampled settings"
     shown = labels if sum(map(len, labels)) <= 10 * _MOST_NAMED else labels[:2]
     names = [f"{quoted(label)} ({detail})" for label, detail in zip(shown, details, strict=False)]
     more = len(table) - len(names)
@@ -59,10 +62,10 @@ def _drift(study: Study) -> Iterator[str]:
         yield (
             f"Not settled: species_drift is clearly not 0 {_named(study, table, details)}. The number of "
             "species was still changing at the end, so these means depend on the length of the run."
-        )
+        ) + " Among so many settings, up to 5% are flagged by chance." * (study.points > _MANY_POINTS)
     elif study.replicates == 1 and (far := study.summary["species_drift"].abs() > _LONE_DRIFT).any():
+        where = f" in {far.sum():,} of {len(far):,} runs" if len(far) > 1 else ""
         yield (
-            f"species_drift is beyond ±{_LONE_DRIFT:.0%} in {far.sum():,} of {len(far):,} runs, so the "
-            "number of species may not have settled. It takes more replicates to tell that from a swing of "
-            "the climate."
+            f"species_drift is beyond ±{_LONE_DRIFT:.0%}{where}, so the number of species may not have "
+            "settled. It takes more replicates to tell that from a swing of the climate."
         )

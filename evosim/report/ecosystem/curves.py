@@ -70,6 +70,7 @@ def plot_curves(
             label_axes(panel, "Round" * bottom, label * (column == 0), title, ticks=6 if columns < 3 else 3)
             plain_ticks(panel.yaxis, 3, whole=row > 0)
             panel.tick_params(labelbottom=row == 2, labelleft=column == 0)
+    figure.align_ylabels([panel for panels in grid.values() for panel in panels[::columns]])
     for panel in grid["population"][::columns] + grid["species"][::columns]:
         _from_zero(panel)
     add_key(grid["population"][0], band_key(study) + _event_key(study), own_figure=True)

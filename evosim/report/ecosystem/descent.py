@@ -53,11 +53,12 @@ def descent_section(study: Study) -> Section:
 
 def descent_findings(study: Study) -> Iterator[Finding]:
     if "combinations" in study.tables and len(table := study.once(_commonest)):
-        top = table.loc[table["mean"].idxmax()]
+        # By the interval, since a share of the last few survivors of a collapse is large only by chance.
+        top = table.sort_values(["low", "mean"], ascending=False).iloc[0]
         case = next(case for case in study.cases if case.number == top["case"])
         where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
         yield Finding(
-            f"Under descent, the combination that spread furthest was the {top['combination']}, with "
+            f"Under descent, the combination that most surely spread was the {top['combination']}, with "
             f"{_SHARE.estimate(top['mean'], top['low'], top['high'])} of the final population{where}."
         )
 

@@ -196,4 +196,4 @@ def draw_case_dots(
         ax.axhspan(*stripe, color="#F4F4F4", linewidth=0, zorder=0)
     ax.grid(axis="x")
     name_rows(ax, [spaced(name) if row in ("trait", "group") else name for name in names], 48)
-    plain_ticks(ax.xaxis, 4)
+    plain_ticks(ax.xaxis, 6 if ax.get_xscale() == "log" else 4)

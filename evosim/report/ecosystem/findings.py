@@ -25,7 +25,9 @@ _SHARE = Measure("share", "Share", percent=True)
 
 
 def findings(study: Study) -> Iterator[Finding]:
-    for sentences in (_levels, _changes, _deaths, _winners, _certainty):
+    # The few sampled points that figures show are arbitrary, so who wins there is no finding.
+    details = () if study.sampled else (_deaths, _winners)
+    for sentences in (_levels, _changes, *details, _certainty):
         if text := " ".join(sentences(study)):
             yield Finding(text)
 
@@ -67,6 +69,9 @@ def _levels(study: Study) -> Iterator[str]:
     low, high = table.iloc[[0, -1]].to_dict("records")
     if low["mean"] == high["mean"]:
         yield f"The mean population was the same throughout: {_estimate(POPULATION, low)}."
+    elif study.sampled:
+        least, most = (_estimate(POPULATION, row) for row in (low, high))
+        yield f"Over the sampled points, the mean population ran from {least} to {most}."
     else:
         most, least = (f"{quoted(study.label(row))}, at {_estimate(POPULATION, row)}" for row in (high, low))
         yield f"The mean population was highest in {most}, and lowest in {least}."
@@ -79,18 +84,22 @@ def _changes(study: Study) -> Iterator[str]:
     for measure, subject in ((POPULATION, against), (SPECIES, "The number of species")):
         rows = differences(study, measure).dropna(subset="difference").to_dict("records")
         rows.sort(key=lambda row: -abs(row["difference"]))
-        clear = [row for row in rows if is_clear(row) or (row["n"] == 1 and row["difference"])]
+        clear = [row for row in rows if _differs(row)]
         sides = [
             f"{word} in {briefly([_change(study, row) for row in some])}"
             for word, sign in (("lower", -1), ("higher", 1))
             if (some := [row for row in clear if sign * row["difference"] > 0])
         ]
-        unclear = [study.label(row) for row in rows if row not in clear]
+        unclear = [study.label(row) for row in rows if not _differs(row)]
         rest = f", with no clear difference in {_where(unclear, len(rows))}" if unclear else ""
         if sides:
-            yield f"{subject} was {'clearly ' * (study.replicates > 1)}{', and '.join(sides)}{rest}."
+            yield f"{subject} was {'clearly ' * all(map(is_clear, clear))}{', and '.join(sides)}{rest}."
         elif rows:
             yield f"{subject} showed no clear difference."
+
+
+def _differs(row: Mapping[str, Any]) -> bool:
+    return is_clear(row) or (row["n"] == 1 and row["difference"] != 0)
 
 
 def _change(study: Study, row: Mapping[str, Any]) -> str:

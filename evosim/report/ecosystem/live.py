@@ -29,6 +29,7 @@ class LiveCurves:
             label_axes(ax, "Round" if ax is self._grid[-1] else "", label)
             plain_ticks(ax.yaxis, 4)
             ax.set_xmargin(0)
+            ax.yaxis.set_label_coords(-0.09, 0.5)
         self.kept, self.current = self._lines(linestyle="--", alpha=0.5), self._lines()
         named = [(self.current[column], name) for column, (_, _, name) in _CURVES.items() if name]
         named.append((self.kept["population"], "Kept run"))

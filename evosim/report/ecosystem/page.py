@@ -17,10 +17,10 @@ from evosim.report.ecosystem.introductions import introduction_findings, introdu
 from evosim.report.ecosystem.measures import COLLAPSE, DIETS, HEADLINE, VARIABILITY
 from evosim.report.ecosystem.summaries import drift_flag, with_collapse
 from evosim.report.estimates import differences, differences_table, means_table
-from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
+from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
-from evosim.report.words import listed
+from evosim.report.words import listed, setting_text
 
 _CLOSE_UP_ROUNDS = 200
 
@@ -52,17 +52,17 @@ def _findings(study: Study) -> Iterator[Part]:
             yield Picture("differences", table.title, caption, partial(plot_differences, study, HEADLINE))
     means = means_table(study, HEADLINE)
     yield replace(means, folded=len(means.rows) > MOST_CASES)
-    if not study.sampled or "survival" in study.tables:
+    if not study.sampled:
         yield winners_table(study)
 
 
-def _scope(study: Study) -> Iterator[Paragraph]:
+def _scope(study: Study) -> Iterator[Part]:
     """What the detailed figures leave out."""
     sentences, finished = [], study.summary["case"].nunique()
     if len(study.cases) < finished:
         sentences.append(
-            f"From here on, figures show {len(study.cases)} of the {finished:,} settings, and so do the "
-            "findings on traits and deaths. The functions in evosim.plots draw any other, chosen with `only`."
+            f"From here on, figures show {len(study.cases)} of the {finished:,} settings. The functions in "
+            "evosim.plots draw any other, chosen with `only`."
         )
     if study.replicates > reading.replicates_read(study):
         sentences.append(
@@ -74,6 +74,9 @@ def _scope(study: Study) -> Iterator[Paragraph]:
         sentences.append(f"Some figures are missing, because record.tables leaves out {listed(absent)}.")
     if sentences:
         yield Paragraph(" ".join(sentences))
+    if study.sampled:
+        rows = [[case.label, *map(setting_text, case.point.values())] for case in study.cases]
+        yield Table("The sampled points shown", ["Point", *study.axes], rows)
 
 
 def _picture(
@@ -166,7 +169,10 @@ def _traits(study: Study) -> Iterator[Picture]:
         title = "What each trait does for survival"
         yield _picture(study, traits.plot_trait_effects, title, traits.effects_caption(study) + intervals)
     if {"traits", "rounds"} <= study.tables:
-        caption = "Averaged over replicates and over short spans of rounds. Each panel has its own scale."
+        caption = (
+            "Averaged over replicates and over short spans of rounds. Each panel has its own scale, and a "
+            "curve breaks off where hardly any species are left."
+        )
         yield _picture(study, traits.plot_traits, "Trait prevalence", caption)
     for diet in DIETS if "lifetimes" in study.tables else ():
         caption = (

@@ -38,6 +38,8 @@ _LIFETIMES = {
     "mean_food_eaten": "Food eaten in a life (units)",
     "mean_population": "Population (individuals)",
 }
+#: The shares of the last few survivors of a crash would set the scale.
+_FEWEST_SPECIES = 30
 _SPLITS = ("scenario", "size", "trait")
 _TRAIT_DASHES = ("-", "--", ":")
 
@@ -76,6 +78,8 @@ def plot_traits(
         for case in cases:
             line, everyone = timelines[case.number], totals[case.number].values["species"]
             share = mean_of(_percent(line.values[name], everyone))
+            alive = mean_of(everyone)
+            share[alive < min(_FEWEST_SPECIES, alive.max() / 20)] = np.nan
             panel.plot(line.rounds, share, color=case.colour, linestyle=case.dash, linewidth=0.9)
         panel.set_xmargin(0)
         label_axes(panel, "Round", label, spaced(name), ticks=2 if len(grid) > 1 else 5)

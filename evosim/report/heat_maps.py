@@ -18,7 +18,7 @@ from evosim.report.study import Sources, Study, as_study
 from evosim.report.style import colour_bar, draw_cells, name_columns, one_panel, panels, styled
 from evosim.report.words import Measure, as_measure, setting_text, wrapped
 
-_MOST_NAMES = 12
+_MOST_NAMES, _FULL_SIZE_CROSSES = 12, 30
 
 
 @styled
@@ -77,13 +77,16 @@ def _draw(
     table = means(study, measure, ["scenario", x, y])
     table = table[table["scenario"].isin(scenarios)].assign(value=table["mean"] * measure.factor)
     flagged = study.summary[study.summary["case"].isin(flag.cases if flag else [])].drop_duplicates("case")
+    shrink = min(1, _FULL_SIZE_CROSSES / max(len(rows), len(columns)))
     for ax, name in zip(grid, scenarios, strict=True):
         own, cells = table[table["scenario"] == name], np.full((len(rows), len(columns)), np.nan)
         cells[places(own)] = own["value"]
         mesh = draw_cells(ax, cells, SEQUENTIAL, table["value"].min(), table["value"].max())
         row, column = places(flagged[flagged["scenario"] == name])
         for colour, width in (("white", 2.2), ("black", 0.9)):
-            ax.plot(column + 0.3, row + 0.3, color=colour, **cross(3.5 + width / 3, width))
+            ax.plot(
+                column + 0.3, row + 0.3, color=colour, **cross(shrink * (3.5 + width / 3), shrink * width)
+            )
         name_columns(ax, columns)
         step = -(-len(rows) // _MOST_NAMES)
         ax.set_yticks(range(0, len(rows), step), [wrapped(text, 16, 2) for text in rows[::step]])

@@ -58,7 +58,7 @@ def descent_findings(study: Study) -> Iterator[Finding]:
         case = next(case for case in study.cases if case.number == top["case"])
         where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
         yield Finding(
-            f"Under descent, the combination that most surely spread was the {top['combination']}, with "
+            f"Under descent, the combination that spread most was the {top['combination']}, with "
             f"{_SHARE.estimate(top['mean'], top['low'], top['high'])} of the final population{where}."
         )
 

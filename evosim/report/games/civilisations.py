@@ -169,7 +169,9 @@ def _death_parts(study: Study, deaths: pd.DataFrame) -> Iterator[Part]:
     )
     caption = "The share of all those alive in a generation who die in it, averaged over games."
     yield Picture("deaths", "Deaths by generation and cause", caption, lambda: draw_deaths(study))
-    caption = "Each game with a death counts alike, however large its peoples. With 95% intervals."
+    caption = (
+        "With 95% intervals. Games count alike, but within one the late, crowded generations count most."
+    )
     yield rates_table(study, "Shares of a game's deaths", deaths, "cause", caption)
 
 

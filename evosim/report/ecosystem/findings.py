@@ -83,7 +83,7 @@ def _changes(study: Study) -> Iterator[str]:
     against = f"Against {quoted(study.label(study.baseline))}, the population"
     for measure, subject in ((POPULATION, against), (SPECIES, "The number of species")):
         rows = differences(study, measure).dropna(subset="difference").to_dict("records")
-        rows.sort(key=lambda row: -abs(row["difference"]))
+        rows.sort(key=lambda row: -abs(row["difference"]) / (row["baseline_mean"] or 1))
         clear = [row for row in rows if _differs(row)]
         sides = [
             f"{word} in {briefly([_change(study, row) for row in some])}"

@@ -53,6 +53,8 @@ class Game(Model[S]):
     title: ClassVar[str]
     #: What `State.turn` counts, and the unit of `length`.
     turn_name: ClassVar[str] = "turn"
+    #: Whether seats know things that others don't, so that people at one keyboard must take turns to look.
+    has_secrets: ClassVar[bool] = True
     #: `heuristic`, and each style that the settings' `Bots` names. They keep nothing between decisions.
     bots: ClassVar[Mapping[str, Bot]]
     #: Rough time for one seat of one game between heuristic bots, and for a seat with the default search.

@@ -123,6 +123,9 @@ class Terminal:
             self.earlier.clear()
 
     def _hand_over(self, seat: int) -> None:
+        if not self.game.has_secrets:
+            self.read[seat], self.reader = self.read.get(self.reader, 0), seat
+            return
         if self.reader is not None:
             ask(f"\n{self.names[self.reader]}, press Enter to hide your cards. ")
             # The second code clears what has scrolled off the screen. Click drops both from a pipe.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
 from evosim.config.kinds import Text
 
@@ -15,6 +15,10 @@ class CardText(Text):
 
     def parse(self, value: Any) -> str:
         return super().parse(" ".join(value.split()) if isinstance(value, str) else value)
+
+
+#: A designer's own remarks on a card.
+Notes = Annotated[str, CardText(2000)]
 
 
 def without_bold(text: str) -> str:

@@ -103,6 +103,12 @@ def test_people_at_one_keyboard_see_their_cards_only_after_it_is_passed():
     assert "Ada, press Enter to hide your cards" in parts[1] and "Ada puts" not in parts[2]
 
 
+def test_people_share_the_screen_in_a_game_without_secrets():
+    arguments = "civilisations --seed 5 --seat 1 --seats 2 --name Ada --name Ben"
+    output = CliRunner().invoke(play, arguments, input="1\n" * 6, catch_exceptions=False).output
+    assert "Ada, choose" in output and "Ben, choose" in output and "Pass the keyboard" not in output
+
+
 def test_plays_can_be_taken_back_until_they_show_something():
     rest = [1] * 400
     direct = session("--seat 1", 1, *rest)

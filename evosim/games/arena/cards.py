@@ -12,7 +12,7 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Number, Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
-from evosim.games.text import CardText
+from evosim.games.text import CardText, Notes
 
 ATTRIBUTES = ("strength", "speed", "wits", "charm")
 STANDARD_CARDS = Path(__file__).with_name("cards.csv")
@@ -40,7 +40,6 @@ class Card(NamedTuple):
 
 
 Name = Annotated[str, CardText(60)]
-Notes = Annotated[str, CardText(1000)]
 Level = Annotated[float, Number(0, 10)]
 Signed = Annotated[float, Number(-10, 10)]
 

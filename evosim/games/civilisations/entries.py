@@ -9,11 +9,12 @@ from typing import Annotated, Any
 
 from evosim.config.errors import ConfigError, Place, Problem, nearest, unknown
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, Text, Whole, fold
+from evosim.config.kinds import Choice, Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.civilisations.notation import PartDice, PerCent, WholeDice
 from evosim.games.civilisations.world import LANDS
+from evosim.games.text import CardText, Notes
 
 #: In playing order, which is also their number on the die for the extra column.
 COLUMNS = ("economy", "social", "technology", "faith", "action", "evolution")
@@ -25,7 +26,7 @@ PERSECUTION = "persecution"
 MOST_ENTRIES = 1000
 
 
-class Name(Text):
+class Name(CardText):
     """A name that can stand in a list within one cell."""
 
     splits = True
@@ -37,7 +38,7 @@ class Name(Text):
         name = super().parse(value)
         if mark := re.search(r"[,;+|]", name):
             raise ValueError(f"{name!r} must be one name, without {mark[0]!r}")
-        return " ".join(name.split())
+        return name
 
 
 Named = Annotated[str, Name()]
@@ -69,7 +70,7 @@ class Entry(Settings):
     eases: Named | None = setting(None, "A toll that it addresses.")
     eases_dice: TollDice = setting(0.0, "Dice that it takes off that toll.")
     lasts: Annotated[int, Whole(0, 1000)] = setting(0, "Generations that a decree lasts; 0 is for ever.")
-    notes: Annotated[str, Text(1000)] | None = setting(None, "Your own remarks, which the game ignores.")
+    notes: Notes | None = setting(None, "Your own remarks, which the game ignores.")
 
     def conflicts(self) -> Iterator[Conflict]:
         if self.column == COUNCIL:

@@ -23,6 +23,7 @@ class Civilisations(Game[CivilisationsSettings]):
     settings = CivilisationsSettings
     headline = ("length", "wars", "first_seat_share", "capped")
     turn_name = "generation"
+    has_secrets = False
     bots = STYLES
     seat_seconds = 0.009
     search_seconds = 1.5

@@ -10,18 +10,18 @@ from typing import Annotated, Any, NamedTuple
 
 from evosim.config.errors import ConfigError, Problem
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, Text, Whole, fold
+from evosim.config.kinds import Choice, Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.microbes.abilities import Ability, ActionText, AttachText
+from evosim.games.text import CardText, Notes
 
 STANDARD_CARDS = Path(__file__).with_name("cards.csv")
 MICROBE, FOOD, MUTATION = "microbe", "food", "mutation"
 ANY_PHYLUM = "any"
 NOTHING = Ability()
 
-Name = Annotated[str, Text(40)]
-Notes = Annotated[str, Text(2000)]
+Name = Annotated[str, CardText(40)]
 Amount = Annotated[int, Whole(0, 99)]
 Change = Annotated[int, Whole(-99, 99)]
 Action = Annotated[Ability, ActionText()]

@@ -13,8 +13,8 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Whole, fold
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
-from evosim.games.microbes.cards import Card, Name, Notes
-from evosim.games.text import counted
+from evosim.games.microbes.cards import Card, Name
+from evosim.games.text import Notes, counted
 
 STANDARD_DECKS = Path(__file__).with_name("decks.csv")
 LARGEST_DECK = 1000

@@ -10,7 +10,7 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole
 from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
-from evosim.games.text import CardText
+from evosim.games.text import Notes
 
 #: Each trait and its reminder text, in which `{}` is its number in the `traits` settings.
 TRAITS = {
@@ -52,7 +52,7 @@ class CardRow(Settings):
     trait: Annotated[str, TRAIT] = setting(REQUIRED, "The trait that the card gives.")
     food: Annotated[int, Whole(-99, 99)] = setting(REQUIRED, "Plants that it adds as a food card.")
     copies: Annotated[int, Whole(0, 1000)] = setting(1, "How many such cards there are.")
-    notes: Annotated[str, CardText(1000)] | None = setting(None, "Your own remarks, which the game ignores.")
+    notes: Notes | None = setting(None, "Your own remarks, which the game ignores.")
 
 
 @lru_cache(maxsize=64)

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from evosim.analysis.intervals import aggregate, margin
+from evosim.analysis.intervals import aggregate
 from evosim.report.colours import PALETTE
 from evosim.report.games import FINDINGS, balance_study
 from evosim.report.games.cases import FIRST_SEAT, games_in, main_case, within
 from evosim.report.games.rates import RATE, of_case, rates_table, totals, with_rate
+from evosim.report.games.turns import FEWEST_GAMES, means_by_turn, name_the_lines
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, panels, plain_ticks, styled
@@ -35,8 +35,6 @@ BY_GENERATION = {
     "developments": "Developments of a people",
     "toll_dice": "Toll dice of a people",
 }
-#: A generation that fewer of the games reach is left out: those few are far from typical.
-_FEWEST_GAMES = 0.1
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -57,7 +55,7 @@ def _own(study: Study) -> Iterator[Section]:
     caption = (
         "Living peoples at the end of each generation, over the games that reached it, with 95% intervals. "
         "Population is a geometric mean, on a logarithmic scale. "
-        f"Generations that fewer than {_FEWEST_GAMES:.0%} of the games reached are left out."
+        f"Generations that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
     )
     course = Picture(
         "generations", "The peoples, generation by generation", caption, lambda: draw_course(study)
@@ -84,17 +82,8 @@ def generation_means(study: Study) -> pd.DataFrame:
 
     The `population` is a logarithm. Each cause of death is a per cent of those alive in the generation.
     """
-    columns = [*BY_GENERATION, *CAUSES]
-    reads = ["generation", "males", "females", "in_eden", "developments", "toll_dice", *CAUSES]
-    squares = [f"{column}_square" for column in columns]
-    sums = totals(study, "generations", ["generation"], [*columns, *squares], derive=_worlds, reads=reads)
-    sums = sums[sums["rows"] >= _FEWEST_GAMES * sums.groupby("case")["rows"].transform("max")]
-    games, means = sums["rows"], sums[["case", "generation", "rows"]].copy()
-    for column, square in zip(columns, squares, strict=True):
-        means[column] = sums[column] / games
-        scatter = (sums[square] - games * means[column] ** 2).clip(lower=0)
-        means[f"{column}_margin"] = margin(np.sqrt(scatter / np.maximum(1, games - 1)), games)
-    return means
+    reads = ["males", "females", "in_eden", "developments", "toll_dice", *CAUSES]
+    return means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _worlds, reads)
 
 
 def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
@@ -110,7 +99,7 @@ def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
     )
     counts = peoples.assign(survivors=size).groupby(keys)[["survivors", *CAUSES]].sum()
     worlds = worlds.join(100 * counts[list(CAUSES)].div(counts.sum(axis=1), axis=0))
-    return worlds.join((worlds**2).add_suffix("_square")).reset_index()
+    return worlds.reset_index()
 
 
 @styled
@@ -137,9 +126,7 @@ def draw_course(study: Study) -> Figure:
         label_axes(ax, title=title)
         plain_ticks(ax.xaxis, whole=True)
     figure.supxlabel("Generation")
-    if len(study.cases) > 1:
-        keys = [Line2D([], [], color=case.colour, linestyle=case.dash) for case in study.cases]
-        legend(figure, keys, [case.label for case in study.cases])
+    name_the_lines(figure, study)
     return figure
 
 

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from evosim.analysis.intervals import margin
 from evosim.report.games import balance_study
 from evosim.report.games.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case, within
 from evosim.report.games.rates import of_case, totals
+from evosim.report.games.turns import FEWEST_GAMES, means_by_turn, name_the_lines
 from evosim.report.parts import Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import label_axes, legend, panels, styled
+from evosim.report.style import label_axes, panels, styled
 from evosim.report.words import Measure, number, spaced
 
 MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks"))
@@ -34,8 +32,6 @@ BY_ROUND = {
     "meat_eaten": "Meat eaten",
     "starved": "Population starved",
 }
-#: A round that fewer of the games reach is left out: those few are far from typical.
-_FEWEST_GAMES = 0.1
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -53,7 +49,7 @@ def sections(study: Study) -> Iterator[Section]:
 def _own(study: Study) -> Iterator[Section]:
     caption = (
         "Totals over all seats, averaged over the games that reached the round, with 95% intervals. "
-        f"Rounds that fewer than {_FEWEST_GAMES:.0%} of the games reached are left out."
+        f"Rounds that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
     )
     rounds = Picture("rounds", "The table, round by round", caption, lambda: draw_rounds(study))
     yield Section("Course of a game", [rounds, points_table(study)])
@@ -74,22 +70,7 @@ def points_table(study: Study) -> Table:
 
 def round_means(study: Study) -> pd.DataFrame:
     """For each case and `round`: the games (`rows`), and each column's mean and `<column>_margin`."""
-    squares = {f"{column}_square": column for column in BY_ROUND}
-    sums = totals(
-        study,
-        "rounds",
-        ["round"],
-        [*BY_ROUND, *squares],
-        derive=lambda piece: piece.assign(**{name: piece[column] ** 2 for name, column in squares.items()}),
-        reads=["round", *BY_ROUND],
-    )
-    sums = sums[sums["rows"] >= _FEWEST_GAMES * sums.groupby("case")["rows"].transform("max")]
-    games, means = sums["rows"], sums[["case", "round", "rows"]].copy()
-    for square, column in squares.items():
-        means[column] = sums[column] / games
-        variance = (sums[square] - sums[column] * means[column]).clip(lower=0) / np.maximum(1, games - 1)
-        means[f"{column}_margin"] = margin(np.sqrt(variance), games)
-    return means
+    return means_by_turn(study, "rounds", "round", list(BY_ROUND))
 
 
 @styled
@@ -106,7 +87,5 @@ def draw_rounds(study: Study) -> Figure:
         ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
     for ax in axes[:3]:
         ax.set_xlabel("")
-    if len(study.cases) > 1:
-        keys = [Line2D([], [], color=case.colour, linestyle=case.dash) for case in study.cases]
-        legend(figure, keys, [case.label for case in study.cases])
+    name_the_lines(figure, study)
     return figure

@@ -141,7 +141,7 @@ def measure() -> Iterator[Row]:
 
     yield larger("at ten times the species", {"scale": 10}, 2, 1.3)
     yield larger(f"at {time_runs(MILLION).mean_species:,.0f} living species", MILLION, 1, 2, ", aim 1.3")
-    descent = [time_runs({"descent.share": 0.5, "scale": scale, "rounds": 200}, 2).ns for scale in (1, 10)]
+    descent = [time_runs({"descent.share": 0.5, "scale": scale}).ns for scale in (1, 10)]
     yield Row(
         "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)
     )

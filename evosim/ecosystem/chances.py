@@ -11,9 +11,17 @@ from numpy.typing import NDArray
 
 from evosim.config.kinds import Choice
 from evosim.ecosystem.kernel import catch
+from evosim.ecosystem.kernel.draws import threshold
 from evosim.ecosystem.kernel.genes import SIZE_SHIFT
 from evosim.ecosystem.settings import PredationSettings
 from evosim.ecosystem.traits import TRAIT_NAMES, as_bits
+
+
+@lru_cache(maxsize=16)
+def threshold_table(predation: PredationSettings) -> NDArray[np.uint32]:
+    """`chance_table` as the kernel reads it. Runs share it, and none writes to it."""
+    thresholds: NDArray[np.uint32] = threshold(chance_table(predation))
+    return thresholds
 
 
 @lru_cache(maxsize=16)

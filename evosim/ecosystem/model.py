@@ -44,7 +44,7 @@ class Ecosystem(Model[EcosystemSettings]):
 
     def prepare(self, say: Callable[[str], None]) -> None:
         if is_cold(play_rounds):
-            say("Compiling the kernel for this machine, which takes about 10 seconds. Later runs reuse it.")
+            say("Compiling the kernel for this machine, which takes about 20 seconds. Later runs reuse it.")
         if not getattr(play_rounds, "signatures", True):
             Simulation(EcosystemSettings(rounds=1, species=SpeciesSettings(initial=0)), 0, 0).play_to(0)
 

@@ -6,9 +6,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from evosim.ecosystem.chances import chance_table
+from evosim.ecosystem.chances import threshold_table
 from evosim.ecosystem.kernel import state
-from evosim.ecosystem.kernel.draws import threshold
 from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Rules, Scratch, Tallies, World
 from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
@@ -43,7 +42,7 @@ def make_rules(settings: EcosystemSettings) -> Rules:
         heat_points=np.array([exposure.heat.get(name, 0.0) for name in TRAIT_NAMES]),
         rounding_shift=-0.5 if exposure.rounding == "floor" else 0.0,
         encounters=settings.predation.encounters,
-        catch_thresholds=threshold(chance_table(settings.predation)),
+        catch_thresholds=threshold_table(settings.predation),
         reach=settings.predation.reach,
         descent_share=settings.descent.share,
         trait_mutation=settings.descent.trait_mutation,

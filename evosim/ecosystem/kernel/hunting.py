@@ -14,7 +14,7 @@ from evosim.ecosystem.kernel.food import gain, room
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, body_size, has
 from evosim.ecosystem.kernel.grazing import catch_up
 from evosim.ecosystem.kernel.hardware import lowest_bit
-from evosim.ecosystem.kernel.jit import rule
+from evosim.ecosystem.kernel.jit import inlined, rule
 from evosim.ecosystem.kernel.seating import around, nearby
 from evosim.ecosystem.kernel.state import BY_HORNS, World
 from evosim.ecosystem.kernel.widths import index, small, wide
@@ -25,7 +25,7 @@ NO_PREY = -1
 ALL_HOPEFUL = -1
 
 
-@rule
+@inlined
 def hunt(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> bool:
     """One turn. False if the hunter has no room, or catches nothing."""
     if room(world.ring, hunter) == 0:
@@ -37,7 +37,7 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> bool:
     return True
 
 
-@rule
+@inlined
 def find_prey(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> int:
     """`hopes` has a bit for each encounter: 0 if it can't end in a catch. Being negative, it never ends."""
     ring, rules = world.ring, world.rules

@@ -30,7 +30,7 @@ def step(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A list of steps, pasted into its caller: compiled apart, every step would be optimised once more."""
+    """Pasted into its caller: compiled apart, the large steps that it calls would be optimised again."""
     return cast(F, numba.njit(function, inline="always", **_OPTIONS))
 
 

@@ -1,24 +1,16 @@
 """The report's time and memory, and the explorer's redraw."""
 
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import evosim
 from benchmarks.row import Row
+from benchmarks.usage import usage_of
+from evosim.machine import show_bytes
 
 RUNS = 1000
-
-# A process's own peak would count what it had in common with its parent before the exec.
-_PEAK_OF_CHILD = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_maxrss * (1 if sys.platform == "darwin" else 1024), used.ru_utime + used.ru_stime)
-"""
 
 
 def measure() -> Iterator[Row]:
@@ -29,12 +21,10 @@ def measure() -> Iterator[Row]:
 
 def report_rows(folder: Path) -> Iterator[Row]:
     """A whole `evosim report` process."""
-    command = [sys.executable, "-c", _PEAK_OF_CHILD, sys.executable, "-m", "evosim", "report", str(folder)]
-    start = time.perf_counter()
-    peak, cpu = map(float, subprocess.check_output(command).split())
-    seconds, subject = time.perf_counter() - start, f"Report on {RUNS:,} default runs"
-    yield Row(f"{subject}: time", f"{seconds:.1f} s ({cpu:.1f} s of CPU)", "under 30 s", seconds < 30)
-    yield Row(f"{subject}: peak memory", f"{peak / 1e6:,.0f} MB", "under 1 GB", peak < 1e9)
+    used, subject = usage_of("-m", "evosim", "report", str(folder)), f"Report on {RUNS:,} default runs"
+    result = f"{used.seconds:.1f} s ({used.cpu_seconds:.1f} s of CPU)"
+    yield Row(f"{subject}: time", result, "under 30 s", used.seconds < 30)
+    yield Row(f"{subject}: peak memory", show_bytes(used.peak_bytes), "under 1 GB", used.peak_bytes < 1e9)
 
 
 def redraw_row() -> Row:

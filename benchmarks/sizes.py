@@ -4,23 +4,16 @@
 """
 
 import math
-import subprocess
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from benchmarks.kernel import MILLION, time_runs
 from benchmarks.row import Row
+from benchmarks.usage import usage_of
 from evosim.machine import show_bytes
 
 SCALES = (0.025, 0.08, 0.25, 0.8, 2.5, 8, 25, 80, MILLION["scale"])
-
-#: Linux starts a child's peak memory at its parent's, so a small parent stands between.
-_METER = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, "-c", sys.argv[1]], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-"""
 
 
 class Point(NamedTuple):
@@ -35,8 +28,8 @@ def measure_at(scale: float) -> Point:
     # Small runs are the default 1,000 rounds long, or they would time little but building their tables.
     work = time_runs(settings if scale > 10 else {"scale": scale}, math.ceil(3 / max(1, scale)))
     run = f"import evosim; print(evosim.simulate({settings}).rounds.species.max())"
-    most_species, peak_bytes = map(int, subprocess.check_output([sys.executable, "-c", _METER, run]).split())
-    return Point(work.mean_species, most_species, work.ns, peak_bytes)
+    used = usage_of("-c", run)
+    return Point(work.mean_species, int(used.output), work.ns, used.peak_bytes)
 
 
 def measure() -> Iterator[Row]:

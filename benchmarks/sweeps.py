@@ -3,7 +3,6 @@
 Whole commands run in processes of their own, as a user's would.
 """
 
-import os
 import signal
 import statistics
 import subprocess
@@ -12,11 +11,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import evosim
 from benchmarks.row import Row
+from benchmarks.usage import ENVIRONMENT, Usage, usage_of
 from evosim.experiment.definition import define
 from evosim.experiment.job import prepare
 from evosim.experiment.plan import Plan
@@ -29,19 +28,10 @@ DEFAULT_RUNS = 60
 REPEATS = 3
 
 
-@dataclass(frozen=True)
-class Usage:
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-
-
 @contextmanager
 def python(*arguments: str, status: int = 0) -> Iterator[subprocess.Popen[bytes]]:
-    # An installed package has its bytecode cached.
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, *arguments], env=environment, **pipes) as process:
+    with subprocess.Popen([sys.executable, *arguments], env=ENVIRONMENT, **pipes) as process:
         try:
             yield process
             _, errors = process.communicate()
@@ -51,25 +41,10 @@ def python(*arguments: str, status: int = 0) -> Iterator[subprocess.Popen[bytes]
         raise RuntimeError(f"{arguments} ended with {process.returncode}: {errors.decode()}")
 
 
-#: Linux starts a child's peak memory at its parent's, so a small parent stands between.
-_METER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run([sys.executable, "-m", "evosim", *sys.argv[1:]], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
-
-
 def run_classic(*options: str) -> Usage:
     """One whole `evosim run classic --no-report`, into an empty folder."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        python("-c", _METER, "run", "classic", "--no-report", f"--out={folder}", *options) as process,
-    ):
-        figures = process.stdout.readline().split()
-    seconds, cpu_seconds, peak = map(float, figures)
-    return Usage(seconds, cpu_seconds, int(peak) * (1 if sys.platform == "darwin" else 1024))
+    with tempfile.TemporaryDirectory() as folder:
+        return usage_of("-m", "evosim", "run", "classic", "--no-report", f"--out={folder}", *options)
 
 
 def simulate_only(runs: int) -> None:

@@ -1,0 +1,37 @@
+"""The time and peak memory of a whole Python process."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+#: An installed package has its bytecode cached.
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+
+#: Linux starts a child's peak memory at its parent's, so a small parent stands between.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, *sys.argv[1:]], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+    output: str
+
+
+def usage_of(*arguments: str) -> Usage:
+    """Run `python` with these arguments."""
+    command = [sys.executable, "-c", _METER, *arguments]
+    process = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    if process.returncode:
+        raise RuntimeError(f"{arguments} failed: {process.stderr}")
+    output, _, figures = process.stdout.rstrip().rpartition("\n")
+    seconds, cpu_seconds, peak = map(float, figures.split())
+    return Usage(seconds, cpu_seconds, int(peak) * (1 if sys.platform == "darwin" else 1024), output)

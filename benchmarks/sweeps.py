@@ -26,6 +26,8 @@ from evosim.models import get_model
 CORES = 2
 DEFAULT_RUNS = 60
 REPEATS = 3
+#: A shared machine's speed wanders by more than storing costs.
+STORING_REPEATS = 9
 
 
 @contextmanager
@@ -103,7 +105,7 @@ def storing() -> Iterator[Row]:
         lambda: simulate_only(DEFAULT_RUNS),
         lambda: store(DEFAULT_RUNS, 1, tables="none"),
     )
-    rounds = [[timed(work, time.process_time) for work in works] for _ in range(REPEATS)]
+    rounds = [[timed(work, time.process_time) for work in works] for _ in range(STORING_REPEATS)]
     for position, against in ((1, "the same runs and tables unstored"), (2, "`record.tables: []`")):
         added = statistics.median(times[0] / times[position] for times in rounds) - 1
         what = f"CPU time that storing adds at the default settings, against {against}"

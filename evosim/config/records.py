@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from evosim.config.errors import ConfigError, Place, Problem
+from evosim.config.errors import ConfigError, Place, Problem, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Number, fold
 from evosim.config.nodes import Node, from_yaml
@@ -26,7 +26,7 @@ def read_records(file: InputFile, record: type[S], name_key: str = "name") -> li
     is_yaml = file.name.lower().endswith((".yaml", ".yml", ".json"))
     records: list[tuple[S, Place]] = []
     problems: list[Problem] = []
-    for node in _yaml_items(file) if is_yaml else _table_rows(file, record):
+    for node in _yaml_items(file) if is_yaml else _table_rows(file, record, problems):
         try:
             records.append((read_settings(record, node), node.place))
         except ConfigError as error:
@@ -46,10 +46,16 @@ def _yaml_items(file: InputFile) -> tuple[Node, ...]:
     return node.items or ()
 
 
-def _table_rows(file: InputFile, record: type[Settings]) -> Iterator[Node]:
+def _table_rows(file: InputFile, record: type[Settings], problems: list[Problem]) -> Iterator[Node]:
+    """An unknown column is one of the `problems`, rather than one in every row."""
     shapes = dict(shape_of(record).leaves())
     table = read_table(file, shapes)
     keys = [fold(cell) for cell in table.header.cells]
+    known = shape_of(record).fields
+    for position, key in enumerate(keys):
+        if key and key.partition(".")[0] not in known and any(row.cells[position] for row in table.rows):
+            problems.append(Problem(unknown("column", key, known), place=file.place(table.header.line)))
+            keys[position] = ""
     numeric = [key in shapes and isinstance(shapes[key].kind, Number) for key in keys]
     spellers = [table.number_speller(i) if is_number else str for i, is_number in enumerate(numeric)]
     for row in table.rows:

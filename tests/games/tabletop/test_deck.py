@@ -38,6 +38,15 @@ def test_a_users_deck(tmp_path, name, text):
     assert deck_from(tmp_path, name, text).deck.cards == (Card("horns", -2),) * 12 + (Card("long_neck", 5),)
 
 
+def test_an_unknown_column_is_named_once_and_hides_no_other_mistake(tmp_path):
+    text = "trait,food,copis\n" + "horns,1,20\n" * 60 + "hrons,1,20\n"
+    with pytest.raises(ConfigError) as caught:
+        deck_from(tmp_path, "deck.csv", text)
+    column, trait = map(str, caught.value.problems)
+    assert "line 1: unknown column 'copis'. Did you mean 'copies'?" in column
+    assert "line 62" in trait and "Did you mean 'horns'?" in trait
+
+
 def test_search_finishes_a_game_with_a_deck_of_two_traits(tmp_path):
     rules = deck_from(tmp_path, "deck.csv", "trait,food,copies\ncarnivore,3,10\nhorns,1,8\n")
     rules = rules.model_copy(update={"players": ("random", "random", "search")})

@@ -59,7 +59,9 @@ class Explorer:
         try:
             import ipywidgets as widgets
         except ImportError:
-            raise ImportError('the explorer needs ipywidgets: pip install ".[notebook]"') from None
+            raise ImportError(
+                'the explorer needs ipywidgets. In evosim\'s folder: pip install -e ".[notebook]"'
+            ) from None
         self._config, self._seed = config, seed
         self._given = ({"rounds": ROUNDS} if config is None else {}) | _dotted(overrides or {})
         self._moved: dict[str, Any] = {}

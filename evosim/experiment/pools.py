@@ -175,7 +175,7 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise ConfigError(
-            'a Dask scheduler needs the cluster extra. In evosim\'s folder: pip install ".[cluster]"'
+            'a Dask scheduler needs the cluster extra. In evosim\'s folder: pip install -e ".[cluster]"'
         ) from None
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

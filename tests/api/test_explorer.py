@@ -78,5 +78,5 @@ def test_a_game_is_refused():
 
 def test_without_ipywidgets_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
-    with pytest.raises(ImportError, match=r"\.\[notebook\]"):
+    with pytest.raises(ImportError, match=r'pip install -e "\.\[notebook\]"'):
         evosim.explore()

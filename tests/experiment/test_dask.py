@@ -108,6 +108,6 @@ def test_an_address_with_no_scheduler_is_refused_before_anything_is_written(monk
 
 def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with socket.socket() as deaf, pytest.raises(ConfigError, match=r'pip install "\.\[cluster\]"'):
+    with socket.socket() as deaf, pytest.raises(ConfigError, match=r'pip install -e "\.\[cluster\]"'):
         deaf.bind(("127.0.0.1", 0))
         run_small("out", scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import evosim
+from benchmarks.kernel import time_runs
 from benchmarks.mesa_model import FLOWS, Ecosystem
 from benchmarks.row import Row
 from evosim.ecosystem import TRAITS
@@ -20,7 +21,7 @@ LEAST_RATIO, LARGEST_Z = 500, 4
 STATISTICS = ["species", "population", "carnivore_population", "mean_body_size", "food_left", *FLOWS]
 
 
-def our_run(climate: int, replicate: int, rounds: int = 1000) -> evosim.Run:
+def our_run(climate: int, replicate: int, rounds: int) -> evosim.Run:
     """With the tables that an experiment keeps."""
     return evosim.simulate(
         {"rounds": rounds, "climate.seed": climate, "record.species": False}, replicate=replicate
@@ -30,14 +31,6 @@ def our_run(climate: int, replicate: int, rounds: int = 1000) -> evosim.Run:
 def our_means(run: evosim.Run) -> pd.Series:
     by_trait = run.traits.query("round > 0").groupby("trait")["population"].mean()
     return pd.concat([run.rounds[STATISTICS][1:].mean(), by_trait.add_suffix("_population")])
-
-
-def time_ours(climate: int, replicate: int) -> tuple[float, int]:
-    """CPU seconds and species-rounds."""
-    start = time.process_time()
-    run = our_run(climate, replicate)
-    seconds = time.process_time() - start
-    return seconds, run.rounds[["species", "extinctions"]][1:].sum(axis=None)
 
 
 def time_mesa(climate: list[float], seed: int) -> tuple[float, pd.DataFrame]:
@@ -59,7 +52,8 @@ def measure() -> Iterator[Row]:
         seconds, rounds = time_mesa(runs[0].rounds["climate"].tolist(), seed=climate)
         theirs.append(rounds[names].mean())
         mesa_work.append((seconds, rounds["seated"].sum()))
-        our_work += [time_ours(climate, replicate) for replicate in range(OUR_TIMED_RUNS)]
+        work = time_runs({"climate.seed": climate}, OUR_TIMED_RUNS)
+        our_work.append((work.seconds, work.species_rounds))
 
     our_time, mesa_time = (np.divide(*np.sum(work, axis=0)) for work in (our_work, mesa_work))
     ratio = mesa_time / our_time

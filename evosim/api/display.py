@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from html import escape
 
 from evosim.analysis.intervals import aggregate, whole_replicates
+from evosim.config.wording import counted
 from evosim.report.ecosystem.cautions import cautions
 from evosim.report.estimates import row_keys
 from evosim.report.study import Study
-from evosim.report.words import number, plural
+from evosim.report.words import number
 
 _MOST_ROWS = 24
 
@@ -36,10 +37,10 @@ def overview(study: Study, columns: Sequence[str]) -> Overview:
         [study.label(means[0]) or "all points", *(_cell(row["mean"], row["high"]) for row in means)]
         for means in zip(*tables.values(), strict=True)
     ]
-    caption = f"Means ± 95% intervals, from {plural(study.replicates, 'replicate')}."
+    caption = f"Means ± 95% intervals, from {counted(study.replicates, 'replicate')}."
     caption = caption if study.replicates > 1 else "One replicate, so no intervals."
     if study.axes and keys == ["scenario"]:
-        caption += f" Each row is averaged over {plural(study.points, 'sweep point')}."
+        caption += f" Each row is averaged over {counted(study.points, 'sweep point')}."
     if len(rows) > _MOST_ROWS:
         caption += f" The first {_MOST_ROWS} of {len(rows):,} rows."
     warnings = list(cautions(study)) if study.model == "ecosystem" else []

@@ -22,9 +22,9 @@ from evosim.api.replay import replay
 from evosim.api.run import Run, warn
 from evosim.api.selection import select_runs
 from evosim.config.errors import ConfigError
+from evosim.config.wording import counted
 from evosim.experiment.axes import as_text
 from evosim.experiment.export import export_table, failure_table
-from evosim.experiment.plan import counted
 from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.experiment.store import CONFIG, note_written
 from evosim.models import MODELS, get_model

@@ -32,9 +32,10 @@ def climate(out: str | None, **experiment: Any) -> None:
     from evosim.api.climates import climate_of
     from evosim.api.reporting import write_bytes
     from evosim.cli.overview import echo_table
+    from evosim.config.wording import counted
     from evosim.report.ecosystem.climate import labelled, plot_climates
     from evosim.report.style import off_screen
-    from evosim.report.words import number, plural
+    from evosim.report.words import number
 
     plan = read_plan(**experiment)
     path, cells = _figure_path(plan, out), _cells_shown(plan)
@@ -55,7 +56,7 @@ def climate(out: str | None, **experiment: Any) -> None:
         )
     echo_table(rows)
     notes = [
-        f"Over {'the first ' * (replicates < plan.definition.replicates)}{plural(replicates, 'replicate')}."
+        f"Over {'the first ' * (replicates < plan.definition.replicates)}{counted(replicates, 'replicate')}."
     ]
     notes += [f"{len(cells)} of the {plan.cells:,} settings are shown."] * (len(cells) < plan.cells)
     notes += [f"About {_MOST_ROUNDS:,} rounds of a longer run are picked."] * bool(

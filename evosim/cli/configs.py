@@ -17,7 +17,7 @@ def check(**experiment: Any) -> None:
     """Check a config, and estimate its time and disk use."""
     from evosim.api.experiments import folder_for
     from evosim.api.progress import show_duration
-    from evosim.experiment.plan import counted
+    from evosim.config.wording import counted
     from evosim.machine import show_bytes, usable_cpus
 
     plan = read_plan(**experiment)

@@ -11,7 +11,7 @@ import click
 
 from evosim.api.display import overview
 from evosim.api.results import Results
-from evosim.experiment.plan import counted
+from evosim.config.wording import counted
 from evosim.report.study import Study
 
 _MOST_REASONS = 5

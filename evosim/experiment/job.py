@@ -12,9 +12,10 @@ from typing import Any
 
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
+from evosim.config.wording import counted
 from evosim.experiment.export import write_overview
 from evosim.experiment.locks import FolderLocks, Shard
-from evosim.experiment.plan import Plan, counted
+from evosim.experiment.plan import Plan
 from evosim.experiment.pools import DaskPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.runner import BatchWriter, Progress, Runner

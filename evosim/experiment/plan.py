@@ -19,6 +19,7 @@ from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import resolve, sections_in
 from evosim.config.schema import Settings, fingerprint, to_plain
+from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
 from evosim.model_base import Columns, Cost
 
@@ -144,11 +145,6 @@ class Plan:
             if names and not any(overlaps(path, other) for other in undone):
                 undone.append(path)
                 yield f"{overrides.places[path].source} {dotted(path)} is overridden by {', '.join(names)}"
-
-
-def counted(number: int, noun: str) -> str:
-    shown = f"{number:,}" if number < 10**15 else f"over 10^{len(str(number)) - 1}"
-    return f"{shown} {noun}{'' if number == 1 else 's'}"
 
 
 def _reading_order(problem: Problem) -> tuple[bool, str, int]:

@@ -11,8 +11,8 @@ PALETTE = (
 CONTRAST = ("#004488", "#DDAA33", "#BB5566")
 DASHES: tuple[Any, ...] = ("-", "--", ":", "-.", (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
 MARKERS = ("o", "s", "^", "D", "v", "P")
-#: For amounts, and for values on either side of a neutral one.
-SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+#: For amounts.
+SEQUENTIAL = "viridis"
 GREY, PALE = "#666666", "#DDDDDD"
 
 

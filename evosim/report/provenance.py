@@ -7,16 +7,16 @@ from typing import Any
 
 import yaml
 
+from evosim.config.wording import counted
 from evosim.report.parts import Finding, Listing, Part, Section, Table
 from evosim.report.study import Study
-from evosim.report.words import plural
 
 
 def subtitle(study: Study) -> str:
-    facts = [f"Model: {study.model}", plural(len(study.summary), "run")]
-    facts += [plural(len(study.scenarios), "scenario")] if len(study.scenarios) > 1 else []
-    facts += [f"{plural(study.points, 'sweep point')} ({study.design})"] if study.axes else []
-    return " · ".join([*facts, plural(study.replicates, "replicate")])
+    facts = [f"Model: {study.model}", counted(len(study.summary), "run")]
+    facts += [counted(len(study.scenarios), "scenario")] if len(study.scenarios) > 1 else []
+    facts += [f"{counted(study.points, 'sweep point')} ({study.design})"] if study.axes else []
+    return " · ".join([*facts, counted(study.replicates, "replicate")])
 
 
 def cautions(study: Study) -> Iterator[Finding]:

@@ -84,10 +84,6 @@ def case_label(row: Mapping[str, Any], axes: Sequence[str], several_scenarios: b
     return ", ".join(words + [f"{name} {setting_text(row[key])}" for name, key in swept if key in row])
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def listed(names: Iterable[str], most: int = 6) -> str:
     """`a, b and c`; a longer list than `most` ends in `and 3 more`."""
     items = list(names)

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from evosim.analysis.persistence import collapse_risk, drift
+from evosim.config.wording import counted
 from evosim.report.ecosystem.measures import COLLAPSE
 from evosim.report.study import Study
-from evosim.report.words import listed, number, plural, quoted
+from evosim.report.words import listed, number, quoted
 
 _MOST_NAMED = 5
 _MANY_POINTS = 40
@@ -45,7 +46,7 @@ def _collapses(study: Study) -> Iterator[str]:
     table = collapse_risk(study.summary, "case").query("risk > 0")
     if len(table := table.sort_values("risk", ascending=False, kind="stable")):
         details = (
-            f"{round(row.risk * row.n)} of {plural(row.n, 'run')}; risk "
+            f"{round(row.risk * row.n)} of {counted(row.n, 'run')}; risk "
             f"{COLLAPSE.interval(row.low, row.high)}%"
             for row in table.itertuples()
         )

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 
 from evosim.analysis.events import RECOVERED_AT, ROUNDS_BEFORE
 from evosim.config.errors import ConfigError
+from evosim.config.wording import counted
 from evosim.report.colours import GREY
 from evosim.report.ecosystem import reading
 from evosim.report.ecosystem.drawing import (
@@ -29,7 +30,7 @@ from evosim.report.ecosystem.measures import POSITIVE
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study
 from evosim.report.style import add_key, label_axes, styled
-from evosim.report.words import MISSING, Measure, plural, quoted
+from evosim.report.words import MISSING, Measure, quoted
 
 _RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
 _HIGHEST_PERCENT = 200
@@ -82,7 +83,7 @@ def event_findings(study: Study) -> Iterator[Finding]:
         back = (
             f"recovery took a median of {row['recovery']:g} rounds"
             if math.isfinite(row["recovery"])
-            else f"{row['recovered']} of {plural(row['n'], 'run')} recovered"
+            else f"{row['recovered']} of {counted(row['n'], 'run')} recovered"
         )
         where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
         yield Finding(
@@ -133,7 +134,7 @@ def _draw_response(
 
 
 def _describe(event: Mapping[str, Any]) -> str:
-    return f"{event['shift']:+g} for {plural(event['duration'], 'round')} from {event['round']:,}".replace(
+    return f"{event['shift']:+g} for {counted(event['duration'], 'round')} from {event['round']:,}".replace(
         "-", "−"
     )
 

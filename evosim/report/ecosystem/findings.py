@@ -10,6 +10,7 @@ import pandas as pd
 
 from evosim.analysis.intervals import replicates_needed
 from evosim.analysis.persistence import collapse_risk
+from evosim.config.wording import counted
 from evosim.report.ecosystem import reading
 from evosim.report.ecosystem.deaths import cause_shares
 from evosim.report.ecosystem.measures import COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
@@ -17,7 +18,7 @@ from evosim.report.ecosystem.traits import has_descent
 from evosim.report.estimates import differences, is_clear, means, row_keys
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Case, Study
-from evosim.report.words import MISSING, Measure, briefly, listed, number, plural, quoted, spaced
+from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted, spaced
 
 _PRECISION = 0.05
 _MOST_LEADERS, _LONGEST_LIST = 3, 45
@@ -165,7 +166,7 @@ def _winners(study: Study) -> Iterator[str]:
 def _certainty(study: Study) -> Iterator[str]:
     if study.replicates == 1:
         return
-    yield f"Ranges in brackets are 95% intervals, from {plural(study.replicates, 'replicate')}."
+    yield f"Ranges in brackets are 95% intervals, from {counted(study.replicates, 'replicate')}."
     table = means(study, POPULATION, row_keys(study)).query("mean > 0 and n > 1")
     if len(table):
         needed = replicates_needed(table, _PRECISION, relative=True)["needed"].max()

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from evosim.config.wording import counted
 from evosim.report.estimates import draw_dots
 from evosim.report.games.cases import game_of, games_in, main_case, settings_of, within
 from evosim.report.games.players import seat_totals
@@ -18,7 +19,7 @@ from evosim.report.games.rates import RATE, of_case, rate_cell, rate_text, total
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.style import legend, name_rows, sheet, styled
-from evosim.report.words import listed, number, plural
+from evosim.report.words import listed, number
 
 #: With more cases than this, the figure shows the baseline alone.
 MOST_CASES = 3
@@ -112,7 +113,7 @@ def _findings(
             " ".join(sentences) or f"No {noun} is clearly associated with winning or losing{where}."
         )
     if idle:
-        games = plural(len(games_in(study, case)), "game")
+        games = counted(len(games_in(study, case)), "game")
         yield Finding(f"In {games}{where.replace(' in ', ' of ', 1)}, nobody used {_quoted(idle, 6)}.")
 
 

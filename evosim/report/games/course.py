@@ -9,13 +9,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from evosim.analysis.intervals import aggregate
+from evosim.config.wording import counted
 from evosim.report.colours import GREY
 from evosim.report.games.cases import games_in, length_of, main_case, turn_name, within
 from evosim.report.games.rates import RATE, draw_rates, of_case, rates_table, with_rate
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
 from evosim.report.study import Study
 from evosim.report.style import label_axes, panels, plain_ticks, styled
-from evosim.report.words import listed, plural, wrapped
+from evosim.report.words import listed, wrapped
 
 _MOST_BARS = 40
 
@@ -52,8 +53,8 @@ def sections(study: Study) -> Iterator[Section]:
 def _capped(study: Study) -> Iterator[Finding]:
     if capped := int(study.summary["capped"].sum()):
         yield Finding(
-            f"The turn cap stopped {capped:,} of {plural(len(study.summary), 'game')}. Nobody won those, and "
-            "they make the mean length too short. Raise turn_cap to let them finish.",
+            f"The turn cap stopped {capped:,} of {counted(len(study.summary), 'game')}. Nobody won those, "
+            "and they make the mean length too short. Raise turn_cap to let them finish.",
             warning=True,
         )
 

@@ -9,6 +9,7 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
+from evosim.config.wording import counted
 from evosim.games.microbes.events import ENDINGS, Rule
 from evosim.report.estimates import draw_dots
 from evosim.report.games import FINDINGS, balance_study
@@ -28,7 +29,7 @@ from evosim.report.games.rates import (
 from evosim.report.parts import Cell, Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.style import panels, styled
-from evosim.report.words import MISSING, Measure, listed, number, plural, wrapped
+from evosim.report.words import MISSING, Measure, listed, number, wrapped
 
 FIRST_PLAYER = Measure("first_player_share", "First player wins", percent=True, binary=True)
 #: The cases that get a deck-against-deck table.
@@ -96,7 +97,7 @@ def _unmet(study: Study) -> Iterator[Finding]:
         cycle = 2 * len(settings.pairings) if settings else 0
         if cycle > 2 and (games := len(games_in(study, case))) < cycle:
             yield Finding(
-                f"With {plural(games, 'game')}{within(study, case)}, not every pair of decks has met from "
+                f"With {counted(games, 'game')}{within(study, case)}, not every pair of decks has met from "
                 f"both seats. Use a multiple of {cycle} games.",
                 warning=True,
             )
@@ -154,7 +155,7 @@ def _matchup_table(study: Study, case: Case, rates: pd.DataFrame) -> Table:
     decks = sorted(set(rates["deck"]))
     rows = [[Cell(deck), *(cells.get((deck, rival), Cell(MISSING)) for rival in decks)] for deck in decks]
     fewest, most = int(rates["rows"].min()), int(rates["rows"].max())
-    games = f"{fewest:,} to " * (fewest < most) + plural(most, "game")
+    games = f"{fewest:,} to " * (fewest < most) + counted(most, "game")
     caption = (
         f"How often the row's deck beats the column's, with 95% intervals, from {games} for each pair. "
         "Bold rates are further from even than chance would put any in the table."

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from evosim.analysis.intervals import wilson
+from evosim.config.wording import counted
 from evosim.report.games.cases import games_in, main_case, seat_count, within
 from evosim.report.games.changes import bot_changes_table
 from evosim.report.games.rates import (
@@ -21,7 +22,7 @@ from evosim.report.games.rates import (
 )
 from evosim.report.parts import Finding, Part, Picture, Section
 from evosim.report.study import Case, Study
-from evosim.report.words import listed, plural
+from evosim.report.words import listed
 
 _CAPTION = (
     "A shared win counts in part, and a game that nobody won counts for none. "
@@ -98,8 +99,8 @@ def _uneven_rotation(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
         games, seats = len(games_in(study, case)), seat_count(study, case)
         if len(of_case(bots, case)) and games % seats and games < _ENOUGH_ROTATIONS * seats:
             yield Finding(
-                f"With {plural(games, 'game')} for {seats} seats{within(study, case)}, the bots have not had "
-                f"each seat equally often, which mixes seat and skill. Use a multiple of {seats} games.",
+                f"With {counted(games, 'game')} for {seats} seats{within(study, case)}, the bots have not "
+                f"had each seat equally often, which mixes seat and skill. Use a multiple of {seats} games.",
                 warning=True,
             )
             return

@@ -29,7 +29,9 @@ shrink()
 def kernel():
     """Shared, since starting one and loading the libraries takes longer than most notebooks."""
     manager = AsyncKernelManager()
-    yield manager
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MPLBACKEND")
+        yield manager
     if manager.has_kernel:
         run_sync(manager.shutdown_kernel)(now=True)
 
@@ -40,19 +42,33 @@ def test_there_are_five_and_none_holds_outputs():
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
-    notebook = nbformat.read(path, 4)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{SHRINK}\n%cd -q {tmp_path}"))
+def execute(notebook, kernel):
     client = NotebookClient(notebook, km=kernel, timeout=600)
     try:
         client.execute()
     finally:
         client.kc.stop_channels()
 
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
+    notebook = nbformat.read(path, 4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{SHRINK}\n%cd -q {tmp_path}"))
+    execute(notebook, kernel)
+
     for cell in (cell for cell in notebook.cells[1:] if cell.cell_type == "code"):
         shown = [kind for output in cell.outputs for kind in output.get("data", ())]
         assert shown, cell.source
         assert shown.count("image/png") == ("plot" in cell.source.replace("plots\n", "")), cell.source
         assert not any("Warning" in output.get("text", "") for output in cell.outputs), cell.outputs
+
+
+def test_a_notebook_gets_a_progress_bar(kernel):
+    # Not `evosim.run_experiment`, which another test may have shrunk in this kernel.
+    source = (
+        "from evosim.api.experiments import run_experiment\n"
+        "run_experiment('classic', replicates=3, workers=1, out=False);"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    execute(notebook, kernel)
+    assert "0/3 runs" in "".join(output.get("text", "") for output in notebook.cells[0].outputs)

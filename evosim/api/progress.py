@@ -61,7 +61,13 @@ class Bar(Log):
 def choose_progress(quiet: bool) -> Silent:
     if quiet:
         return Silent()
-    return Bar() if sys.stderr.isatty() or "ipykernel" in sys.modules else Log()
+    return Bar() if sys.stderr.isatty() or _in_notebook() else Log()
+
+
+def _in_notebook() -> bool:
+    """Whether a Jupyter kernel is running this code; a plain script may import one too."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
 def show_duration(seconds: float) -> str:

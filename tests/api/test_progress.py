@@ -1,9 +1,12 @@
+import importlib
 import sys
 
 from evosim.api import progress
 
 
 def test_a_log_gets_a_plain_line_now_and_then_with_the_time_left(monkeypatch, capsys):
+    # A script may load Jupyter's libraries without running in a notebook.
+    importlib.import_module("ipykernel.zmqshell")
     now = [0.0]
     monkeypatch.setattr(progress.time, "monotonic", lambda: now[0])
     log = progress.choose_progress(quiet=False)

@@ -2,6 +2,8 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 os.environ["MPLBACKEND"] = "Agg"
 
@@ -10,6 +12,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever of our modules are loaded, which depends on the tests that
+# ran before. It has no setting for this, so test_seeding.py checks that the replacement takes effect.
+providers._get_local_constants = Constants
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from evosim.analysis.intervals import aggregate, whole_replicates
+from evosim.analysis.intervals import aggregate
 from evosim.config.wording import counted
 from evosim.report.ecosystem.cautions import cautions
-from evosim.report.estimates import row_keys
+from evosim.report.estimates import row_keys, runs_in_order
 from evosim.report.study import Study
 from evosim.report.words import number
 
@@ -30,7 +30,7 @@ def overview(study: Study, columns: Sequence[str]) -> Overview:
     if study.summary.empty:
         return Overview([], "No run has finished.", [])
     keys = row_keys(study)
-    runs = whole_replicates(study.summary.sort_values("case", kind="stable"), keys)
+    runs = runs_in_order(study, keys)
     # A column that an older folder lacks is left out.
     tables = {name: aggregate(runs, name, keys).to_dict("records") for name in columns if name in runs}
     rows = [

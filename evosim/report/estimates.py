@@ -30,16 +30,20 @@ def row_keys(study: Study) -> list[str]:
 
 def means(study: Study, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
     estimate = proportion if measure.binary else aggregate
-    return estimate(_in_order(study, by), measure.column, by)
+    return estimate(runs_in_order(study, by), measure.column, by)
 
 
 def differences(study: Study, measure: Measure) -> pd.DataFrame:
     """From the study's baseline, for each of `row_keys`."""
+    return study.once(_differences, measure)
+
+
+def _differences(study: Study, measure: Measure) -> pd.DataFrame:
     keys = row_keys(study)
-    return compare(_in_order(study, keys), measure.column, study.baseline, keys)
+    return compare(runs_in_order(study, keys), measure.column, study.baseline, keys)
 
 
-def _in_order(study: Study, by: Sequence[str]) -> pd.DataFrame:
+def runs_in_order(study: Study, by: Sequence[str]) -> pd.DataFrame:
     return whole_replicates(study.summary.sort_values("case", kind="stable"), by)
 
 
@@ -90,7 +94,7 @@ def _table(
         caption += f" Each row is averaged over the {study.points:,} sweep points."
     if len(columns[0]) > MOST_ROWS:
         caption += f" These are the first {MOST_ROWS} of {len(columns[0]):,} rows."
-    header = ["Setting" if study.axes else "Scenario", *(m.name if m.percent else m.label for m in measures)]
+    header = [study.case_heading, *(m.name if m.percent else m.label for m in measures)]
     return Table(title, [*header, "Replicates"], rows, caption)
 
 

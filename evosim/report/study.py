@@ -157,6 +157,15 @@ class Study:
         """At most `MOST_CASES` with finished runs: every one if they fit, else a spread of them."""
         return self.cases_of(self._shown())
 
+    def case(self, number: int) -> Case:
+        """The one of `cases` with this value in the `case` column."""
+        return next(case for case in self.cases if case.number == number)
+
+    @property
+    def case_heading(self) -> str:
+        """For a table's column of case labels."""
+        return "Setting" if self.axes else "Scenario"
+
     def only(self, chosen: str | Mapping[str, Any]) -> Study:
         """The same study, showing just this scenario, or the cases with these values."""
         numbers = np.unique(self.summary["case"][matching(self.summary, self._checked(chosen, "only"))])

@@ -69,7 +69,7 @@ _SETTINGS: dict[Any, Any] = {
     "lines.linewidth": 1.3,
     "lines.markersize": 4,
     "figure.facecolor": "white",
-    # Text stays editable, and the same figure gives the same file.
+    # Text stays editable, and ids come from the content, not from chance.
     "svg.fonttype": "none",
     "svg.hashsalt": "evosim",
 }
@@ -213,6 +213,11 @@ def label_axes(ax: Axes, x: str = "", y: str = "", title: str = "", ticks: int =
     plain_ticks(ax.xaxis, ticks, whole=x == "Round")
     plain_ticks(ax.yaxis, 6)
     ax.grid(axis="y")
+
+
+def from_zero(ax: Axes) -> None:
+    """Show counts from 0 up to at least 1."""
+    ax.set_ylim(0, max(1.0, ax.get_ylim()[1]))
 
 
 def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:

@@ -34,7 +34,17 @@ from evosim.report.ecosystem.drawing import (
 from evosim.report.ecosystem.measures import CAUSES, CLIMATE, ROUND_LABELS, STACKED_LABELS
 from evosim.report.ecosystem.reading import Timeline, Window
 from evosim.report.study import Case, Sources, Study
-from evosim.report.style import Panel, add_key, label_axes, one_panel, plain_ticks, say_empty, sheet, styled
+from evosim.report.style import (
+    Panel,
+    add_key,
+    from_zero,
+    label_axes,
+    one_panel,
+    plain_ticks,
+    say_empty,
+    sheet,
+    styled,
+)
 
 CAUSE_COLOURS = dict(zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1]), strict=True))
 _RESPONSES = {name: ROUND_LABELS[name] for name in ("population", "species", "mean_body_size")}
@@ -72,7 +82,7 @@ def plot_curves(
             panel.tick_params(labelbottom=row == 2, labelleft=column == 0)
     figure.align_ylabels([panel for panels in grid.values() for panel in panels[::columns]])
     for panel in grid["population"][::columns] + grid["species"][::columns]:
-        _from_zero(panel)
+        from_zero(panel)
     add_key(grid["population"][0], band_key(study) + _event_key(study), own_figure=True)
     return grid["population"][0]
 
@@ -127,7 +137,7 @@ def plot_deaths(
             panel.set_xmargin(0)
         else:
             say_empty(panel, "Not recorded")
-    _from_zero(grid[0][0])
+    from_zero(grid[0][0])
     add_key(grid[0][0], cause_key(), own_figure=ax is None)
     return grid[0][0]
 
@@ -156,7 +166,7 @@ def plot_against_climate(
         if name == "mean_body_size":
             panel.set_ylim(max(0.9, panel.get_ylim()[0]), max(1.1, min(6.1, panel.get_ylim()[1])))
         else:
-            _from_zero(panel)
+            from_zero(panel)
     for panel, _ in grid[:-2]:
         panel.set_xlabel("")
     add_key(grid[0][0], case_key(study.cases), own_figure=ax is None)
@@ -182,7 +192,7 @@ def plot_species(followed: pd.DataFrame, ax: Axes | None = None) -> Axes:
         key.append((panel.step(rows["round"], rows["population"], where="post", **look)[0], name))
         label_axes(panel, "Round", ROUND_LABELS["population"], "" if together else name)
         plain_ticks(panel.yaxis, 4, whole=True)
-    _from_zero(grid[0])
+    from_zero(grid[0])
     share_labels(grid, "Round", ROUND_LABELS["population"])
     add_key(grid[0], key if together and len(lives) <= _MOST_SPECIES_NAMED else [], own_figure=ax is None)
     return grid[0]
@@ -221,7 +231,7 @@ def _over_time(study: Study, ax: Axes | None, columns: Sequence[str], label: str
         own = colours if len(columns) > 1 else {columns[0]: case.colour}
         _draw_case(panel, study, case, timelines.get(case.number), own, case.dash if together else "-", 1)
     if "mean_body_size" not in columns:
-        _from_zero(grid[0][0])
+        from_zero(grid[0][0])
     series: Key = [(Line2D([], [], color=colours[name]), ROUND_LABELS[name]) for name in columns]
     key = series if len(columns) > 1 else case_key(study.cases) if together else []
     add_key(grid[0][0], key + band_key(study, 1) + _event_key(study), own_figure=ax is None)
@@ -249,7 +259,3 @@ def _draw_case(
 
 def _event_key(study: Study) -> Key:
     return event_key(event for case in study.cases for event in reading.events_of(study, case))
-
-
-def _from_zero(ax: Axes) -> None:
-    ax.set_ylim(0, max(1.0, ax.get_ylim()[1]))

@@ -21,12 +21,13 @@ from evosim.report.ecosystem.drawing import (
     dots_height,
     draw_case_dots,
     ecosystem_study,
+    in_case,
 )
 from evosim.report.ecosystem.measures import ROUND_LABELS
 from evosim.report.parts import Finding, Picture, Section
 from evosim.report.study import Case, Sources, Study
 from evosim.report.style import add_key, one_panel, say_empty, styled
-from evosim.report.words import Measure, quoted, spaced
+from evosim.report.words import Measure, spaced
 
 _LINEAGES, _COMBINATIONS = 8, 12
 _SHARE = Measure("share", "Share of the final population", percent=True, limits=(0, 1))
@@ -34,14 +35,14 @@ _SHARE = Measure("share", "Share of the final population", percent=True, limits=
 
 def descent_section(study: Study) -> Section:
     parts = []
-    if _with_descent(study) and "lineages" in study.tables:
+    if reading.with_descent(study) and "lineages" in study.tables:
         caption = (
             f"The first replicate's {_LINEAGES} largest lineages, by their peak share of the population. A "
             "lineage is a random newcomer and all its descendants. Each run has its own, so they aren't "
             "averaged."
         )
         parts.append(Picture("lineages", "The largest lineages", caption, lambda: plot_lineages(study)))
-    if _with_descent(study) and "combinations" in study.tables:
+    if reading.with_descent(study) and "combinations" in study.tables:
         caption = (
             "Shares of the population at the last round, as means over replicates with 95% intervals. A run "
             "records its 50 commonest combinations, and the rest count as 0."
@@ -55,8 +56,7 @@ def descent_findings(study: Study) -> Iterator[Finding]:
     if "combinations" in study.tables and len(table := study.once(_commonest)):
         # By the interval, since a share of the last few survivors of a collapse is large only by chance.
         top = table.sort_values(["low", "mean"], ascending=False).iloc[0]
-        case = next(case for case in study.cases if case.number == top["case"])
-        where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
+        where = in_case(study, study.case(top["case"]))
         yield Finding(
             f"Under descent, the combination that spread most was the {top['combination']}, with "
             f"{_SHARE.estimate(top['mean'], top['low'], top['high'])} of the final population{where}."
@@ -116,12 +116,8 @@ def plot_combinations(results: Sources, ax: Axes | None = None, *, only: Only = 
     return panel
 
 
-def _with_descent(study: Study) -> list[Case]:
-    return [case for case in study.cases if study.setting(case, "descent.share", 0) > 0]
-
-
 def _needing_descent(study: Study) -> list[Case]:
-    if not (cases := _with_descent(study)):
+    if not (cases := reading.with_descent(study)):
         raise ConfigError("this plot needs a scenario with descent.share above 0")
     return cases
 

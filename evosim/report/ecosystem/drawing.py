@@ -18,7 +18,7 @@ from evosim.config.errors import ConfigError
 from evosim.report.colours import GREY
 from evosim.report.study import Case, Sources, Study, as_study
 from evosim.report.style import label_axes, name_rows, panels, plain_ticks
-from evosim.report.words import spaced, wrapped
+from evosim.report.words import quoted, spaced, wrapped
 
 T = TypeVar("T")
 #: A scenario's name, or values of `scenario` and swept keys.
@@ -66,6 +66,11 @@ def title_of(study: Study, case: Case, columns: int) -> str:
     width = 84 // columns
     crowded = study.axes and any(len(other.label) > width for other in study.cases)
     return wrapped(case.label.replace(", ", ",\n") if crowded else case.label, width)
+
+
+def in_case(study: Study, case: Case) -> str:
+    """Words that say which case a sentence is about, with a leading space; none if there is only one."""
+    return f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
 
 
 def panels_for(

@@ -21,6 +21,7 @@ from evosim.report.ecosystem.drawing import (
     draw_together,
     ecosystem_study,
     event_key,
+    in_case,
     mark_events,
     mean_of,
     panels_for,
@@ -30,7 +31,7 @@ from evosim.report.ecosystem.measures import POSITIVE
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study
 from evosim.report.style import add_key, label_axes, styled
-from evosim.report.words import MISSING, Measure, quoted
+from evosim.report.words import MISSING, Measure
 
 _RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
 _HIGHEST_PERCENT = 200
@@ -40,14 +41,14 @@ _VALUES = ("population", "species")
 def events_section(study: Study) -> Section:
     if (table := study.once(reading.event_responses)).empty:
         return Section("Events", [])
-    cases, rows = {case.number: case for case in study.cases}, []
+    rows = []
     for (index, which), both in table.groupby(["event", "case"]):
-        case, responses = cases[which], both.to_dict("records")
+        case, responses = study.case(which), both.to_dict("records")
         cells = [Cell(_describe(reading.events_of(study, case)[index])), Cell(case.label, colour=case.colour)]
         rows.append(
             [*cells, *(cell for row in responses for cell in _cells(row)), Cell(f"{responses[0]['n']:,}")]
         )
-    header = ["Event", "Setting" if study.axes else "Scenario"]
+    header = ["Event", study.case_heading]
     header += [
         f"{value.capitalize()}: {what}" for value in _VALUES for what in ("resistance", "recovery (rounds)")
     ]
@@ -78,14 +79,14 @@ def event_findings(study: Study) -> Iterator[Finding]:
     table = study.once(reading.event_responses)
     if len(table) and len(rows := table.query("value == 'population' and n > 0")):
         row = rows.loc[rows["resistance"].idxmin()]
-        case = next(case for case in study.cases if case.number == row["case"])
+        case = study.case(row["case"])
         start = reading.events_of(study, case)[row["event"]]["round"]
         back = (
             f"recovery took a median of {row['recovery']:g} rounds"
             if math.isfinite(row["recovery"])
             else f"{row['recovered']} of {counted(row['n'], 'run')} recovered"
         )
-        where = f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
+        where = in_case(study, case)
         yield Finding(
             f"The deepest dip came with the event of round {start:,}{where}: at its lowest the population "
             f"was {_RESISTANCE.estimate(row['resistance'], row['low'], row['high'])} of what it had been, "

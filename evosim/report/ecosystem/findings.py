@@ -14,7 +14,6 @@ from evosim.config.wording import counted
 from evosim.report.ecosystem import reading
 from evosim.report.ecosystem.deaths import cause_shares
 from evosim.report.ecosystem.measures import COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
-from evosim.report.ecosystem.traits import has_descent
 from evosim.report.estimates import differences, is_clear, means, row_keys
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Case, Study
@@ -45,7 +44,7 @@ def winners_table(study: Study) -> Table:
         rows.append(
             [Cell(case.label, colour=case.colour), *traits, _commonest_size(study, case), cause, collapse]
         )
-    header = ["Setting" if study.axes else "Scenario", *(f"Best {diet} trait" for diet in DIETS)]
+    header = [study.case_heading, *(f"Best {diet} trait" for diet in DIETS)]
     header += ["Commonest body size", "Main cause of death", COLLAPSE.name]
     caption = (
         "Under a trait, how many times as long a species lasts with it; under a size, its share of the "
@@ -131,19 +130,19 @@ def _leaders(study: Study, leaders: Mapping[Case, str]) -> str:
 
 
 def _deaths(study: Study) -> Iterator[str]:
-    shares, cases = cause_shares(study).dropna(), {case.number: case for case in study.cases}
+    shares = cause_shares(study).dropna()
     if shares.empty:
         yield "Nothing died in the summarised rounds."
-    elif len(cases) == 1:
+    elif len(study.cases) == 1:
         own = shares.iloc[0].sort_values(ascending=False)
         causes = listed(f"{cause} ({_SHARE.show(share)})" for cause, share in own[own > 0].items())
         yield f"Deaths were by {causes}."
     else:
-        leaders = {cases[case]: cause for case, cause in shares.idxmax(axis=1).items()}
+        leaders = {study.case(case): cause for case, cause in shares.idxmax(axis=1).items()}
         yield f"The main cause of death was {_leaders(study, leaders)}."
         climate = shares["climate"]
         least, most = (
-            f"{_SHARE.show(climate[case])} in {quoted(cases[case].label)}"
+            f"{_SHARE.show(climate[case])} in {quoted(study.case(case).label)}"
             for case in (climate.idxmin(), climate.idxmax())
         )
         if climate.min() < climate.max():
@@ -159,7 +158,7 @@ def _winners(study: Study) -> Iterator[str]:
             yield f"The best trait for {diet}s was {trait}, with lives {_times(row)} as long as without."
         elif rows:
             yield f"The best trait for {diet}s was {_leaders(study, traits)}."
-    if has_descent(study) and any(best.values()):
+    if reading.with_descent(study) and any(best.values()):
         yield "Under descent, traits are not dealt at random, so the longer lives need not be their doing."
 
 

@@ -19,6 +19,7 @@ from evosim.report.ecosystem.drawing import (
     draw_case_dots,
     draw_together,
     ecosystem_study,
+    in_case,
     panels_for,
     share_labels,
     together_key,
@@ -27,8 +28,8 @@ from evosim.report.ecosystem.measures import POSITIVE, ROUND_LABELS
 from evosim.report.estimates import MOST_ROWS
 from evosim.report.parts import Cell, Finding, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study
-from evosim.report.style import add_key, label_axes, one_panel, styled
-from evosim.report.words import Measure, listed, number, quoted, wrapped
+from evosim.report.style import add_key, from_zero, label_axes, one_panel, styled
+from evosim.report.words import Measure, listed, number, wrapped
 
 _MOST_NAMES = 12
 _CHANCE = Measure("chance", "Chance that any is alive at the end", percent=True)
@@ -38,11 +39,10 @@ _ALIVE = Measure("species", "Species alive at the end", limits=POSITIVE)
 def introductions_section(study: Study) -> Section:
     if (table := study.once(_lasting)).empty:
         return Section("Introductions", [])
-    cases = {case.number: case for case in study.cases}
     rows = [
         [
             Cell(row["name"]),
-            Cell(cases[row["case"]].label, colour=cases[row["case"]].colour),
+            Cell(study.case(row["case"]).label, colour=study.case(row["case"]).colour),
             Cell(_CHANCE.show(row["chance"]), _CHANCE.interval(row["low"], row["high"])),
             Cell(
                 f"{number(row['mean'])} of {row['count']:,}",
@@ -52,7 +52,7 @@ def introductions_section(study: Study) -> Section:
         ]
         for row in table.head(MOST_ROWS).to_dict("records")
     ]
-    header = ["Design", "Setting" if study.axes else "Scenario", _CHANCE.name, _ALIVE.name, "Replicates"]
+    header = ["Design", study.case_heading, _CHANCE.name, _ALIVE.name, "Replicates"]
     note = "With 95% intervals. Daughters are not counted."
     note += f" These are the first {MOST_ROWS} of {len(table):,} rows." if len(table) > MOST_ROWS else ""
     curves = "The population of all the species of one design together."
@@ -71,7 +71,7 @@ def introductions_section(study: Study) -> Section:
 def introduction_findings(study: Study) -> Iterator[Finding]:
     if (table := study.once(_lasting)).empty:
         return
-    labels = {case.number: f" in {quoted(case.label)}" * (len(study.cases) > 1) for case in study.cases}
+    labels = {case.number: in_case(study, case) for case in study.cases}
     best = table.sort_values(["chance", "mean"], ascending=False, kind="stable").drop_duplicates("name")
     lasted = [
         f"{row['name']} {_CHANCE.estimate(row['chance'], row['low'], row['high'])}{labels[row['case']]}"
@@ -103,7 +103,7 @@ def plot_introduced(
             if (line := timelines.get(case.number)) and design in line.values:
                 draw_together(panel, study, case, line.rounds, line.values[design])
         label_axes(panel, "Round", ROUND_LABELS["population"], wrapped(design, 26, 2), ticks=4)
-        panel.set_ylim(0, max(1.0, panel.get_ylim()[1]))
+        from_zero(panel)
     first = min(entry["round"] for case in study.cases for entry in _entries(study, case))
     last = grid[0][0].get_xlim()[1]
     grid[0][0].set_xlim(max(0, first - max(1, (last - first) / 20)), last)

@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from evosim.report.colours import CONTRAST, PALETTE
 from evosim.report.ecosystem.measures import STACKED_LABELS
-from evosim.report.style import Sheet, label_axes, plain_ticks, styled
+from evosim.report.style import Sheet, from_zero, label_axes, plain_ticks, styled
 
 #: A column's panel, colour and name in the key.
 _CURVES = {
@@ -50,5 +50,5 @@ class LiveCurves:
             ax.relim()
             ax.autoscale()
         for ax in self._grid[1:]:
-            ax.set_ylim(0, max(1, ax.get_ylim()[1]))
+            from_zero(ax)
         return self.figure.as_bytes(dpi=130, pil_kwargs={"compress_level": 1})

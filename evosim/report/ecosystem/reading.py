@@ -181,6 +181,10 @@ def last_rows(study: Study, table: str, columns: tuple[str, ...]) -> pd.DataFram
     return joined([piece[piece["round"] == piece["case"].map(last)] for piece in found])
 
 
+def with_descent(study: Study) -> list[Case]:
+    return [case for case in study.cases if study.setting(case, "descent.share", 0) > 0]
+
+
 def events_of(study: Study, case: Case) -> list[dict[str, Any]]:
     """The planned events that start before the run ends, in order of time."""
     found = [

@@ -129,7 +129,7 @@ def plot_trait_effects(
     study = ecosystem_study(results, only, "survival")
     effects = study.once(reading.survival_tables)[1]
     grid = panels_for(_picked("diet", diet, DIETS), ax, 2, dots_height(19, len(study.cases)))
-    caveat = "\nDescent: associations, not effects" if has_descent(study) else ""
+    caveat = "\nDescent: associations, not effects" if reading.with_descent(study) else ""
     for panel, name in grid:
         panel.set(title=f"{name.capitalize()}s{caveat}", xlabel="Rounds survived, with ÷ without the trait")
         rows = effects.query(f"diet == '{name}' and ratio > 0") if len(effects) else effects
@@ -195,17 +195,13 @@ def plot_survival(
     return grid[0][0]
 
 
-def has_descent(study: Study) -> bool:
-    return any(study.setting(case, "descent.share", 0) > 0 for case in study.cases)
-
-
 def effects_caption(study: Study) -> str:
     horizon = min(HORIZON, max(study.setting(case, "rounds") for case in study.cases))
     caption = (
         f"Mean rounds survived out of a life's first {horizon}, by Kaplan–Meier, for species with a trait "
         "over those of the same diet that have another in its place. "
     )
-    if has_descent(study):
+    if reading.with_descent(study):
         return caption + (
             "Under descent, traits are no longer dealt at random: they travel with their lineage's other "
             "traits and size, so these are associations and not effects."

@@ -17,7 +17,6 @@ from evosim.report.games.ranking import extremes, ranked
 from evosim.report.games.rates import (
     RATE,
     case_cell,
-    case_heading,
     of_case,
     rate_cell,
     rate_text,
@@ -109,7 +108,7 @@ def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
             zip(rates.to_dict("records"), study.cases, strict=True), key=lambda pair: pair[0]["players"]
         )
     ]
-    header = [case_heading(study), "Players", length.label, "Battles that the deck wins", "By chance"]
+    header = [study.case_heading, "Players", length.label, "Battles that the deck wins", "By chance"]
     return Table("By number of players", header, rows, "With 95% intervals.")
 
 

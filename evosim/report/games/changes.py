@@ -10,7 +10,7 @@ import pandas as pd
 from evosim.analysis.contrasts import compare
 from evosim.report.estimates import is_clear
 from evosim.report.games.cases import main_case, seat_count
-from evosim.report.games.rates import RATE, case_cell, case_heading, of_case
+from evosim.report.games.rates import RATE, case_cell, of_case
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Case, Study
 from evosim.report.words import MISSING, Measure, listed
@@ -58,7 +58,7 @@ def bot_changes_table(study: Study) -> Iterator[Table]:
     )
     if rows:
         title = f"Change in win rate from {main_case(study).label}"
-        yield Table(title, [case_heading(study), *names], rows, caption)
+        yield Table(title, [study.case_heading, *names], rows, caption)
 
 
 def findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:

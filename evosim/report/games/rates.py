@@ -108,10 +108,6 @@ def case_cell(study: Study, case: Case) -> Cell:
     return Cell(case.label, colour=case.colour if len(study.cases) > 1 else None)
 
 
-def case_heading(study: Study) -> str:
-    return "Setting" if study.axes else "Scenario"
-
-
 def rates_table(study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "") -> Table:
     """A row for each case that has rates, and a column for each value of `name`."""
     names, rows = list(dict.fromkeys(rates[name])), []
@@ -120,7 +116,7 @@ def rates_table(study: Study, title: str, rates: pd.DataFrame, name: str, captio
     for case in study.cases:
         if cells := {row[name]: rate_cell(row) for row in of_case(rates, case).to_dict("records")}:
             rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
-    return Table(title, [case_heading(study), *map(str, names)], rows, caption)
+    return Table(title, [study.case_heading, *map(str, names)], rows, caption)
 
 
 @styled

@@ -10,8 +10,7 @@ import pandas as pd
 
 from evosim.analysis.intervals import Keys, as_keys, by_replicate, critical, grouped, margin
 from evosim.config.errors import ConfigError
-
-_MOST_VALUES_SHOWN = 12
+from evosim.config.wording import first_few
 
 
 def compare(frame: pd.DataFrame, value: str, baseline: Mapping[str, Any], by: Keys = ()) -> pd.DataFrame:
@@ -63,8 +62,7 @@ def matching(frame: pd.DataFrame, values: Mapping[str, Any]) -> pd.Series:
         column = frame[key]
         equal = column.isna() if pd.isna(wanted) else (column == wanted).fillna(False).astype(bool)
         if not equal.any():
-            present = [str(value) for value in column.unique()]
-            shown = ", ".join(present[:_MOST_VALUES_SHOWN]) + ", …" * (len(present) > _MOST_VALUES_SHOWN)
+            shown = first_few(column.unique())
             raise ConfigError(f"no finished run has {key} = {wanted!r}. Stored: {shown or 'none'}")
         chosen &= equal
     return chosen

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from evosim.config.errors import ConfigError, unknown
+from evosim.config.wording import first_few
 from evosim.experiment.axes import as_text
 from evosim.experiment.manifest import Manifest
-
-_MOST_VALUES_SHOWN = 12
 
 
 def select_runs(
@@ -51,9 +50,8 @@ def _matching(column: pd.Series, values: Any) -> np.ndarray:
     wanted = _several(values)
     present = column.dropna().unique().tolist()
     for value in set(wanted) - set(present) - {None}:
-        more = ", …" if len(present) > _MOST_VALUES_SHOWN else ""
-        shown = ", ".join(map(str, present[:_MOST_VALUES_SHOWN])) or "none"
-        raise ConfigError(f"no finished run has {column.name} = {value!r}. Stored: {shown}{more}")
+        shown = first_few(present) or "none"
+        raise ConfigError(f"no finished run has {column.name} = {value!r}. Stored: {shown}")
     return np.asarray(column.isin(wanted) | (column.isna() & (None in wanted)), dtype=bool)
 
 

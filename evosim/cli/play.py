@@ -53,10 +53,10 @@ def play(
 
     if watch and (names or seat is not None):
         raise ConfigError("--watch seats nobody, so it can't go with --name or --seat")
-    people = [] if watch else [_parsed(Text(30), name, "--name") for name in names or ["Player"]]
+    people = [] if watch else [Text(30).argument("--name", name) for name in names or ["Player"]]
     if len(set(people)) < len(people):
         raise ConfigError("--name: two people have the same name")
-    number = secrets.randbelow(10**6) if seed is None else _parsed(SEED, seed, "--seed")
+    number = secrets.randbelow(10**6) if seed is None else SEED.argument("--seed", seed)
     game, layers = _rules(model, config, scenario, assignments)
 
     chosen = [bot for text in bots for bot in text.split(",") if bot.strip()]
@@ -76,15 +76,6 @@ def play(
     Terminal(game, resolve(game.settings, layers), by_seat, number).play()
 
 
-def _parsed(kind: Any, text: str, flag: str) -> Any:
-    from evosim.config.errors import ConfigError
-
-    try:
-        return kind.parse(text)
-    except ValueError as error:
-        raise ConfigError(f"{flag}: {error}") from None
-
-
 def _rules(
     model: str, config: str | None, scenario: str | None, assignments: Sequence[str]
 ) -> tuple[Game[Any], list[Layer]]:
@@ -95,7 +86,7 @@ def _rules(
     from evosim.experiment.definition import define
     from evosim.games.game import Game, game_names
 
-    model = _parsed(Choice(game_names(), "game"), model, "MODEL")
+    model = Choice(game_names(), "game").argument("MODEL", model)
     for key, node in read_config(config)[0].entries or ():
         if key == "model" and fold(str(node.value)) != model:
             raise ConfigError(f"{node.place}: this config is for {node.value}, not {model}")

@@ -68,9 +68,13 @@ def nearest(word: str, names: Iterable[str]) -> str | None:
     return by_folded[matches[0]] if matches else None
 
 
+def suggestion(word: str, names: Iterable[str]) -> str:
+    """A sentence with the near name, after a space; nothing if none is near."""
+    near = nearest(word, names)
+    return f" Did you mean {near!r}?" if near else ""
+
+
 def unknown(what: str, word: str, names: Iterable[str]) -> str:
     """The message for a name that isn't one of `names`, with the near one if it looks like a typo."""
     choices = list(names)
-    near = nearest(word, choices)
-    guess = f" Did you mean {near!r}?" if near else ""
-    return f"unknown {what} {word!r}.{guess} Allowed: {', '.join(choices) or 'none'}"
+    return f"unknown {what} {word!r}.{suggestion(word, choices)} Allowed: {', '.join(choices) or 'none'}"

@@ -17,7 +17,7 @@ from typing import Any
 
 from pydantic_core import core_schema
 
-from evosim.config.errors import Place, unknown
+from evosim.config.errors import ConfigError, Place, unknown
 from evosim.config.files import InputFile
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
@@ -41,6 +41,13 @@ class Kind(ABC):
 
     def read(self, value: Any, place: Place) -> Any:
         return self.parse(value)
+
+    def argument(self, name: str, value: Any) -> Any:
+        """`parse` for a flag or a function's argument: a mistake is a ConfigError that starts with `name`."""
+        try:
+            return self.parse(value)
+        except ValueError as error:
+            raise ConfigError(f"{name}: {error}") from None
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(self.parse)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evosim.config.errors import ConfigError, Place, Problem, nearest
+from evosim.config.errors import ConfigError, Place, Problem, suggestion
 from evosim.config.files import LARGEST_CONFIG, InputFile
 from evosim.config.nodes import Node, from_python, from_yaml
 
@@ -62,6 +62,5 @@ def _find(name: str) -> Path:
     if os.path.exists(path):  # noqa: PTH110 - never raises
         return path
     beside = [str(other) for pattern in ("*.yaml", "*.yml") for other in path.parent.glob(pattern)]
-    near = nearest(name, [*known, *beside])
-    guess = f" Did you mean {near!r}?" if near else ""
+    guess = suggestion(name, [*known, *beside])
     raise ConfigError(f"{name!r} is neither a file nor a preset.{guess} Presets: {', '.join(known)}")

@@ -1,5 +1,14 @@
 """Wording that messages and reports share."""
 
+from collections.abc import Sequence
+
+_MOST_VALUES_SHOWN = 12
+
+
+def first_few(values: Sequence[object]) -> str:
+    """`a, b, c`, ending in `, …` if there are too many to show."""
+    return ", ".join(map(str, values[:_MOST_VALUES_SHOWN])) + ", …" * (len(values) > _MOST_VALUES_SHOWN)
+
 
 def counted(number: int, noun: str) -> str:
     """`1 run`, `1,200 runs`."""

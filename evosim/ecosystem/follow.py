@@ -20,10 +20,8 @@ def follow(
     """A row for each round from a species' arrival to its death, where its population is 0."""
     if len(ids) and not settings.species_ever:
         raise ConfigError("this run has no species to follow")
-    try:
-        waiting = np.unique([Whole(0, settings.species_ever - 1).parse(id_) for id_ in ids]).astype(np.int64)
-    except ValueError as error:
-        raise ConfigError(f"species id: {error}") from None
+    known = Whole(0, settings.species_ever - 1)
+    waiting = np.unique([known.argument("species id", id_) for id_ in ids]).astype(np.int64)
     simulation = Simulation(settings, seed, replicate)
     rows = [np.zeros((3, 0), np.int64)]
     for now in range(settings.rounds + 1):

@@ -16,10 +16,10 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number, fold
 from evosim.config.tables import Row, Table, is_missing, read_table
 from evosim.config.times import read_times
+from evosim.config.wording import first_few
 
 #: Without `time`, a column with one of these names is checked for order.
 _TIME_NAMES = ("time", "date", "year", "round")
-_MOST_SHOWN = 12
 
 Where = tuple[tuple[str, str], ...]
 
@@ -79,8 +79,7 @@ def _matching(table: Table, where: Mapping[str, str]) -> list[Row]:
         position = table.column(name)
         kept = [row for row in rows if _comparable(row.cells[position]) == _comparable(wanted)]
         if not kept:
-            held = list(dict.fromkeys(row.cells[position] for row in rows))
-            shown = ", ".join(held[:_MOST_SHOWN]) + (", …" if len(held) > _MOST_SHOWN else "")
+            shown = first_few(list(dict.fromkeys(row.cells[position] for row in rows)))
             _refuse(table, None, f"no row has {name} = {wanted}. That column holds: {shown}")
         rows = kept
     return rows

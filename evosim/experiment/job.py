@@ -82,10 +82,7 @@ def _finish(folder: Path, locks: FolderLocks) -> tuple[StoredRuns, bool]:
 
 
 def _workers(asked: int | None) -> int:
-    try:
-        return usable_cpus() if asked is None else int(Whole(1, 4096).parse(asked))
-    except ValueError as error:
-        raise ConfigError(f"workers: {error}") from None
+    return usable_cpus() if asked is None else int(Whole(1, 4096).argument("workers", asked))
 
 
 def _local_pool(model: Model[Any], workers: int, progress: Progress) -> Pool:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evosim.config.errors import ConfigError, nearest, unknown
+from evosim.config.errors import ConfigError, suggestion, unknown
 from evosim.experiment.axes import as_text
 from evosim.experiment.batches import Batch, read_batch, records
 from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest
@@ -146,8 +146,7 @@ def find_folder(name: str | os.PathLike[str]) -> Path:
         raise ConfigError(
             "\n".join([f"{len(matches)} folders hold an experiment called {name!r}; give one:", *lines])
         )
-    near = nearest(name, known)
-    guess = f" Did you mean {near!r}?" if near else ""
+    guess = suggestion(name, known)
     raise ConfigError(
         f"{name!r} is neither a folder with a {MANIFEST} nor an experiment under {RESULTS}/.{guess}"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.games import random_play, run_games, share_with_interval, speed, win_rate
+from benchmarks.games import random_play, run_games, speed, win_rate
 from benchmarks.row import Row
 from evosim.games.civilisations.ledger import RULES
 from evosim.games.civilisations.model import MODEL
@@ -35,9 +35,7 @@ def coverage() -> Iterator[Row]:
 def measure() -> Iterator[Row]:
     yield win_rate(NAME, ["heuristic", "random"], 1000, at_least=0.9)
     yield win_rate(NAME, ["heuristic", "random", "random", "random"], 400, at_least=0.9)
-    winners = run_games(NAME, ["search", "heuristic"], SEARCH_GAMES).summary["winner"]
-    result, _ = share_with_interval(int((winners == "search").sum()), SEARCH_GAMES)
-    yield Row(f"{NAME}: search against heuristic", result)
+    yield win_rate(NAME, ["search", "heuristic"], SEARCH_GAMES)
     for seats in (3, 4):
         yield speed(NAME, ["heuristic"] * seats, 1000, seconds=60)
     yield from coverage()

@@ -1,7 +1,7 @@
 """The board game's bots and speed, and the measures that the other games' benchmarks share."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scipy.stats import binomtest
@@ -17,11 +17,9 @@ from tests.games.tabletop.reach import rules_reached
 CORES = 2
 
 
-def run_games(
-    model: str, players: Sequence[str], games: int, settings: Mapping[str, Any] | None = None
-) -> Any:
+def run_games(model: str, players: Sequence[str], games: int) -> Any:
     """The results of seeded games, run and stored as any experiment is."""
-    config = {"model": model, "seed": 1, "replicates": games, "players": list(players), **(settings or {})}
+    config = {"model": model, "seed": 1, "replicates": games, "players": list(players)}
     return evosim.run_experiment(config, out=False, workers=CORES, quiet=True)
 
 
@@ -31,24 +29,21 @@ def share_with_interval(count: int, games: int) -> tuple[str, float]:
     return f"{count / games:.1%} ({low:.1%} to {high:.1%}) of {games:,} games", float(low)
 
 
-def win_rate(
-    model: str, players: Sequence[str], games: int, at_least: float, settings: Mapping[str, Any] | None = None
-) -> Row:
-    """How often the first of `players` wins alone. The whole interval must reach the target."""
+def win_rate(model: str, players: Sequence[str], games: int, at_least: float | None = None) -> Row:
+    """How often the first of `players` wins alone. The whole interval must reach any target."""
     bot, *rivals = players
-    wins = int((run_games(model, players, games, settings).summary["winner"] == bot).sum())
+    wins = int((run_games(model, players, games).summary["winner"] == bot).sum())
     result, low = share_with_interval(wins, games)
-    return Row(
-        f"{model}: {bot} against {', '.join(rivals)}", result, f"at least {at_least:.0%}", low >= at_least
-    )
+    what = f"{model}: {bot} against {', '.join(rivals)}"
+    if at_least is None:
+        return Row(what, result)
+    return Row(what, result, f"at least {at_least:.0%}", low >= at_least)
 
 
-def speed(
-    model: str, players: Sequence[str], games: int, seconds: float, settings: Mapping[str, Any] | None = None
-) -> Row:
+def speed(model: str, players: Sequence[str], games: int, seconds: float) -> Row:
     """Wall time from the config to the stored results, the start of the workers included."""
     start = time.perf_counter()
-    finished = len(run_games(model, players, games, settings).summary)
+    finished = len(run_games(model, players, games).summary)
     elapsed = time.perf_counter() - start
     what = f"{model}: {games:,} games of {len(players)} {players[0]} bots on {CORES} cores"
     return Row(what, f"{elapsed:.1f} s", f"at most {seconds:g} s", finished == games and elapsed <= seconds)

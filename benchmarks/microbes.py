@@ -45,9 +45,7 @@ def reach(*studies: Any) -> Row:
 
 def measure() -> Iterator[Row]:
     yield win_rate("microbes", ["heuristic", "random"], 1200, at_least=0.9)
-    winners = run_games("microbes", ["search", "heuristic"], SEARCH_GAMES).summary["winner"]
-    result, _ = share_with_interval(int((winners == "search").sum()), SEARCH_GAMES)
-    yield Row("microbes: search against heuristic", result)
+    yield win_rate("microbes", ["search", "heuristic"], SEARCH_GAMES)
     yield speed("microbes", ["heuristic"] * 2, 1000, seconds=60)
     results = run_games("microbes", ["heuristic"] * 2, 3000)
     yield from balance(results)

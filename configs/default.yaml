@@ -14,6 +14,9 @@ rounds: 1000
 # Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness
 # (a number from 0.001 to 10000)
 scale: 1
+# With free, the source's rules, some food comes from nothing. With conserved, all food comes from
+# plants or arrivals and births cost food, so the community settles (free or conserved)
+energy: free
 
 # Who arrives
 species:
@@ -41,6 +44,11 @@ watering_hole:
   size: 10000
   # n, the random numbers averaged; more is steadier (a whole number from 1 to 10000)
   draws: 30
+  # Under conserved energy, the share of the plants that only long necks reach (a number from 0 to
+  # 1)
+  canopy: 0.1
+  # Under conserved energy, the share of the plants that only migrants reach (a number from 0 to 1)
+  pasture: 0.1
 
 # The climate: below 0 is cold, above 0 is hot
 climate:
@@ -52,12 +60,15 @@ climate:
   # M, the furthest the series can stray from the mean; 1.2 gives a standard deviation near 0.35 (a
   # number from 0 to 100)
   amplitude: 1.2
+  # If set, the series is scaled to this standard deviation, and `amplitude` is not used (a number
+  # from 0 to 100)
+  sd: none
   # P, the rounds after which the series repeats (a number from 1 to 1e9)
   period: 100
   # Added to every round; below 0 is cold (a number from -100 to 100)
   mean: 0
-  # If set, every replicate gets the one climate (and shocks) that this seed decides (a whole number
-  # from 0 to 2^128 − 1)
+  # If set, every replicate gets the one climate (with its shocks and noise) that this seed decides
+  # (a whole number from 0 to 2^128 − 1)
   seed: none
   # Added to the climate for every round gone by (a number from -100 to 100)
   trend: 0
@@ -72,6 +83,14 @@ climate:
     strength: 0.5
     # How many rounds a shock lasts (a whole number from 1 to 10000)
     duration: 1
+
+  # Gaussian noise, added to every round
+  noise:
+    # Its standard deviation; 0 turns it off (a number from 0 to 100)
+    sd: 0
+    # Its correlation from one round to the next: 0 is white noise, and 0.9 gives long spells (a
+    # number from -1 to 1)
+    autocorrelation: 0
   # A measured series to add, with its first row at round 0. `rounds` defaults to what it covers (a
   # map with file, column, time, where, scale, offset, rounds_per_row)
   series: none
@@ -124,6 +143,9 @@ descent:
 # Species of your own design (a list, each a map with name, diet, body_size, traits, round, count,
 # population)
 introductions: []
+# Settings that change during the run, and species to remove (a list, each a map with round, set,
+# over, remove)
+changes: []
 
 # What is kept; never changes the course of a run
 record:
@@ -132,8 +154,12 @@ record:
   every: 1
   # Opening rounds that the summary ignores; fewer than `rounds` (a whole number from 0 to 9999999)
   burn_in: 0
+  # A summarised round that ends with fewer species than this is a collapse (a whole number from 1
+  # to 2e7)
+  collapse_below: 1
   # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
-  # introductions or descent (a list, each a table name)
+  # introductions or descent. `energy` can be named too, and comes with the full list (a list, each
+  # a table name)
   tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
   # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
   # (true or false)

@@ -3,13 +3,14 @@ name: invasion
 seed: 1
 replicates: 30
 
+energy: conserved
 scale: 0.5
 rounds: 400
 record:
   burn_in: 100
 
 climate:
-  amplitude: 0.7
+  amplitude: 0.4
 
 # Each entry brings `count` identical species, each of which lives or dies by itself.
 introductions:

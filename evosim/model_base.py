@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -70,6 +70,8 @@ class Model(ABC, Generic[S]):
     headline: tuple[str, ...]
     #: Whether threads can run it in parallel; other models get processes.
     releases_gil = False
+    #: Columns that only some settings have, and that are 0, not missing, in an experiment's other runs.
+    zero_where_absent: frozenset[str] = frozenset()
 
     @abstractmethod
     def columns(self, settings: S) -> Mapping[str, Columns]:
@@ -87,6 +89,10 @@ class Model(ABC, Generic[S]):
     def detailed_columns(self, settings: S) -> Mapping[str, Columns]:
         """The same as `columns` for a run that is looked at, which may have more tables."""
         return self.columns(settings)
+
+    def corrected_columns(self, settings: S) -> Collection[str]:
+        """Summary columns that an earlier release got wrong for these settings, in the same run."""
+        return ()
 
     def prepare(self, say: Callable[[str], None]) -> None:
         """Slow work to do once before workers start, such as compiling."""

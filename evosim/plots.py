@@ -6,6 +6,7 @@ makes the whole figure and returns its first panel; `.figure.savefig(path)` save
 `only` keeps one scenario, or the settings that match a mapping such as `{"climate.amplitude": 0.8}`.
 """
 
+from evosim.report.ecosystem.changes import plot_changes
 from evosim.report.ecosystem.climate import plot_climates
 from evosim.report.ecosystem.curves import (
     plot_against_climate,
@@ -19,6 +20,7 @@ from evosim.report.ecosystem.curves import (
 )
 from evosim.report.ecosystem.deaths import plot_causes, plot_kills
 from evosim.report.ecosystem.descent import plot_combinations, plot_lineages
+from evosim.report.ecosystem.energy import plot_energy
 from evosim.report.ecosystem.events import plot_events
 from evosim.report.ecosystem.introductions import plot_introduced, plot_lasting
 from evosim.report.ecosystem.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
@@ -34,12 +36,14 @@ __all__ = [
     "plot_against_climate",
     "plot_body_size",
     "plot_causes",
+    "plot_changes",
     "plot_climates",
     "plot_combinations",
     "plot_curves",
     "plot_deaths",
     "plot_diets",
     "plot_differences",
+    "plot_energy",
     "plot_events",
     "plot_extinctions",
     "plot_food",

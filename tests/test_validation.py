@@ -63,7 +63,7 @@ def test_pairing_is_missed_when_scenarios_have_their_own_seeds():
         (split_mix, stream_keys, []),
         (split_mix, lambda seed, replicate: stream_keys(seed, replicate // 2), ["replicates"]),
         (split_mix, lambda seed, replicate: stream_keys(seed // 2, replicate), ["seeds"]),
-        (split_mix, lambda *run: stream_keys(*run)[[0, 1, 2, 3, 4, 5, 6, 7, 0]], ["purposes"]),
+        (split_mix, lambda *run: stream_keys(*run)[[*range(10), 0]], ["purposes"]),
         (lambda key, n: key + n.astype(np.uint64) * 0x9E3779B97F4A7C15, stream_keys, ["rounds", "seats"]),
         (lambda key, n: split_mix(key, n) >> 1, stream_keys, ["upper bits"]),
     ],

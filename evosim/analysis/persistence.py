@@ -11,18 +11,25 @@ from evosim.analysis.units import label_keys, with_runs
 SMALLEST_DRIFT = 0.01
 
 
+def with_collapsed(summary: pd.DataFrame) -> pd.DataFrame:
+    """With the measure `collapsed`: 1 for a run that has a `collapse_round`, else 0."""
+    if "collapse_round" not in summary or "collapsed" in summary:
+        return summary
+    return summary.assign(collapsed=summary["collapse_round"].notna().astype("int64"))
+
+
 def collapse_risk(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
-    """`by`, `risk`, `low`, `high` and `n`: the chance that some summarised round ends with no species."""
+    """`by`, `risk`, `low`, `high` and `n`: the chance of a collapse (see `record.collapse_below`)."""
     as_keys(summary, ["collapse_round"])
-    collapsed = summary.assign(_collapsed=summary["collapse_round"].notna())
-    return proportion(collapsed, "_collapsed", by).rename(columns={"mean": "risk"})
+    return proportion(with_collapsed(summary), "collapsed", by).rename(columns={"mean": "risk"})
 
 
 def drift(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
     """`by`, the `mean` of `species_drift`, `low`, `high`, `n` and `drifting`.
 
     `drifting` is true where the interval leaves out 0 and the mean is at least 1%. The number of species is
-    then still changing when the runs end, so their means depend on `rounds`.
+    then still changing when the runs end, so their means depend on `rounds`. Replicates that share one
+    `climate.seed` share its swings too, which this can't tell from drift; the report goes by whole cycles.
     """
     table = aggregate(summary, "species_drift", by)
     clear = (table["low"] > 0) | (table["high"] < 0)

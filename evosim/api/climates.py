@@ -26,8 +26,8 @@ def climates(
 ) -> pd.DataFrame:
     """`run`, `scenario`, `replicate`, the swept keys, `round` and `climate`, for every round of every run.
 
-    `forcing` is the climate less its Fourier series: the mean, trend, events, shocks and measured series.
-    `event` is the part of that which the planned events add.
+    `forcing` is the climate less its Fourier series: the mean, trend, events, shocks, noise and measured
+    series. `event` is the part of that which the planned events add.
     """
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
     warn(plan.cautions)
@@ -40,12 +40,14 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
     settings, labels = plan.cell(cell)
     if not isinstance(settings, EcosystemSettings):
         raise ConfigError(f"only the ecosystem has a climate, and this config is for {plan.model.name}")
-    rounds, whole = _rounds(settings, most_rounds), settings.climate
-    steady = whole.model_copy(update={"amplitude": 0.0, "terms": 1})
-    events = type(whole)(amplitude=0, terms=1, events=whole.events)
+    rounds, climate = (
+        _rounds(settings, most_rounds),
+        Climate.of_run(settings, plan.definition.seed, replicate),
+    )
     parts = {
-        name: Climate.of_run(part, plan.definition.seed, replicate).at(rounds)
-        for name, part in (("climate", whole), ("forcing", steady), ("event", events))
+        "climate": climate.at(rounds),
+        "forcing": climate.forcing(rounds),
+        "event": climate.events(rounds),
     }
     first = {"run": run, "scenario": labels["scenario"], "replicate": replicate}
     return pd.DataFrame(first | labels | {"round": rounds} | parts)

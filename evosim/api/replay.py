@@ -30,7 +30,7 @@ def replay(stored: StoredRuns, row: Mapping[str, Any], overrides: Mapping[str, A
             f"replay, install evosim {manifest.versions.get('evosim')}"
         )
     run = Run(model, _settings_of(stored, model, row, overrides), manifest.seed, row["replicate"])
-    for name, value in run.summary.items():
+    for name, value in run.summary.drop(list(model.corrected_columns(run.settings))).items():
         if name in row and not _same(value, row[name]):
             raise ConfigError(
                 f"the replay of run {row['run']} gives {name} = {value}, but {row[name]} is stored"

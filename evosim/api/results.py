@@ -15,7 +15,8 @@ import pandas as pd
 import pyarrow as pa
 
 from evosim.analysis.contrasts import compare
-from evosim.analysis.intervals import Keys, aggregate, whole_replicates
+from evosim.analysis.intervals import Keys, aggregate, proportion, whole_replicates
+from evosim.analysis.persistence import with_collapsed
 from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
@@ -119,12 +120,13 @@ class Results:
             yield to_frame(piece, self.manifest.tables[name])
 
     def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
-        """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column, over replicates.
+        """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column or `collapsed`.
 
         `by` defaults to the scenario and the swept keys. Others are averaged within each replicate.
         """
         keys = self._keys(by)
-        return aggregate(whole_replicates(self._in_order, keys), measure, keys)
+        estimate = proportion if measure == "collapsed" else aggregate
+        return estimate(whole_replicates(self._in_order, keys), measure, keys)
 
     def compare(self, measure: str, baseline: Baseline = None) -> pd.DataFrame:
         """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point."""
@@ -149,7 +151,7 @@ class Results:
     def _in_order(self) -> pd.DataFrame:
         """The summary by scenario and sweep point, whichever runs are missing."""
         cells = self.summary["run"] % (len(self.scenarios) * self.manifest.points)
-        return self.summary.iloc[np.argsort(cells, kind="stable")]
+        return with_collapsed(self.summary).iloc[np.argsort(cells, kind="stable")]
 
     def report(self, baseline: Baseline = None, out: str | os.PathLike[str] | None = None) -> Path:
         """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path."""

@@ -13,7 +13,7 @@ from evosim.api.lone_run import LoneRun
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
 from evosim.config.kinds import Whole
-from evosim.config.resolve import resolve, sections_in
+from evosim.config.resolve import cautions_for, resolve
 from evosim.config.schema import Settings
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import MOST_RUNS, define
@@ -135,7 +135,7 @@ def simulate(
         settings = resolve(definition.model.settings, layers)
     if problems:
         raise ConfigError(*problems)
-    warn(caution for _, part in sections_in(settings) for caution in part.cautions())
+    warn(cautions_for(settings, layers))
     return Run(definition.model, settings, definition.seed, replicate)
 
 

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
+from evosim.config.partial import Partial
 from evosim.config.schema import REQUIRED, Shape, shape_of
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.traits import TRAITS
@@ -65,6 +66,10 @@ def _rows(section: Shape, prefix: str = "") -> Iterator[str]:
             prefix + name,
             shape.item if shape.is_list and shape.item and shape.item.section else None,
         )
+        if shape.section and issubclass(shape.section, Partial):
+            allowed = ", ".join(f"`{leaf}`" for leaf, _ in shape.leaves())
+            yield f"| `{key}` | `{{}}` | a map from {allowed} | {shape.description} |"
+            continue
         if not shape.section or shape.optional:
             default = "required" if shape.default is REQUIRED else f"`{_default(shape)}`"
             allowed = "a list of maps" if items else "a map" if shape.section else shape.allowed

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from evosim.config.errors import Place, Problem, nearest, unknown
+from evosim.config.errors import Place, Problem, nearest, suggestion
 from evosim.config.nodes import Node
 from evosim.config.schema import Settings, Shape, shape_of
 
@@ -114,9 +114,11 @@ class Layer:
         return int(name), shape.item
 
     def _unknown_key(self, name: str, shape: Shape) -> str:
-        message = unknown("key", name, shape.fields)
+        assert shape.section is not None
+        refusal = shape.section.refusal.format(name)
+        message = f"{refusal}.{suggestion(name, shape.fields)} Allowed: {', '.join(shape.fields)}"
         elsewhere = [key for key, _ in self.shape.leaves() if key.rpartition(".")[2] == name]
-        if elsewhere and nearest(name, shape.fields) is None:
+        if elsewhere and nearest(name, shape.fields) is None and shape.section.refusal == Settings.refusal:
             return message.replace(" Allowed:", f" Did you mean {' or '.join(elsewhere)}? Allowed:", 1)
         return message
 

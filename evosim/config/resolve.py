@@ -93,6 +93,27 @@ def sections_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Setti
             yield from sections_in(held, (*path, index))
 
 
+def superseded_in(settings: Settings) -> dict[KeyPath, KeyPath]:
+    """Each setting that has no effect, with the one that takes its place."""
+    return {
+        (*path, idle): (*path, other)
+        for path, part in sections_in(settings)
+        for idle, other in part.superseded().items()
+    }
+
+
+def cautions_for(settings: Settings, layers: Sequence[Layer]) -> Iterator[str]:
+    """`layers` are those that gave the settings, the config's own first."""
+    yield from (caution for _, part in sections_in(settings) for caution in part.cautions())
+    config, *later = layers
+    for idle, other in superseded_in(settings).items():
+        # To supersede a config's value from outside is no mistake, nor is a default from a template.
+        usual = config.shape.at(idle).default
+        beside = config.sets(other) and config.values.get(idle, usual) != usual
+        if beside or any(layer.sets(idle) for layer in later):
+            yield f"{dotted(idle)} has no effect while {dotted(other)} is set"
+
+
 def _spoilt_part(path: KeyPath, missing: bool) -> KeyPath:
     """The whole list that holds a mistake, or the section that lacks a key."""
     index = next((n for n, step in enumerate(path) if isinstance(step, int)), None)

@@ -7,7 +7,7 @@ import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -32,6 +32,8 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+    #: What is said of a key that the section doesn't have.
+    refusal: ClassVar[str] = "unknown key {!r}"
 
     def conflicts(self) -> Iterator[Conflict]:
         """Rules that span settings, with keys relative to this section. May raise ConfigError for a file."""
@@ -40,6 +42,10 @@ class Settings(BaseModel):
     def cautions(self) -> Iterator[str]:
         """Settings that are allowed but give something other than they seem to."""
         return iter(())
+
+    def superseded(self) -> Mapping[str, str]:
+        """The settings that have no effect, each with the one that takes its place."""
+        return {}
 
 
 def setting(default: Any, description: str) -> Any:

@@ -4,38 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evosim.config.kinds import Choice
 from evosim.ecosystem.kernel import catch
-from evosim.ecosystem.kernel.draws import threshold
 from evosim.ecosystem.kernel.genes import SIZE_SHIFT
-from evosim.ecosystem.settings import PredationSettings
+from evosim.ecosystem.kernel.state import CATCH_CASES
+from evosim.ecosystem.rule_settings import PredationSettings
 from evosim.ecosystem.traits import TRAIT_NAMES, as_bits
 
 
-@lru_cache(maxsize=16)
-def threshold_table(predation: PredationSettings) -> NDArray[np.uint32]:
-    """`chance_table` as the kernel reads it. Runs share it, and none writes to it."""
-    thresholds: NDArray[np.uint32] = threshold(chance_table(predation))
-    return thresholds
+def _cases() -> NDArray[np.uint16]:
+    intelligent, margin, defences = np.indices((2, catch.MARGINS, catch.DEFENCE_SETS)).reshape(3, -1)
+    shortfall = np.maximum(0, margin - catch.OVERWHELMING + 1)
+    blocks, horned, muddy = (
+        np.bitwise_count(defences & d) for d in (catch.BLOCKS, catch.HORNED, catch.MUDDY)
+    )
+    return np.ravel_multi_index((intelligent, shortfall, blocks, horned, muddy), CATCH_CASES).astype(
+        np.uint16
+    )
 
 
-@lru_cache(maxsize=16)
-def chance_table(predation: PredationSettings) -> NDArray[np.float64]:
-    """Chances by the hunter's `table_start` plus the prey's `profile` against this hunter."""
-    margins = np.arange(catch.MARGINS) - catch.OVERWHELMING
-    defences = np.arange(catch.DEFENCE_SETS)
-    slips = np.array([predation.defence_pass, max(predation.defence_pass, predation.intelligent_pass)])
-    return (
-        predation.size_pass ** np.maximum(0, margins + 1)[:, None]
-        * slips[:, None, None] ** np.bitwise_count(defences & catch.BLOCKS)
-        * np.where(defences & catch.MUDDY, predation.mud_pass, 1.0)
-        * np.where(defences & catch.HORNED, predation.horns_pass, 1.0)
-    ).ravel()
+#: Which of the `chances` holds, by the hunter's `table_start` plus the prey's `profile` against it.
+CASE_AT = _cases()
+
+
+def chances(predation: PredationSettings) -> NDArray[np.float64]:
+    """[round, case] for the `CATCH_CASES`. One row, unless a factor is being ramped and so is an array."""
+    intelligent, shortfall, blocks, horned, muddy = np.indices(CATCH_CASES, sparse=True)
+    size, defence, clever, mud, horns = (
+        np.reshape(getattr(predation, f"{name}_pass"), (-1, 1, 1, 1, 1, 1))
+        for name in ("size", "defence", "intelligent", "mud", "horns")
+    )
+    slip = np.where(intelligent, np.maximum(defence, clever), defence)
+    table = size**shortfall * slip**blocks * np.where(muddy, mud, 1.0) * np.where(horned, horns, 1.0)
+    return np.asarray(table).reshape(len(table), -1)
 
 
 @dataclass(frozen=True)
@@ -46,9 +51,9 @@ class Species:
     traits: Collection[str] = ()
 
     def __post_init__(self) -> None:
-        if not (1 <= self.body_size <= 6 and 1 <= self.population <= 100 and 0 <= self.food <= 106):
+        if not (1 <= self.body_size <= 6 and 1 <= self.population <= 100 and 0 <= self.food <= 118):
             raise ValueError(
-                f"{self} needs a body size of 1 to 6, a population of 1 to 100 and food of 0 to 106"
+                f"{self} needs a body size of 1 to 6, a population of 1 to 100 and food of 0 to 118"
             )
 
 
@@ -62,7 +67,7 @@ def catch_chance(
     """The chance that one encounter ends in a catch. `left` and `right` are the prey's neighbours."""
     counts = np.array([hunter.population, prey.population, prey.food], np.int8)
     place = catch.look_up(_genes(hunter), _genes(prey), _genes(left), _genes(right), *counts)
-    return float(chance_table(predation or PredationSettings())[place])
+    return float(chances(predation or PredationSettings())[0, CASE_AT[place]])
 
 
 def _genes(species: Species | None) -> np.uint32:

@@ -2,43 +2,87 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.ecosystem.climate_settings import ClimateSettings
-from evosim.ecosystem.kernel.draws import CLIMATE, SHOCKS
+from evosim.ecosystem.kernel.draws import CLIMATE, NOISE, SHOCKS
+from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.streams import stream_keys, uniforms
 
 _COSINES_AT_ONCE = 2**17
 
 
 class Climate:
-    def __init__(self, settings: ClimateSettings, keys: NDArray[np.uint64]) -> None:
-        self.settings, self.shock_key = settings, keys[SHOCKS]
-        self.harmonics = np.arange(1, settings.terms + 1)
-        weights = uniforms(keys[CLIMATE], 2 * self.harmonics) * settings.decay_weights
-        self.amplitudes = settings.amplitude * weights / weights.sum()
+    def __init__(self, settings: EcosystemSettings, keys: NDArray[np.uint64]) -> None:
+        self.settings, self.schedule, self.rounds = settings.climate, settings.schedule, settings.rounds
+        self.shock_key, self.noise_key = keys[SHOCKS], keys[NOISE]
+        self.harmonics = np.arange(1, self.settings.terms + 1)
+        self.weights = uniforms(keys[CLIMATE], 2 * self.harmonics) * self.settings.decay_weights
         self.phases = 2 * np.pi * uniforms(keys[CLIMATE], 2 * self.harmonics + 1)
+        #: The amplitude at round 0, and each term's part of it.
+        self.amplitude = (
+            self.settings.amplitude if self.settings.sd is None else self.settings.sd * self._per_sd
+        )
+        self.amplitudes = self.amplitude * self.weights / self.weights.sum()
         #: As many rounds as are worth computing in one go.
-        self.block = max(1, _COSINES_AT_ONCE // settings.terms)
+        self.block = max(1, _COSINES_AT_ONCE // self.settings.terms)
 
     @classmethod
-    def of_run(cls, settings: ClimateSettings, seed: int, replicate: int) -> Climate:
-        return cls(settings, stream_keys(seed, replicate, settings.seed))
+    def of_run(cls, settings: EcosystemSettings, seed: int, replicate: int) -> Climate:
+        return cls(settings, stream_keys(seed, replicate, settings.climate.seed))
 
     def at(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
         """c(t) for these rounds. A round's value doesn't depend on which others are asked for."""
         blocks = [self._fourier(rounds[i : i + self.block]) for i in range(0, len(rounds), self.block)]
+        return self.forcing(rounds, np.concatenate(blocks))
+
+    def forcing(
+        self, rounds: NDArray[np.int64], cycle: NDArray[np.float64] | float = 0.0
+    ) -> NDArray[np.float64]:
+        """All but the Fourier series, around this `cycle`."""
         settings = self.settings
-        climate = settings.mean + np.concatenate(blocks) + settings.trend * rounds
-        for event in settings.events:
-            climate += event.shift * ((event.round <= rounds) & (rounds < event.round + event.duration))
+        climate = self.schedule.numbers("climate.mean", rounds) + cycle + settings.trend * rounds
+        climate = self.events(rounds, climate)
         if settings.shocks.chance > 0:
             climate += settings.shocks.strength * self._net_heat_waves(rounds)
         if settings.series:
             shifts = settings.series.shifts
             climate += np.interp(rounds / settings.series.rounds_per_row, np.arange(len(shifts)), shifts)
+        if settings.noise.sd > 0 or ("climate", "noise", "sd") in self.schedule.moves:
+            climate += self.schedule.numbers("climate.noise.sd", rounds) * self._noise[rounds]
         return climate
+
+    def events(
+        self, rounds: NDArray[np.int64], base: NDArray[np.float64] | float = 0.0
+    ) -> NDArray[np.float64]:
+        """The planned events, on top of `base`."""
+        climate = np.full(len(rounds), base)
+        for event in self.settings.events:
+            climate += event.shift * ((event.round <= rounds) & (rounds < event.round + event.duration))
+        return climate
+
+    @cached_property
+    def _noise(self) -> NDArray[np.float64]:
+        """An AR(1) process with variance 1 in every round."""
+        # Here, because they take a second to import.
+        from scipy.signal import lfilter
+        from scipy.special import ndtri
+
+        memory = self.settings.noise.autocorrelation
+        innovations = ndtri(uniforms(self.noise_key, np.arange(self.rounds + 1)))
+        innovations[1:] *= np.sqrt(1 - memory**2)
+        return np.asarray(lfilter([1.0], [1.0, -memory], innovations))
+
+    def _amplitude(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
+        sd, amplitude = (self.schedule.numbers(f"climate.{key}", rounds) for key in ("sd", "amplitude"))
+        return np.where(np.isnan(sd), amplitude, sd * self._per_sd)
+
+    @property
+    def _per_sd(self) -> float:
+        """The amplitude at which this replicate's series has a standard deviation of 1."""
+        return float(self.weights.sum() / np.sqrt((self.weights**2).sum() / 2))
 
     def _net_heat_waves(self, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
         """Heat waves less cold snaps under way. Shocks start from round 1 on."""
@@ -53,5 +97,10 @@ class Climate:
     def _fourier(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
         # Taking the remainder first makes the repetition exact, and each position is computed once.
         positions, where = np.unique(np.fmod(rounds, self.settings.period), return_inverse=True)
-        angles = np.outer(2 * np.pi * positions / self.settings.period, self.harmonics) + self.phases
-        return (self.amplitudes * np.cos(angles)).sum(axis=1)[where]
+        waves = np.cos(np.outer(2 * np.pi * positions / self.settings.period, self.harmonics) + self.phases)
+        cycle = (self.amplitudes * waves).sum(axis=1)[where]
+        if not self.schedule.moves:
+            return cycle
+        # Only where it has changed, so that the rounds before keep their last digits.
+        amplitude, unit = self._amplitude(rounds), (self.weights * waves).sum(axis=1) / self.weights.sum()
+        return np.where(amplitude == self.amplitude, cycle, amplitude * unit[where])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +14,7 @@ from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.ecosystem.series import Series, read_series
 
 Shift = Annotated[float, Number(-100, 100)]
+Spread = Annotated[float, Number(0, 100)]
 Name = Annotated[str, Text()]
 #: As far as `climate.mean` goes. Beyond it a value is more likely a code for missing, such as -999.
 LARGEST_SERIES_SHIFT = 100
@@ -48,6 +49,13 @@ class ShockSettings(Settings):
         0.5, "A heat wave adds this and a cold snap subtracts it"
     )
     duration: Annotated[int, Whole(1, 10**4)] = setting(1, "How many rounds a shock lasts")
+
+
+class NoiseSettings(Settings):
+    sd: Spread = setting(0.0, "Its standard deviation; 0 turns it off")
+    autocorrelation: Annotated[float, Number(-1, 1)] = setting(
+        0.0, "Its correlation from one round to the next: 0 is white noise, and 0.9 gives long spells"
+    )
 
 
 class SeriesSettings(Settings):
@@ -100,19 +108,31 @@ class ClimateSettings(Settings):
     amplitude: Annotated[float, Number(0, 100)] = setting(
         1.2, "M, the furthest the series can stray from the mean; 1.2 gives a standard deviation near 0.35"
     )
+    sd: Spread | None = setting(
+        None, "If set, the series is scaled to this standard deviation, and `amplitude` is not used"
+    )
     period: Annotated[float, Number(1, 10**9)] = setting(
         100.0, "P, the rounds after which the series repeats"
     )
     mean: Shift = setting(0.0, "Added to every round; below 0 is cold")
     seed: Annotated[int, SEED] | None = setting(
-        None, "If set, every replicate gets the one climate (and shocks) that this seed decides"
+        None,
+        "If set, every replicate gets the one climate (with its shocks and noise) that this seed decides",
     )
     trend: Shift = setting(0.0, "Added to the climate for every round gone by")
     events: tuple[Event, ...] = setting((), "Planned spells of heat or cold")
     shocks: ShockSettings = setting(ShockSettings(), "Heat waves and cold snaps at random")
+    noise: NoiseSettings = setting(NoiseSettings(), "Gaussian noise, added to every round")
     series: SeriesSettings | None = setting(
         None, "A measured series to add, with its first row at round 0. `rounds` defaults to what it covers"
     )
+
+    def superseded(self) -> Mapping[str, str]:
+        return {} if self.sd is None else {"amplitude": "sd"}
+
+    @property
+    def has_cycle(self) -> bool:
+        return (self.amplitude if self.sd is None else self.sd) > 0
 
     @property
     def decay_weights(self) -> NDArray[np.float64]:

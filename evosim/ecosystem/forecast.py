@@ -8,16 +8,16 @@ from evosim.model_base import Cost
 
 BYTES_PER_LIVING_SPECIES = 100
 #: Tallies, Arrow columns and a DataFrame can all exist at once.
-_MEMORY_PER_ROUND = {"rounds": 500, "traits": 22 * 90, "sizes": 12 * 100}
+_MEMORY_PER_ROUND = {"rounds": 560, "energy": 350, "traits": 22 * 90, "sizes": 12 * 100}
 _MEMORY_PER_SPECIES = 160
-_DISK_PER_ROUND = {"rounds": 55, "traits": 60, "sizes": 30}
+_DISK_PER_ROUND = {"rounds": 55, "energy": 20, "traits": 60, "sizes": 30}
 _DISK_PER_SPECIES = 8
 
 
 def typical_seats(settings: EcosystemSettings) -> float:
     """Newcomers last a few rounds, and the hole feeds about one more species for every four food."""
-    fed = settings.watering_hole.size * settings.scale / 4
-    return min(settings.species_ever, 4.5 * settings.arriving_species + fed + settings.initial_species / 20)
+    crowd = max(4.5 * s.arriving_species + s.watering_hole.size * s.scale / 4 for s in settings.stages)
+    return min(settings.species_ever, crowd + settings.initial_species / 20)
 
 
 def forecast_cost(settings: EcosystemSettings) -> Cost:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from evosim.ecosystem.forecast import forecast_cost, memory_problem
@@ -10,7 +10,7 @@ from evosim.ecosystem.kernel.jit import is_cold
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
 from evosim.ecosystem.simulation import Simulation
-from evosim.ecosystem.summary import SUMMARY_COLUMNS, summarise
+from evosim.ecosystem.summary import summarise, summary_columns
 from evosim.ecosystem.tables import build_table, columns_of
 from evosim.model_base import Columns, Cost, Model, Outcome, Request
 
@@ -21,9 +21,10 @@ class Ecosystem(Model[EcosystemSettings]):
     settings = EcosystemSettings
     headline = ("mean_species", "mean_population", "carnivore_fraction", "mean_body_size", "extinction_rate")
     releases_gil = True
+    zero_where_absent = frozenset({"deaths_removed", "removed_share"})
 
     def columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
-        return {"summary": SUMMARY_COLUMNS} | {
+        return {"summary": summary_columns(settings)} | {
             name: columns_of(name, settings) for name in settings.kept_tables(False)
         }
 
@@ -34,7 +35,14 @@ class Ecosystem(Model[EcosystemSettings]):
         tables = settings.kept_tables(request.detailed)
         simulation = Simulation(settings, request.seed, request.replicate, tables)
         simulation.play(request.progress)
-        return Outcome(summarise(simulation.world), {name: build_table(name, simulation) for name in tables})
+        return Outcome(
+            summarise(simulation.world, settings), {name: build_table(name, simulation) for name in tables}
+        )
+
+    def corrected_columns(self, settings: EcosystemSettings) -> Collection[str]:
+        # The rounds before the first species came used to count as a collapse.
+        founded_late = settings.initial_species + settings.arriving_species == 0
+        return ("collapse_round",) if founded_late else ()
 
     def cost(self, settings: EcosystemSettings) -> Cost:
         return forecast_cost(settings)

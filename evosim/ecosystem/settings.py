@@ -8,16 +8,27 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import field_validator, model_validator
 
+from evosim.config.errors import unknown
 from evosim.config.kinds import Choice, Flag, Number, Whole
+from evosim.config.layers import dotted
 from evosim.config.schema import Conflict, Settings, setting
+from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
-from evosim.ecosystem.extension_settings import Chance, DescentSettings, Introduction, TraitName
-from evosim.ecosystem.traits import DIETS, TRAITS, pool
+from evosim.ecosystem.extension_settings import DescentSettings, Introduction
+from evosim.ecosystem.rule_settings import (
+    ExposureSettings,
+    PredationSettings,
+    SpeciesSettings,
+    WateringHoleSettings,
+)
+from evosim.ecosystem.schedule import Schedule
 
 MOST_LIVING_SPECIES = 2 * 10**7
-TABLES = (
+#: Choosing all of these chooses `energy` too. It isn't listed, so that stored experiments keep their digests.
+USUAL_TABLES = (
     "rounds",
     "traits",
     "sizes",
@@ -28,74 +39,8 @@ TABLES = (
     "lineages",
     "combinations",
 )
+TABLES = (*USUAL_TABLES, "energy")
 MOST_ROUNDS = 10**7
-
-Points = dict[TraitName, Annotated[float, Number(-100, 100)]]
-
-
-class SpeciesSettings(Settings):
-    initial: Annotated[int, Whole(0, 10**7)] = setting(2000, "Species at round 0")
-    arrivals: Annotated[int, Whole(0, 10**7)] = setting(500, "New species each round; 0 closes the community")
-    carnivore_share: Chance = setting(0.3, "Chance that a new species is a carnivore")
-    body_size_weights: tuple[Annotated[float, Number(0, 10**6)], ...] = setting(
-        (0.30, 0.21, 0.196, 0.147, 0.089, 0.058), "Six relative chances, for body sizes 1 to 6"
-    )
-    traits: Annotated[int, Whole(0, 19)] = setting(4, "Traits dealt to a new species from its diet's pool")
-    excluded_traits: tuple[TraitName, ...] = setting((), "Traits that are never dealt")
-    disabled_traits: tuple[TraitName, ...] = setting(
-        (), "Traits that are dealt and counted but do nothing: a knock-out with the same newcomers"
-    )
-    max_population: Annotated[int, Whole(1, 100)] = setting(6, "The largest population of one species")
-
-    def conflicts(self) -> Iterator[Conflict]:
-        if len(self.body_size_weights) != 6 or not any(self.body_size_weights):
-            weights = list(self.body_size_weights)
-            yield Conflict(("body_size_weights",), f"needs six numbers, not all 0, but is {weights}")
-        for diet, share in zip(DIETS, (1 - self.carnivore_share, self.carnivore_share), strict=True):
-            available = len(pool(diet, self.excluded_traits))
-            if share > 0 and self.traits > available:
-                message = f"{self.traits} is more than a {diet}'s pool holds. Allowed: 0 to {available}"
-                yield Conflict(("traits", "excluded_traits", "carnivore_share"), message)
-
-
-class WateringHoleSettings(Settings):
-    size: Annotated[float, Number(0, 10**9)] = setting(
-        10000.0, "W, the mean plant food in a round at climate 0"
-    )
-    draws: Annotated[int, Whole(1, 10**4)] = setting(30, "n, the random numbers averaged; more is steadier")
-
-
-class ExposureSettings(Settings):
-    severity: Annotated[float, Number(0, 100)] = setting(5.0, "A, the population lost per unit of climate")
-    size_effect: Annotated[float, Number(-100, 100)] = setting(
-        0.8, "B, how much cold spares large bodies and heat spares small ones"
-    )
-    protection: Annotated[float, Number(0, 100)] = setting(
-        0.5, "The loss that one point of protection prevents"
-    )
-    cold: Points = setting(
-        {trait.name: float(trait.cold) for trait in TRAITS if trait.cold},
-        "Points of protection from cold; traits that you don't name keep theirs",
-    )
-    heat: Points = setting(
-        {trait.name: float(trait.heat) for trait in TRAITS if trait.heat},
-        "Points of protection from heat; traits that you don't name keep theirs",
-    )
-    rounding: Annotated[str, Choice(("floor", "unbiased"), "rounding")] = setting(
-        "floor", "With floor the mean loss is half a head below the formula's value; unbiased removes that"
-    )
-
-
-class PredationSettings(Settings):
-    encounters: Annotated[int, Whole(0, 1000)] = setting(
-        8, "Seats that a hunter tries in a turn before giving up"
-    )
-    size_pass: Chance = setting(0.2, "Catch factor for each size by which the hunter is too small")
-    defence_pass: Chance = setting(0.1, "Catch factor for each defence that blocks")
-    intelligent_pass: Chance = setting(0.5, "Replaces defence_pass for an intelligent hunter, if higher")
-    mud_pass: Chance = setting(0.5, "Catch factor for mud-wallowing prey")
-    horns_pass: Chance = setting(0.25, "Catch factor for horned prey")
-    reach: Annotated[int, Whole(0, 100)] = setting(5, "Seats on each side that are nearby")
 
 
 class RecordSettings(Settings):
@@ -105,10 +50,13 @@ class RecordSettings(Settings):
     burn_in: Annotated[int, Whole(0, 10**7 - 1)] = setting(
         0, "Opening rounds that the summary ignores; fewer than `rounds`"
     )
+    collapse_below: Annotated[int, Whole(1, MOST_LIVING_SPECIES)] = setting(
+        1, "A summarised round that ends with fewer species than this is a collapse"
+    )
     tables: tuple[Annotated[str, Choice((*TABLES, "species", "all"), "table")], ...] = setting(
-        TABLES,
+        USUAL_TABLES,
         "What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need "
-        "introductions or descent",
+        "introductions or descent. `energy` can be named too, and comes with the full list",
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"
@@ -119,7 +67,12 @@ class RecordSettings(Settings):
     def _in_one_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         """So that the same choice, however it is written, is the same experiment."""
         chosen = {*names, *(TABLES if "all" in names else ())}
+        if chosen >= set(USUAL_TABLES):
+            chosen.discard("energy")
         return tuple(name for name in (*TABLES, "species") if name in chosen)
+
+    def stores(self, table: str) -> bool:
+        return table in self.tables or set(self.tables) >= set(USUAL_TABLES)
 
 
 class EcosystemSettings(Settings):
@@ -128,6 +81,11 @@ class EcosystemSettings(Settings):
         1.0,
         "Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness",
     )
+    energy: Annotated[str, Choice(("free", "conserved"), "kind of energy")] = setting(
+        "free",
+        "With free, the source's rules, some food comes from nothing. With conserved, all food comes from "
+        "plants or arrivals and births cost food, so the community settles",
+    )
     species: SpeciesSettings = setting(SpeciesSettings(), "Who arrives")
     watering_hole: WateringHoleSettings = setting(WateringHoleSettings(), "Plant food")
     climate: ClimateSettings = setting(ClimateSettings(), "The climate: below 0 is cold, above 0 is hot")
@@ -135,6 +93,7 @@ class EcosystemSettings(Settings):
     predation: PredationSettings = setting(PredationSettings(), "Hunting")
     descent: DescentSettings = setting(DescentSettings(), "Evolution: arrivals that descend from the living")
     introductions: tuple[Introduction, ...] = setting((), "Species of your own design")
+    changes: tuple[Change, ...] = setting((), "Settings that change during the run, and species to remove")
     record: RecordSettings = setting(RecordSettings(), "What is kept; never changes the course of a run")
 
     @model_validator(mode="before")
@@ -158,7 +117,31 @@ class EcosystemSettings(Settings):
     @property
     def species_ever(self) -> int:
         introduced = sum(introduction.count for introduction in self.introductions)
-        return self.initial_species + self.rounds * self.arriving_species + introduced
+        if ("species", "arrivals") not in (schedule := self.schedule).moves:
+            return self.initial_species + self.rounds * self.arriving_species + introduced
+        arrivals = schedule.numbers("species.arrivals", np.arange(1, self.rounds + 1))
+        return self.initial_species + int(np.floor(arrivals * self.scale + 0.5).sum()) + introduced
+
+    @property
+    def schedule(self) -> Schedule[EcosystemSettings]:
+        return Schedule(self, self.changes)
+
+    @property
+    def stages(self) -> list[EcosystemSettings]:
+        """The settings at the start and wherever a change turns, so with every number's extremes."""
+        if not self.changes:
+            return [self]
+        schedule = self.schedule
+        return [self, *map(schedule.at, schedule.turning_points(self.rounds))]
+
+    @property
+    def has_descent(self) -> bool:
+        """In any round."""
+        return any(stage.descent.share > 0 for stage in self.stages)
+
+    @property
+    def has_removals(self) -> bool:
+        return any(change.remove for change in self.changes)
 
     @property
     def introduced_by_round(self) -> Counter[int]:
@@ -177,10 +160,11 @@ class EcosystemSettings(Settings):
 
     def kept_tables(self, detailed: bool) -> tuple[str, ...]:
         """The tables of a run that is looked at (`detailed`) or stored."""
-        descent = self.descent.share > 0
+        descent = self.has_descent
         exists = {"introduced": bool(self.introductions), "lineages": descent, "combinations": descent}
+        exists["energy"] = self.energy == "conserved"
         tables = tuple(
-            name for name in TABLES if exists.get(name, True) and (detailed or name in self.record.tables)
+            name for name in TABLES if exists.get(name, True) and (detailed or self.record.stores(name))
         )
         by_default = detailed or "species" in self.record.tables
         return (
@@ -209,6 +193,45 @@ class EcosystemSettings(Settings):
                 f"{self.rounds} is more than {series.file.name} covers. Allowed: 1 to {series.rounds_covered}"
             )
             yield Conflict(("rounds", "climate.series"), f"{message}; or raise climate.series.rounds_per_row")
+        if self.changes:
+            yield from self._conflicts_of_changes()
+            yield from self._limits_broken_by_changes()
+
+    def _conflicts_of_changes(self) -> Iterator[Conflict]:
+        schedule = self.schedule
+        for index, change in enumerate(self.changes):
+            key = f"changes.{index}"
+            if change.remove and (name := change.remove.name) and name not in self.introduced_names:
+                message = unknown("introduction", name, self.introduced_names)
+                yield Conflict((f"{key}.remove.name", "introductions"), message)
+            if ("climate", "amplitude") in change.values and schedule.at(change.round).climate.sd is not None:
+                message = "has no effect once climate.sd is set. Change climate.sd instead"
+                yield Conflict((f"{key}.set.climate.amplitude", "climate.sd"), message)
+        for path, moves in schedule.moves.items():
+            if moves[0].old is None and moves[0].over > 1:
+                message = "isn't set before this change, so it has no value to be ramped from"
+                yield Conflict((f"changes.{moves[0].change}.set.{dotted(path)}", dotted(path)), message)
+
+    def _limits_broken_by_changes(self) -> Iterator[Conflict]:
+        """Those of the first round that breaks any."""
+        schedule = self.schedule
+        for now in schedule.turning_points(MOST_ROUNDS):
+            stage, moves = schedule.at(now), schedule.in_force(now)
+            broken = [
+                ([(section, key) for key in conflict.keys], conflict.message)
+                for section in ("species", "watering_hole")
+                for conflict in getattr(stage, section).conflicts()
+            ]
+            if stage.arriving_species > MOST_LIVING_SPECIES:
+                message = f"{stage.arriving_species:,} species would arrive. Allowed: {MOST_LIVING_SPECIES:,}"
+                broken.append(([("species", "arrivals")], message))
+            for paths, message in broken:
+                if moved := [path for path in paths if path in moves]:
+                    path = max(moved, key=lambda path: moves[path].round)
+                    key = f"changes.{moves[path].change}.set.{dotted(path)}"
+                    yield Conflict((key,), f"by round {now}, {message}")
+            if broken:
+                return
 
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in
@@ -217,9 +240,24 @@ class EcosystemSettings(Settings):
                 yield f"climate.events.{index} starts after the run ends, so it has no effect"
         if climate.shocks.model_fields_set and "chance" not in climate.shocks.model_fields_set:
             yield "climate.shocks has no effect without a `chance`"
-        if self.descent.model_fields_set and "share" not in self.descent.model_fields_set:
+        for index, change in enumerate(self.changes):
+            if change.round > self.rounds:
+                yield f"changes.{index} comes after the run ends, so it has no effect"
+        stages, usual_hole = self.stages, WateringHoleSettings()
+        if (
+            self.descent.model_fields_set
+            and "share" not in self.descent.model_fields_set
+            and not self.has_descent
+        ):
             yield "descent has no effect without a `share`"
-        if climate.amplitude == 0:
+        if climate.noise.model_fields_set == {"autocorrelation"} and not any(
+            s.climate.noise.sd for s in stages
+        ):
+            yield "climate.noise has no effect without an `sd`"
+        shares = {(hole.canopy, hole.pasture) for hole in (usual_hole, *(s.watering_hole for s in stages))}
+        if self.energy == "free" and len(shares) > 1:
+            yield "watering_hole.canopy and watering_hole.pasture have no effect without `energy: conserved`"
+        if not any(stage.climate.has_cycle for stage in stages):
             return
         if climate.unresolved_share > 0.1:
             yield (

@@ -9,6 +9,8 @@ import numpy as np
 from evosim.ecosystem.ancestry import Ancestry
 from evosim.ecosystem.climate import Climate
 from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.kernel.state import Array
+from evosim.ecosystem.rules import make_rules
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.streams import stream_keys
 from evosim.ecosystem.world import make_world, with_room
@@ -25,14 +27,14 @@ class Simulation:
     def __init__(
         self, settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str] = ()
     ) -> None:
-        self.settings = settings
+        self.settings, self.schedule = settings, settings.schedule
         keys = stream_keys(seed, replicate, settings.climate.seed)
-        self.climate = Climate(settings.climate, keys)
+        self.climate = Climate(settings, keys)
         self.world = make_world(settings, keys, tables)
         self.ancestry = Ancestry(settings, tables)
         self.introduced = settings.introduced_by_round
-        predation = settings.predation
-        self.most_seated = max(1, CHUNK_WORK // (8 + predation.encounters + predation.reach))
+        effort = max(stage.predation.encounters + stage.predation.reach for stage in settings.stages)
+        self.most_seated = max(1, CHUNK_WORK // (8 + effort))
 
     @property
     def next_round(self) -> int:
@@ -52,13 +54,16 @@ class Simulation:
         """Play up to and including `last_round`."""
         block = min(self.climate.block, _MOST_ROUNDS_IN_A_CHUNK)
         for first in range(self.next_round, last_round + 1, block):
-            climates = self.climate.at(np.arange(first, min(first + block, last_round + 1)))
-            while (now := self.next_round) < first + len(climates):
-                rules = self.world.rules
-                self.world = with_room(
-                    self.world, self.introduced[now] + (rules.arrivals if now else rules.initial)
-                )
-                # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
-                with np.errstate(over="ignore"):
-                    play_rounds(self.world, climates[now - first :], self.most_seated)
-                progress(self.next_round / (self.settings.rounds + 1))
+            for rounds, new, settings in self.schedule.stretches(first, min(first + block, last_round + 1)):
+                self._play_stretch(self.climate.at(rounds), make_rules(settings, new), progress)
+
+    def _play_stretch(self, climates: Array, new_rules: Array, progress: Callable[[float], None]) -> None:
+        first = self.next_round
+        while (played := (now := self.next_round) - first) < len(climates):
+            rules = new_rules[played] if played < len(new_rules) else self.world.rules[0]
+            arriving = self.introduced[now] + int(rules["arrivals" if now else "initial"])
+            self.world = with_room(self.world, arriving)
+            # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
+            with np.errstate(over="ignore"):
+                play_rounds(self.world, climates[played:], new_rules[played:], self.most_seated)
+            progress(self.next_round / (self.settings.rounds + 1))

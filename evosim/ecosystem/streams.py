@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.ecosystem.kernel.draws import CLIMATE, SHOCKS, STREAMS, split_mix
+from evosim.ecosystem.kernel.draws import CLIMATE, NOISE, SHOCKS, STREAMS, split_mix
 
 
 def stream_keys(seed: int, replicate: int, climate_seed: int | None = None) -> NDArray[np.uint64]:
@@ -13,7 +13,7 @@ def stream_keys(seed: int, replicate: int, climate_seed: int | None = None) -> N
     keys = np.random.SeedSequence(seed, spawn_key=(replicate,)).generate_state(len(STREAMS), np.uint64)
     if climate_seed is not None:
         fixed = np.random.SeedSequence(climate_seed).generate_state(len(STREAMS), np.uint64)
-        keys[[CLIMATE, SHOCKS]] = fixed[[CLIMATE, SHOCKS]]
+        keys[[CLIMATE, SHOCKS, NOISE]] = fixed[[CLIMATE, SHOCKS, NOISE]]
     return keys.astype(np.uint64, copy=False)
 
 

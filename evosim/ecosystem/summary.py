@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 
 from evosim.ecosystem.kernel.state import CAUSES, TOTALS, World
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.model_base import Columns
 
-SUMMARY_COLUMNS = {
+_COLUMNS = {
     "mean_species": "float",
     "min_species": "int",
     "final_species": "int",
@@ -24,16 +26,23 @@ SUMMARY_COLUMNS = {
     "collapse_round": "int?",
     "species_drift": "float",
 }
+_WITHOUT_REMOVALS = {name: kind for name, kind in _COLUMNS.items() if name != "removed_share"}
 
 
-def summarise(world: World) -> dict[str, float | None]:
+def summary_columns(settings: EcosystemSettings) -> Columns:
+    return _COLUMNS if settings.has_removals else _WITHOUT_REMOVALS
+
+
+def summarise(world: World, settings: EcosystemSettings) -> dict[str, float | None]:
     totals = dict(zip(TOTALS.names or (), world.tallies.totals[0].item(), strict=True))
     final, rounds = world.tallies.ledger[0], totals["rounds"]
     mean_species, mean_population = totals["species"] / rounds, totals["population"] / rounds
     deaths = sum(totals[f"deaths_{cause}"] for cause in CAUSES)
     (third_rounds, third), (last_rounds, last) = world.tallies.quarters[2:].tolist()
     drift = last / last_rounds - third / third_rounds if last_rounds and third_rounds else None
-    return {
+    # A community that is never founded has collapsed from the start.
+    collapse = totals["collapse_round"] if world.clock[0]["next_id"] else settings.record.burn_in + 1
+    row = {
         "mean_species": mean_species,
         "min_species": totals["min_species"],
         "final_species": int(final["species"]),
@@ -48,9 +57,10 @@ def summarise(world: World) -> dict[str, float | None]:
         "mean_body_size": _ratio(totals["body_mass"], totals["population"]),
         "extinction_rate": _ratio(totals["extinctions"], totals["species"] + totals["extinctions"]),
         **{f"{cause}_share": _ratio(totals[f"deaths_{cause}"], deaths) for cause in CAUSES},
-        "collapse_round": totals["collapse_round"] or None,
+        "collapse_round": collapse or None,
         "species_drift": _ratio(drift, mean_species),
     }
+    return {name: row[name] for name in summary_columns(settings)}
 
 
 def _ratio(part: float | None, whole: float) -> float | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -23,7 +24,7 @@ COLUMNS: Mapping[str, Columns] = {
     "rounds": {"round": "int", "climate": "float"}
     | _typed("food_supply food_left species population herbivore_population carnivore_population", "int")
     | _typed("arrivals arrived_population extinctions births", "int")
-    | _typed("deaths_predation deaths_horns deaths_climate deaths_starvation", "int")
+    | _typed("deaths_predation deaths_horns deaths_climate deaths_starvation deaths_removed", "int")
     | _typed("mean_body_size shannon_diversity simpson_diversity", "float"),
     "traits": {"round": "int", "trait": "text"} | _typed("species population", "int"),
     "sizes": {"round": "int", "diet": "text"} | _typed("body_size species population", "int"),
@@ -38,6 +39,7 @@ COLUMNS: Mapping[str, Columns] = {
     "introduced": {"round": "int", "name": "text"} | _typed("species population", "int"),
     "lineages": _typed("round lineage species population", "int"),
     "combinations": {"round": "int"} | _typed("diet traits", "text") | _typed("species population", "int"),
+    "energy": _typed("round stock arrived plants meat spent lost", "int"),
 }
 
 GROUP_NAMES = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *TRAIT_NAMES)
@@ -48,9 +50,11 @@ _GROUPS_OF_DIET = np.nonzero(
 
 
 def columns_of(name: str, settings: EcosystemSettings) -> Columns:
-    if name == "species" and settings.descent.share > 0:
+    if name == "species" and settings.has_descent:
         # `lineage` is missing in the scenarios of an experiment that have no descent.
         return {**COLUMNS[name], "parent": "int?", "lineage": "int?"}
+    if name == "rounds" and not settings.has_removals:
+        return {column: kind for column, kind in COLUMNS[name].items() if column != "deaths_removed"}
     return COLUMNS[name]
 
 
@@ -67,13 +71,12 @@ def _named(codes: Array, names: pa.Array, missing: Array | None = None) -> pa.Ar
 
 
 def _recorded_rounds(world: World) -> Array:
-    rules = world.rules
-    return np.append(np.arange(0, rules.rounds, rules.every), rules.rounds)
+    rules = world.rules[0]
+    return np.append(np.arange(0, rules["rounds"], rules["every"]), rules["rounds"])
 
 
-def _rounds(run: Simulation) -> list[Array]:
-    world = run.world
-    return [world.tallies.rounds[name].copy() for name in COLUMNS["rounds"]]
+def _from_ledgers(table: str, run: Simulation) -> list[Array]:
+    return [run.world.tallies.rounds[name].copy() for name in columns_of(table, run.settings)]
 
 
 def _traits(run: Simulation) -> list[Array]:
@@ -145,7 +148,7 @@ def _species(run: Simulation) -> list[Array]:
         survived,
         lives["food_eaten"].astype(np.int64),
         lives["peak_population"].astype(np.int64),
-        *(_family(world.tallies.parents) if run.settings.descent.share > 0 else ()),
+        *(_family(world.tallies.parents) if run.settings.has_descent else ()),
     ]
 
 
@@ -180,7 +183,8 @@ def _combinations(run: Simulation) -> list[Array]:
 
 
 _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
-    "rounds": _rounds,
+    "rounds": partial(_from_ledgers, "rounds"),
+    "energy": partial(_from_ledgers, "energy"),
     "traits": _traits,
     "sizes": _sizes,
     "lifetimes": _lifetimes,

@@ -17,7 +17,7 @@ from typing import Any
 
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
-from evosim.config.resolve import resolve, sections_in
+from evosim.config.resolve import cautions_for, resolve, superseded_in
 from evosim.config.schema import Settings, fingerprint, to_plain
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
@@ -83,7 +83,7 @@ class Plan:
             except ConfigError as error:
                 found: list[Problem | str] = list(error.problems)
             else:
-                found = [caution for _, part in sections_in(settings) for caution in part.cautions()]
+                found = [*cautions_for(settings, self.layers(cell)), *self._idle_axes(settings)]
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
                 for table, columns in self.model.columns(settings).items():
@@ -110,12 +110,20 @@ class Plan:
         self.cost = Cost(seconds * self.definition.replicates, stored_bytes * self.definition.replicates)
         return digest.hexdigest()
 
+    def _idle_axes(self, settings: Settings) -> Iterator[Problem]:
+        superseded = superseded_in(settings)
+        for axis in self.sweep.axes:
+            if other := superseded.get(axis.path):
+                message = f"has no effect while {dotted(other)} is set. Vary that instead"
+                yield Problem(message, axis.key, axis.place)
+
     def _add_columns(self, table: str, columns: Columns) -> None:
-        """A count that only some cells have is missing in the others."""
+        """A count that only some cells have is missing in the others, unless the model says it is 0."""
         known = self.tables.setdefault(table, dict(columns))
         if known != columns:
             for name, kind in {**columns, **known}.items():
-                known[name] = "int?" if kind == "int" and known.get(name) != columns.get(name) else kind
+                gaps = known.get(name) != columns.get(name) and name not in self.model.zero_where_absent
+                known[name] = "int?" if kind == "int" and gaps else kind
 
     def _where(self, first_cell: int, cells: int) -> str:
         if cells == self.cells:

@@ -70,6 +70,8 @@ class BatchWriter:
         columns, fields, present = [], [], rows.schema.names
         for key, kind in {**self.plan.label_columns, **self.plan.tables[name]}.items():
             column = rows[key] if key in present else pa.nulls(rows.num_rows, COLUMN_TYPES[kind])
+            if key in self.plan.model.zero_where_absent:
+                column = column.fill_null(0)
             columns.append(column)
             # A column that can't have gaps is a third faster to write.
             fields.append(pa.field(key, column.type, nullable=kind != "int" or column.null_count > 0))

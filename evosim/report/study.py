@@ -14,9 +14,11 @@ import numpy as np
 import pandas as pd
 
 from evosim.analysis.contrasts import matching
+from evosim.analysis.persistence import with_collapsed
 from evosim.analysis.sensitivity import sobol_indices
 from evosim.config.errors import ConfigError, unknown
 from evosim.report.colours import DASHES, MARKERS, colour_at, dash_at, ramp
+from evosim.report.stored_settings import at_point, setting_at
 from evosim.report.words import case_label
 
 T = TypeVar("T")
@@ -109,7 +111,7 @@ class Study:
             )
             self._first_runs.append(self._first_runs[-1] + stride * len(own) * self.points)
         self.scenarios = tuple(self.homes)
-        self.summary = pd.concat(summaries, ignore_index=True)
+        self.summary = with_collapsed(pd.concat(summaries, ignore_index=True))
         places = self.summary["scenario"].map({name: i for i, name in enumerate(self.scenarios)})
         self.summary["case"] = places.astype("int64") * self.points + self.summary["point"]
         #: False if some folders have different seeds.
@@ -140,10 +142,21 @@ class Study:
 
     def setting(self, case: Case | str, key: str, default: Any = None) -> Any:
         """A setting by its dotted key, in a case, or in a scenario at the first sweep point."""
-        source, scenario = self.homes[case if isinstance(case, str) else case.scenario]
-        return setting_at(
-            source.manifest.settings[scenario], {} if isinstance(case, str) else case.point, key, default
-        )
+        settings = self._first_settings(case) if isinstance(case, str) else self.settings[case.number]
+        return setting_at(settings, key, default)
+
+    @cached_property
+    def settings(self) -> dict[int, dict[str, Any]]:
+        """Those of every case that has a finished run, as nested data."""
+        firsts = self.summary.drop_duplicates("case")[["case", "scenario", *self.axes]].to_dict("records")
+        return {
+            row["case"]: at_point(self._first_settings(row["scenario"]), {key: row[key] for key in self.axes})
+            for row in firsts
+        }
+
+    def _first_settings(self, scenario: str) -> dict[str, Any]:
+        source, name = self.homes[scenario]
+        return dict(source.manifest.settings[name])
 
     def label(self, row: Mapping[str, Any]) -> str:
         """A row's scenario and sweep point in words, leaving out what all rows share."""
@@ -169,9 +182,13 @@ class Study:
     def only(self, chosen: str | Mapping[str, Any]) -> Study:
         """The same study, showing just this scenario, or the cases with these values."""
         numbers = np.unique(self.summary["case"][matching(self.summary, self._checked(chosen, "only"))])
+        return self.showing(numbers[spread([len(numbers)], MOST_CASES)])
+
+    def showing(self, numbers: Iterable[int]) -> Study:
+        """The same study, with these as its `cases`."""
         narrowed = copy.copy(self)
         narrowed._kept = {}
-        narrowed.cases = self.cases_of(numbers[spread([len(numbers)], MOST_CASES)])
+        narrowed.cases = self.cases_of(numbers)
         return narrowed
 
     def cases_of(self, numbers: Iterable[int]) -> tuple[Case, ...]:
@@ -272,29 +289,6 @@ def as_study(source: Sources) -> Study:
     if not all(hasattr(one, "manifest") for one in sources):
         raise ConfigError(f"this needs a Run, Results or a list of Results, not {type(source).__name__}")
     return Study(sources)
-
-
-def setting_at(settings: Any, point: Mapping[str, Any], key: str, default: Any = None) -> Any:
-    """The value of a dotted key in stored settings, once a sweep point's values are laid over them."""
-    value, path = settings, ""
-    for name in key.split("."):
-        path += f".{name}" if path else name
-        if path in point:
-            value = _parsed(point[path])
-        elif isinstance(value, list):
-            value = value[int(name)] if int(name) < len(value) else None
-        else:
-            value = value.get(name) if isinstance(value, dict) else None
-    return default if value is None else value
-
-
-def _parsed(value: Any) -> Any:
-    """A swept list or map is stored as its YAML text."""
-    import yaml
-
-    if isinstance(value, str):
-        return yaml.safe_load(value) if value.startswith(("[", "{")) else None if value == "None" else value
-    return None if pd.isna(value) else value
 
 
 def spread(sizes: Sequence[int], room: int) -> list[int]:

@@ -129,7 +129,7 @@ def test_a_replay_needs_only_the_folder():
 
 def test_a_replay_that_differs_from_the_stored_summary_is_refused(results, monkeypatch):
     summarise = model.summarise
-    monkeypatch.setattr(model, "summarise", lambda world: summarise(world) | {"final_species": -1})
+    monkeypatch.setattr(model, "summarise", lambda *run: summarise(*run) | {"final_species": -1})
     with pytest.raises(ConfigError, match="the replay of run 5 gives final_species = -1"):
         results.replay(5)
     with pytest.raises(ConfigError, match="has no finished run 12; it holds runs 0 to 11"):

@@ -4,7 +4,7 @@ They come from a seeded `random.Random`, which spreads them evenly. Hypothesis w
 runs in which little happens.
 """
 
-from tests.ecosystem.twin.species import DIETS, TRAITS, TRAITS_OF
+from tests.ecosystem.twin.species import DIETS, EITHER_DIET, TRAITS, TRAITS_OF
 
 
 def some(rng, choices):
@@ -114,7 +114,81 @@ def add_introductions(rng, config, entries=4, most=3):
     ]
 
 
-EXTENSIONS = {"climate": add_climate_change, "descent": add_descent, "introductions": add_introductions}
+def add_energy(rng, config):
+    config["energy"] = "conserved"
+    shares = rng.choice([(0.1, 0.1), (0, 0), (1, 0), (0, 1), (0.3, 0.7), (0.02, 0.03), (0.45, 0.5)])
+    config["watering_hole"] |= dict(zip(("canopy", "pasture"), shares, strict=True))
+
+
+def add_fair_climate(rng, config):
+    config["climate"] |= some(rng, {"sd": [0, 0.1, 0.3]})
+    config["climate"]["noise"] = {
+        "sd": rng.choice([0, 0.1, 0.3]),
+        "autocorrelation": rng.choice([-1, 0, 0.7, 1]),
+    }
+    config["record"] |= some(rng, {"collapse_below": [2, 5, 30]})
+
+
+def add_changes(rng, config):
+    """Several in a short run, so that they share rounds and keys, and take over from each other."""
+    species, last = config["species"], config["rounds"]
+    chances = [0, 1, rng.random(), rng.random()]
+    numbers = {
+        "species.arrivals": [0, 1, 5, species["arrivals"] + 3],
+        "species.carnivore_share": chances,
+        "species.traits": range(species["traits"] + 1),
+        "watering_hole.size": [0, 7.5, rng.uniform(0, 6) * (species["initial"] + 1)],
+        "watering_hole.draws": [1, 4, 40],
+        "watering_hole.canopy": [0, config["watering_hole"].get("canopy", 0.1) / 2],
+        "watering_hole.pasture": [0, config["watering_hole"].get("pasture", 0.1) / 2],
+        "climate.mean": [-0.21, 0.17],
+        "climate.sd" if "sd" in config["climate"] else "climate.amplitude": [0, 0.2, 0.5],
+        "climate.noise.sd": [0, 0.2],
+        "exposure.severity": [0, 2, 9],
+        "exposure.size_effect": [-1, 1.5],
+        "exposure.protection": [0, 1.5],
+        f"exposure.cold.{rng.choice(TRAITS)}": [-2, 3],
+        f"exposure.heat.{rng.choice(TRAITS)}": [-2, 3],
+        "predation.encounters": [0, 3, 20],
+        "predation.reach": [0, 2, 9],
+        **{f"predation.{what}_pass": chances for what in ("size", "defence", "intelligent", "mud", "horns")},
+        **{
+            f"descent.{what}": chances
+            for what in ("share", "trait_mutation", "size_mutation", "diet_mutation")
+        },
+    }
+    others = {
+        "species.body_size_weights": [rng.sample([0, 0, 0, 0, 0, 1, 1, 2.5], 6)],
+        "species.excluded_traits": [species["excluded_traits"][:kept] for kept in (0, 2)],
+        "species.disabled_traits": [[], rng.sample(TRAITS, 10)],
+        "exposure.rounding": ["floor", "unbiased"],
+    }
+    names = [entry["name"] for entry in config.get("introductions", [])]
+    config["changes"] = []
+    for _ in range(rng.randint(1, 5)):
+        change = {"round": rng.randint(1, last + 1), "over": rng.choice([1, 1, 2, 3, 6, 40])}
+        choices = numbers | (others if change["over"] == 1 else {})
+        change["set"] = {
+            key: rng.choice(choices[key]) for key in rng.sample(sorted(choices), rng.randint(1, 12))
+        }
+        if rng.random() < 0.6:
+            kinds = {"diet": DIETS, "body_size": [1, 2, 4], "trait": sorted(EITHER_DIET)}
+            kinds |= {"name": names} if names else {}
+            chosen = {
+                key: rng.choice(kinds[key]) for key in rng.sample(sorted(kinds), rng.choice([0, 1, 1, 2]))
+            }
+            change["remove"] = chosen | {"share": rng.choice([0.4, 0.4, 1])}
+        config["changes"].append(change)
+
+
+EXTENSIONS = {
+    "climate": add_climate_change,
+    "descent": add_descent,
+    "introductions": add_introductions,
+    "energy": add_energy,
+    "fair climate": add_fair_climate,
+    "changes": add_changes,
+}
 
 
 def extended_model(rng, species, rounds, extensions=tuple(EXTENSIONS)):

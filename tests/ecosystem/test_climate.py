@@ -9,7 +9,7 @@ from tests.ecosystem.runs import settings_of
 
 
 def climate(rounds, seed=0, replicate=0, **settings):
-    return Climate.of_run(settings_of({"climate": settings}).climate, seed, replicate).at(np.array(rounds))
+    return Climate.of_run(settings_of({"climate": settings}), seed, replicate).at(np.array(rounds))
 
 
 @examples(max_examples=40)
@@ -48,7 +48,7 @@ def test_the_default_standard_deviation_is_near_035():
 def test_its_own_seed_alone_decides_the_climate_and_its_shocks():
     def under(climate_seed, seed, replicate, amplitude):
         settings = {"seed": climate_seed, "amplitude": amplitude, "shocks": {"chance": 0.3}}
-        run = Climate.of_run(settings_of({"climate": settings}).climate, seed, replicate)
+        run = Climate.of_run(settings_of({"climate": settings}), seed, replicate)
         return tuple(run.at(np.arange(50)))
 
     for amplitude in (0, 1):

@@ -7,7 +7,13 @@ from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 from tests.ecosystem.designed import carnivore, designed, herbivore
-from tests.ecosystem.random_settings import EXTENSIONS, add_introductions, base_model, extended_model
+from tests.ecosystem.random_settings import (
+    EXTENSIONS,
+    add_energy,
+    add_introductions,
+    base_model,
+    extended_model,
+)
 from tests.ecosystem.runs import assert_equals_twin
 
 SEEDS = st.integers(0, 2**63 - 1)
@@ -53,11 +59,22 @@ def test_extensions(extensions, seed):
     check(extended_model(rng, rng.choice([0, 1, 3, 8, 20, 70]), rng.randint(1, 10), extensions), seed)
 
 
+@examples(80)
+@given(seed=SEEDS)
+def test_random_combinations_of_extensions(seed):
+    rng = Random(seed)
+    extensions = [name for name in EXTENSIONS if rng.random() < 0.6]
+    check(extended_model(rng, rng.choice([0, 2, 5, 12, 40, 300]), rng.randint(1, 12), extensions), seed)
+
+
+@pytest.mark.parametrize("conserved", [False, True])
 @examples(25)
 @given(seed=SEEDS)
-def test_populations_of_a_hundred(seed):
+def test_populations_of_a_hundred(conserved, seed):
     rng = Random(seed)
     config = base_model(rng, rng.randint(0, 12), rounds=3)
+    if conserved:
+        add_energy(rng, config)
     config["species"]["max_population"] = 100
     config["watering_hole"]["size"] = rng.choice([0, 300, 1000, 10**9])
     config["predation"] |= {"size_pass": rng.choice([0.2, 0.9, 1]), "defence_pass": rng.choice([0.1, 0.9, 1])}
@@ -116,9 +133,28 @@ def test_the_largest_hole():
     assert twin.rounds[1].food_supply > 2**43
 
 
-def test_the_defaults():
-    twin = assert_equals_twin({"rounds": 7}, seed=3)
-    assert len(twin.rounds[-1].ring.seats) > 2000
+@pytest.mark.parametrize("energy", ["free", "conserved"])
+def test_the_defaults(energy):
+    twin = assert_equals_twin({"rounds": 7, "energy": energy}, seed=3)
+    assert len(twin.rounds[-1].ring.seats) > 1500
+
+
+def test_ramps_that_outlast_the_arrays_and_the_blocks_of_climate():
+    ramped = {
+        "species.arrivals": 40,
+        "watering_hole.size": 900,
+        "predation.size_pass": 0,
+        "climate.amplitude": 0.3,
+    }
+    config = {
+        "rounds": 40,
+        "energy": "conserved",
+        "species": {"initial": 5, "arrivals": 1},
+        "watering_hole.size": 10,
+        "climate": {"terms": 10**4, "decay": 1, "amplitude": 0},
+        "changes": [{"round": 3, "set": ramped, "over": 29}],
+    }
+    assert len(assert_equals_twin(config).living) > 256
 
 
 def test_a_long_run_with_old_species_and_thinned_surveys():

@@ -5,7 +5,7 @@ from typing import Any
 from evosim.ecosystem.kernel import genes as trait
 from evosim.ecosystem.kernel.genes import body_size, has
 from evosim.ecosystem.kernel.jit import entry, rule
-from evosim.ecosystem.kernel.state import Ring, Rules
+from evosim.ecosystem.kernel.state import Array, Ring
 from evosim.ecosystem.kernel.widths import flags, index, small, wide
 
 # A prey's defences, as flags. The last five are the blocks.
@@ -59,9 +59,9 @@ def table_place(start: int, prey_profile: int, ignored: int) -> int:
 
 
 @rule
-def threshold_for(rules: Rules, start: int, prey_profile: int, ignored: int) -> int:
+def threshold_for(thresholds: Array, start: int, prey_profile: int, ignored: int) -> int:
     """What the hunter's luck must be below, leaving out the `ignored` defences."""
-    return rules.catch_thresholds[table_place(start, prey_profile, ignored)]
+    return thresholds[table_place(start, prey_profile, ignored)]
 
 
 @rule

@@ -2,9 +2,10 @@
 
 import math
 
-from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT, has, make_genes
+from evosim.ecosystem.kernel.arrivals import came_with
+from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT, body_size, has, make_genes
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Rules, Tallies
+from evosim.ecosystem.kernel.state import Array, Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 # A block's species and population are summed in the two halves of one word: 512 · 100 < 2^16.
@@ -43,6 +44,17 @@ def take_census(community: Community, living: int, tallies: Tallies, row: int) -
 
 
 @step
+def energy_in(community: Community, first: int, end: int) -> int:
+    """The bodies and the kept food of these members."""
+    energy = 0
+    for k in range(end - first):
+        member = index(first + k)
+        bodies = word(word(community.population[member]) * word(body_size(community.genes[member])))
+        energy += wide(word(bodies + word(community.kept[member])))
+    return energy
+
+
+@step
 def count_traits(community: Community, living: int, tallies: Tallies, row: int) -> None:
     for first in range(0, living, _BLOCK):
         for trait in range(TRAIT_COUNT):
@@ -56,13 +68,14 @@ def count_traits(community: Community, living: int, tallies: Tallies, row: int) 
 
 
 @step
-def count_introduced(community: Community, living: int, tallies: Tallies, rules: Rules, row: int) -> None:
-    for k in range(len(rules.introductions)):
-        introduction = rules.introductions[k]
-        first, last = introduction["first_id"], introduction["first_id"] + introduction["count"]
+def count_introduced(
+    community: Community, living: int, tallies: Tallies, introductions: Array, row: int
+) -> None:
+    for k in range(len(introductions)):
+        introduction = introductions[k]
         species = population = 0
         for member in range(living):
-            belongs = (first <= community.id[member]) & (community.id[member] < last)
+            belongs = came_with(introduction, community.id[member])
             species += wide(belongs)
             population += wide(community.population[member]) * belongs
         tallies.introduced[0, row, introduction["name"]] += species
@@ -70,9 +83,10 @@ def count_introduced(community: Community, living: int, tallies: Tallies, rules:
 
 
 @step
-def add_to_summary(tallies: Tallies, rules: Rules) -> None:
+def add_to_summary(tallies: Tallies, rules: Record, founded: bool) -> None:
+    """`founded` says that some species has come by now."""
     ledger, totals = tallies.ledger[0], tallies.totals[0]
-    quarter = 4 * totals["rounds"] // (rules.rounds - rules.burn_in)
+    quarter = 4 * totals["rounds"] // (rules["rounds"] - rules["burn_in"])
     tallies.quarters[quarter, 0] += 1
     tallies.quarters[quarter, 1] += ledger["species"]
     totals["rounds"] += 1
@@ -80,15 +94,16 @@ def add_to_summary(tallies: Tallies, rules: Rules) -> None:
     totals["population"] += ledger["population"]
     totals["carnivore_population"] += ledger["carnivore_population"]
     totals["body_mass"] += ledger["body_mass"]
-    totals["extinctions"] += ledger["extinctions"]
+    totals["extinctions"] += ledger["extinctions"] - ledger["removals"]
     totals["deaths_predation"] += ledger["deaths_predation"]
     totals["deaths_horns"] += ledger["deaths_horns"]
     totals["deaths_climate"] += ledger["deaths_climate"]
     totals["deaths_starvation"] += ledger["deaths_starvation"]
+    totals["deaths_removed"] += ledger["deaths_removed"]
     totals["min_species"] = min(totals["min_species"], ledger["species"])
     totals["min_population"] = min(totals["min_population"], ledger["population"])
     totals["max_population"] = max(totals["max_population"], ledger["population"])
-    if ledger["species"] == 0 and totals["collapse_round"] == 0:
+    if founded and ledger["species"] < rules["collapse_below"] and totals["collapse_round"] == 0:
         totals["collapse_round"] = ledger["round"]
     totals["population_mean"], totals["population_spread"] = welford(
         totals["population_mean"], totals["population_spread"], float(ledger["population"]), totals["rounds"]

@@ -10,13 +10,12 @@ from evosim.ecosystem.kernel.catch import (
     profile,
 )
 from evosim.ecosystem.kernel.draws import Bits, below, draw
-from evosim.ecosystem.kernel.food import fat_capacity, gain
+from evosim.ecosystem.kernel.food import extra_appetite
 from evosim.ecosystem.kernel.genes import (
     CARNIVORE,
     COOPERATION,
     FORAGING,
     INTELLIGENCE,
-    LONG_NECK,
     NOCTURNAL,
     SCAVENGER,
     has,
@@ -31,10 +30,10 @@ _BLOCK = 4096
 
 
 @step
-def size_up(ring: Ring, seats: int) -> None:
+def size_up(ring: Ring, seats: int, conserved: bool) -> None:
     for seat in range(seats):
         genes, population = ring.genes[seat], ring.population[seat]
-        ring.fat_capacity[seat] = fat_capacity(genes)
+        ring.extra_appetite[seat] = extra_appetite(genes, conserved)
         ring.attack[seat] = small(attack_size(genes, population) * has(genes, CARNIVORE))
         ring.evades[seat] = evaded_by(genes)
         ring.defence[seat] = defence_size(genes)
@@ -58,11 +57,10 @@ def read_neighbours(ring: Ring, seats: int) -> None:
 
 @step
 def set_bites(ring: Ring, seats: int, key: Bits) -> None:
-    """Foraging, the long neck's free bite, then intelligence."""
+    """Foraging, then intelligence."""
     for seat in range(seats):
         genes = ring.genes[seat]
         bite = small(1 + has(genes, FORAGING))
-        gain(ring, seat, small(bite * has(genes, LONG_NECK)))
         # Halving 0 to 4 gives 0, 1 or 2 with chances 0.4, 0.4 and 0.2.
         bite = small(bite + small(below(draw(key, seat), 5) >> 1) * has(genes, INTELLIGENCE))
         ring.bite[seat] = small(0) if has(genes, CARNIVORE) else bite

@@ -3,7 +3,7 @@
 from evosim.ecosystem.kernel.draws import Bits, below, draw, luck, unit
 from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet, make_genes
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Rules, Tallies
+from evosim.ecosystem.kernel.state import Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 # A newcomer's draws. Each try at a parent takes one more, from FIRST_TRY on.
@@ -13,7 +13,7 @@ FIRST_TRY = 32
 
 @step
 def descend(
-    community: Community, tallies: Tallies, rules: Rules, parents: int, living: int, key: Bits
+    community: Community, tallies: Tallies, rules: Record, parents: int, living: int, key: Bits
 ) -> None:
     """Turn a share of the newcomers, who stand from `parents` to `living`, into daughters."""
     largest = small(0)
@@ -21,7 +21,7 @@ def descend(
         largest = max(largest, community.population[member])
     for k in range(living - parents):
         own_key, member = draw(key, k), index(parents + k)
-        if unit(draw(own_key, IS_DAUGHTER)) < rules.descent_share:
+        if unit(draw(own_key, IS_DAUGHTER)) < rules["descent_share"]:
             parent = choose_parent(community, parents, wide(largest), own_key)
             community.genes[member] = mutate(rules, community.genes[parent], own_key)
             community.lineage[member] = community.lineage[parent]
@@ -42,22 +42,22 @@ def choose_parent(community: Community, parents: int, largest: int, key: Bits) -
 
 
 @rule
-def mutate(rules: Rules, genes: int, key: Bits) -> int:
+def mutate(rules: Record, genes: int, key: Bits) -> int:
     its_diet, size, traits = diet(genes), wide(body_size(genes)), word(genes & ALL_TRAITS)
-    lacking = word(rules.pool_traits[its_diet] & ~traits)
-    if unit(draw(key, SWAPS)) < rules.trait_mutation and traits != 0 and lacking != 0:
+    lacking = word(rules["pool_traits"][its_diet] & ~traits)
+    if unit(draw(key, SWAPS)) < rules["trait_mutation"] and traits != 0 and lacking != 0:
         traits = word(
             traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ one_of(lacking, draw(key, GAINED_TRAIT))
         )
-    if unit(draw(key, RESIZES)) < rules.size_mutation:
+    if unit(draw(key, RESIZES)) < rules["size_mutation"]:
         size = min(max(size + 2 * below(draw(key, DIRECTION), 2) - 1, 1), BODY_SIZES)
-    if unit(draw(key, CHANGES_DIET)) < rules.diet_mutation:
-        kept = word(traits & rules.diet_traits[1 - its_diet])
+    if unit(draw(key, CHANGES_DIET)) < rules["diet_mutation"]:
+        kept = word(traits & rules["diet_traits"][1 - its_diet])
         redraws = count_of(traits) - count_of(kept)
-        if redraws <= count_of(word(rules.pool_traits[1 - its_diet] & ~kept)):
+        if redraws <= count_of(word(rules["pool_traits"][1 - its_diet] & ~kept)):
             its_diet, traits = 1 - its_diet, kept
             for redraw in range(redraws):
-                lacking = word(rules.pool_traits[its_diet] & ~traits)
+                lacking = word(rules["pool_traits"][its_diet] & ~traits)
                 traits = word(traits | one_of(lacking, draw(key, FIRST_REDRAW + redraw)))
     return make_genes(its_diet, size, traits)
 

@@ -20,8 +20,12 @@ STREAMS = (
     "exposure",
     "shocks",
     "descent",
+    "noise",
+    "removal",
 )
-CLIMATE, WATERING_HOLE, NEWCOMERS, SEATING, DAWN, HUNTING, EXPOSURE, SHOCKS, DESCENT = range(len(STREAMS))
+(CLIMATE, WATERING_HOLE, NEWCOMERS, SEATING, DAWN, HUNTING, EXPOSURE, SHOCKS, DESCENT, NOISE, REMOVAL) = (
+    range(len(STREAMS))
+)
 
 #: 64 random bits, or the key of a sequence of them.
 Bits = Any

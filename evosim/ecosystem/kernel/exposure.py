@@ -3,21 +3,23 @@
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
 from evosim.ecosystem.kernel.genes import body_size
 from evosim.ecosystem.kernel.jit import step
-from evosim.ecosystem.kernel.state import BY_CLIMATE, Community, Rules
+from evosim.ecosystem.kernel.state import BY_CLIMATE, Community, Record
 from evosim.ecosystem.kernel.widths import small, wide
 
 
 @step
-def expose(community: Community, living: int, rules: Rules, key: Bits, climate: float) -> int:
+def expose(community: Community, living: int, rules: Record, key: Bits, climate: float) -> int:
     """Return the population lost."""
     points = community.cold_points if climate < 0 else community.heat_points
-    per_point = rules.protection if climate != 0 else 0.0
+    per_point = rules["protection"] if climate != 0 else 0.0
+    harshness, size_effect = rules["severity"] * abs(climate), rules["size_effect"]
+    rounding_shift = rules["rounding_shift"]
     deaths = 0
     for member in range(living):
         size, population = body_size(community.genes[member]), community.population[member]
-        x = rules.severity * abs(climate) + rules.size_effect * (float(size) - 3.5) * climate
+        x = harshness + size_effect * (float(size) - 3.5) * climate
         x -= per_point * float(points[member])
-        x += unit(draw(key, member)) + rules.rounding_shift
+        x += unit(draw(key, member)) + rounding_shift
         # Clipped first, so that dropping the fraction is the floor.
         loss = small(min(max(x, 0.0), float(population)))
         cause = community.cause[member]

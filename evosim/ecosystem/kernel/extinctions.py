@@ -35,7 +35,7 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.heat_points[place] = community.heat_points[last]
         community.arrived[place] = community.arrived[last]
         community.population[place] = community.population[last]
-        community.fat[place] = community.fat[last]
+        community.kept[place] = community.kept[last]
         community.cause[place] = community.cause[last]
         community.food_eaten[place] = community.food_eaten[last]
         community.population_sum[place] = community.population_sum[last]

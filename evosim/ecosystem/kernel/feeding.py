@@ -6,14 +6,13 @@ but lets them be served in long stretches.
 """
 
 from evosim.ecosystem.kernel.draws import Bits, draw
-from evosim.ecosystem.kernel.food import gain, room
-from evosim.ecosystem.kernel.genes import MIGRATORY, has
+from evosim.ecosystem.kernel.food import room
 from evosim.ecosystem.kernel.grazing import graze_up_to
 from evosim.ecosystem.kernel.hunting import ALL_HOPEFUL, hunt
 from evosim.ecosystem.kernel.jit import inlined, step
 from evosim.ecosystem.kernel.scouting import scout
 from evosim.ecosystem.kernel.state import SCOUTED_HUNTERS, Ring, World
-from evosim.ecosystem.kernel.widths import index, small, wide
+from evosim.ecosystem.kernel.widths import index, wide
 
 
 @step
@@ -50,7 +49,7 @@ def send_out(world: World, seats: int, hunters: int, first_turn: Bits, second_tu
     staying = 0
     for first in range(0, hunters, SCOUTED_HUNTERS):
         count = min(SCOUTED_HUNTERS, hunters - first)
-        for k in range(scout(scratch, ring, seats, world.rules, first_turn, first, count)):
+        for k in range(scout(world, seats, first_turn, first, count)):
             hunter = scratch.hopeful[k]
             key, hopes, turns = first_turn, scratch.hopes[k], wide(ring.turns[hunter])
             while turns > 0 and hunt(world, seats, hunter, key, hopes):
@@ -58,9 +57,3 @@ def send_out(world: World, seats: int, hunters: int, first_turn: Bits, second_tu
             ring.hunters[index(staying)] = hunter
             staying += wide((turns == 0) & (room(ring, hunter) > 0))
     return staying
-
-
-@step
-def migrate(ring: Ring, seats: int) -> None:
-    for seat in range(seats):
-        gain(ring, seat, small(2 * has(ring.genes[seat], MIGRATORY)))

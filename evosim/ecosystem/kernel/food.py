@@ -1,20 +1,29 @@
-"""Appetite and room, which cut every gain of food."""
+"""Appetite and room, which cut every gain of food, and the plants that some traits reach."""
 
-from evosim.ecosystem.kernel.genes import FAT_TISSUE, body_size, has
-from evosim.ecosystem.kernel.jit import rule
+from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, body_size, has
+from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import Ring
-from evosim.ecosystem.kernel.widths import small
+from evosim.ecosystem.kernel.widths import index, small, wide, word
+
+#: More than any ring can eat: what free energy gives from nothing.
+ENDLESS = 1 << 40
 
 
 @rule
-def fat_capacity(genes: int) -> int:
-    return small(body_size(genes) * has(genes, FAT_TISSUE))
+def storage(genes: int, conserved: bool) -> int:
+    """The most food that a species keeps for the next round."""
+    return small(body_size(genes) * small(small(conserved) + has(genes, FAT_TISSUE)))
+
+
+@rule
+def extra_appetite(genes: int, conserved: bool) -> int:
+    return small(storage(genes, conserved) + body_size(genes) * (has(genes, FERTILE) & conserved))
 
 
 @rule
 def room(ring: Ring, seat: int) -> int:
     population = ring.population[seat]
-    appetite = small((population + ring.fat_capacity[seat]) * (population > 0))
+    appetite = small((population + ring.extra_appetite[seat]) * (population > 0))
     return max(small(0), small(appetite - ring.food[seat]))
 
 
@@ -24,3 +33,18 @@ def gain(ring: Ring, seat: int, offered: int) -> int:
     taken = min(small(offered), room(ring, seat))
     ring.food[seat] = small(ring.food[seat] + taken)
     return taken
+
+
+@step
+def share_out(ring: Ring, seats: int, supply: int, trait: int, doubling: int) -> int:
+    """In seat order, each species with `trait` takes 1, or 2 if it has `doubling`. Return what was eaten."""
+    first, left = 0, supply
+    while first < seats and left > 0:
+        # So few seats that the supply is sure to last, so they eat at once in a vector loop.
+        count, most, eaten = min(seats - first, max(1, left // 2)), small(min(left, 2)), word(0)
+        for k in range(count):
+            genes = ring.genes[index(first + k)]
+            portion = min(small(has(genes, trait) * (1 + has(genes, doubling))), most)
+            eaten = word(eaten + word(gain(ring, index(first + k), portion)))
+        first, left = first + count, left - wide(eaten)
+    return supply - left

@@ -10,7 +10,7 @@ from evosim.ecosystem.kernel.catch import (
     threshold_for,
 )
 from evosim.ecosystem.kernel.draws import Bits, below, draw, luck
-from evosim.ecosystem.kernel.food import gain, room
+from evosim.ecosystem.kernel.food import ENDLESS, gain, room
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, body_size, has
 from evosim.ecosystem.kernel.grazing import catch_up
 from evosim.ecosystem.kernel.hardware import lowest_bit
@@ -40,20 +40,22 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> bool:
 @inlined
 def find_prey(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> int:
     """`hopes` has a bit for each encounter: 0 if it can't end in a catch. Being negative, it never ends."""
-    ring, rules = world.ring, world.rules
+    ring, thresholds = world.ring, world.thresholds
     genes = ring.genes[hunter]
     start = table_start(has(genes, INTELLIGENCE), attack_size(genes, ring.population[hunter]))
     encounter = 0
     while True:
         skipped = lowest_bit(hopes)
         encounter += skipped
-        if encounter >= rules.encounters:
+        if encounter >= world.rules[0]["encounters"]:
             return NO_PREY
         bits = encounter_draw(key, hunter, encounter)
         prey = seat_met(hunter, seats, bits)
-        if luck(bits) < threshold_for(rules, start, ring.profile[prey], ring.evades[hunter] | FLEETING):
+        if luck(bits) < threshold_for(thresholds, start, ring.profile[prey], ring.evades[hunter] | FLEETING):
             catch_up(world, seats, wide(hunter), wide(prey))
-            threshold = threshold_for(rules, start, ring.profile[prey], lapsed_against(ring, hunter, prey))
+            threshold = threshold_for(
+                thresholds, start, ring.profile[prey], lapsed_against(ring, hunter, prey)
+            )
             if (luck(bits) < threshold) & (ring.population[prey] > 0):
                 return wide(prey)
         encounter, hopes = encounter + 1, hopes >> (skipped + 1)
@@ -80,19 +82,24 @@ def catch(world: World, seats: int, hunter: int, prey: int) -> None:
     if has(ring.profile[prey], HORNED):
         ring.population[hunter] -= 1
         ledger["deaths_horns"] += 1
+        ledger["lost"] += body_size(ring.genes[hunter])
         if ring.population[hunter] == 0:
             world.community.cause[ring.member[hunter]] = BY_HORNS
-    gain(ring, hunter, size)
+    eaten = wide(gain(ring, hunter, size))
     if ring.scavenged[hunter]:
-        scavenge(world, seats, hunter)
+        eaten += scavenge(world, seats, hunter, size - eaten if world.rules[0]["conserved"] else ENDLESS)
+    ledger["meat"] += eaten
+    ledger["lost"] += size - eaten
 
 
 @rule
-def scavenge(world: World, seats: int, hunter: int) -> None:
-    ring = world.ring
-    left, right = nearby(seats, world.rules.reach)
+def scavenge(world: World, seats: int, hunter: int, carcass: int) -> int:
+    """Return what was eaten."""
+    ring, eaten = world.ring, 0
+    left, right = nearby(seats, world.rules[0]["reach"])
     leftmost = wide(around(wide(hunter) + seats - left, seats))
     for offset in range(left + 1 + right):
         seat = around(leftmost + offset, seats)
         if ring.scavenges[seat]:
-            gain(ring, seat, small(1))
+            eaten += gain(ring, seat, small(eaten < carcass))
+    return eaten

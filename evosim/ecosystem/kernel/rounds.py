@@ -2,117 +2,163 @@
 
 from evosim.ecosystem.kernel import draws
 from evosim.ecosystem.kernel.arrivals import add_introductions, add_newcomers, add_up_protection, arriving
-from evosim.ecosystem.kernel.census import add_to_summary, count_introduced, count_traits, take_census
+from evosim.ecosystem.kernel.census import (
+    add_to_summary,
+    count_introduced,
+    count_traits,
+    energy_in,
+    take_census,
+)
+from evosim.ecosystem.kernel.changes import adopt, cull
 from evosim.ecosystem.kernel.dawn import find_the_bold, read_neighbours, set_bites, size_up
 from evosim.ecosystem.kernel.descent import descend
 from evosim.ecosystem.kernel.draws import draw
 from evosim.ecosystem.kernel.exposure import expose
 from evosim.ecosystem.kernel.extinctions import grow_older, list_the_dead, remove, tally_lives
-from evosim.ecosystem.kernel.feeding import feed, migrate
-from evosim.ecosystem.kernel.growth import grow_or_starve
+from evosim.ecosystem.kernel.feeding import feed
+from evosim.ecosystem.kernel.food import share_out
+from evosim.ecosystem.kernel.genes import FORAGING, LONG_NECK, MIGRATORY
+from evosim.ecosystem.kernel.growth import grow_or_starve, pay_to_grow_or_starve
 from evosim.ecosystem.kernel.jit import entry, inlined
 from evosim.ecosystem.kernel.seating import leave_seats, shuffle, take_seats
 from evosim.ecosystem.kernel.state import Array, World
-from evosim.ecosystem.kernel.watering_hole import fill_watering_hole
+from evosim.ecosystem.kernel.watering_hole import divide, fill_watering_hole
+from evosim.ecosystem.kernel.widths import wide
 
 
 @inlined
-def play_round(world: World, climate: float) -> None:
-    rules, community, ring = world.rules, world.community, world.ring
+def play_round(world: World) -> None:
+    rules, community, ring = world.rules[0], world.community, world.ring
     clock, ledger = world.clock[0], world.tallies.ledger[0]
-    keys, now = world.keys, clock["round"]
+    keys, now, conserved = world.keys, clock["round"], rules["conserved"] != 0
+
+    # Removals
+    earlier = clock["removals"]
+    while clock["removals"] < len(world.removals) and world.removals[clock["removals"]]["round"] == now:
+        key = draw(draw(keys[draws.REMOVAL], now), clock["removals"] - earlier)
+        cull(community, clock["living"], world.removals[clock["removals"]], world.introductions, ledger, key)
+        clock["removals"] += 1
+    if ledger["deaths_removed"] > 0:
+        ledger["extinctions"] = ledger["removals"] = bury(world)
 
     # 1. Arrivals
     residents = clock["living"]
     add_newcomers(
-        community, rules, clock, draw(keys[draws.NEWCOMERS], now), rules.arrivals if now else rules.initial
+        community,
+        rules,
+        clock,
+        draw(keys[draws.NEWCOMERS], now),
+        rules["arrivals"] if now else rules["initial"],
     )
-    if rules.descent_share > 0 and residents > 0:
+    if rules["descent_share"] > 0 and residents > 0:
         descend(community, world.tallies, rules, residents, clock["living"], draw(keys[draws.DESCENT], now))
-    introduced_population = add_introductions(community, rules, clock)
+    introduced_population = add_introductions(community, world.introductions, clock)
     seats = clock["living"]
     add_up_protection(community, rules, residents, seats)
     if now == 0:
         return
     ledger["arrivals"], ledger["arrived_population"] = (
         seats - residents,
-        rules.arrivals + introduced_population,
+        rules["arrivals"] + introduced_population,
     )
+    if conserved:
+        ledger["arrived"] = energy_in(community, residents, seats)
 
     # 2. Seating
     shuffle(ring, seats, community, draw(keys[draws.SEATING], now))
-    take_seats(ring, seats, rules)
+    take_seats(ring, seats, rules["effective"])
 
     # 3. Watering hole
-    ledger["food_supply"] = fill_watering_hole(rules, draw(keys[draws.WATERING_HOLE], now), climate)
+    ledger["food_supply"] = fill_watering_hole(rules, draw(keys[draws.WATERING_HOLE], now), ledger["climate"])
+    hole, canopy, pasture = divide(rules, ledger["food_supply"])
 
     # 4. Dawn
-    size_up(ring, seats)
+    size_up(ring, seats, conserved)
     read_neighbours(ring, seats)
+    ledger["plants"] = share_out(ring, seats, canopy, LONG_NECK, FORAGING)
     set_bites(ring, seats, draw(keys[draws.DAWN], now))
-    find_the_bold(ring, seats, rules.reach)
+    find_the_bold(ring, seats, rules["reach"])
 
     # 5. Feeding
-    ledger["food_left"] = feed(world, seats, draw(keys[draws.HUNTING], now), ledger["food_supply"])
+    ledger["food_left"] = feed(world, seats, draw(keys[draws.HUNTING], now), hole)
+    ledger["plants"] += hole - ledger["food_left"]
     if ledger["food_left"] == 0:
-        migrate(ring, seats)
+        ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY, MIGRATORY)
     leave_seats(ring, seats, community)
 
     # 6. Exposure
-    ledger["deaths_climate"] = expose(community, seats, rules, draw(keys[draws.EXPOSURE], now), climate)
+    before = energy_in(community, wide(0), seats) if conserved else 0
+    ledger["deaths_climate"] = expose(
+        community, seats, rules, draw(keys[draws.EXPOSURE], now), ledger["climate"]
+    )
+    if conserved:
+        ledger["lost"] += before - energy_in(community, wide(0), seats)
 
     # 7. Growth or starvation
-    ledger["births"], ledger["deaths_starvation"] = grow_or_starve(
-        community, seats, rules, ledger["food_left"] > 0
-    )
+    if conserved:
+        pay_to_grow_or_starve(community, seats, rules, ledger)
+    else:
+        grow_or_starve(community, seats, rules, ledger)
 
     # 8. Extinctions
     grow_older(community, seats)
-    ledger["extinctions"] = dead = list_the_dead(community, seats, ring.member)
-    tally_lives(community, world.tallies, clock, ring.member, dead)
-    remove(community, clock, ring.member, dead)
+    ledger["extinctions"] += bury(world)
+
+
+@inlined
+def bury(world: World) -> int:
+    """Return how many species had died."""
+    clock, listed = world.clock[0], world.ring.member
+    dead = list_the_dead(world.community, clock["living"], listed)
+    tally_lives(world.community, world.tallies, clock, listed, dead)
+    remove(world.community, clock, listed, dead)
+    return dead
 
 
 @inlined
 def record_round(world: World) -> None:
-    rules, tallies, clock = world.rules, world.tallies, world.clock[0]
+    rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     now, living = clock["round"], clock["living"]
-    kept = now % rules.every == 0 or now == rules.rounds
+    kept = now % rules["every"] == 0 or now == rules["rounds"]
     # No table has this many rows, so a round that isn't kept is written to none.
-    row = clock["rows"] if kept else rules.rounds + 1
+    row = clock["rows"] if kept else rules["rounds"] + 1
     clock["rows"] += kept
     take_census(world.community, living, tallies, row)
     if row < len(tallies.rounds):
+        if rules["conserved"]:
+            tallies.ledger[0]["stock"] = energy_in(world.community, wide(0), living)
         tallies.rounds[row] = tallies.ledger[0]
     if row < tallies.traits.shape[1]:
         count_traits(world.community, living, tallies, row)
     if row < tallies.introduced.shape[1]:
-        count_introduced(world.community, living, tallies, rules, row)
-    if now > rules.burn_in:
-        add_to_summary(tallies, rules)
-    if now == rules.rounds:
+        count_introduced(world.community, living, tallies, world.introductions, row)
+    if now > rules["burn_in"]:
+        add_to_summary(tallies, rules, clock["next_id"] > 0)
+    if now == rules["rounds"]:
         for member in range(living):
             world.ring.member[member] = member
         tally_lives(world.community, tallies, clock, world.ring.member, living)
 
 
 @entry
-def play_rounds(world: World, climates: Array, most_seated: int) -> None:
-    """Play on from the clock's round, one round for each climate.
+def play_rounds(world: World, climates: Array, new_rules: Array, most_seated: int) -> None:
+    """Play on from the clock's round, one round for each climate. `new_rules` are for the first few rounds.
 
     Returns early when the next round might not fit in the arrays, or when `most_seated` species have been
     seated, so that Python can grow the arrays, show progress and hear Ctrl-C.
     """
-    rules, tallies, clock = world.rules, world.tallies, world.clock[0]
+    rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     for k in range(len(climates)):
-        seats = clock["living"] + arriving(rules, clock)
-        ages = min(clock["ages"] + seats, rules.rounds + 1)
+        if k < len(new_rules):
+            adopt(world, new_rules[k])
+        seats = clock["living"] + arriving(rules, world.introductions, clock)
+        ages = min(clock["ages"] + seats, rules["rounds"] + 1)
         if most_seated <= 0 or seats > len(world.community.genes) or ages >= len(tallies.survival):
             return
         most_seated -= seats
         tallies.ledger[0] = tallies.ledger[1]
         tallies.ledger[0]["round"] = clock["round"]
         tallies.ledger[0]["climate"] = climates[k]
-        play_round(world, climates[k])
+        play_round(world)
         record_round(world)
         clock["round"] += 1

@@ -11,13 +11,14 @@ from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
 from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
 from evosim.ecosystem.kernel.hunting import ALL_HOPEFUL, encounter_draw, seat_met
 from evosim.ecosystem.kernel.jit import inlined, rule
-from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, Ring, Rules, Scratch
+from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, World
 from evosim.ecosystem.kernel.widths import index, wide
 
 
 @inlined
-def scout(scratch: Scratch, ring: Ring, seats: int, rules: Rules, key: Bits, first: int, count: int) -> int:
+def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
     """Of `count` hunters from place `first` in line, list those that may catch. Return how many they are."""
+    scratch, ring, encounters = world.scratch, world.ring, world.rules[0]["encounters"]
     for encounter in range(SCOUTED_ENCOUNTERS):
         for k in range(count):
             bits = encounter_draw(key, ring.hunters[index(first + k)], encounter)
@@ -35,10 +36,10 @@ def scout(scratch: Scratch, ring: Ring, seats: int, rules: Rules, key: Bits, fir
         hopes = ALL_HOPEFUL  # as the encounters that aren't scouted stay
         for encounter in range(SCOUTED_ENCOUNTERS - 1, -1, -1):
             profile = scratch.profile[slot(encounter, k)]
-            bound = threshold_for(rules, scratch.start[k], profile, scratch.ignored[k])
+            bound = threshold_for(world.thresholds, scratch.start[k], profile, scratch.ignored[k])
             hopes = 2 * hopes + wide(scratch.luck[slot(encounter, k)] < bound)
         scratch.hopeful[index(hopeful)], scratch.hopes[index(hopeful)] = ring.hunters[index(first + k)], hopes
-        hopeful += wide(lowest_bit(hopes) < rules.encounters)
+        hopeful += wide(lowest_bit(hopes) < encounters)
         likely_prey = scratch.prey[slot(lowest_bit(hopes) % SCOUTED_ENCOUNTERS, k)]
         prefetch(ring.population, likely_prey)
         prefetch(ring.food, likely_prey)

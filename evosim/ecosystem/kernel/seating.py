@@ -3,12 +3,12 @@
 from evosim.ecosystem.kernel.draws import Bits, below, draw
 from evosim.ecosystem.kernel.genes import GENE_BITS
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Ring, Rules
+from evosim.ecosystem.kernel.state import Community, Ring
 from evosim.ecosystem.kernel.widths import index, wide
 
 # A ticket is all that a species brings to its seat, in one number, so that a ring too large for the cache
 # costs one trip to memory a species. These are the first bits of the fields after the genes.
-_POPULATION, _FAT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 10
+_POPULATION, _KEPT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 11
 
 
 @step
@@ -19,7 +19,7 @@ def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
         ring.ticket[member] = (
             wide(community.genes[member])
             | wide(community.population[member]) << _POPULATION
-            | wide(community.fat[member]) << _FAT
+            | wide(community.kept[member]) << _KEPT
             | member << _MEMBER
         )
     for member in range(seats):
@@ -28,12 +28,12 @@ def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
 
 
 @step
-def take_seats(ring: Ring, seats: int, rules: Rules) -> None:
+def take_seats(ring: Ring, seats: int, effective: int) -> None:
     for seat in range(seats):
         ticket = ring.ticket[seat]
-        ring.genes[seat] = field(ticket, 0, _POPULATION) & rules.effective
-        ring.population[seat] = field(ticket, _POPULATION, _FAT)
-        ring.food[seat] = field(ticket, _FAT, _MEMBER)
+        ring.genes[seat] = field(ticket, 0, _POPULATION) & effective
+        ring.population[seat] = field(ticket, _POPULATION, _KEPT)
+        ring.food[seat] = field(ticket, _KEPT, _MEMBER)
         ring.member[seat] = ticket >> _MEMBER
 
 

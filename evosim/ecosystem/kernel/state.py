@@ -1,5 +1,6 @@
 """Everything that the kernel reads and writes."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,45 +12,11 @@ Array = Any
 #: One element of a structured array.
 Record = Any
 
-CAUSES = ("predation", "horns", "climate", "starvation")
-BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION = (small(cause) for cause in range(len(CAUSES)))
+CAUSES = ("predation", "horns", "climate", "starvation", "removed")
+BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(small, range(len(CAUSES)))
 
 #: Lifetimes are tallied for each body size, then for each trait.
 GROUPS = BODY_SIZES + TRAIT_COUNT
-
-
-class Rules(NamedTuple):
-    """The settings, as numbers and look-up tables."""
-
-    rounds: int
-    initial: int
-    arrivals: int
-    carnivore_share: float
-    size_bounds: tuple[float, ...]  # a newcomer grows one size for each bound that its draw reaches
-    traits_dealt: int
-    pool_sizes: tuple[int, ...]  # [diet]
-    effective: int  # the genes that act: all but the disabled traits
-    max_population: int
-    hole_size: float
-    hole_draws: int
-    severity: float
-    size_effect: float
-    protection: float
-    cold_points: Array
-    heat_points: Array
-    rounding_shift: float
-    encounters: int
-    catch_thresholds: Array  # [table_start of the hunter + profile of the prey]
-    reach: int
-    descent_share: float
-    trait_mutation: float
-    size_mutation: float
-    diet_mutation: float
-    pool_traits: tuple[Any, ...]  # [diet]: the pool as one set
-    diet_traits: Array  # [diet]: all that it can have, dealt or not
-    introductions: Array  # in order of arrival
-    every: int
-    burn_in: int
 
 
 class Community(NamedTuple):
@@ -62,7 +29,7 @@ class Community(NamedTuple):
     arrived: Array
     population: Array
     food: Array
-    fat: Array
+    kept: Array  # the food that it starts the next round with
     cause: Array  # of its extinction: predation, unless a later step says otherwise
     food_eaten: Array
     population_sum: Array
@@ -78,7 +45,7 @@ COMMUNITY_TYPES = Community(
     arrived=np.int32,
     population=np.int8,
     food=np.int8,
-    fat=np.int8,
+    kept=np.int8,
     cause=np.int8,
     food_eaten=np.int32,
     population_sum=np.int32,
@@ -95,7 +62,7 @@ class Ring(NamedTuple):
     genes: Array  # without disabled traits
     population: Array
     food: Array
-    fat_capacity: Array
+    extra_appetite: Array  # beyond its population
     bite: Array  # 0 for a carnivore
     cooperative_bite: Array  # what it takes when its left neighbour eats
     turns: Array  # 2 if bold, else 1
@@ -115,7 +82,7 @@ RING_TYPES = Ring(
     genes=np.uint32,
     population=np.int8,
     food=np.int8,
-    fat_capacity=np.int8,
+    extra_appetite=np.int8,
     bite=np.int8,
     cooperative_bite=np.int8,
     turns=np.int8,
@@ -154,7 +121,30 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
     )
 
 
-CLOCK = _record("round living next_id rows ages introduced")
+#: A catch's chance depends on whether the hunter is intelligent, its shortfall, the blocks, horns and mud.
+CATCH_CASES = (2, 14, 6, 2, 2)
+
+#: The settings in force, as numbers and look-up tables.
+RULES = np.dtype(
+    [
+        *_record(
+            "rounds every burn_in collapse_below conserved initial arrivals traits_dealt max_population "
+            "hole_draws encounters reach",
+            "carnivore_share hole_size canopy pasture severity size_effect protection rounding_shift "
+            "descent_share trait_mutation size_mutation diet_mutation",
+        ).descr,
+        ("size_bounds", np.float64, BODY_SIZES - 1),  # a newcomer grows a size for each that its draw reaches
+        ("points", np.float64, (2, TRAIT_COUNT)),  # [(cold, heat), trait]; 0 for a disabled trait
+        ("pool_sizes", np.int64, 2),  # [diet]
+        ("pool_traits", np.uint32, 2),  # [diet]: the pool as one set
+        ("diet_traits", np.uint32, 2),  # [diet]: all that it can have, dealt or not
+        ("catch_thresholds", np.uint32, math.prod(CATCH_CASES)),
+        ("effective", np.uint32),  # the genes that act: all but the disabled traits
+    ],
+    align=True,
+)
+
+CLOCK = _record("round living next_id rows ages introduced removals")
 
 #: The food left, and the first seat that has not yet had this pass's turn.
 HOLE = _record("food next_seat")
@@ -162,18 +152,24 @@ HOLE = _record("food next_seat")
 #: `name` numbers the distinct names. The species get consecutive ids from `first_id`.
 INTRODUCTION = _record("round count population genes name first_id")
 
-#: One round's counts: a row of the `rounds` table.
+#: Takes the species whose genes, under `mask`, are `genes`. `name` is an introduction's, or ANY_NAME.
+REMOVAL = _record("round mask genes name", "share")
+ANY_NAME = -1
+
+#: One round's counts: a row of the `rounds` table and, under conserved energy, of the `energy` table.
 LEDGER = _record(
     "round food_supply food_left species population herbivore_population carnivore_population arrivals "
     "arrived_population extinctions births deaths_predation deaths_horns deaths_climate deaths_starvation "
-    "body_mass",
+    "removals deaths_removed body_mass stock arrived plants meat spent lost",
     "climate mean_body_size shannon_diversity simpson_diversity",
 )
 
-#: Running sums over the summarised rounds. The `*_spread` fields are sums of squared deviations.
+#: Running sums over the summarised rounds. `extinctions` leaves out the removals, and the `*_spread` fields
+#: are sums of squared deviations.
 TOTALS = _record(
     "rounds species population carnivore_population body_mass extinctions deaths_predation deaths_horns "
-    "deaths_climate deaths_starvation min_species min_population max_population collapse_round",
+    "deaths_climate deaths_starvation deaths_removed min_species min_population max_population "
+    "collapse_round",
     "population_mean population_spread climate_mean climate_spread",
 )
 
@@ -214,7 +210,11 @@ class Tallies(NamedTuple):
 
 
 class World(NamedTuple):
-    rules: Rules
+    rules: Array  # [1]
+    thresholds: Array  # [table_start of the hunter + profile of the prey]: the chance of a catch
+    catch_cases: Array  # the same places: which of the rules' `catch_thresholds` holds there
+    introductions: Array  # in order of arrival
+    removals: Array  # in order of time
     keys: Array  # [stream]
     clock: Array  # [1]
     community: Community

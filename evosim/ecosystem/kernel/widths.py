@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-#: Populations, food and sizes: never above 108.
+#: Populations, food and sizes: never above 120.
 small: Any = np.int8
 #: A set of up to eight flags.
 flags: Any = np.uint8

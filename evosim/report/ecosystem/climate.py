@@ -11,7 +11,8 @@ from matplotlib.lines import Line2D
 
 from evosim.config.errors import ConfigError
 from evosim.report.colours import GREY, colour_at
-from evosim.report.ecosystem.drawing import Key, event_key, mark_events, panels_for, share_labels
+from evosim.report.ecosystem.drawing import Key, panels_for, share_labels
+from evosim.report.ecosystem.marks import event_key, mark_events
 from evosim.report.ecosystem.measures import CLIMATE
 from evosim.report.study import MOST_CASES, spread
 from evosim.report.style import add_key, label_axes, styled

@@ -24,13 +24,12 @@ from evosim.report.ecosystem.drawing import (
     columns_for,
     draw_band,
     ecosystem_study,
-    event_key,
-    mark_events,
     mean_of,
     panels_for,
     share_labels,
     title_of,
 )
+from evosim.report.ecosystem.marks import change_key, mark_changes, mark_plans, plans_key
 from evosim.report.ecosystem.measures import CAUSES, CLIMATE, ROUND_LABELS, STACKED_LABELS
 from evosim.report.ecosystem.reading import Timeline, Window
 from evosim.report.study import Case, Sources, Study
@@ -46,7 +45,7 @@ from evosim.report.style import (
     styled,
 )
 
-CAUSE_COLOURS = dict(zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1]), strict=True))
+CAUSE_COLOURS = dict(zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99"), strict=True))
 _RESPONSES = {name: ROUND_LABELS[name] for name in ("population", "species", "mean_body_size")}
 _RESPONSES["carnivore_share"] = "Carnivores (% of population)"
 _MOST_SPECIES_NAMED = 24
@@ -83,7 +82,7 @@ def plot_curves(
     figure.align_ylabels([panel for panels in grid.values() for panel in panels[::columns]])
     for panel in grid["population"][::columns] + grid["species"][::columns]:
         from_zero(panel)
-    add_key(grid["population"][0], band_key(study) + _event_key(study), own_figure=True)
+    add_key(grid["population"][0], band_key(study) + plans_key(study), own_figure=True)
     return grid["population"][0]
 
 
@@ -132,13 +131,14 @@ def plot_deaths(
     )
     for panel, case in grid:
         if line := timelines.get(case.number):
-            layers = [mean_of(line.values[f"deaths_{cause}"]) for cause in CAUSES]
+            layers = [np.nan_to_num(mean_of(line.values[f"deaths_{cause}"])) for cause in causes_in(study)]
             panel.stackplot(line.rounds, layers, colors=list(CAUSE_COLOURS.values()), linewidth=0)
+            mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
             panel.set_xmargin(0)
         else:
             say_empty(panel, "Not recorded")
     from_zero(grid[0][0])
-    add_key(grid[0][0], cause_key(), own_figure=ax is None)
+    add_key(grid[0][0], cause_key(study) + change_key(study), own_figure=ax is None)
     return grid[0][0]
 
 
@@ -206,8 +206,12 @@ def rows_have_own_scales(study: Study) -> bool:
     return bool(max(rows) > 3 * min(rows))
 
 
-def cause_key() -> Key:
-    return [(Patch(color=colour), cause.capitalize()) for cause, colour in CAUSE_COLOURS.items()]
+def causes_in(study: Study) -> list[str]:
+    return [cause for cause in CAUSES if f"{cause}_share" in study.summary]
+
+
+def cause_key(study: Study) -> Key:
+    return [(Patch(color=CAUSE_COLOURS[cause]), cause.capitalize()) for cause in causes_in(study)]
 
 
 def _timelines(study: Study, rounds: Window) -> dict[int, Timeline]:
@@ -234,7 +238,7 @@ def _over_time(study: Study, ax: Axes | None, columns: Sequence[str], label: str
         from_zero(grid[0][0])
     series: Key = [(Line2D([], [], color=colours[name]), ROUND_LABELS[name]) for name in columns]
     key = series if len(columns) > 1 else case_key(study.cases) if together else []
-    add_key(grid[0][0], key + band_key(study, 1) + _event_key(study), own_figure=ax is None)
+    add_key(grid[0][0], key + band_key(study, 1) + plans_key(study), own_figure=ax is None)
     return grid[0][0]
 
 
@@ -250,12 +254,8 @@ def _draw_case(
     if line is None or all(np.isnan(line.values[name]).all() for name in colours):
         say_empty(ax, "No species" if line else "Not recorded")
         return
-    mark_events(ax, reading.events_of(study, case), line.rounds[0], line.rounds[-1])
+    mark_plans(ax, study, case, line.rounds[0], line.rounds[-1])
     if "climate" in colours:
         ax.axhline(0, color=GREY, linewidth=0.4)
     for name, colour in colours.items():
         draw_band(ax, line.rounds, line.values[name], colour, dash, samples)
-
-
-def _event_key(study: Study) -> Key:
-    return event_key(event for case in study.cases for event in reading.events_of(study, case))

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 
 from evosim.report.colours import SEQUENTIAL
 from evosim.report.ecosystem import reading
-from evosim.report.ecosystem.curves import CAUSE_COLOURS, cause_key
+from evosim.report.ecosystem.curves import CAUSE_COLOURS, cause_key, causes_in
 from evosim.report.ecosystem.drawing import Only, case_panels, ecosystem_study
-from evosim.report.ecosystem.measures import CAUSES, DIETS, SIZES
+from evosim.report.ecosystem.measures import DIETS, SIZES
 from evosim.report.study import Sources, Study
 from evosim.report.style import add_key, colour_bar, draw_cells, name_rows, one_panel, say_empty, styled
 
@@ -19,8 +19,11 @@ _NARROWEST_LABELLED = 5
 
 def cause_shares(study: Study) -> pd.DataFrame:
     """A row for each case shown, and a column for each cause."""
-    shares = study.summary.groupby("case")[[f"{cause}_share" for cause in CAUSES]].mean()
-    return shares.set_axis(CAUSES, axis=1).loc[[case.number for case in study.cases]]
+    causes = causes_in(study)
+    shares = study.summary[[f"{cause}_share" for cause in causes]].set_axis(causes, axis=1)
+    # A cause that a run doesn't have took no share, unless nothing died at all.
+    shares = shares.fillna(0).where(shares["predation"].notna(), axis=0)
+    return shares.groupby(study.summary["case"]).mean().loc[[case.number for case in study.cases]]
 
 
 @styled
@@ -29,9 +32,13 @@ def plot_causes(results: Sources, ax: Axes | None = None, *, only: Only = None) 
     study = ecosystem_study(results, only)
     shares, panel = 100 * cause_shares(study), one_panel(ax, 0.6 + 0.29 * len(study.cases))
     starts = shares.cumsum(axis=1) - shares
-    for cause, colour in CAUSE_COLOURS.items():
+    for cause in shares.columns:
         bars = panel.barh(
-            range(len(shares)), shares[cause].fillna(0), 0.75, starts[cause].fillna(0), color=colour
+            range(len(shares)),
+            shares[cause].fillna(0),
+            0.75,
+            starts[cause].fillna(0),
+            color=CAUSE_COLOURS[cause],
         )
         labels = [f"{share:.0f}%" if share >= _NARROWEST_LABELLED else "" for share in shares[cause]]
         ink = "white" if cause in ("predation", "climate") else "black"
@@ -40,7 +47,7 @@ def plot_causes(results: Sources, ax: Axes | None = None, *, only: Only = None) 
         panel.text(1, row, "No deaths", va="center")
     name_rows(panel, [case.label for case in study.cases], 34)
     panel.set(xlim=(0, 100), xlabel="Share of deaths (%)")
-    add_key(panel, cause_key(), own_figure=ax is None)
+    add_key(panel, cause_key(study), own_figure=ax is None)
     return panel
 
 

@@ -23,6 +23,7 @@ from evosim.report.ecosystem.drawing import (
     ecosystem_study,
     in_case,
 )
+from evosim.report.ecosystem.marks import change_key, mark_changes
 from evosim.report.ecosystem.measures import ROUND_LABELS
 from evosim.report.parts import Finding, Picture, Section
 from evosim.report.study import Case, Sources, Study
@@ -89,13 +90,14 @@ def plot_lineages(results: Sources, ax: Axes | None = None, *, only: Only = None
         panel.stackplot(
             totals.index, layers, colors=[*colours[: len(largest)], PALE], edgecolor="white", lw=0.3
         )
+        mark_changes(panel, reading.changes_of(study, case), totals.index[0], totals.index[-1])
         panel.set_xmargin(0)
     key: Key = [
         (Patch(color=colours[0]), "Largest lineage"),
         (Patch(color=colours[-1]), f"{_LINEAGES}th largest"),
         (Patch(color=PALE), "All others" if "rounds" in study.tables else "The rest of the 50 largest"),
     ]
-    add_key(grid[0][0], key, own_figure=ax is None)
+    add_key(grid[0][0], key + change_key(study), own_figure=ax is None)
     return grid[0][0]
 
 

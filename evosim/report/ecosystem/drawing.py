@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,8 +26,7 @@ Only = str | Mapping[str, Any] | None
 Key = list[tuple[Artist, str]]
 
 SAMPLE_RUNS = 2
-HEAT, COLD = "#F6C9B8", "#C5DDF0"
-_MOST_EVENTS_MARKED, _MOST_BANDS = 100, 4
+_MOST_BANDS = 4
 
 
 def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
@@ -39,9 +38,10 @@ def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
         raise ConfigError("no run has finished, so there is nothing to plot")
     for table in tables:
         if table not in study.tables:
-            needs = {"introduced": "introductions and "} | dict.fromkeys(
-                ("lineages", "combinations"), "descent and "
-            )
+            needs = {
+                "introduced": "introductions and ",
+                "energy": "`energy: conserved` and ",
+            } | dict.fromkeys(("lineages", "combinations"), "descent and ")
             raise ConfigError(
                 f"this plot needs the {table} table, which takes {needs.get(table, '')}record.tables to "
                 "include it"
@@ -150,20 +150,6 @@ def draw_together(ax: Axes, study: Study, case: Case, rounds: np.ndarray, runs: 
 
 def together_key(study: Study) -> Key:
     return case_key(study.cases) + (band_key(study, 1) if len(study.cases) <= _MOST_BANDS else [])
-
-
-def mark_events(ax: Axes, events: Iterable[Mapping[str, Any]], first: float, last: float) -> None:
-    """Shade what falls between these rounds."""
-    for event in list(events)[:_MOST_EVENTS_MARKED]:
-        start, end = max(event["round"], first), min(event["round"] + event["duration"] - 1, last)
-        if start <= end:
-            ax.axvspan(start, end, color=HEAT if event["shift"] > 0 else COLD, linewidth=0.8, zorder=0)
-
-
-def event_key(events: Iterable[Mapping[str, Any]]) -> Key:
-    hot = {event["shift"] > 0 for event in events}
-    kinds = ((True, HEAT, "Warm event"), (False, COLD, "Cold event"))
-    return [(Patch(color=colour), name) for kind, colour, name in kinds if kind in hot]
 
 
 def dots_height(rows: int, cases: int) -> float:

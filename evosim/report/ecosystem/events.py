@@ -20,13 +20,12 @@ from evosim.report.ecosystem.drawing import (
     Only,
     draw_together,
     ecosystem_study,
-    event_key,
     in_case,
-    mark_events,
     mean_of,
     panels_for,
     together_key,
 )
+from evosim.report.ecosystem.marks import event_key, mark_events
 from evosim.report.ecosystem.measures import POSITIVE
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section, Table
 from evosim.report.study import Case, Sources, Study

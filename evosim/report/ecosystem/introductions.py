@@ -24,6 +24,7 @@ from evosim.report.ecosystem.drawing import (
     share_labels,
     together_key,
 )
+from evosim.report.ecosystem.marks import change_key, mark_changes
 from evosim.report.ecosystem.measures import POSITIVE, ROUND_LABELS
 from evosim.report.estimates import MOST_ROWS
 from evosim.report.parts import Cell, Finding, Picture, Section, Table
@@ -102,13 +103,14 @@ def plot_introduced(
         for case in study.cases:
             if (line := timelines.get(case.number)) and design in line.values:
                 draw_together(panel, study, case, line.rounds, line.values[design])
+                mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
         label_axes(panel, "Round", ROUND_LABELS["population"], wrapped(design, 26, 2), ticks=4)
         from_zero(panel)
     first = min(entry["round"] for case in study.cases for entry in _entries(study, case))
     last = grid[0][0].get_xlim()[1]
     grid[0][0].set_xlim(max(0, first - max(1, (last - first) / 20)), last)
     share_labels([panel for panel, _ in grid], "Round", ROUND_LABELS["population"])
-    add_key(grid[0][0], together_key(study), own_figure=ax is None)
+    add_key(grid[0][0], together_key(study) + change_key(study), own_figure=ax is None)
     return grid[0][0]
 
 
@@ -125,10 +127,7 @@ def plot_lasting(results: Sources, ax: Axes | None = None, *, only: Only = None)
 
 
 def _entries(study: Study, case: Case) -> list[dict]:
-    return [
-        {key: study.setting(case, f"introductions.{index}.{key}", 1) for key in ("name", "round", "count")}
-        for index in range(len(study.setting(case, "introductions", [])))
-    ]
+    return [{"round": 1, "count": 1} | entry for entry in study.setting(case, "introductions", [])]
 
 
 def _names(study: Study) -> list[str]:

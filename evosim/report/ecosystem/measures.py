@@ -11,12 +11,18 @@ CARNIVORES = Measure("carnivore_fraction", "Carnivore share", percent=True, limi
 BODY_SIZE = Measure("mean_body_size", "Mean body size", "size class", limits=(1, 6))
 EXTINCTION = Measure("extinction_rate", "Extinction rate", "% per round", percent=True, limits=(0, 1))
 HEADLINE = (POPULATION, SPECIES, CARNIVORES, BODY_SIZE, EXTINCTION)
-#: Not stored: the report works it out from `collapse_round`.
+#: Not stored, but worked out from `collapse_round`.
 COLLAPSE = Measure("collapsed", "Collapse risk", percent=True, binary=True)
 VARIABILITY = Measure("population_cv", "Population swing", "SD / mean", limits=POSITIVE)
+REALISED_CLIMATE = (
+    Measure("climate_mean", "Climate mean"),
+    Measure("climate_sd", "Climate spread", "SD", limits=POSITIVE),
+    Measure("climate_autocorrelation", "Autocorrelation", "one round apart", limits=(-1, 1)),
+)
 
 DIETS = ("herbivore", "carnivore")
-CAUSES = ("predation", "horns", "climate", "starvation")
+#: Only runs with a removal have the last.
+CAUSES = ("predation", "horns", "climate", "starvation", "removed")
 SIZES = (1, 2, 3, 4, 5, 6)
 
 CLIMATE = "Climate (− cold, + hot)"
@@ -38,4 +44,13 @@ ROUND_LABELS = {
     "herbivore_population": "Herbivores",
     "carnivore_population": "Carnivores",
     **{f"deaths_{cause}": cause.capitalize() for cause in CAUSES},
+}
+#: The columns of the `energy` table.
+ENERGY_LABELS = {
+    "plants": "Plants eaten",
+    "arrived": "Arrivals' bodies",
+    "spent": "Spent on living",
+    "lost": "Lost uneaten or unkept",
+    "meat": "Meat eaten",
+    "stock": "Held in bodies and stores",
 }

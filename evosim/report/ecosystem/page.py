@@ -10,12 +10,15 @@ from typing import Any
 from evosim.report.differences import plot_differences
 from evosim.report.ecosystem import curves, deaths, reading, traits
 from evosim.report.ecosystem.cautions import cautions
+from evosim.report.ecosystem.changes import change_findings, changes_section
 from evosim.report.ecosystem.descent import descent_findings, descent_section
+from evosim.report.ecosystem.energy import energy_section
 from evosim.report.ecosystem.events import event_findings, events_section
+from evosim.report.ecosystem.fairness import climate_table
 from evosim.report.ecosystem.findings import findings, winners_table
 from evosim.report.ecosystem.introductions import introduction_findings, introductions_section
 from evosim.report.ecosystem.measures import COLLAPSE, DIETS, HEADLINE, VARIABILITY
-from evosim.report.ecosystem.summaries import drift_flag, with_collapse
+from evosim.report.ecosystem.summaries import drift_flag
 from evosim.report.estimates import differences, differences_table, means_table
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import MOST_CASES, Study
@@ -26,10 +29,12 @@ _CLOSE_UP_ROUNDS = 200
 
 
 def sections(study: Study) -> Iterator[Section]:
-    last = COLLAPSE if with_collapse(study).summary[COLLAPSE.column].any() else VARIABILITY
+    last = COLLAPSE if study.summary[COLLAPSE.column].any() else VARIABILITY
     yield Section("Findings", list(_findings(study)))
     yield sweep_section(study, [*HEADLINE, last], drift_flag(study))
     yield Section("Population", [*_scope(study), *_population(study)])
+    yield changes_section(study)
+    yield energy_section(study)
     yield events_section(study)
     yield introductions_section(study)
     yield descent_section(study)
@@ -41,6 +46,7 @@ def sections(study: Study) -> Iterator[Section]:
 def _findings(study: Study) -> Iterator[Part]:
     yield from sensitivity_findings(study, HEADLINE[:4])
     yield from findings(study)
+    yield from change_findings(study)
     yield from event_findings(study)
     yield from introduction_findings(study)
     yield from descent_findings(study)
@@ -52,6 +58,7 @@ def _findings(study: Study) -> Iterator[Part]:
             yield Picture("differences", table.title, caption, partial(plot_differences, study, HEADLINE))
     means = means_table(study, HEADLINE)
     yield replace(means, folded=len(means.rows) > MOST_CASES)
+    yield climate_table(study)
     if not study.sampled:
         yield winners_table(study)
 
@@ -125,6 +132,10 @@ def _population(study: Study) -> Iterator[Picture]:
         study, curves.plot_against_climate, "The community against the climate", caption + _intervals(study)
     )
     caption = "The watering hole shrinks as the climate strays from 0 either way, and is dry beyond ±1."
+    if any(study.setting(case, "energy") == "conserved" for case in study.cases):
+        caption += (
+            " Under conserved energy the supply includes the canopy and pasture, and the leftovers don't."
+        )
     yield _picture(study, curves.plot_food, "Food supply and leftovers", caption + averaged)
     yield _picture(
         study, curves.plot_diets, "Herbivores and carnivores", "The population of each diet." + averaged

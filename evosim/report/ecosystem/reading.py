@@ -12,7 +12,8 @@ import pandas as pd
 
 from evosim.analysis import events, survival
 from evosim.analysis.intervals import aggregate
-from evosim.report.ecosystem.measures import ROUND_LABELS
+from evosim.report.ecosystem.measures import ENERGY_LABELS, ROUND_LABELS
+from evosim.report.ecosystem.plans import changes_in, ever, has_cycle
 from evosim.report.study import Case, Study
 
 #: Keeps a report's time and memory level however many replicates there are.
@@ -53,6 +54,10 @@ def joined(frames: Iterator[pd.DataFrame] | list[pd.DataFrame]) -> pd.DataFrame:
 
 def rounds_over_time(study: Study, window: Window = None) -> dict[int, Timeline]:
     return _timelines(study, "rounds", list(ROUND_LABELS), window=window)
+
+
+def energy_over_time(study: Study, window: Window = None) -> dict[int, Timeline]:
+    return _timelines(study, "energy", list(ENERGY_LABELS), window=window)
 
 
 def species_over_time(study: Study) -> dict[int, Timeline]:
@@ -112,7 +117,7 @@ class _Spans:
         most = _COARSE_SPANS if coarse else _SPANS if len(recorded) > _MOST_POINTS else _MOST_POINTS
         self.step = max(1, math.ceil((len(recorded) - 1) / most))
         cycle = study.setting(case, "climate.period") / self.every
-        if self.step > 1 and cycle < 4 * self.step and study.setting(case, "climate.amplitude"):
+        if self.step > 1 and cycle < 4 * self.step and has_cycle(study.settings[case.number]):
             # Spans that cut across so short a cycle would beat against it, and show a swing that isn't there.
             self.step = round(math.ceil(self.step / cycle) * cycle)
         self.span = self.step * self.every if self.step > 1 else 0
@@ -182,19 +187,17 @@ def last_rows(study: Study, table: str, columns: tuple[str, ...]) -> pd.DataFram
 
 
 def with_descent(study: Study) -> list[Case]:
-    return [case for case in study.cases if study.setting(case, "descent.share", 0) > 0]
+    return [case for case in study.cases if any(ever(study.settings[case.number], "descent.share"))]
 
 
 def events_of(study: Study, case: Case) -> list[dict[str, Any]]:
     """The planned events that start before the run ends, in order of time."""
-    found = [
-        {
-            name: study.setting(case, f"climate.events.{index}.{name}", 1)
-            for name in ("round", "duration", "shift")
-        }
-        for index in range(len(study.setting(case, "climate.events", [])))
-    ]
+    found = [{"duration": 1} | event for event in study.setting(case, "climate.events", [])]
     return sorted((e for e in found if e["round"] <= study.setting(case, "rounds")), key=lambda e: e["round"])
+
+
+def changes_of(study: Study, case: Case) -> list[dict[str, Any]]:
+    return changes_in(study.settings[case.number])
 
 
 def event_responses(study: Study) -> pd.DataFrame:

@@ -8,22 +8,14 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from evosim.report import differences, heat_maps, indices, responses
-from evosim.report.ecosystem.cautions import drifting
 from evosim.report.ecosystem.measures import COLLAPSE, HEADLINE, VARIABILITY
+from evosim.report.ecosystem.settling import drifting
 from evosim.report.responses import Flag
 from evosim.report.study import Sources, Study, as_study
 from evosim.report.words import Measure
 
 _HEADLINE_COLUMNS = tuple(measure.column for measure in HEADLINE)
 _MEASURES = {measure.column: measure for measure in (*HEADLINE, COLLAPSE, VARIABILITY)}
-
-
-def with_collapse(results: Sources) -> Study:
-    """The study, with `collapsed` in its summary if it is of the ecosystem."""
-    study = as_study(results)
-    if study.model == "ecosystem":
-        study.summary[COLLAPSE.column] = study.summary["collapse_round"].notna()
-    return study
 
 
 def drift_flag(study: Study) -> Flag | None:
@@ -34,7 +26,7 @@ def drift_flag(study: Study) -> Flag | None:
 
 def plot_response(results: Sources, measure: str, axis: str | None = None, ax: Axes | None = None) -> Axes:
     """A summary column, or `collapsed`, against a swept key (by default the first). Crosses mark drift."""
-    study = with_collapse(results)
+    study = as_study(results)
     return responses.plot_response(study, _measure(measure), axis, ax, flag=drift_flag(study))
 
 
@@ -48,7 +40,7 @@ def plot_heat_map(
     scenario: str | None = None,
 ) -> Axes:
     """A summary column, or `collapsed`, over two keys of a grid, in one scenario. Crosses mark drift."""
-    study = with_collapse(results)
+    study = as_study(results)
     return heat_maps.plot_heat_map(
         study, _measure(measure), x, y, ax, scenario=scenario, flag=drift_flag(study)
     )
@@ -56,7 +48,7 @@ def plot_heat_map(
 
 def plot_sensitivity(results: Sources, measure: str, ax: Axes | None = None) -> Axes:
     """First-order and total Sobol indices of a summary column, with intervals and the noise floor."""
-    return indices.plot_sensitivity(with_collapse(results), _measure(measure), ax)
+    return indices.plot_sensitivity(as_study(results), _measure(measure), ax)
 
 
 def plot_differences(
@@ -69,7 +61,7 @@ def plot_differences(
     """Each scenario's or sweep point's difference from the baseline, in a panel for each summary column."""
     study = as_study(results) if baseline is None else Study(as_study(results).sources, baseline)
     chosen = [_measure(name) for name in ([measures] if isinstance(measures, str) else measures)]
-    return differences.plot_differences(with_collapse(study), chosen, ax)
+    return differences.plot_differences(study, chosen, ax)
 
 
 def _measure(column: str) -> Measure | str:

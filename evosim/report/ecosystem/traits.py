@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
@@ -28,6 +29,7 @@ from evosim.report.ecosystem.drawing import (
     panels_for,
     share_labels,
 )
+from evosim.report.ecosystem.marks import change_key, mark_changes
 from evosim.report.ecosystem.measures import DIETS, SIZES
 from evosim.report.study import Case, Sources, Study
 from evosim.report.style import add_key, label_axes, plain_ticks, say_empty, styled
@@ -55,12 +57,13 @@ def plot_sizes(results: Sources, ax: Axes | None = None, *, only: Only = None) -
             runs = np.stack([line.values[size] for size in SIZES], axis=1)
             shares = mean_of(_percent(runs, runs.sum(axis=1, keepdims=True)))
             panel.stackplot(line.rounds, np.nan_to_num(shares), colors=colours, linewidth=0)
+            mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
             panel.set_xmargin(0)
         else:
             say_empty(panel, "Not recorded")
     grid[0][0].set_ylim(0, 100)
     key: Key = [(Patch(color=colour), f"Size {size}") for size, colour in zip(SIZES, colours, strict=True)]
-    add_key(grid[0][0], key, own_figure=ax is None)
+    add_key(grid[0][0], key + change_key(study), own_figure=ax is None)
     return grid[0][0]
 
 
@@ -74,6 +77,11 @@ def plot_traits(
     cases = [case for case in study.cases if case.number in timelines and case.number in totals]
     names = _picked("trait", trait, list(timelines[cases[0].number].values) if cases else [""])
     grid, label = panels_for(names, ax, 5, 1.1, sharex=True), "Species with the trait (%)"
+    # Only where they start: the ramps of several cases would run together.
+    changes = [
+        {"round": r, "over": 1}
+        for r in {c["round"] for case in cases for c in reading.changes_of(study, case)}
+    ]
     for panel, name in grid:
         for case in cases:
             line, everyone = timelines[case.number], totals[case.number].values["species"]
@@ -81,12 +89,13 @@ def plot_traits(
             alive = mean_of(everyone)
             share[alive < min(_FEWEST_SPECIES, alive.max() / 20)] = np.nan
             panel.plot(line.rounds, share, color=case.colour, linestyle=case.dash, linewidth=0.9)
+        mark_changes(panel, changes, 0, math.inf)
         panel.set_xmargin(0)
         label_axes(panel, "Round", label, spaced(name), ticks=2 if len(grid) > 1 else 5)
         plain_ticks(panel.yaxis, 3 if len(grid) > 1 else 6)
         panel.set_ylim(0, float(np.clip(1.1 * panel.get_ylim()[1], 1, 102)))
     share_labels([panel for panel, _ in grid], "Round", label)
-    add_key(grid[0][0], case_key(cases), own_figure=ax is None)
+    add_key(grid[0][0], case_key(cases) + change_key(study)[:1], own_figure=ax is None)
     return grid[0][0]
 
 

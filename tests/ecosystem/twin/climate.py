@@ -2,26 +2,38 @@
 
 import math
 from fractions import Fraction
+from statistics import NormalDist
 
 
 class Climate:
     def __init__(self, settings, streams):
-        self.settings, self.shocks = settings, streams["shocks"]
+        self.settings, self.shocks, self.noise = settings, streams["shocks"], streams["noise"]
         draws, terms = streams["climate"], range(1, settings.terms + 1)
         # Fractions, because d^−n can be far beyond what a float holds.
         weights = [Fraction(draws[2 * n].centred) * Fraction(settings.decay) ** -n for n in terms]
         total = sum(weights)
         self.waves = [
-            (n, settings.amplitude * float(weight / total), 2 * math.pi * draws[2 * n + 1].centred)
+            (n, float(weight / total), 2 * math.pi * draws[2 * n + 1].centred)
             for n, weight in zip(terms, weights, strict=True)
         ]
 
-    def at(self, t):
-        settings = self.settings
+    def at(self, t, settings):
+        """`settings` are those of this round."""
         turns = t % settings.period / settings.period
-        fourier = sum(a * math.cos(2 * math.pi * n * turns + phase) for n, a, phase in self.waves)
+        spread = math.sqrt(sum(share**2 / 2 for _, share, _ in self.waves))
+        size = settings.amplitude if settings.sd is None else settings.sd / spread
+        fourier = sum(size * a * math.cos(2 * math.pi * n * turns + phase) for n, a, phase in self.waves)
         events = sum(e.shift for e in settings.events if t in range(e.round, e.round + e.duration))
-        return settings.mean + fourier + settings.trend * t + events + self.shocks_at(t) + self.series_at(t)
+        noise = settings.noise.sd * self.noise_at(t) if settings.noise.sd else 0
+        forcing = settings.trend * t + events + self.shocks_at(t) + self.series_at(t)
+        return settings.mean + fourier + forcing + noise
+
+    def noise_at(self, t):
+        memory = self.settings.noise.autocorrelation
+        x, *later = (NormalDist().inv_cdf(self.noise[k].centred) for k in range(t + 1))
+        for z in later:
+            x = memory * x + math.sqrt(1 - memory**2) * z
+        return x
 
     def shocks_at(self, t):
         shocks, net = self.settings.shocks, 0

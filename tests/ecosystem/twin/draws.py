@@ -14,6 +14,8 @@ PURPOSES = (
     "exposure",
     "shocks",
     "descent",
+    "noise",
+    "removal",
 )
 WORD = 2**64
 
@@ -56,9 +58,9 @@ def streams(seed, replicate, climate_seed=None):
     keys = _by_purpose(SeedSequence(seed, spawn_key=(replicate,)))
     if climate_seed is not None:
         fixed = _by_purpose(SeedSequence(climate_seed))
-        keys.update(climate=fixed["climate"], shocks=fixed["shocks"])
+        keys.update(climate=fixed["climate"], shocks=fixed["shocks"], noise=fixed["noise"])
     return keys
 
 
 def _by_purpose(sequence):
-    return dict(zip(PURPOSES, map(Draw, sequence.generate_state(9, "uint64").tolist()), strict=True))
+    return dict(zip(PURPOSES, map(Draw, sequence.generate_state(11, "uint64").tolist()), strict=True))

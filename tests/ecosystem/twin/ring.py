@@ -36,9 +36,23 @@ def catch_chance(hunter, prey, predation):
 
 
 class Ring:
-    def __init__(self, seats, hole, settings):
-        self.seats, self.hole, self.settings = seats, hole, settings
-        self.births, self.deaths, self.kills = 0, Counter(), Counter()
+    def __init__(self, seats, supply, settings):
+        self.seats, self.settings, self.conserved = seats, settings, settings.energy == "conserved"
+        self.plants = {"hole": supply, "canopy": math.inf, "pasture": math.inf}
+        for source in ("canopy", "pasture") if self.conserved else ():
+            self.plants[source] = math.floor(supply * getattr(settings.watering_hole, source))
+            self.plants["hole"] -= self.plants[source]
+        self.births, self.deaths, self.kills, self.energy = 0, Counter(), Counter(), Counter()
+
+    @property
+    def hole(self):
+        return self.plants["hole"]
+
+    def eat(self, species, source, portion):
+        taken = species.gain(min(portion, self.plants[source]))
+        self.plants[source] -= taken
+        self.energy["plants"] += taken
+        return taken
 
     def neighbour(self, seat, side):
         """On the right for +1 and the left for −1."""
@@ -49,16 +63,26 @@ class Ring:
         others = {(seat + step) % len(self.seats) for step in range(-reach, reach + 1)} - {seat}
         return [self.seats[other] for other in others]
 
+    def from_left_to_right(self, seat):
+        """The seat's species among those nearby. One that is as far either way stands on the right."""
+        size = len(self.seats)
+        steps = [step for step in range(-size, size) if -size < 2 * step <= size]
+        return [
+            self.seats[(seat + step) % size] for step in steps if abs(step) <= self.settings.predation.reach
+        ]
+
     def lose(self, species, heads, cause):
         species.population -= heads
         self.deaths[cause] += heads
+        if cause != "predation":
+            self.energy["lost"] += heads * species.body_size
         if heads and not species.alive:
             species.cause = cause
 
     def dawn(self, draws):
         for seat, species in enumerate(self.seats):
             left, right = self.neighbour(seat, -1), self.neighbour(seat, +1)
-            species.food, species.gave_up = species.fat, False
+            species.food, species.gave_up = species.kept, False
             species.warned = any(side and side.has("warning_call") for side in (left, right))
             species.sheltered = bool(
                 species.has("symbiosis") and right and right.body_size > species.body_size
@@ -66,7 +90,7 @@ class Ring:
             if species.diet == "herbivore":
                 species.bite = 2 if species.has("foraging") else 1
                 if species.has("long_neck"):
-                    species.gain(species.bite)
+                    self.eat(species, "canopy", species.bite)
                 if species.has("intelligence"):
                     species.bite += (0, 0, 1, 1, 2)[draws[seat].below(5)]
         for seat, species in enumerate(self.seats):
@@ -88,7 +112,7 @@ class Ring:
                 break
         for species in self.seats:
             if self.hole == 0 and species.has("migratory"):
-                species.gain(2)
+                self.eat(species, "pasture", 2)
 
     def graze(self, seat):
         right = self.neighbour(seat, +1)
@@ -96,9 +120,7 @@ class Ring:
             self.take_bite(right)
 
     def take_bite(self, species):
-        taken = species.gain(min(species.bite, self.hole))
-        self.hole -= taken
-        return taken
+        return self.eat(species, "hole", species.bite)
 
     def hunt(self, seat, draws):
         hunter, others, predation = self.seats[seat], len(self.seats) - 1, self.settings.predation
@@ -116,10 +138,12 @@ class Ring:
         self.lose(prey, 1, "predation")
         if prey.has("horns"):
             self.lose(hunter, 1, "horns")
-        hunter.gain(prey.body_size)
-        for species in [hunter, *self.nearby(seat)]:
-            if species.has("scavenger"):
-                species.gain(1)
+        carcass = prey.body_size - hunter.gain(prey.body_size)
+        for species in self.from_left_to_right(seat):
+            if species.has("scavenger") and (carcass > 0 or not self.conserved):
+                carcass -= species.gain(1)
+        self.energy["meat"] += prey.body_size - carcass
+        self.energy["lost"] += carcass
 
     def expose(self, species, c, draw):
         exposure = self.settings.exposure
@@ -144,4 +168,20 @@ class Ring:
         else:
             survivors = min(population, food + 2 if species.has("hibernation") else food)
             self.lose(species, population - survivors, "starvation")
-        species.fat = min(max(food - population, 0), species.body_size) if species.has("fat_tissue") else 0
+        species.kept = min(max(food - population, 0), species.body_size) if species.has("fat_tissue") else 0
+
+    def pay_to_grow_or_starve(self, species):
+        population, food, size = species.population, species.food, species.body_size
+        self.energy["spent"] += min(food, population)
+        surplus, species.kept = max(0, food - population), 0
+        if species.alive and food >= population:
+            for _ in range(2 if species.has("fertile") and self.hole > 0 else 1):
+                if surplus >= size and species.population < self.settings.species.max_population:
+                    surplus -= size
+                    species.population += 1
+                    self.births += 1
+            species.kept = min(surplus, size * (1 + species.has("fat_tissue")))
+        elif species.alive:
+            survivors = min(population, food + min(2, food) if species.has("hibernation") else food)
+            self.lose(species, population - survivors, "starvation")
+        self.energy["lost"] += surplus - species.kept

@@ -6,6 +6,7 @@ It shares the settings with evosim and nothing else. The kernel must equal it dr
 import math
 from dataclasses import dataclass
 
+from tests.ecosystem.twin.changes import matches, settings_by_round
 from tests.ecosystem.twin.climate import Climate
 from tests.ecosystem.twin.draws import streams
 from tests.ecosystem.twin.ring import Ring
@@ -22,6 +23,11 @@ class Round:
     arrivals: list
     #: The population of each species that is alive at the end.
     census: dict
+    #: The energy in those, and in the arrivals.
+    stock: int
+    arrived: int = 0
+    #: How many species were removed before the round.
+    removed: int = 0
 
     @property
     def population(self):
@@ -39,33 +45,69 @@ class Twin:
     """A finished run: every species that `ever` lived, and all its `rounds`."""
 
     def __init__(self, settings, seed=0, replicate=0):
-        self.settings = settings
+        self.settings, self.by_round = settings, settings_by_round(settings)
         self.streams = streams(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings.climate, self.streams)
         self.ever, self.living = [], []
         for k in range(self.scaled(settings.species.initial)):
             self.admit(random_species(settings, self.streams["newcomers"][0], k), 0)
-        self.rounds = [Round(0, self.climate.at(0), 0, Ring([], 0, settings), [], self.census())]
+        c = self.climate.at(0, settings.climate)
+        self.rounds = [Round(0, c, 0, Ring([], 0, settings), [], self.census(), self.stock())]
         for t in range(1, settings.rounds + 1):
+            self.settings = self.by_round[t]
             self.rounds.append(self.play(t))
+        self.settings = settings
+
+    @property
+    def has_descent(self):
+        return any(settings.descent.share > 0 for settings in self.by_round)
+
+    @property
+    def causes(self):
+        removals = any(change.remove for change in self.settings.changes)
+        return ("predation", "horns", "climate", "starvation", *["removed"] * removals)
 
     def play(self, t):
-        draws, c = {purpose: stream[t] for purpose, stream in self.streams.items()}, self.climate.at(t)
+        draws = {purpose: stream[t] for purpose, stream in self.streams.items()}
+        c = self.climate.at(t, self.settings.climate)
+        removed = self.remove(t, draws["removal"])
+        before = self.stock()
         arrivals = self.arrive(t, draws)
+        arrived = self.stock() - before
+        for species in self.living:
+            species.disabled = frozenset(self.settings.species.disabled_traits)
         food_supply = self.fill_hole(c, draws["watering_hole"])
         ring = Ring(self.shuffled(draws["seating"]), food_supply, self.settings)
+        for population, energy in removed:
+            ring.deaths["removed"] += population
+            ring.energy["lost"] += energy
         ring.dawn(draws["dawn"])
         ring.feed(draws["hunting"])
         for place, species in enumerate(self.living):
             ring.expose(species, c, draws["exposure"][place])
         for species in self.living:
-            ring.grow_or_starve(species)
+            (ring.pay_to_grow_or_starve if ring.conserved else ring.grow_or_starve)(species)
         self.bury(t)
         for species in self.living:
             species.rounds_survived += 1
             species.population_sum += species.population
             species.peak_population = max(species.peak_population, species.population)
-        return Round(t, c, food_supply, ring, arrivals, self.census())
+        return Round(t, c, food_supply, ring, arrivals, self.census(), self.stock(), arrived, len(removed))
+
+    def remove(self, t, draws):
+        """Returns the population and the energy of each species removed."""
+        removals = [change.remove for change in self.settings.changes if change.round == t and change.remove]
+        removed = []
+        for k, removal in enumerate(removals):
+            for species in self.living:
+                if species.alive and matches(removal, species) and draws[k][species.id].unit < removal.share:
+                    removed.append((species.population, species.energy))
+                    species.population, species.cause = 0, "removed"
+        self.bury(t)
+        return removed
+
+    def stock(self):
+        return sum(species.energy for species in self.living)
 
     def scaled(self, count):
         return math.floor(count * self.settings.scale + 0.5)
@@ -75,7 +117,7 @@ class Twin:
 
     def admit(self, species, t):
         species.id, species.arrived, species.peak_population = len(self.ever), t, species.population
-        species.disabled = frozenset(self.settings.species.disabled_traits)
+        species.conserved = self.settings.energy == "conserved"
         self.ever.append(species)
         self.living.append(species)
 

@@ -36,7 +36,8 @@ class Species:
     body_size: int
     traits: frozenset = frozenset()
     population: int = 1
-    fat: int = 0
+    kept: int = 0
+    conserved: bool = False
     disabled: frozenset = frozenset()
 
     # This round.
@@ -68,8 +69,15 @@ class Species:
 
     @property
     def room(self):
-        appetite = self.population + (self.body_size if self.has("fat_tissue") else 0)
+        bodies = (
+            1 + self.has("fat_tissue") + self.has("fertile") if self.conserved else self.has("fat_tissue")
+        )
+        appetite = self.population + self.body_size * bodies
         return max(0, appetite - self.food) if self.alive else 0
+
+    @property
+    def energy(self):
+        return self.population * self.body_size + self.kept
 
     @property
     def lineage(self):

@@ -6,8 +6,6 @@ from statistics import fmean, pstdev
 
 from tests.ecosystem.twin.species import DIETS, SIZES, TRAITS, TRAITS_OF
 
-CAUSES = ("predation", "horns", "climate", "starvation")
-
 
 def ratio(part, whole):
     return part / whole if whole else None
@@ -35,13 +33,19 @@ def rounds(twin):
             "carnivore_population": now.weighted(lambda species: species.diet == "carnivore"),
             "arrivals": len(now.arrivals),
             "arrived_population": sum(now.arrivals),
-            "extinctions": now.extinctions,
+            "extinctions": now.extinctions + now.removed,
             "births": now.ring.births,
-            **{f"deaths_{cause}": now.ring.deaths[cause] for cause in CAUSES},
+            **{f"deaths_{cause}": now.ring.deaths[cause] for cause in twin.causes},
             "mean_body_size": ratio(now.weighted(lambda species: species.body_size), now.population),
             "shannon_diversity": math.exp(-sum(p * math.log(p) for p in shares)) if shares else None,
             "simpson_diversity": ratio(1, sum(p * p for p in shares)),
         }
+
+
+def energy(twin):
+    for now in thinned(twin):
+        flows = {name: now.ring.energy[name] for name in ("plants", "meat", "spent", "lost")}
+        yield {"round": now.number, "stock": now.stock, "arrived": now.arrived, **flows}
 
 
 def traits(twin):
@@ -114,7 +118,7 @@ def species(twin):
             "rounds_survived": one.rounds_survived,
             "food_eaten": one.food_eaten,
             "peak_population": one.peak_population,
-            **(family if twin.settings.descent.share > 0 else {}),
+            **(family if twin.has_descent else {}),
         }
 
 
@@ -153,7 +157,8 @@ def combinations(twin):
 def tables(twin):
     builders = [rounds, traits, sizes, lifetimes, survival, kills, species]
     builders += [introduced] if twin.settings.introductions else []
-    builders += [lineages, combinations] if twin.settings.descent.share > 0 else []
+    builders += [lineages, combinations] if twin.has_descent else []
+    builders += [energy] if twin.settings.energy == "conserved" else []
     return {build.__name__: list(build(twin)) for build in builders}
 
 
@@ -164,6 +169,10 @@ def summary(twin):
     climates = [now.climate for now in kept]
     deaths = sum((now.ring.deaths for now in kept), Counter())
     third, last = ([n for i, n in enumerate(richness) if 4 * i // len(kept) == quarter] for quarter in (2, 3))
+
+    founded = min((one.arrived for one in twin.ever), default=0)
+    enough = twin.settings.record.collapse_below
+    collapses = (now.number for now in kept if now.number >= founded and len(now.census) < enough)
 
     def per_head(value):
         return ratio(sum(now.weighted(value) for now in kept), sum(populations))
@@ -184,7 +193,7 @@ def summary(twin):
         "extinction_rate": ratio(
             sum(now.extinctions for now in kept), sum(len(now.ring.seats) for now in kept)
         ),
-        **{f"{cause}_share": ratio(deaths[cause], deaths.total()) for cause in CAUSES},
-        "collapse_round": next((now.number for now in kept if not now.census), None),
+        **{f"{cause}_share": ratio(deaths[cause], deaths.total()) for cause in twin.causes},
+        "collapse_round": next(collapses, None),
         "species_drift": ratio(fmean(last) - fmean(third), fmean(richness)) if third and last else None,
     }

@@ -1,0 +1,116 @@
+"""The settings in force in each round, as the changes move them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evosim.config.layers import KeyPath
+from evosim.config.schema import Settings
+from evosim.ecosystem.change_settings import Change
+
+S = TypeVar("S", bound=Settings)
+Rounds = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Move:
+    """What one change does to one setting."""
+
+    #: The change's place in the list.
+    change: int
+    round: int
+    over: int
+    old: Any
+    new: Any
+
+    @property
+    def last_round(self) -> int:
+        return self.round + self.over - 1
+
+    def at(self, rounds: Any) -> Any:
+        """The value in one round from its first on, or in an array of them."""
+        if self.over == 1 or self.old is None or not isinstance(self.new, int | float):
+            return self.new
+        steps = np.minimum(rounds - self.round + 1, self.over)
+        if isinstance(self.new, int):
+            # In whole numbers, so that a half is exactly a half.
+            values = self.old + (2 * (self.new - self.old) * steps + self.over) // (2 * self.over)
+        else:
+            values = np.where(
+                steps < self.over, self.old + (self.new - self.old) * steps / self.over, self.new
+            )
+        return values if np.ndim(rounds) else values.item()
+
+
+class Schedule(Generic[S]):
+    def __init__(self, settings: S, changes: Sequence[Change] = ()) -> None:
+        self.settings = settings
+        #: For each setting that changes, in order of time.
+        self.moves: dict[KeyPath, list[Move]] = {}
+        for index, change in sorted(enumerate(changes), key=lambda entry: entry[1].round):
+            for path, new in change.values.items():
+                moves = self.moves.setdefault(path, [])
+                old = moves[-1].at(max(change.round - 1, moves[-1].round)) if moves else _get(settings, path)
+                moves.append(Move(index, change.round, change.over, old, new))
+
+    def in_force(self, now: int) -> dict[KeyPath, Move]:
+        """The latest move of each setting that has had one."""
+        begun = {path: bisect_right(moves, now, key=lambda m: m.round) for path, moves in self.moves.items()}
+        return {path: self.moves[path][count - 1] for path, count in begun.items() if count}
+
+    def at(self, now: int) -> S:
+        return _with(self.settings, {path: move.at(now) for path, move in self.in_force(now).items()})
+
+    def stretches(self, first: int, end: int) -> Iterator[tuple[Rounds, int, S]]:
+        """The rounds from `first` up to `end`, cut where a change starts.
+
+        Each stretch comes with how many of its opening rounds have new settings, as round 0 does, and with
+        those settings. If that is several rounds, a number being ramped is an array with a value for each.
+        """
+        starts = {move.round for moves in self.moves.values() for move in moves if first < move.round < end}
+        for start, stop in pairwise([first, *sorted(starts), end]):
+            moves = self.in_force(start)
+            settled = max((move.last_round for move in moves.values()), default=0) + 1
+            rounds, new = np.arange(start, stop), max(0, min(stop, settled) - start)
+            when = rounds[:new] if new > 1 else start
+            yield rounds, new, _with(self.settings, {path: move.at(when) for path, move in moves.items()})
+
+    def numbers(self, key: str, rounds: Rounds) -> NDArray[np.float64]:
+        """A number's value in each of these rounds; NaN while it is unset."""
+        path = tuple(key.split("."))
+        values = np.full(len(rounds), _get(self.settings, path), float)
+        for move in self.moves.get(path, ()):
+            later = rounds >= move.round
+            values[later] = move.at(rounds[later])
+        return values
+
+    def turning_points(self, last: int) -> list[int]:
+        """Every number moves in a straight line between these rounds, so its extremes are among them."""
+        moves = [move for moves in self.moves.values() for move in moves]
+        ends = {end - step for move in moves for end in (move.round, move.last_round) for step in (0, 1)}
+        return sorted({min(now, last) for now in ends} - {0})
+
+
+def _get(holder: Any, path: KeyPath) -> Any:
+    for name in path:
+        # A trait that a map of points doesn't name has none.
+        holder = holder.get(name, 0.0) if isinstance(holder, dict) else getattr(holder, str(name))
+    return holder
+
+
+def _with(holder: Any, values: Mapping[KeyPath, Any]) -> Any:
+    """A copy with these values, unchecked."""
+    if not values or () in values:
+        return values.get((), holder)
+    update = {
+        str(name): _with(_get(holder, (name,)), {p[1:]: value for p, value in values.items() if p[0] == name})
+        for name in {path[0] for path in values}
+    }
+    return holder | update if isinstance(holder, dict) else holder.model_copy(update=update)

@@ -26,17 +26,25 @@ REPEATS = 5
 #: Enough for a mean of over a million living species in the first replicate.
 MILLION = {"scale": 300, "rounds": 100}
 
+#: Small moves, so that the community stays as it is. The last two make the kernel redo its look-ups.
+RAMPS = {
+    "the climate's mean and the hole": {"climate.mean": 0.01, "watering_hole.size": 10100},
+    "a chance of a catch": {"predation.size_pass": 0.201},
+    "a trait's protection": {"exposure.cold.heavy_fur": 4.01},
+}
+
 #: The steps whose loops treat every species alike. The others shuffle, scatter, queue or branch.
 VECTOR_STEPS = {
     "arrivals": ("add_newcomers", "settle"),
     "seating": ("shuffle", "take_seats"),
     "dawn": ("size_up", "read_neighbours", "set_bites", "find_the_bold"),
     "grazing": ("graze_up_to",),
-    "feeding": ("feed", "migrate"),
+    "feeding": ("feed",),
+    "food": ("share_out",),
     "exposure": ("expose",),
-    "growth": ("grow_or_starve",),
+    "growth": ("grow_or_starve", "pay_to_grow_or_starve"),
     "extinctions": ("grow_older",),
-    "census": ("count_traits",),
+    "census": ("count_traits", "energy_in"),
 }
 #: Packed whole-number arithmetic on x86-64, or any arithmetic across the lanes of an Arm register.
 _VECTOR_INSTRUCTION = re.compile(
@@ -145,4 +153,8 @@ def measure() -> Iterator[Row]:
     yield Row(
         "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)
     )
+    yield larger("under conserved energy", {"energy": "conserved"}, DEFAULT_RUNS, 1.5, ", aim 1.1")
+    for what, values in RAMPS.items():
+        ramped = {"changes": [{"round": 1, "set": values, "over": 1000}]}
+        yield larger(f"with a whole-run ramp of {what}", ramped, DEFAULT_RUNS, 1.5)
     yield from compilation()

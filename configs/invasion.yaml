@@ -16,8 +16,8 @@ climate:
 introductions:
   - name: tortoise
     diet: herbivore
-    body_size: 4
-    traits: [hard_shell, burrowing, hibernation, long_neck]
+    body_size: 5
+    traits: [hard_shell, burrowing, foraging, long_neck]
     round: 200
     count: 10
     population: 3
@@ -30,15 +30,15 @@ introductions:
     population: 3
   - name: wolf
     diet: carnivore
-    body_size: 3
-    traits: [pack_hunting, intelligence, burrowing, migratory]
+    body_size: 4
+    traits: [pack_hunting, intelligence, climbing, fat_tissue]
     round: 200
     count: 10
     population: 3
   - name: lizard
     diet: herbivore
-    body_size: 2
-    traits: [cooling_frills, burrowing, migratory, climbing]
+    body_size: 3
+    traits: [cooling_frills, burrowing, hard_shell, nocturnal]
     round: 200
     count: 10
     population: 3

@@ -12,9 +12,10 @@ import evosim
 from evosim.ecosystem.kernel.draws import split_mix
 from evosim.ecosystem.streams import stream_keys
 from validation.__main__ import main
+from validation.balance import littles_law, sketches
 from validation.browser import browser_simulator
 from validation.checks import Check, Finding, fits
-from validation.environment import AMPLITUDE, climate_spectrum, mean_amplitudes, watering_hole
+from validation.environment import AMPLITUDE, climate_spectrum, mean_amplitudes, noise, watering_hole
 from validation.losses import chain_lifetimes, exposure, lifetimes, prey_frequencies
 from validation.randomness import pairing, streams
 
@@ -35,6 +36,9 @@ STUDIES = {
     "browser": (partial(browser_simulator, replicates=25), {"watering_hole.size": 130}, "food supply"),
     "hole": (watering_hole, {"watering_hole.draws": 11}, "variance"),
     "spectrum": (partial(climate_spectrum, replicates=50), {"climate.decay": 1.32}, "mean amplitudes"),
+    "noise": (partial(noise, replicates=100), {"climate.noise.autocorrelation": 0.85}, "autocorrelations"),
+    "sketches": (partial(sketches, replicates=12), {"watering_hole.pasture": 0.4}, "calm: species"),
+    "little": (littles_law, {"changes": [{"round": 7000, "set": {"watering_hole.size": 8500}}]}, "Little"),
     "exposure": (partial(exposure, count=1500), {"exposure.rounding": "unbiased"}, "floor"),
     "prey": (prey_frequencies, {"predation.horns_pass": 0.28}, "prey frequencies"),
     "lifetimes": (partial(lifetimes, count=5000), {"exposure.severity": 5.05}, "lifetimes"),

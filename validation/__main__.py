@@ -9,9 +9,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 import evosim
+from validation.balance import littles_law, sketches
 from validation.browser import browser_simulator
 from validation.checks import Finding, as_table
-from validation.environment import climate_spectrum, watering_hole
+from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
 from validation.losses import exposure, lifetimes, prey_frequencies
 from validation.randomness import pairing, streams
@@ -21,9 +22,12 @@ _OF_RUNS = (
     browser_simulator,
     watering_hole,
     climate_spectrum,
+    noise,
     exposure,
     prey_frequencies,
     lifetimes,
+    sketches,
+    littles_law,
     pairing,
 )
 STUDIES: Sequence[Callable[[], Finding]] = [*(partial(study, evosim.simulate) for study in _OF_RUNS), streams]

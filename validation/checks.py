@@ -14,7 +14,7 @@ import evosim
 #: `evosim.simulate`, or a faulty stand-in with which the tests show that a check can fail.
 Simulate = Callable[..., evosim.Run]
 
-#: With 14 such tests, a correct model would miss one for about one seed in seventy.
+#: With 15 such tests, a correct model would miss one for about one seed in seventy.
 SMALLEST_P = 0.001
 EMPTY = {"species": {"initial": 0, "arrivals": 0}}
 
@@ -40,6 +40,8 @@ class Check:
     def threshold(self) -> str:
         if self.low == -self.high:
             return f"within {100 * self.high:g}%"
+        if math.isfinite(self.low) and math.isfinite(self.high):
+            return f"{self.low:g} to {self.high:g}"
         return (f"≥ {self.low:g}" if self.high == math.inf else f"≤ {self.high:g}").replace("-", "−")
 
 

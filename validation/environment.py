@@ -3,14 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
-from scipy.stats import irwinhall
+from scipy.stats import irwinhall, norm
 
 from evosim.report.colours import GREY
 from evosim.report.style import label_axes
 from validation.checks import EMPTY, Check, Finding, Simulate, fits, near
 from validation.figure import DOTS
 
-HOLE, DRAWS = 100, 10
+HOLE, DRAWS, NOISE = 100, 10, 0.2
 TERMS, DECAY, AMPLITUDE = 100, 1.3, 1.2
 #: Over twice the terms, so that whole rounds resolve them all.
 PERIOD = 256
@@ -44,6 +44,40 @@ def watering_hole(simulate: Simulate, rounds: int = 100_000) -> Finding:
         ax.set_xlim(20, 190)
         ax.legend(handletextpad=0, borderaxespad=0)
         label_axes(ax, "Food", "Share of rounds", "Watering hole")
+
+    return Finding(checks, [draw])
+
+
+def noise(simulate: Simulate, rounds: int = 200_000, replicates: int = 2000) -> Finding:
+    """An AR(1) process has the same spread in every round, and a correlation of ρ^k at lag k."""
+    checks, curves, lags = [], {}, np.arange(1, 21)
+    for replicate, memory in enumerate((0, 0.9, -0.5)):
+        config = EMPTY | {
+            "climate": {"terms": 1, "amplitude": 0, "noise": {"sd": NOISE, "autocorrelation": memory}}
+        }
+        climate = simulate(config, {"rounds": rounds}, replicate=replicate).rounds["climate"]
+        label = f"ρ = {memory}".replace("-", "−")
+        curves[label] = np.array([climate.autocorr(lag) for lag in lags]), float(memory) ** lags
+        gap = abs(np.subtract(*curves[label])).max()
+        checks += [
+            near(f"Noise at {label}: spread", climate.std(), NOISE, 0.02),
+            Check(f"Noise at {label}: 20 autocorrelations, largest error", gap, high=0.025, style=".4f"),
+        ]
+    config = EMPTY | {
+        "rounds": 1,
+        "climate": {"amplitude": 0, "noise": {"sd": NOISE, "autocorrelation": 0.9}},
+    }
+    starts = [simulate(config, replicate=n).rounds["climate"][0] for n in range(replicates)]
+    edges = norm(scale=NOISE).ppf(np.arange(1, 10) / 10)
+    deciles = np.bincount(np.searchsorted(edges, starts), minlength=10)
+    checks.append(fits("Noise: Gaussian with the full spread at round 0", deciles, np.ones(10)))
+
+    def draw(ax: Axes) -> None:
+        for label, (measured, expected) in curves.items():
+            ax.plot(lags, expected, color=GREY, linewidth=0.8)
+            ax.plot(lags, measured, **DOTS, label=label)
+        ax.legend(handletextpad=0, borderaxespad=0)
+        label_axes(ax, "Lag (rounds)", "Autocorrelation", "Climate noise")
 
     return Finding(checks, [draw])
 

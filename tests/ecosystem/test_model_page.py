@@ -12,7 +12,12 @@ PAGE = (Path(__file__).parents[2] / "docs" / "model.md").read_text(encoding="utf
 
 
 def test_every_table_and_column_is_described():
-    everything = designed([herbivore(1, 1)]) | {"descent.share": 1, "record.species": True}
+    everything = designed([herbivore(1, 1)]) | {
+        "descent.share": 1,
+        "record.species": True,
+        "energy": "conserved",
+    }
+    everything["changes"] = [{"round": 1, "remove": {"share": 1}}]
     tables = MODEL.columns(settings_of(everything))
     names = {*tables, *(column for columns in tables.values() for column in columns)} - {"summary"}
     assert names - set(re.findall(r"`(\w+)`", PAGE.partition("\n## Output")[2])) == set()

@@ -41,9 +41,10 @@ def results():
         {
             "scale": 0.1,
             "climate": {"amplitude": 0.5, "events": [{"round": 22, "duration": 2, "shift": 0.5}]},
+            "energy": "conserved",
             "descent.share": 0.5,
             "introductions": [{"name": "hare", "diet": "herbivore", "body_size": 2, "round": 26, "count": 9}],
-            "scenarios": {"mild": {}, "hot": {"climate.mean": 0.2}},
+            "scenarios": {"mild": {}, "hot": {"changes": [{"round": 1, "set": {"climate.mean": 0.2}}]}},
         }
     )
 
@@ -66,7 +67,7 @@ def test_every_plot_draws_on_the_axes_it_is_given(results):
     study = as_study(results)
     functions = [getattr(plots, name) for name in plots.__all__]
     of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
-    assert len(of_results) == 19
+    assert len(of_results) == 21
     for plot in of_results:
         ax = blank()
         assert plot(study, ax=ax) is ax

@@ -85,11 +85,12 @@ def catch(world: World, seats: int, hunter: int, prey: int) -> None:
         ledger["lost"] += body_size(ring.genes[hunter])
         if ring.population[hunter] == 0:
             world.community.cause[ring.member[hunter]] = BY_HORNS
-    eaten = wide(gain(ring, hunter, size))
+    eaten, conserved = wide(gain(ring, hunter, size)), world.rules[0]["conserved"]
     if ring.scavenged[hunter]:
-        eaten += scavenge(world, seats, hunter, size - eaten if world.rules[0]["conserved"] else ENDLESS)
-    ledger["meat"] += eaten
-    ledger["lost"] += size - eaten
+        eaten += scavenge(world, seats, hunter, size - eaten if conserved else ENDLESS)
+    if conserved:
+        ledger["meat"] += eaten
+        ledger["lost"] += size - eaten
 
 
 @rule

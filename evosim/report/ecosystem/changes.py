@@ -118,7 +118,7 @@ def changes_section(study: Study) -> Section:
     parts: list[Part] = [Table("What changes", [study.case_heading, "Changes"], rows, labels=2)]
     found = study.once(responses)
     if found:
-        caption = "Each replicate is compared with its run without the changes, on the same random draws."
+        caption = "In percent of the same runs without the changes. Each replicate is compared with itself."
         parts += [
             Picture("changes", "The response to the changes", caption, lambda: plot_changes(study)),
             _table(study),
@@ -179,7 +179,7 @@ def plot_changes(results: Sources, ax: Axes | None = None, *, only: Only = None)
     found = {response.case: response for response in study.once(responses)}
     if not found:
         raise ConfigError(f"this plot needs runs with changes and runs without: {_HOW_TO_COMPARE}")
-    grid = case_panels(study, ax, "Round", "Difference from the runs without (%)", list(found))
+    grid = case_panels(study, ax, "Round", "Difference (%)", list(found))
     for panel, case in grid:
         response = found[case]
         for column, colour in _DRAWN.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -27,11 +28,12 @@ _SHAPES = (
 
 
 def climate_table(study: Study) -> Table:
-    column = REALISED_CLIMATE[-1].column
-    study.summary[column] = study.once(diagnosed)[column]
-    table = means_table(study, [*REALISED_CLIMATE, VARIABILITY])
+    runs = copy.copy(study)
+    # A mean over whole cycles is 0 but for its last digits.
+    runs.summary = study.once(diagnosed).round({"climate_mean": 4, "climate_sd": 6})
+    table = means_table(runs, [*REALISED_CLIMATE, VARIABILITY])
     caption = f"Over the rounds after the burn-in. {table.caption}"
-    if study.summary[column].isna().any():
+    if runs.summary["climate_autocorrelation"].isna().any():
         caption += " The autocorrelation takes a climate that varies, and every round of the rounds table."
     return replace(
         table,

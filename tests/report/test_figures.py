@@ -44,7 +44,7 @@ def results():
             "energy": "conserved",
             "descent.share": 0.5,
             "introductions": [{"name": "hare", "diet": "herbivore", "body_size": 2, "round": 26, "count": 9}],
-            "scenarios": {"mild": {}, "hot": {"changes": [{"round": 1, "set": {"climate.mean": 0.2}}]}},
+            "scenarios": {"mild": {}, "hot": {"climate.mean": 0.2}},
         }
     )
 
@@ -68,9 +68,12 @@ def test_every_plot_draws_on_the_axes_it_is_given(results):
     functions = [getattr(plots, name) for name in plots.__all__]
     of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
     assert len(of_results) == 21
+    changed = experiment(
+        {"scenarios": {"same": {}, "culled": {"changes": [{"round": 9, "remove": {"share": 1}}]}}}
+    )
     for plot in of_results:
         ax = blank()
-        assert plot(study, ax=ax) is ax
+        assert plot(changed if plot is plots.plot_changes else study, ax=ax) is ax
         assert ax.has_data() and ax.get_xlabel(), plot.__name__
 
 

@@ -1,14 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+FLOORS := $(VENV)/floors
 
-.PHONY: demo test lint bench validate notebook docs clean
+.PHONY: demo test test-floors lint bench validate notebook docs clean
 
 demo: $(VENV)/.core  ## Compare six climates and write a report
 	$(BIN)/evosim run climate-comparison
 
 test: $(VENV)/.extra-dev  ## Run the tests
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-floors: | $(BIN)/python  ## Run the tests with the oldest version of each dependency that is allowed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
+	$(BIN)/uv pip install --quiet --python $(FLOORS) --resolution lowest-direct --editable ".[dev]"
+	$(FLOORS)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/.extra-dev  ## Check style and types
 	$(BIN)/ruff check .

@@ -92,7 +92,8 @@ climate:
     # number from -1 to 1)
     autocorrelation: 0
   # A measured series to add, with its first row at round 0. `rounds` defaults to what it covers (a
-  # map with file, column, time, where, scale, offset, rounds_per_row)
+  # map with file, column, time, where, header, sheet, ages, step, missing, gaps, values, scale,
+  # offset, rounds_per_row)
   series: none
 
 # Deaths by cold and heat

@@ -16,12 +16,13 @@ S = TypeVar("S", bound=Settings)
 #: A table's column names and types. The types are the keys of `COLUMN_TYPES`.
 Columns = Mapping[str, str]
 
-#: `int?` is a whole number that may be missing. The others but `int` and `bool` may always be.
+#: A value of any type but `int` and `bool` may be missing.
 COLUMN_TYPES = {
     "int": pa.int64(),
     "int?": pa.int64(),
     "float": pa.float64(),
     "bool": pa.bool_(),
+    "bool?": pa.bool_(),
     "text": pa.string(),
 }
 
@@ -55,6 +56,10 @@ class Cost:
 
     seconds: float
     stored_bytes: float
+    #: While it runs.
+    memory_bytes: float = 0
+    #: Beyond `seconds`, if its course is hard to foresee and turns out as badly as it can.
+    extra_seconds: float = 0
 
 
 class RunError(RuntimeError):

@@ -63,6 +63,19 @@ def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
         assert not any("Warning" in output.get("text", "") for output in cell.outputs), cell.outputs
 
 
+def test_plots_go_on_showing_when_evosim_draws_pyplots_first_figure(kernel):
+    # A kernel of its own, in which nothing has been drawn.
+    sources = [
+        "import matplotlib.pyplot as plt, evosim",
+        "evosim.simulate('classic').plot();",
+        "plt.plot([1, 2]);",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    NotebookClient(notebook, timeout=600).execute()
+    shown = [sum("image/png" in output.get("data", ()) for output in cell.outputs) for cell in notebook.cells]
+    assert shown == [0, 1, 1]
+
+
 def test_a_notebook_gets_a_progress_bar(kernel):
     # Not `evosim.run_experiment`, which another test may have shrunk in this kernel.
     source = (

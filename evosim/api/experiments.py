@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
-import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -18,7 +16,7 @@ from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import define
 from evosim.experiment.job import JobOptions, run_job
 from evosim.experiment.plan import Plan
-from evosim.experiment.reader import RESULTS
+from evosim.experiment.reader import RESULTS, temporary_folder
 
 
 def run_experiment(
@@ -43,16 +41,18 @@ def run_experiment(
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
     warn(plan.cautions)
     options = JobOptions(workers, scheduler if client is None else client, shard, overwrite)
-    folder = Path(tempfile.mkdtemp(prefix="evosim-")) if out is False else folder_for(plan, out)
+    folder = temporary_folder() if out is False else folder_for(plan, out)
+    cautions: list[str] = []
     try:
-        stored, _ = run_job(plan, folder, options, choose_progress(quiet))
+        stored, _ = run_job(plan, folder, options, choose_progress(quiet), cautions.append)
     except BaseException:
         if out is False:
             shutil.rmtree(folder, ignore_errors=True)
         raise
+    warn(cautions)
     results = Results(stored)
     if out is False:
-        weakref.finalize(stored, shutil.rmtree, folder, ignore_errors=True)
+        stored.make_temporary()
     if stored.failures:
         warn([f"{results.gaps} The first failure, of those in `failures`: {stored.failures[0]['error']}"])
     return results

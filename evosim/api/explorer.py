@@ -11,6 +11,7 @@ from typing import Any
 from evosim.api.display import as_html
 from evosim.api.run import Run, simulate
 from evosim.config.errors import ConfigError, EvosimWarning
+from evosim.config.nodes import is_map
 from evosim.config.sources import ConfigSource
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.model_base import RunError
@@ -63,7 +64,9 @@ class Explorer:
                 'the explorer needs ipywidgets. In evosim\'s folder: pip install -e ".[notebook]"'
             ) from None
         self._config, self._seed = config, seed
-        self._given = ({"rounds": ROUNDS} if config is None else {}) | _dotted(overrides or {})
+        self._given = ({"rounds": ROUNDS} if config is None else {}) | _dotted(
+            {} if overrides is None else overrides
+        )
         self._moved: dict[str, Any] = {}
         self._notes: list[str] = []
         self.run = self._simulate()
@@ -166,7 +169,7 @@ def _value_in(run: Run, key: str) -> Any:
 
 def _dotted(overrides: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """With one spelling for each key, a slider replaces an override instead of repeating it."""
-    if not isinstance(overrides, Mapping):
+    if not is_map(overrides):
         raise ConfigError(f"overrides should map keys to values, but is a {type(overrides).__name__}")
     flat: dict[str, Any] = {}
     for key, value in overrides.items():

@@ -22,7 +22,7 @@ class LoneRun:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.summary = pd.DataFrame([{"run": 0, "scenario": _NAME, "replicate": 0, **run.summary}])
+        self.every_run = pd.DataFrame([{"run": 0, "scenario": _NAME, "replicate": 0, **run.summary}])
         self.manifest = SimpleNamespace(
             name=_NAME,
             model=run.model,

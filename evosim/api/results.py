@@ -21,13 +21,16 @@ from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
 from evosim.api.run import Run, warn
-from evosim.api.selection import select_runs
+from evosim.api.selection import select_runs, several
 from evosim.config.errors import ConfigError
+from evosim.config.nodes import is_map
 from evosim.config.wording import counted
 from evosim.experiment.axes import as_text
-from evosim.experiment.export import export_table, failure_table
+from evosim.experiment.export import failure_table, table_chunks, write_csv
+from evosim.experiment.layout import CONFIG
+from evosim.experiment.ownership import NotOurs
 from evosim.experiment.reader import StoredRuns, find_folder
-from evosim.experiment.store import CONFIG, note_written
+from evosim.experiment.unregistered import own_files
 from evosim.models import MODELS, get_model
 from evosim.report.study import Study
 
@@ -43,7 +46,6 @@ class Results:
 
     def __init__(self, stored: StoredRuns) -> None:
         self._stored = stored
-        self.folder = stored.folder
         self.manifest = stored.manifest
         self.name, self.model = self.manifest.name, self.manifest.model
         #: In the config's order; the first is the baseline.
@@ -52,10 +54,36 @@ class Results:
         self.axes = tuple(axis.key for axis in self.manifest.axes)
         self.tables = tuple(name for name in self.manifest.tables if name != "summary")
 
+    @property
+    def folder(self) -> Path:
+        return self._stored.folder
+
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row for each finished run."""
+        """One row for each finished run. Add a column, and it can be aggregated, compared and plotted."""
+        return self._stored_summary.copy()
+
+    @cached_property
+    def _stored_summary(self) -> pd.DataFrame:
         return to_frame(self._stored.summary, self.manifest.tables["summary"])
+
+    @property
+    def every_run(self) -> pd.DataFrame:
+        """The measures in `summary`, for every finished run and under its stored labels."""
+        stored, labels = self._stored_summary, ["run", "scenario", "replicate", *self.axes]
+        edited = (
+            self.summary.reset_index()
+            if self.summary.index.name == "run" and "run" not in self.summary
+            else self.summary
+        )
+        if "run" not in edited:
+            return stored
+        edited = edited.drop_duplicates("run").set_index("run").drop(columns=labels, errors="ignore")
+        kept, edited = stored["run"].isin(edited.index), edited.reindex(stored["run"]).set_axis(stored.index)
+        runs = stored.copy()
+        for name, column in edited.items():
+            runs[name] = column if kept.all() or name not in stored else column.where(kept, stored[name])
+        return runs
 
     @cached_property
     def failures(self) -> pd.DataFrame:
@@ -81,7 +109,7 @@ class Results:
         )
         return (
             f"Of {counted(self.manifest.runs, 'planned run')}: {' and '.join(lacks)}{damage}. "
-            "The command that made the folder will do just those."
+            "The command that made the folder will do just those, if it is run without --overwrite."
         )
 
     @property
@@ -106,18 +134,24 @@ class Results:
         `settings` maps swept keys to a value or a list of values. `run`, `scenario`, `replicate` and the
         swept keys come with any choice of `columns`.
         """
-        chosen = select_runs(self.manifest, self.summary, scenarios, settings, replicates, runs)
+        chosen = select_runs(self.manifest, self._stored_summary, scenarios, settings, replicates, runs)
         rows = pa.concat_tables(self._stored.pieces(name, chosen, self._with_labels(columns)))
         return to_frame(rows, self.manifest.tables[name])
 
     def pieces(
-        self, name: str, *, runs: Iterable[int] | None = None, columns: Sequence[str] | None = None
+        self,
+        name: str,
+        *,
+        runs: int | Iterable[int] | None = None,
+        columns: str | Sequence[str] | None = None,
     ) -> Iterator[pd.DataFrame]:
         """A table too large for memory, a few whole runs at a time. `run` comes with any `columns`."""
-        chosen = None if runs is None else np.fromiter(runs, np.int64)
-        wanted = None if columns is None else list(dict.fromkeys(["run", *columns]))
-        for piece in self._stored.pieces(name, chosen, wanted):
-            yield to_frame(piece, self.manifest.tables[name])
+        chosen = select_runs(self.manifest, self._stored_summary, None, None, None, runs)
+        wanted = None if columns is None else list(dict.fromkeys(["run", *several(columns)]))
+        self._stored.schema(name, wanted)
+        return (
+            to_frame(piece, self.manifest.tables[name]) for piece in self._stored.pieces(name, chosen, wanted)
+        )
 
     def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
         """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column or `collapsed`.
@@ -150,8 +184,9 @@ class Results:
     @property
     def _in_order(self) -> pd.DataFrame:
         """The summary by scenario and sweep point, whichever runs are missing."""
-        cells = self.summary["run"] % (len(self.scenarios) * self.manifest.points)
-        return with_collapsed(self.summary).iloc[np.argsort(cells, kind="stable")]
+        runs = with_collapsed(self.every_run)
+        cells = runs["run"] % (len(self.scenarios) * self.manifest.points)
+        return runs.iloc[np.argsort(cells, kind="stable")]
 
     def report(self, baseline: Baseline = None, out: str | os.PathLike[str] | None = None) -> Path:
         """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path."""
@@ -164,7 +199,7 @@ class Results:
         if isinstance(baseline, str) and baseline not in self.scenarios:
             key, _, text = baseline.partition("=")
             baseline = {key.strip(): text.strip()} if key.strip() in self.axes else baseline
-        if not isinstance(baseline, Mapping):
+        if not is_map(baseline):
             return baseline
         kinds = {"scenario": "text"} | {axis.key: axis.type for axis in self.manifest.axes}
         return {key: _as_stored(value, kinds.get(key)) for key, value in baseline.items()}
@@ -179,24 +214,33 @@ class Results:
                 else "none"
             )
             raise ConfigError(f"{self.folder} has no finished run {run!r}; it holds {held}")
-        return replay(self._stored, self._stored.summary.slice(rows[0], 1).to_pylist()[0], overrides or {})
+        return replay(
+            self._stored,
+            self._stored.summary.slice(rows[0], 1).to_pylist()[0],
+            {} if overrides is None else dict(overrides),
+        )
 
-    def export(self, out: str | os.PathLike[str] | None = None, tables: Sequence[str] = ()) -> list[Path]:
+    def export(
+        self, out: str | os.PathLike[str] | None = None, tables: str | Sequence[str] = ()
+    ) -> list[Path]:
         """Write tables (all by default) as CSV files into `out` (by default, `csv` in the folder)."""
-        folder = self.folder / "csv" if out is None else Path(out)
-        paths = {name: folder / f"{name}.csv" for name in tables or self.manifest.tables}
+        folder = self.folder / "csv" if out is None else Path(out).expanduser()
+        paths = {name: folder / f"{name}.csv" for name in several(tables) or self.manifest.tables}
         for name in paths:
             self._stored.schema(name)
-        for name, path in paths.items():
-            export_table(self._stored, name, path)
-        note_written(self.folder, paths.values())
+        own = own_files(self.folder)
+        try:
+            # Those in doubt first, so that a refusal comes before anything is replaced.
+            for name, path in sorted(paths.items(), key=lambda entry: own.is_free(entry[1])):
+                write_csv(own, path, table_chunks(self._stored, name))
+        except NotOurs as error:
+            raise ConfigError(f"{error}. Move it, or export to another folder") from None
         return list(paths.values())
 
     def _with_labels(self, columns: str | Sequence[str] | None) -> list[str] | None:
         if columns is None:
             return None
-        wanted = [columns] if isinstance(columns, str) else columns
-        return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *wanted]))
+        return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *several(columns)]))
 
     def _repr_html_(self) -> str:
         found = overview(Study([self]), get_model(self.model).headline if self.model in MODELS else ())

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evosim.config.errors import ConfigError, unknown
+from evosim.config.kinds import Flag
 from evosim.config.wording import first_few
 from evosim.experiment.axes import as_text
 from evosim.experiment.manifest import Manifest
@@ -25,20 +26,22 @@ def select_runs(
     """A value that no run has is an error, because an empty table would hide a typo."""
     chosen = np.ones(len(summary), dtype=bool)
     if scenarios is not None:
-        names = [str(name) for name in _several(scenarios)]
+        names = [str(name) for name in several(scenarios)]
         for name in set(names) - set(manifest.scenarios):
             raise ConfigError(unknown("scenario", name, manifest.scenarios))
         chosen &= summary["scenario"].isin(names)
     axes = {axis.key: axis for axis in manifest.axes}
-    for key, values in (settings or {}).items():
+    for key, values in ({} if settings is None else settings).items():
         if key not in axes:
             raise ConfigError(unknown("swept key", key, axes))
         if axes[key].type == "text":
             # A list is one value of a list setting, or else several values.
             whole = as_text(values) in (axes[key].values or ())
             values = [
-                None if one is None else as_text(one) for one in ([values] if whole else _several(values))
+                None if one is None else as_text(one) for one in ([values] if whole else several(values))
             ]
+        elif axes[key].type.startswith("bool"):
+            values = [None if one is None else Flag().argument(key, one) for one in several(values)]
         chosen &= _matching(summary[key], values)
     for column, values in (("replicate", replicates), ("run", runs)):
         if values is not None:
@@ -47,7 +50,7 @@ def select_runs(
 
 
 def _matching(column: pd.Series, values: Any) -> np.ndarray:
-    wanted = _several(values)
+    wanted = several(values)
     present = column.dropna().unique().tolist()
     for value in set(wanted) - set(present) - {None}:
         shown = first_few(present) or "none"
@@ -55,5 +58,5 @@ def _matching(column: pd.Series, values: Any) -> np.ndarray:
     return np.asarray(column.isin(wanted) | (column.isna() & (None in wanted)), dtype=bool)
 
 
-def _several(values: Any) -> list[Any]:
+def several(values: Any) -> list[Any]:
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]

@@ -1,5 +1,18 @@
 """The `evosim` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
-from evosim.cli.app import main
+import signal
 
 __all__ = ["main"]
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    # First of all, so that SIGTERM is Ctrl-C from start to end.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        from evosim.cli.app import run_command
+
+        run_command()
+    except KeyboardInterrupt:
+        raise SystemExit(INTERRUPTED) from None

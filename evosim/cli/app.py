@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from evosim.cli import INTERRUPTED
 from evosim.cli.climate import climate
 from evosim.cli.configs import check, init
 from evosim.cli.play import play
@@ -19,7 +20,7 @@ from evosim.cli.stored import export, replay
 from evosim.config.errors import ConfigError
 from evosim.version import __version__
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+FAILED, BAD_INPUT = 1, 2
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
@@ -61,7 +62,7 @@ for command in (run, sweep, report, climate, check, init, export, replay, play):
     commands.add_command(command)
 
 
-def main() -> None:
+def run_command() -> None:
     # A scenario's name must not crash a terminal that can't show it.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -30,9 +30,9 @@ def climate(out: str | None, **experiment: Any) -> None:
     import pandas as pd
 
     from evosim.api.climates import climate_of
-    from evosim.api.reporting import write_bytes
     from evosim.cli.overview import echo_table
     from evosim.config.wording import counted
+    from evosim.experiment.ownership import NotOurs, OwnFiles
     from evosim.report.ecosystem.climate import labelled, plot_climates
     from evosim.report.style import off_screen
     from evosim.report.words import number
@@ -44,7 +44,11 @@ def climate(out: str | None, **experiment: Any) -> None:
     table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
     with off_screen():
         figure: Any = plot_climates(table).figure
-        write_bytes(path, figure.as_bytes(path.suffix[1:].lower()))
+        content = figure.as_bytes(path.suffix[1:].lower())
+    try:
+        OwnFiles().write(path, content)
+    except NotOurs as error:
+        raise ConfigError(f"{error}. Move it, or choose another file with --out") from None
 
     echo_plan(plan)
     rows = [["", "mean", "sd", "lowest", "highest", "dry rounds"]]

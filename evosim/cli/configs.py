@@ -10,6 +10,9 @@ import click
 from evosim.cli.options import echo_plan, experiment_options, read_plan
 from evosim.config.errors import ConfigError, unknown
 
+#: Machines and communities differ from a forecast by up to this factor either way.
+_LEEWAY = 3
+
 
 @click.command()
 @experiment_options("CONFIG [KEY=VALUES]...")
@@ -18,14 +21,17 @@ def check(**experiment: Any) -> None:
     from evosim.api.experiments import folder_for
     from evosim.api.progress import show_duration
     from evosim.config.wording import counted
-    from evosim.machine import show_bytes, usable_cpus
+    from evosim.machine import runs_at_once, show_bytes, usable_cpus
 
     plan = read_plan(**experiment)
     echo_plan(plan)
-    workers = min(usable_cpus(), plan.runs)
-    time, disk = show_duration(plan.cost.seconds / workers), show_bytes(plan.cost.stored_bytes)
+    cost = plan.cost
+    workers = runs_at_once(cost.memory_bytes, min(usable_cpus(), plan.runs))
+    ends = (cost.seconds / _LEEWAY, (cost.seconds + cost.extra_seconds) * _LEEWAY)
+    time = " to ".join(dict.fromkeys(show_duration(seconds / workers) for seconds in ends))
     click.echo(
-        f"No mistakes. Roughly {time} on {counted(workers, 'core')} and {disk} of disk, the report aside."
+        f"No mistakes. Roughly {time} on {counted(workers, 'core')} and {show_bytes(cost.stored_bytes)} of "
+        "disk, the report and the first compilation aside."
     )
     click.echo(f"Results would go to {folder_for(plan, None)}")
 

@@ -83,3 +83,5 @@ def echo_plan(plan: Plan) -> None:
         if axis.size > len(shown):
             shown[-2:] = ["…", f"{as_text(axis.value(axis.size - 1))} ({axis.size:,} values)"]
         click.echo(f"  {axis.key}: {', '.join(shown)}")
+    for reading in list(plan.readings)[:_MOST_VALUES_ECHOED]:
+        click.echo(f"Read {reading}")

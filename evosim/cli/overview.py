@@ -36,8 +36,8 @@ def echo_table(rows: Sequence[Sequence[str]]) -> None:
         click.echo("  ".join([name.ljust(widths[0]), *numbers]))
 
 
-def echo_failures(failures: Sequence[Mapping[str, Any]]) -> None:
+def echo_failures(failures: Sequence[Mapping[str, Any]], again: str) -> None:
     if failures:
-        click.echo(f"{counted(len(failures), 'run')} failed; the same command tries them again:", err=True)
+        click.echo(f"{counted(len(failures), 'run')} failed; {again} tries them again:", err=True)
         for reason, count in Counter(failure["error"] for failure in failures).most_common(_MOST_REASONS):
             click.echo(f"  {count} × {reason}", err=True)

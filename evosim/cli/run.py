@@ -14,8 +14,6 @@ from evosim.config.errors import ConfigError
 if TYPE_CHECKING:
     from evosim.experiment.plan import Plan
 
-_RESUME = "Finished runs are stored, and the same command does the rest."
-
 _job_options = with_options(
     click.option("--out", metavar="DIR", help="The results folder.  [default: results/NAME-DIGEST]"),
     click.option("--workers", type=int, metavar="N", help="Runs at a time.  [default: the usable CPUs]"),
@@ -59,6 +57,21 @@ def sweep(
     _run_plan(plan, **job)
 
 
+def _warn(message: str) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
+def _check_room_for_report(plan: Plan) -> None:
+    """The report reads whole runs, so it takes about one run's memory beside its own."""
+    from evosim.machine import REPORT_BYTES, memory_bytes, show_bytes
+
+    if (needed := REPORT_BYTES + plan.cost.memory_bytes) > memory_bytes():
+        raise ConfigError(
+            f"it may need {show_bytes(needed)} of memory, and this job has {show_bytes(memory_bytes())}. "
+            "Run `evosim report` on the folder, with more if you can"
+        )
+
+
 def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **options: Any) -> None:
     from evosim.api.experiments import folder_for
     from evosim.api.progress import choose_progress
@@ -69,19 +82,21 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     from evosim.model_base import RunError
 
     folder, progress = folder_for(plan, out), choose_progress(quiet)
+    again = "the same command without --overwrite" if options["overwrite"] else "the same command"
+    resume = f"Finished runs are stored, and {again} does the rest."
     if not quiet:
         echo_plan(plan)
     try:
-        stored, last = run_job(plan, folder, JobOptions(**options), progress)
+        stored, last = run_job(plan, folder, JobOptions(**options), progress, _warn)
     except KeyboardInterrupt:
-        click.echo(f"\n{_RESUME}", err=True, nl=False)
+        click.echo(f"\n{resume}", err=True, nl=False)
         raise
     except OSError as error:
         raise click.ClickException(
-            f"can't write {error.filename or folder}: {error.strerror or error}. {_RESUME}"
+            f"can't write {error.filename or folder}: {error.strerror or error}. {resume}"
         ) from None
     except RunError as error:
-        raise click.ClickException(f"{error}. {_RESUME}") from None
+        raise click.ClickException(f"{error}. {resume}") from None
     results = Results(stored)
     if not last:
         progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
@@ -90,11 +105,16 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
         click.echo(f"Results: {folder}")
     own_runs = Shard.parse(options["shard"]).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]
-    echo_failures(failures)
+    echo_failures(failures, again)
     if last and not no_report:
         progress.say("Writing the report…")
-        page = write_with_warnings(results)
-        if not quiet:
-            click.echo(f"Report: {page}")
+        try:
+            _check_room_for_report(plan)
+            page = write_with_warnings(results)
+        except ConfigError as error:
+            _warn(f"the runs are stored, but there is no report: {error}")
+        else:
+            if not quiet:
+                click.echo(f"Report: {page}")
     if failures:
         raise click.exceptions.Exit(1)

@@ -1,13 +1,13 @@
-"""Users' text files, in the encodings that editors and spreadsheets save them in."""
+"""Users' files: text in the encodings that editors and spreadsheets save it in, and workbooks."""
 
 from __future__ import annotations
 
-import codecs
 import hashlib
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from evosim.config.errors import ConfigError, Place, Problem
 
@@ -15,13 +15,8 @@ MEGABYTE = 2**20
 LARGEST_CONFIG = MEGABYTE
 LARGEST_INPUT = 50 * MEGABYTE
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252"]
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -30,12 +25,19 @@ class InputFile:
 
     path: str = field(compare=False)
     text: str = field(repr=False)
+    #: In place of text.
+    workbook: bytes = field(default=b"", repr=False)
 
     @classmethod
-    def read(cls, path: Path, limit: int = LARGEST_INPUT) -> InputFile:
+    def read(cls, path: Path, limit: int = LARGEST_INPUT, *, workbooks: bool = True) -> InputFile:
         try:
             with path.open("rb") as stream:
-                return cls(str(path), _decode(stream.read(limit + 1), limit))
+                content = stream.read(limit + 1)
+            if len(content) > limit:
+                raise ValueError(f"is larger than the {limit // MEGABYTE} MB allowed")
+            if workbooks and content.startswith(_ZIP) and path.suffix.lower() in (".xlsx", ".xlsm"):
+                return cls(str(path), "", content)
+            return cls(str(path), _as_text(content))
         except OSError as error:
             message = f"can't be read: {error.strerror or error}"
         except ValueError as error:
@@ -46,33 +48,33 @@ class InputFile:
     def name(self) -> str:
         return Path(self.path).name
 
+    @property
+    def content(self) -> bytes:
+        """What a copy of it holds."""
+        return self.workbook or self.text.encode()
+
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()
+        return hashlib.sha256(self.content).hexdigest()
 
     def place(self, line: int | None = None) -> Place:
         return Place(self.path, line, Path(self.path).parent)
 
+    def refuse(self, message: str, line: int | None = None, key: str = "") -> NoReturn:
+        raise ConfigError(Problem(message, key, self.place(line))) from None
 
-def _decode(content: bytes, limit: int) -> str:
-    if len(content) > limit:
-        raise ValueError(f"is larger than the {limit // MEGABYTE} MB allowed")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ValueError("is a workbook or an archive, not text; save it as CSV or YAML")
-    try:
-        text = content.decode(_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise ValueError("is not a text file")
+
+def _as_text(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if content.startswith((_ZIP, _OLD_OFFICE)):
+        raise ValueError(
+            "is a workbook or an archive, not text; save a table as CSV or .xlsx, a config as YAML"
+        )
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # They come best first, but by that ranking UTF-8's minus sign is three letters of Windows-1252.
+    match = max(matches, key=lambda one: one.encoding == "utf_8" and "\0" not in str(one), default=None)
+    if match is None or "\0" in str(match):
+        raise ValueError("is not a text file in UTF-8, UTF-16 or Windows-1252")
     # A trailing Ctrl-Z is how old Windows programs end a file.
-    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
-
-
-def _encoding(content: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    if content[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-16-be" if content[:1] == b"\0" else "utf-8"
+    return re.sub(r"\r+\n|\r", "\n", str(match).lstrip("\ufeff").rstrip("\x1a"))

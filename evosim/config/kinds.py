@@ -30,6 +30,10 @@ class Kind(ABC):
 
     #: Whether `a, b` in one piece of text can only mean two values.
     splits = False
+    #: Whether a list is one value of it, which `parse` gets as a list.
+    takes_lists = False
+    #: What `null` or None stands for, if anything.
+    when_empty: Any = None
 
     @property
     @abstractmethod

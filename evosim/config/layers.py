@@ -148,6 +148,10 @@ class Layer:
 
     def _add_value(self, path: KeyPath, shape: Shape, node: Node) -> None:
         assert shape.kind is not None
+        if node.is_empty:
+            node = Node(node.place, shape.kind.when_empty)
+        elif shape.kind.takes_lists and node.items is not None and all(item.is_scalar for item in node.items):
+            node = Node(node.place, [item.value for item in node.items])
         if node.is_empty or not node.is_scalar:
             hint = (
                 ". To try each value, put the key under sweep.vary" if node.items and self.sweepable else ""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeGuard
 
 import yaml
 
@@ -52,11 +52,21 @@ class Node:
         return "a map" if self.items is None else "a list"
 
 
+def is_map(data: Any) -> TypeGuard[Mapping[str, Any]]:
+    """A mapping, or a pandas Series whose index is names."""
+    series = hasattr(data, "tolist") and hasattr(data, "keys")
+    return isinstance(data, Mapping) or (series and all(isinstance(key, str) for key in data.keys()))  # noqa: SIM118
+
+
 def from_python(data: Any, place: Place, depth: int = 0) -> Node:
     if isinstance(data, Node):
         return data
     if depth > DEEPEST_NESTING:
         raise ConfigError(Problem(_TOO_DEEP, place=place))
+    if hasattr(data, "tolist") and is_map(data):
+        # A pandas Series with named values serves as a list or as a map, whichever its setting takes.
+        items = from_python([value for _, value in data.items()], place, depth).items or ()
+        return Node(place, items=items, entries=tuple(zip(data.keys(), items, strict=True)))
     if hasattr(data, "tolist"):
         data = data.tolist()
     if isinstance(data, Mapping):

@@ -1,4 +1,4 @@
-"""Lists of records, such as cards, from a YAML list or a spreadsheet's CSV, checked like a config."""
+"""Lists of records, such as cards, from a YAML list or a spreadsheet, checked like a config."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def _yaml_items(file: InputFile) -> tuple[Node, ...]:
 def _table_rows(file: InputFile, record: type[Settings], problems: list[Problem]) -> Iterator[Node]:
     """An unknown column is one of the `problems`, rather than one in every row."""
     shapes = dict(shape_of(record).leaves())
-    table = read_table(file, shapes)
+    table = read_table(file, shapes).squared()
     keys = [fold(cell) for cell in table.header.cells]
     known = shape_of(record).fields
     for position, key in enumerate(keys):

@@ -43,6 +43,10 @@ class Settings(BaseModel):
         """Settings that are allowed but give something other than they seem to."""
         return iter(())
 
+    def readings(self) -> Iterator[str]:
+        """How its files were read, a line for each."""
+        return iter(())
+
     def superseded(self) -> Mapping[str, str]:
         """The settings that have no effect, each with the one that takes its place."""
         return {}

@@ -10,7 +10,7 @@ from typing import Any
 
 from evosim.config.errors import ConfigError, Place, Problem, suggestion
 from evosim.config.files import LARGEST_CONFIG, InputFile
-from evosim.config.nodes import Node, from_python, from_yaml
+from evosim.config.nodes import Node, from_python, from_yaml, is_map
 
 #: A path, a preset's name, a mapping, or None for the defaults.
 ConfigSource = str | os.PathLike[str] | Mapping[str, Any] | None
@@ -28,11 +28,11 @@ def read_config(source: ConfigSource) -> tuple[Node, str]:
     """The config, and the name that an experiment takes if the config gives none."""
     if source is None:
         return Node(Place("defaults")), "default"
-    if isinstance(source, Mapping):
+    if is_map(source):
         return from_python(source, Place("config")), "experiment"
     if not isinstance(source, str | os.PathLike):
         raise ConfigError(f"a config is a path, a preset's name or a mapping, not {type(source).__name__}")
-    file = InputFile.read(_find(os.fspath(source)), LARGEST_CONFIG)
+    file = InputFile.read(_find(os.fspath(source)), LARGEST_CONFIG, workbooks=False)
     return from_yaml(file.text, file.place()), Path(file.path).stem
 
 

@@ -2,46 +2,70 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from evosim.config.errors import ConfigError, Problem, unknown
+from evosim.config.errors import unknown
 from evosim.config.files import InputFile
+from evosim.config.headers import find_header, find_numbers
 from evosim.config.kinds import fold
+from evosim.config.rows import SPACES, Row, is_figures, split
+from evosim.config.workbooks import sheet_as_csv
 
-HEADER_SEARCH_ROWS = 200
-_SPACES = " "
-_SEPARATORS = (",", ";", "\t", "|", _SPACES)
-_MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|nan|null|none|missing", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    cells: tuple[str, ...]
+#: A line's number, or how to find it.
+Header = int | Literal["auto", "none"]
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as text, each row as wide as the header."""
+    """Cells as text. Rows are as wide as the header only once they are `squared`."""
 
     file: InputFile
     header: Row
     rows: tuple[Row, ...]
     separator: str
 
-    def column(self, name: str) -> int:
-        """The position of a column, whatever its letter case and spacing."""
-        exact = [i for i, cell in enumerate(self.header.cells) if cell == name]
-        found = exact or [i for i, cell in enumerate(self.header.cells) if fold(cell) == fold(name)]
-        if len(found) == 1:
-            return found[0]
-        names = filter(None, self.header.cells)
-        message = f"has {len(found)} columns called {name!r}" if found else unknown("column", name, names)
-        raise ConfigError(Problem(message, place=self.file.place(self.header.line)))
+    def column(self, name: str, advice: str = "") -> int:
+        """A column's position, whatever its letter case and spacing. One without a name has its number."""
+        names = [cell or str(number) for number, cell in enumerate(self.header.cells[: self.header.width], 1)]
+        exact = [i for i, cell in enumerate(names) if cell == name]
+        found = exact or [i for i, cell in enumerate(names) if fold(cell) == fold(name)]
+        if len(found) != 1:
+            message = f"has {len(found)} columns called {name!r}" if found else unknown("column", name, names)
+            self.file.refuse(message + advice, self.header.line or None)
+        return found[0]
+
+    def name(self, column: int) -> str:
+        return self.header.cells[column] or str(column + 1)
+
+    def squared(self) -> Table:
+        return replace(self, rows=tuple(map(self._squared, self.rows)))
+
+    def _squared(self, row: Row) -> Row:
+        width = len(self.header.cells)
+        own, extra = (row.cells + ("",) * width)[:width], row.cells[width:]
+        # A word after a row of numbers is a remark on it, such as `Provisional`.
+        remark = all(map(is_figures, own[-1:])) or own[-1].startswith("--")
+        spills = any(extra) and (any(map(is_figures, extra)) or not (remark and Row(0, own).is_numbers))
+        # With spaces between the columns, a short row doesn't say which of its cells is empty.
+        ragged = self.separator == SPACES and 1 < row.width < self.header.width and not self._stops_early(row)
+        if spills or ragged:
+            hint = "fill empty cells with NA" if ragged else "put a value that holds the separator in quotes"
+            others = (
+                f"the header on line {self.header.line}" if self.header.cells[0] != "1" else "the first row"
+            )
+            self.file.refuse(f"has {len(row.cells)} cells, but {others} has {width}; {hint}", row.line)
+        return Row(row.line, own)
+
+    def _stops_early(self, row: Row) -> bool:
+        """Whether the last row's cells stand right under the first ones of the row before."""
+        if row is not self.rows[-1] or len(self.rows) < 2:
+            return False
+        lines = self.file.text.split("\n")
+        above, own = ([m.end() for m in re.finditer(r"\S+", lines[r.line - 1])] for r in self.rows[-2:])
+        return "  " in lines[row.line - 1].strip() and own == above[: len(own)]
 
     def number_speller(self, column: int) -> Callable[[str], str]:
         """A function that rewrites this column's numbers with a decimal point and no grouping.
@@ -66,71 +90,26 @@ class Table:
         return spell
 
 
-def is_missing(cell: str) -> bool:
-    return _MISSING.fullmatch(cell) is not None
-
-
-def read_table(file: InputFile, expected: Collection[str]) -> Table:
-    """Read a table whose header is the row that names most of the `expected` columns."""
-    wanted = {fold(name) for name in expected}
-    lines = file.text.split("\n")
-    opening = "\n".join(lines[:HEADER_SEARCH_ROWS])
-    candidates = [
-        (_header_score(rows, index, wanted), separator, rows[index].line)
-        for separator in _SEPARATORS
-        for rows in [list(_split(opening, separator, 1))]
-        for index in range(len(rows))
-    ]
-    if not candidates:
-        raise ConfigError(Problem("is empty", place=file.place()))
-    _, separator, line = max(candidates, key=lambda candidate: candidate[0])
-    header, *body = _split("\n".join([lines[line - 1].lstrip("#"), *lines[line:]]), separator, line)
-    return Table(file, header, tuple(_fit(file, header, body, separator)), separator)
-
-
-def _header_score(rows: Sequence[Row], index: int, wanted: set[str]) -> tuple[int, ...]:
-    cells = rows[index].cells
-    named = wanted & {fold(cell.lstrip("#")) for cell in cells}
-    below = [row for row in rows[index + 1 : index + 8] if not _is_comment(row)][:5]
-    agreeing = sum(len(row.cells) == len(cells) for row in below)
-    # A title split at its spaces may name a column too, but the rows below don't share its width.
-    plausible = bool(named) and (2 * agreeing > len(below) or len(named) > 1)
-    words = sum(not re.fullmatch(r"[\d.,+−-]*", cell) for cell in cells)
-    tabular = 2 * agreeing > len(below) and 2 * words > len(cells) > 1
-    return plausible, len(named) * plausible, tabular, len(named), not _is_comment(rows[index]), agreeing
-
-
-def _split(text: str, separator: str, first_line: int) -> Iterator[Row]:
-    """The rows that hold something, with the line that each starts on."""
-    # A quotation mark in a comment must not swallow the lines after it.
-    text = re.sub(r"(?m)^[ \t]*(#|//).*$", lambda comment: comment[0].replace('"', ""), text)
-    if separator == _SPACES:
-        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = first_line
-    try:
-        for cells in reader:
-            stripped = tuple(re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells)
-            if any(stripped) and not re.fullmatch(r"[-=:+]{4,}", "".join(stripped)):
-                yield Row(line, stripped)
-            line = first_line + reader.line_num
-    except csv.Error:
-        raise ConfigError(f"the table's line {line} opens a quotation mark that never closes") from None
-
-
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith(("#", "//")) and not is_missing(row.cells[0])
-
-
-def _fit(file: InputFile, header: Row, body: Sequence[Row], separator: str) -> Iterator[Row]:
-    width = len(header.cells)
-    for row in body:
-        if _is_comment(row) or row.cells == header.cells:
-            continue
-        # With spaces between the columns, a short row doesn't say which of its cells is empty.
-        ragged = separator == _SPACES and 2 < len(row.cells) + 1 <= width and width > 2
-        if any(row.cells[width:]) or ragged:
-            hint = "fill empty cells with NA" if ragged else "put a value that holds the separator in quotes"
-            message = f"has {len(row.cells)} cells, but the header on line {header.line} has {width}; {hint}"
-            raise ConfigError(Problem(message, place=file.place(row.line)))
-        yield Row(row.line, (row.cells + ("",) * width)[:width])
+def read_table(
+    file: InputFile, expected: Collection[str], header: Header = "auto", sheet: str | None = None
+) -> Table:
+    """Unless it is given, the header is the row that names most of the `expected` columns."""
+    if sheet is not None and not file.workbook:
+        file.refuse("is not a workbook, so it has no `sheet`")
+    lines = (sheet_as_csv(file, sheet) if file.workbook else file.text).split("\n")
+    if not "".join(lines).strip():
+        file.refuse("is empty")
+    if isinstance(header, int):
+        layout = find_header(lines, expected, header) if header <= len(lines) else None
+        lack = f"has nothing on line {header}, where `header` says that the names are"
+    elif header == "none":
+        layout, lack = find_numbers(lines), "has no row of numbers"
+    else:
+        layout = find_header(lines, expected)
+        lack = "has no line that names its columns. Set `header: none`, and they are called 1, 2, 3…"
+    if layout is None:
+        file.refuse(lack)
+    names = layout.header
+    body = split("\n".join(lines[names.line :]), layout.separator, names.line + 1)
+    rows = (row for row in body if not row.is_comment and (header == "none" or row.cells != names.cells))
+    return Table(file, names, tuple(rows), layout.separator)

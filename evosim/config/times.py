@@ -1,77 +1,119 @@
-"""A table's time column as numbers that sort: years, counts or dates."""
+"""A table's times as numbers that sort: years, counts or dates, from one column or several."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.errors import ConfigError, Problem
-from evosim.config.kinds import exact_number
-from evosim.config.tables import Row, Table
+from evosim.config.calendars import CALENDARS, ORDERS, Moment, month_number, parse_date
+from evosim.config.kinds import exact_number, fold
+from evosim.config.tables import Table
 
-_DATE_FORMATS = (
-    "%Y %m",
-    "%Y %m %d",
-    "%m %Y",
-    "%d %m %Y",
-    "%m %d %Y",
-    "%b %Y",
-    "%Y %b",
-    "%d %b %Y",
-    "%b %d %Y",
-)
+Times = NDArray[np.float64]
+Calendar = Callable[[int, int, int], int]
+#: One way to read a row's time from its cells.
+Reader = Callable[..., float]
+
+#: Months, and years given as rounded decimals, are only nearly equal in length.
+_LEEWAY = 0.25
 
 
-def read_times(table: Table, rows: Sequence[Row], position: int) -> NDArray[np.float64]:
-    """One reading must fit the whole column. Even steps decide between day-first and month-first."""
-    spell = table.number_speller(position)
-    readers: list[Callable[[str], float]] = [
-        _compact_date,
-        lambda cell: float(exact_number(spell(cell))),
-        _iso,
-    ]
-    readers += [partial(_date, layout) for layout in _DATE_FORMATS]
-    readings, furthest = [], 0
-    for reader in readers:
+def read_times(table: Table, columns: Sequence[int], spacing_matters: bool = False) -> Times:
+    """Dates are in days, or in months if they have no day.
+
+    One reading must fit every row, and of those that do, the one with the most even steps is taken.
+    """
+    cells = [[row.cells[column] for column in columns] for row in table.rows]
+    name, readings, furthest = ", ".join(map(table.name, columns)), [], 0
+    for reader in _readers(table, columns):
         times: list[float] = []
         try:
-            times.extend(reader(row.cells[position]) for row in rows)
+            times.extend(reader(*row) for row in cells)
         except ValueError:
             furthest = max(furthest, len(times))
         else:
             readings.append(np.array(times))
     if not readings:
-        row = rows[furthest]
         message = (
-            f"{row.cells[position]!r} can't be read as a time. Write numbers, or dates such as 2024-01-31"
+            f"{' '.join(cells[furthest])!r} can't be read as a time. Write numbers, or dates as 2024-01-31"
         )
-        raise ConfigError(Problem(message, table.header.cells[position], table.file.place(row.line)))
-    return min(readings, key=_uneven_steps)
+        table.file.refuse(message, table.rows[furthest].line, name)
+    faults = [uneven_steps(np.sort(times)).sum() for times in readings]
+    best, *rivals = (times for times, count in zip(readings, faults, strict=True) if count == min(faults))
+    if spacing_matters or not min(faults):
+        for rival in rivals:
+            if len(differing := np.flatnonzero(np.argsort(best) != np.argsort(rival))):
+                row = np.argsort(best)[differing[0]]
+                message = (
+                    f"{' '.join(cells[row])!r} may have its day or its month first. Write dates as 2024-01-31"
+                )
+                table.file.refuse(message, table.rows[row].line, name)
+    return best
 
 
-def _uneven_steps(times: NDArray[np.float64]) -> int:
-    steps = np.diff(np.sort(times))
-    return int((abs(steps - np.median(steps)) > 0.25 * np.median(steps)).sum()) if len(steps) else 0
+def uneven_steps(times: Times) -> NDArray[np.bool_]:
+    """For each step between sorted times, whether it is unlike most."""
+    steps = np.diff(times)
+    usual = np.sort(steps)[(len(steps) - 1) // 2] if len(steps) else 0
+    return np.asarray((abs(steps - usual) > _LEEWAY * usual) | (steps == 0))
 
 
-def _compact_date(cell: str) -> float:
-    """202401 or 20240131, as NOAA writes them."""
-    if not re.fullmatch(r"[12]\d{5}(\d\d)?", cell):
-        raise ValueError(cell)
-    return datetime(int(cell[:4]), int(cell[4:6]), int(cell[6:] or 1), tzinfo=UTC).timestamp()
+def _readers(table: Table, columns: Sequence[int]) -> Iterator[Reader]:
+    first, *others = ([row.cells[column] for row in table.rows] for column in columns)
+    if others and all(year.isdigit() for year in first):
+        yield from _within_years(fold(table.name(columns[1])), others)
+        return
+    dates = [partial(_from_date, order, calendar) for order in ORDERS for calendar in CALENDARS]
+    if others:
+        yield from dates
+        return
+    spell = table.number_speller(columns[0])
+    # 202401 is a number too, and so is 2024.01: the first is more likely a date, and the second not.
+    compact = all(cell.isdigit() for cell in first)
+    yield from dates if compact else ()
+    yield lambda cell: float(exact_number(spell(cell)))
+    yield from () if compact else dates
 
 
-def _iso(cell: str) -> float:
-    moment = datetime.fromisoformat(cell)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def _within_years(name: str, columns: list[list[str]]) -> Iterator[Reader]:
+    """A year is followed by a day of the year, a month, or a count such as a quarter."""
+    largest = max((int(cell) for cell in columns[0] if cell.isdigit()), default=12)
+    if largest > 53 or any(word in name for word in ("day", "doy", "jul")):
+        yield lambda year, day, *clock: CALENDARS[0](int(year), 1, 1) + float(day) + _hours(*clock) / 24
+        for length in (365, 360):
+            yield partial(_from_count, length)
+    elif len(columns) > 1:
+        yield from (partial(_from_parts, calendar) for calendar in CALENDARS)
+    elif name.startswith("m") or not columns[0][0].isdigit():
+        yield lambda year, month: 12 * int(year) + month_number(month)
+    else:
+        yield partial(_from_count, largest)
 
 
-def _date(layout: str, cell: str) -> float:
-    date = re.sub(r"[ T]0?0:00(:00)?Z?$", "", cell)
-    words = re.sub(r"([A-Za-z]{3})[a-z]+", r"\1", " ".join(re.split(r"[\s/.,-]+", date)))
-    return datetime.strptime(words, layout).replace(tzinfo=UTC).timestamp()
+def _from_count(length: int, year: str, count: str, *clock: str) -> float:
+    if float(count) > length:
+        raise ValueError(count)
+    return length * int(year) + float(count) + _hours(*clock) / 24
+
+
+def _from_parts(calendar: Calendar, year: str, month: str, day: str, *clock: str) -> float:
+    return _days(calendar, Moment(int(year), month_number(month), int(day), _hours(*clock)))
+
+
+def _from_date(order: str, calendar: Calendar, text: str, *clock: str) -> float:
+    return _days(calendar, parse_date(order, text)) + _hours(*clock) / 24
+
+
+def _days(calendar: Calendar, moment: Moment) -> float:
+    if moment.day is None:
+        return 12 * moment.year + moment.month
+    return calendar(moment.year, moment.month, moment.day) + moment.hours / 24
+
+
+def _hours(*clock: str) -> float:
+    """From hours, minutes and seconds, in cells of their own or as 13:30."""
+    parts = [part for cell in clock for part in cell.split(":")]
+    return sum(float(exact_number(part)) / 60**place for place, part in enumerate(parts))

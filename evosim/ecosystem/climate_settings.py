@@ -2,37 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.files import InputFile
-from evosim.config.kinds import SEED, File, Number, Text, Whole
-from evosim.config.schema import REQUIRED, Conflict, Settings, setting
-from evosim.ecosystem.series import Series, read_series
+from evosim.config.kinds import SEED, Number, Whole
+from evosim.config.schema import REQUIRED, Settings, setting
+from evosim.ecosystem.series_settings import SeriesSettings
 
 Shift = Annotated[float, Number(-100, 100)]
 Spread = Annotated[float, Number(0, 100)]
-Name = Annotated[str, Text()]
-#: As far as `climate.mean` goes. Beyond it a value is more likely a code for missing, such as -999.
-LARGEST_SERIES_SHIFT = 100
-_CODES_FOR_MISSING = (
-    -9.99,
-    -9.999,
-    -99,
-    -99.9,
-    -99.99,
-    -999,
-    -999.9,
-    -999.99,
-    -9999,
-    99.9,
-    99.99,
-    999.9,
-    9999,
-)
 
 
 class Event(Settings):
@@ -56,48 +37,6 @@ class NoiseSettings(Settings):
     autocorrelation: Annotated[float, Number(-1, 1)] = setting(
         0.0, "Its correlation from one round to the next: 0 is white noise, and 0.9 gives long spells"
     )
-
-
-class SeriesSettings(Settings):
-    file: Annotated[InputFile, File()] = setting(REQUIRED, "A table with a header, such as a CSV file")
-    column: Name = setting(REQUIRED, "The column of values")
-    time: Name | None = setting(None, "A column of evenly spaced years, numbers or dates to sort by")
-    where: dict[Name, Name] = setting({}, "Keeps the rows that have these values in these columns")
-    scale: Annotated[float, Number(-(10**6), 10**6)] = setting(1.0, "Multiplies each value")
-    offset: Annotated[float, Number(-(10**6), 10**6)] = setting(0.0, "Added after scaling")
-    rounds_per_row: Annotated[int, Whole(1, 10**7)] = setting(
-        1, "Rounds from one row to the next, interpolated"
-    )
-
-    def read(self) -> Series:
-        return read_series(self.file, self.column, self.time, tuple(self.where.items()))
-
-    @property
-    def shifts(self) -> NDArray[np.float64]:
-        return self.scale * self.read().values + self.offset
-
-    @property
-    def rounds_covered(self) -> int:
-        return (len(self.read().values) - 1) * self.rounds_per_row
-
-    def conflicts(self) -> Iterator[Conflict]:
-        shifts = self.shifts
-        if abs(shifts[furthest := np.argmax(abs(shifts))]) > LARGEST_SERIES_SHIFT:
-            yield Conflict(
-                ("column", "scale", "offset"),
-                f"the value {self.read().values[furthest]:g} would add {shifts[furthest]:g} to the climate. "
-                f"Allowed: ±{LARGEST_SERIES_SHIFT}. Change scale and offset or, if it marks a missing value, "
-                "write NA",
-            )
-
-    def cautions(self) -> Iterator[str]:
-        series = self.read()
-        yield from series.notes
-        codes = np.isin(series.values, _CODES_FOR_MISSING)
-        if codes.any() and not codes.all():
-            code, others = series.values[codes][0], series.values[~codes]
-            if abs(code - others.mean()) > 3 * np.ptp(others):
-                yield f"{self.file.name}: {code:g} is taken as a value. If it marks a missing one, write NA"
 
 
 class ClimateSettings(Settings):

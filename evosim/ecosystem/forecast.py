@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from evosim.ecosystem.settings import EcosystemSettings
-from evosim.machine import memory_bytes, show_bytes
+from evosim.machine import show_bytes, spare_bytes
 from evosim.model_base import Cost
 
 BYTES_PER_LIVING_SPECIES = 100
@@ -17,27 +19,46 @@ _DISK_PER_SPECIES = 8
 def typical_seats(settings: EcosystemSettings) -> float:
     """Newcomers last a few rounds, and the hole feeds about one more species for every four food."""
     crowd = max(4.5 * s.arriving_species + s.watering_hole.size * s.scale / 4 for s in settings.stages)
-    return min(settings.species_ever, crowd + settings.initial_species / 20)
+    introduced = sum(introduction.count for introduction in settings.introductions)
+    return min(settings.species_ever, crowd + settings.initial_species / 20 + introduced)
+
+
+def most_seats(settings: EcosystemSettings) -> float:
+    """The mean over a run in which all that can feed themselves pile up. Else the plants set the limit."""
+    if settings.energy == "conserved":
+        return typical_seats(settings)
+    lasting = 1 if settings.has_descent or settings.species.traits > 4 else 0.5
+    founders = settings.initial_species
+    return max(typical_seats(settings), lasting * (founders + (settings.species_ever - founders) / 2))
 
 
 def forecast_cost(settings: EcosystemSettings) -> Cost:
-    tables = settings.kept_tables(detailed=False)
-    per_seat = 22e-9 + 0.8e-9 * settings.predation.encounters
-    per_round = 3e-6 + 12e-9 * settings.climate.terms + per_seat * typical_seats(settings)
+    tables, seats = settings.kept_tables(detailed=False), typical_seats(settings)
+    per_seat = 22e-9 + 0.8e-9 * max(stage.predation.encounters for stage in settings.stages)
+    per_round = 3e-6 + 12e-9 * settings.climate.terms + per_seat * seats
     stored = 150 + sum(_DISK_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     stored += ("survival" in tables) * 60 * min(settings.rounds, 300) + ("lifetimes" in tables) * 1000
     stored += ("species" in tables) * _DISK_PER_SPECIES * settings.species_ever
     stored += 20_000 * len({"lineages", "combinations"} & set(tables))
-    return Cost(1e-3 + settings.rounds * per_round + 5e-8 * stored, stored)
+    return Cost(
+        seconds=1e-3 + settings.rounds * per_round + 5e-8 * stored,
+        stored_bytes=stored,
+        memory_bytes=sum(_memory(settings, tables)) + BYTES_PER_LIVING_SPECIES * seats,
+        extra_seconds=settings.rounds * per_seat * (most_seats(settings) - seats),
+    )
 
 
-def memory_problem(settings: EcosystemSettings, detailed: bool) -> str | None:
-    tables = settings.kept_tables(detailed)
+def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, int, int]:
+    """What a run is sure to need for its rounds, its table of species, and the living."""
     per_round = sum(_MEMORY_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     per_round += ("introduced" in tables) * 100 * len(settings.introductions) * settings.recorded_rounds
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
-    living = BYTES_PER_LIVING_SPECIES * (settings.initial_species + settings.arriving_species)
-    needed, available = per_round + species + living, 0.75 * memory_bytes()
+    return per_round, species, BYTES_PER_LIVING_SPECIES * max(settings.sure_seats.values())
+
+
+def memory_problem(settings: EcosystemSettings, detailed: bool) -> str | None:
+    per_round, species, living = _memory(settings, settings.kept_tables(detailed))
+    needed, available = per_round + species + living, spare_bytes()
     if needed <= available:
         return None
     fewer_tables = "" if detailed else " or shorten record.tables"

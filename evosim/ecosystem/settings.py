@@ -102,8 +102,9 @@ class EcosystemSettings(Settings):
         if "rounds" not in data:
             # Mistakes in the series are reported by its own section.
             with contextlib.suppress(ValueError):
-                if series := ClimateSettings.model_validate(data.get("climate", {})).series:
-                    return {**data, "rounds": min(series.rounds_covered, MOST_ROUNDS)}
+                series = ClimateSettings.model_validate(data.get("climate", {})).series
+                if series and (covered := series.rounds_covered):
+                    return {**data, "rounds": min(covered, MOST_ROUNDS)}
         return data
 
     @property
@@ -151,6 +152,15 @@ class EcosystemSettings(Settings):
         return counts
 
     @property
+    def sure_seats(self) -> dict[int, int]:
+        """For round 1 and each with an introduction, the species that it holds even if none has lasted."""
+        introduced, schedule = self.introduced_by_round, self.schedule
+        return {
+            now: introduced[now] + schedule.at(now).arriving_species + self.initial_species * (now == 1)
+            for now in {1, *introduced}
+        }
+
+    @property
     def introduced_names(self) -> list[str]:
         return list(dict.fromkeys(introduction.name for introduction in self.introductions))
 
@@ -177,9 +187,11 @@ class EcosystemSettings(Settings):
         if self.record.burn_in >= self.rounds:
             message = f"{self.record.burn_in} leaves none of the {self.rounds} rounds to summarise"
             yield Conflict(("record.burn_in", "rounds"), f"{message}. Allowed: 0 to {self.rounds - 1}")
-        if (seated := self.initial_species + self.arriving_species) > MOST_LIVING_SPECIES:
-            message = f"round 1 would hold {seated:,} species. Allowed: {MOST_LIVING_SPECIES:,} at a time"
-            yield Conflict(("scale", "species.initial", "species.arrivals"), message)
+        now, seated = max(self.sure_seats.items(), key=lambda entry: entry[1])
+        if seated > MOST_LIVING_SPECIES:
+            message = f"round {now} would hold {seated:,} species. Allowed: {MOST_LIVING_SPECIES:,} at a time"
+            keys = ("introductions",) * (self.introduced_by_round[now] > 0)
+            yield Conflict((*keys, "scale", "species.initial", "species.arrivals"), message)
         for index, introduction in enumerate(self.introductions):
             key, cap = f"introductions.{index}", self.species.max_population
             if introduction.round > self.rounds:
@@ -188,10 +200,10 @@ class EcosystemSettings(Settings):
             if introduction.population > cap:
                 message = f"{introduction.population} is above species.max_population. Allowed: 1 to {cap}"
                 yield Conflict((f"{key}.population", "species.max_population"), message)
-        if (series := self.climate.series) and self.rounds > series.rounds_covered:
-            message = (
-                f"{self.rounds} is more than {series.file.name} covers. Allowed: 1 to {series.rounds_covered}"
-            )
+        if (series := self.climate.series) and self.rounds > (
+            covered := series.rounds_covered or MOST_ROUNDS
+        ):
+            message = f"{self.rounds} is more than {series.name} covers. Allowed: 1 to {covered}"
             yield Conflict(("rounds", "climate.series"), f"{message}; or raise climate.series.rounds_per_row")
         if self.changes:
             yield from self._conflicts_of_changes()
@@ -243,6 +255,11 @@ class EcosystemSettings(Settings):
         for index, change in enumerate(self.changes):
             if change.round > self.rounds:
                 yield f"changes.{index} comes after the run ends, so it has no effect"
+        if (introduced := self.introduced_by_round.total()) > MOST_LIVING_SPECIES - self.arriving_species:
+            yield (
+                f"introductions bring {introduced:,} species in all, and a run fails if it ever holds more "
+                f"than {MOST_LIVING_SPECIES:,}"
+            )
         stages, usual_hole = self.stages, WateringHoleSettings()
         if (
             self.descent.model_fields_set

@@ -43,8 +43,8 @@ class Axis(ABC):
         kind = self.shape.kind
         if isinstance(kind, Whole):
             return "text" if self.largest >= 2**63 else "int?" if self.shape.optional else "int"
-        if isinstance(kind, Flag) and not self.shape.optional:
-            return "bool"
+        if isinstance(kind, Flag):
+            return "bool?" if isinstance(self, Listed) and None in self.values else "bool"
         return "float" if isinstance(kind, Number) else "text"
 
     @property
@@ -155,7 +155,12 @@ def axis_nodes(finder: Layer, node: Node, path: KeyPath = ()) -> Iterator[tuple[
     """The axes under `vary`, whose keys may be nested or dotted. Unknown keys go to `finder.problems`."""
     for key, child in node.entries or ():
         if found := finder.locate(key, child.place, path, finder.shape.at(path)):
-            if found[1].kind is None and child.entries and child.entries[0][0] not in _RANGE_KEYS:
+            if (
+                found[1].kind is None
+                and child.entries
+                and not (child.items and found[1].is_list)
+                and child.entries[0][0] not in _RANGE_KEYS
+            ):
                 yield from axis_nodes(finder, child, found[0])
             else:
                 yield found[0], child
@@ -187,7 +192,7 @@ def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
             axis.refuse(f"{node.value!r} should be FROM:TO:STEP")
         parts = (Node(node.place, part) for part in node.value.split(":"))
         node = Node(node.place, entries=tuple(zip(_RANGE_KEYS, parts, strict=False)))
-    if node.entries is not None:
+    if node.entries is not None and node.items is None:
         return _read_range(axis, node, sampled)
     if sampled:
         axis.refuse("a list of values needs the grid design; a sampled design takes {from: ..., to: ...}")

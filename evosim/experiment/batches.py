@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from evosim.experiment.atomic import UNFINISHED, replacing
 
 #: Such files get removed, so no user's file may have such a name by chance, as 20240101-20240131 would.
 _NAME = re.compile(r"from-run-\d{8}-[0-9a-f]{8}\.parquet")
+_WRITTEN_IN = ("*", "runs/*", "tables/*/*", "figures/*", "csv/*", "inputs/*/*")
 _NOTES = b"evosim"
 #: A reader can skip the groups that lack its runs, as it must when shards have interleaved them.
 ROWS_IN_A_GROUP = 2**15
@@ -114,8 +116,9 @@ def remove_batch(record: Path) -> None:
 def leftovers(folder: Path) -> Iterator[Path]:
     """What an interrupted write left behind. A batch that is being written looks the same."""
     vouched = {record.name for record in records(folder)}
-    for path in (*folder.glob("*"), *folder.glob("runs/*"), *folder.glob("tables/*/*")):
-        if UNFINISHED.fullmatch(path.name) or (_NAME.fullmatch(path.name) and path.name not in vouched):
+    yield from (path for path in chain(*map(folder.glob, _WRITTEN_IN)) if UNFINISHED.fullmatch(path.name))
+    for path in folder.glob("tables/*/*"):
+        if _NAME.fullmatch(path.name) and path.name not in vouched:
             yield path
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from evosim.config.errors import ConfigError, Place, Problem, collecting, unknown
 from evosim.config.kinds import SEED, Choice, Text, Whole
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
-from evosim.config.nodes import Node, from_python
+from evosim.config.nodes import Node, from_python, is_map
 from evosim.config.resolve import resolve
 from evosim.config.schema import Settings, Shape, setting, shape_of
 from evosim.config.sources import ConfigSource, read_assignment, read_config
@@ -80,10 +80,10 @@ def define(
 ) -> Definition:
     """Read a config. `assignments` and `axes` are `KEY=VALUE` texts; `flags` that are None are ignored."""
     problems: list[Problem] = []
-    if overrides is not None and not isinstance(overrides, Mapping):
+    if overrides is not None and not is_map(overrides):
         raise ConfigError(f"overrides should map keys to values, but is a {type(overrides).__name__}")
     node, usual_name = read_config(config)
-    laid_over = list(from_python(overrides or {}, Place("overrides")).entries or ())
+    laid_over = list(from_python({} if overrides is None else overrides, Place("overrides")).entries or ())
     for text in assignments:
         with collecting(problems):
             laid_over.append(read_assignment(text, "--set"))

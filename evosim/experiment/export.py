@@ -3,52 +3,64 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evosim.experiment.atomic import replacing
+from evosim.experiment.layout import FAILURES, SUMMARY
+from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns
-from evosim.experiment.store import FAILURES, SUMMARY
 from evosim.model_base import COLUMN_TYPES
 
 
-def export_table(stored: StoredRuns, table: str, path: Path) -> None:
-    accents = not "".join(stored.manifest.scenarios).isascii()
-    write_csv(path, stored.pieces(table), accents)
-
-
-def write_overview(stored: StoredRuns) -> None:
+def write_overview(stored: StoredRuns, warn: Callable[[str], None]) -> None:
     """`summary.csv`, and `failures.csv` while there are failures."""
-    export_table(stored, "summary", stored.folder / SUMMARY)
+    own, files = OwnFiles(stored.folder), {SUMMARY: table_chunks(stored, "summary")}
     if stored.failures:
-        write_csv(stored.folder / FAILURES, [failure_table(stored)])
+        files[FAILURES] = csv_chunks([failure_table(stored)])
     else:
-        (stored.folder / FAILURES).unlink(missing_ok=True)
+        own.remove(stored.folder / FAILURES)
+    for name, chunks in files.items():
+        try:
+            write_csv(own, stored.folder / name, chunks)
+        except NotOurs as error:
+            warn(f"{error}. Move it, and the next run writes it afresh")
+
+
+def write_csv(own: OwnFiles, path: Path, chunks: Iterable[bytes]) -> None:
+    with own.replacing(path) as stream:
+        stream.writelines(chunks)
+
+
+def table_chunks(stored: StoredRuns, table: str) -> Iterator[bytes]:
+    return csv_chunks(stored.pieces(table), accents=not "".join(stored.manifest.scenarios).isascii())
 
 
 def failure_table(stored: StoredRuns) -> pa.Table:
     labels = ["run", "scenario", "replicate", *(axis.key for axis in stored.manifest.axes)]
     schema = stored.schema("summary", labels).append(pa.field("error", COLUMN_TYPES["text"]))
-    return pa.Table.from_pylist(stored.failures, schema)
+    # An axis of true and false was text in the first release's records.
+    columns = [
+        pa.array([failure[field.name] for failure in stored.failures]).cast(field.type) for field in schema
+    ]
+    return pa.Table.from_arrays(columns, schema=schema)
 
 
-def write_csv(path: Path, pieces: Iterable[pa.Table], accents: bool = False) -> None:
-    with replacing(path) as stream:
-        for index, piece in enumerate(pieces):
-            safe = pa.table([_as_plain_text(column) for column in piece.columns], names=piece.schema.names)
-            # Without a header, Arrow writes stray memory in place of an empty first chunk.
-            safe = pa.Table.from_batches(filter(len, safe.to_batches()), safe.schema)
-            sink = pa.BufferOutputStream()
-            pyarrow.csv.write_csv(safe, sink, pyarrow.csv.WriteOptions(include_header=index == 0))
-            content = sink.getvalue().to_pybytes()
-            # Excel needs the mark to read UTF-8, but it trips other readers, so plain ASCII goes without.
-            if index == 0 and (accents or not content.isascii()):
-                stream.write(codecs.BOM_UTF8)
-            stream.write(content)
+def csv_chunks(pieces: Iterable[pa.Table], accents: bool = False) -> Iterator[bytes]:
+    for index, piece in enumerate(pieces):
+        safe = pa.table([_as_plain_text(column) for column in piece.columns], names=piece.schema.names)
+        # Without a header, Arrow writes stray memory in place of an empty first chunk.
+        safe = pa.Table.from_batches(filter(len, safe.to_batches()), safe.schema)
+        sink = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(safe, sink, pyarrow.csv.WriteOptions(include_header=index == 0))
+        content = sink.getvalue().to_pybytes()
+        # Excel needs the mark to read UTF-8, but it trips other readers, so plain ASCII goes without.
+        if index == 0 and (accents or not content.isascii()):
+            yield codecs.BOM_UTF8
+        yield content
 
 
 def _as_plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

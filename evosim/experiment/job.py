@@ -20,7 +20,7 @@ from evosim.experiment.pools import DaskPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.runner import BatchWriter, Progress, Runner
 from evosim.experiment.store import claim_folder, runs_to_do
-from evosim.machine import usable_cpus
+from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model
 
 
@@ -33,9 +33,16 @@ class JobOptions:
     overwrite: bool = False
 
 
-def run_job(plan: Plan, folder: Path, options: JobOptions, progress: Progress) -> tuple[StoredRuns, bool]:
+def run_job(
+    plan: Plan,
+    folder: Path,
+    options: JobOptions,
+    progress: Progress,
+    warn: Callable[[str], None] | None = None,
+) -> tuple[StoredRuns, bool]:
     """What the folder holds afterwards, and whether this job was the last of those that filled it."""
     shard, workers = Shard.parse(options.shard), _workers(options.workers)
+    warn = warn or progress.say
     if options.overwrite and options.shard is not None:
         raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
     with ExitStack() as stack:
@@ -45,22 +52,22 @@ def run_job(plan: Plan, folder: Path, options: JobOptions, progress: Progress) -
         elif options.scheduler is not None:
             # Before the folder is made, so that a wrong address leaves nothing behind.
             pool = stack.enter_context(closing(DaskPool(options.scheduler, plan.model, progress.say)))
-        locks = claim_folder(folder, plan, shard, options.overwrite)
+        locks = claim_folder(folder, plan, shard, options.overwrite, warn)
         stack.callback(locks.own.release)
         runs = runs_to_do(folder, plan, shard, progress.say)
         total = len(shard.runs(plan.runs))
         if len(runs) < total:
             progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
         if len(runs):
-            pool = pool or stack.enter_context(
-                closing(_local_pool(plan.model, min(workers, len(runs)), progress))
-            )
+            if pool is None:
+                workers = _fitting_in_memory(plan, min(workers, len(runs)), progress)
+                pool = stack.enter_context(closing(_local_pool(plan.model, workers, progress)))
             progress.start(total - len(runs), total)
             try:
                 Runner(plan, runs, pool, BatchWriter(folder, plan), progress).run()
             finally:
                 progress.finish()
-        stored, last = _finish(folder, locks)
+        stored, last = _finish(folder, locks, warn)
     if extra := int((stored.runs >= plan.runs).sum()):
         progress.say(
             f"The folder also holds {counted(extra, 'run')} of later replicates, and shows them too."
@@ -68,13 +75,13 @@ def run_job(plan: Plan, folder: Path, options: JobOptions, progress: Progress) -
     return stored, last
 
 
-def _finish(folder: Path, locks: FolderLocks) -> tuple[StoredRuns, bool]:
+def _finish(folder: Path, locks: FolderLocks, warn: Callable[[str], None]) -> tuple[StoredRuns, bool]:
     """Jobs leave one at a time, so exactly one of those at work finds itself alone."""
     with locks.gate:
         if not locks.others():
             stored = StoredRuns(folder)
             if stored.missing == 0:
-                write_overview(stored)
+                write_overview(stored, warn)
             locks.own.release()
             return stored, stored.missing == 0
         locks.own.release()
@@ -83,6 +90,16 @@ def _finish(folder: Path, locks: FolderLocks) -> tuple[StoredRuns, bool]:
 
 def _workers(asked: int | None) -> int:
     return usable_cpus() if asked is None else int(Whole(1, 4096).argument("workers", asked))
+
+
+def _fitting_in_memory(plan: Plan, workers: int, progress: Progress) -> int:
+    if (fitting := runs_at_once(plan.cost.memory_bytes, workers)) < workers:
+        progress.say(
+            f"A run may need {show_bytes(plan.cost.memory_bytes)} of memory, and "
+            f"{show_bytes(spare_bytes())} can be spared, so this job uses "
+            f"{counted(fitting, 'worker')} and not {workers}."
+        )
+    return fitting
 
 
 def _local_pool(model: Model[Any], workers: int, progress: Progress) -> Pool:

@@ -58,8 +58,11 @@ class FolderLocks:
     def others(self) -> list[Shard]:
         """The other shards that are alive. Hold the gate."""
         alive = []
-        for path in self.private.glob("shard-*-*.lock"):
-            shard = Shard(*map(int, path.stem.split("-")[1:]))
+        for path in self.private.glob("shard-*.lock"):
+            # A copy, such as a syncing program leaves, is no one's lock.
+            if not (name := re.fullmatch(r"shard-([0-9]+)-([0-9]+)", path.stem)):
+                continue
+            shard = Shard(int(name[1]), int(name[2]))
             if shard != self.shard or not self.own.is_locked:
                 try:
                     with FileLock(path, blocking=False):

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import BaseModel, ValidationError
 
 from evosim.config.errors import ConfigError
@@ -21,7 +22,7 @@ from evosim.version import __version__
 MANIFEST = "manifest.json"
 #: Raising this needs a migration in `Manifest.read`, and a new folder beside the old in tests/stored.
 FORMAT_VERSION = 1
-HOW_TO_MEND = "Run the command that made this folder again to mend it"
+HOW_TO_MEND = "Run the command that made this folder again, without --overwrite, to mend it"
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
 
@@ -65,6 +66,10 @@ class Manifest(BaseModel):
     @property
     def runs(self) -> int:
         return len(self.scenarios) * self.points * self.replicates
+
+    @property
+    def config_text(self) -> str:
+        return yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
@@ -135,3 +140,24 @@ def _axis_record(axis: Axis) -> AxisRecord:
     return AxisRecord(
         key=axis.key, type=axis.column_type, values=values, log=isinstance(axis, Span) and axis.log
     )
+
+
+def flat_config(manifest: Manifest) -> dict[str, object]:
+    """What tells one experiment from another, by dotted key."""
+
+    def flatten(value: object, prefix: str) -> dict[str, object]:
+        if not isinstance(value, dict) or not value:
+            return {prefix[:-1]: value}
+        return {k: v for key, held in value.items() for k, v in flatten(held, f"{prefix}{key}.").items()}
+
+    config = {key: value for key, value in manifest.config.items() if key not in ("name", "replicates")}
+    sweep = config.pop("sweep", {})
+    axes = {f"axis {key}": values for key, values in sweep.get("vary", {}).items()}
+    design = {"design": manifest.design, "samples": manifest.samples, "model version": manifest.model_version}
+    return flatten(config, "") | axes | design
+
+
+def differing_keys(manifests: list[Manifest]) -> list[str]:
+    configs = [flat_config(manifest) for manifest in manifests]
+    keys = dict.fromkeys(key for config in configs for key in config)
+    return [key for key in keys if any(config.get(key) != configs[0].get(key) for config in configs)]

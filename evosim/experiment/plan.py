@@ -17,7 +17,7 @@ from typing import Any
 
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
-from evosim.config.resolve import cautions_for, resolve, superseded_in
+from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
 from evosim.config.schema import Settings, fingerprint, to_plain
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
@@ -41,6 +41,8 @@ class Plan:
         #: Each table's own columns, over all cells.
         self.tables: dict[str, dict[str, str]] = {}
         self.cautions = [*self.sweep.design.cautions(), *self._overridden()]
+        #: How each input file was read.
+        self.readings: dict[str, None] = {}
         self.cost = Cost(0, 0)
         self.digest = self._survey()
 
@@ -76,7 +78,7 @@ class Plan:
         digest = hashlib.sha256(json.dumps([*identity, self.scenarios, list(self.label_columns)]).encode())
         first_cells: dict[Problem | str, int] = {}
         counts: Counter[Problem | str] = Counter()
-        seconds = stored_bytes = 0.0
+        seconds = extra_seconds = stored_bytes = memory = 0.0
         for cell in range(self.cells):
             try:
                 settings, _ = self.cell(cell)
@@ -84,12 +86,14 @@ class Plan:
                 found: list[Problem | str] = list(error.problems)
             else:
                 found = [*cautions_for(settings, self.layers(cell)), *self._idle_axes(settings)]
+                self.readings |= {line: None for _, part in sections_in(settings) for line in part.readings()}
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
                 for table, columns in self.model.columns(settings).items():
                     self._add_columns(table, columns)
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
+                extra_seconds, memory = extra_seconds + cost.extra_seconds, max(memory, cost.memory_bytes)
                 digest.update(
                     json.dumps(to_plain(settings, fingerprint, defaults=False), sort_keys=True).encode()
                 )
@@ -107,7 +111,8 @@ class Plan:
                 self.cautions.append(finding + where)
         if problems:
             raise ConfigError(*sorted(problems, key=_reading_order))
-        self.cost = Cost(seconds * self.definition.replicates, stored_bytes * self.definition.replicates)
+        times = self.definition.replicates
+        self.cost = Cost(seconds * times, stored_bytes * times, memory, extra_seconds * times)
         return digest.hexdigest()
 
     def _idle_axes(self, settings: Settings) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from evosim.config.errors import ConfigError
-from evosim.experiment.tasks import Delivery, Task, Watch, do_task, model_version
+from evosim.experiment.tasks import Delivery, Task, Watch, WrongVersion, do_task, model_version
 from evosim.model_base import Model, RunError
 
 _CONNECT_SECONDS = 10
@@ -39,6 +39,12 @@ class Pool:
     def abandon(self, futures: Iterable[Future[Delivery]]) -> None:
         for future in futures:
             future.cancel()
+
+    def refuses_worker(self, error: BaseException) -> bool:
+        """Whether a task failed on an unfit worker and can go to another. Raises if it can't."""
+        if isinstance(error, WrongVersion):
+            raise error
+        return False
 
     def close(self) -> None:
         pass
@@ -107,27 +113,50 @@ class DaskPool(Pool):
             )
         for log in _DASK_LOGS if self.owns_client else ():
             logging.getLogger(log).addFilter(_is_not_traceback)
+        self.model, self.say = model, say
+        #: Why each worker that was turned away is unfit.
+        self.refused: dict[str, str] = {}
         try:
-            has_workers = self._check_workers(model)
+            for reason in self._find_unfit():
+                raise ConfigError(reason)
         except BaseException:
             self.close()
             raise
-        super().__init__(self.client.get_executor(pure=False), 0)
+        super().__init__(self.client.get_executor(pure=False), -1)
         self._counted_at = -float("inf")
-        if not has_workers:
-            say("The scheduler has no workers yet. Waiting for `dask worker` to join.")
 
     @property
     def workers(self) -> int:
         """Counted now and then, because workers come and go."""
         if time.monotonic() - self._counted_at > 2:
-            with self._connected():
-                self._workers, self._counted_at = sum(self.client.nthreads().values()), time.monotonic()
+            self._count()
         return max(1, self._workers)
 
     def submit(self, task: Task) -> Future[Delivery]:
         with self._connected():
             return super().submit(task)
+
+    def refuses_worker(self, error: BaseException) -> bool:
+        with self._connected():
+            reasons = self._find_unfit()
+        self._count()
+        for reason in reasons:
+            self.say(f"Refused, while the others go on: {reason}.")
+        return bool(reasons) or isinstance(error, WrongVersion)
+
+    def _count(self) -> None:
+        with self._connected():
+            threads = self.client.nthreads()
+        fit = {address: count for address, count in threads.items() if address not in self.refused}
+        if threads and not fit:
+            raise ConfigError(self.refused[next(iter(threads))])
+        if not fit and self._workers:
+            lack = "has no workers yet" if self._workers < 0 else "has lost all its workers"
+            self.say(f"The scheduler {lack}. Waiting for `dask worker` to join.")
+        if self.refused:
+            # Only a preference, or a task would wait for ever once those workers had left.
+            self.executor = self.client.get_executor(pure=False, workers=list(fit), allow_other_workers=True)
+        self._workers, self._counted_at = sum(fit.values()), time.monotonic()
 
     def close(self) -> None:
         if self.owns_client:
@@ -147,19 +176,21 @@ class DaskPool(Pool):
                 raise lost from error
             raise
 
-    def _check_workers(self, model: Model[Any]) -> bool:
-        """Whether there are any."""
-        try:
-            versions = self.client.run(model_version, model.name)
-        except Exception as error:
-            raise ConfigError(f"the Dask workers can't load evosim's {model.name} model: {error}") from None
-        for address, version in versions.items():
-            if version != model.version:
-                raise ConfigError(
-                    f"the Dask worker {address} has version {version} of {model.name}, and this machine has "
-                    f"{model.version}. Install the same evosim on both"
-                )
-        return bool(versions)
+    def _find_unfit(self) -> list[str]:
+        """The reasons for the workers that weren't refused before."""
+        name, version, known = self.model.name, self.model.version, len(self.refused)
+        for address, answer in self.client.run(model_version, name, on_error="return").items():
+            if isinstance(answer, OSError) or answer == version:
+                continue
+            fault = (
+                f"can't load evosim's {name} model: {answer}"
+                if isinstance(answer, BaseException)
+                else f"has version {answer} of {name}, and this machine has {version}"
+            )
+            self.refused.setdefault(
+                address, f"the Dask worker {address} {fault}. Install the same evosim on both"
+            )
+        return list(self.refused.values())[known:]
 
 
 def _is_not_traceback(record: logging.LogRecord) -> bool:

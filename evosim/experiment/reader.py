@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +18,7 @@ import pyarrow.parquet as pq
 from evosim.config.errors import ConfigError, suggestion, unknown
 from evosim.experiment.axes import as_text
 from evosim.experiment.batches import Batch, read_batch, records
-from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest
-from evosim.experiment.store import differing_keys, flat_config
+from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest, differing_keys, flat_config
 from evosim.model_base import COLUMN_TYPES
 
 RESULTS = Path("results")
@@ -26,11 +29,11 @@ class StoredRuns:
     """What a folder held at the moment it was opened."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self._given, self._absolute, self._temporary = folder, folder.absolute(), False
         self.manifest = Manifest.read(folder)
         self.batches: list[Batch] = []
         self.damaged: list[Path] = []
-        for record in records(folder):
+        for record in records(self._absolute):
             batch = read_batch(record)
             if batch and batch.digest == self.manifest.digest and batch.is_whole(thorough=False):
                 self.batches.append(batch)
@@ -48,6 +51,28 @@ class StoredRuns:
         self.failures: list[dict[str, Any]] = [
             failed[run] for run in np.setdiff1d(list(failed), self.runs) if run < self.manifest.runs
         ]
+
+    @property
+    def folder(self) -> Path:
+        """As it was given, unless the working folder has changed since."""
+        with contextlib.suppress(FileNotFoundError):
+            if self._given.absolute() == self._absolute:
+                return self._given
+        return self._absolute
+
+    def make_temporary(self) -> None:
+        """Remove the folder when this object goes."""
+        self._temporary = True
+        weakref.finalize(self, shutil.rmtree, self._absolute, ignore_errors=True)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A temporary folder may be gone before a copy is read, so the copy takes its files along."""
+        if not self._temporary:
+            return super().__reduce_ex__(protocol)
+        files = filter(Path.is_file, self._absolute.rglob("*"))
+        return _unpacked, (
+            {path.relative_to(self._absolute).as_posix(): path.read_bytes() for path in files},
+        )
 
     @property
     def missing(self) -> int:
@@ -94,6 +119,8 @@ class StoredRuns:
 
     def _read(self, batch: Batch, table: str, schema: pa.Schema, runs: np.ndarray) -> pa.Table:
         if (content := batch.content(table)) is None:
+            if not self._absolute.is_dir():
+                raise ConfigError(f"{self._absolute} has been moved or removed since it was opened")
             raise ConfigError(f"{batch.path(table)} is damaged. {HOW_TO_MEND}")
         file = pq.ParquetFile(pa.BufferReader(content))
         present = set(file.schema_arrow.names)
@@ -102,6 +129,20 @@ class StoredRuns:
         if len(runs) < batch.summary.num_rows:
             rows = rows.filter(np.isin(rows["run"].to_numpy(), runs))
         return _conform(rows, schema)
+
+
+def temporary_folder() -> Path:
+    return Path(tempfile.mkdtemp(prefix="evosim-"))
+
+
+def _unpacked(files: dict[str, bytes]) -> StoredRuns:
+    folder = temporary_folder()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    stored = StoredRuns(folder)
+    stored.make_temporary()
+    return stored
 
 
 def _groups_with(runs: np.ndarray, file: pq.FileMetaData) -> list[int]:

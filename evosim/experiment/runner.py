@@ -148,6 +148,9 @@ class Runner:
             raise RunError("the workers were lost or their tasks were cancelled")
         if (error := future.exception()) is None:
             delivery = future.result()
+        elif self.pool.refuses_worker(error):
+            self.handed_back += runs
+            return
         elif alone:
             delivery = task.failed(f"its worker failed: {type(error).__name__}: {error}")
         else:

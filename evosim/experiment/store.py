@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError
 from evosim.experiment import batches
 from evosim.experiment.atomic import write_text
+from evosim.experiment.layout import CONFIG, FAILURES, REPORT, SUMMARY
 from evosim.experiment.locks import PRIVATE_FOLDER, FolderLocks, Shard
-from evosim.experiment.manifest import MANIFEST, DamagedManifest, Manifest, make_manifest
+from evosim.experiment.manifest import MANIFEST, DamagedManifest, Manifest, differing_keys, make_manifest
+from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
+from evosim.experiment.unregistered import own_files
 
-SUMMARY, FAILURES, CONFIG, REPORT = "summary.csv", "failures.csv", "resolved-config.yaml", "report.html"
 _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
-_WRITTEN = f"{PRIVATE_FOLDER}/written.json"
 
 
-def claim_folder(folder: Path, plan: Plan, shard: Shard, overwrite: bool) -> FolderLocks:
+def claim_folder(
+    folder: Path, plan: Plan, shard: Shard, overwrite: bool, warn: Callable[[str], None]
+) -> FolderLocks:
     """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it."""
     if folder.exists() and not folder.is_dir():
         raise ConfigError(f"{folder} is a file, not a folder for results")
@@ -37,12 +39,13 @@ def claim_folder(folder: Path, plan: Plan, shard: Shard, overwrite: bool) -> Fol
         try:
             # Again, because another job may have come first.
             _check_folder(folder, plan, overwrite)
+            own = own_files(folder)
             if overwrite:
-                _remove_own_files(folder)
+                _remove_own_files(folder, own)
             if not locks.others():
                 for path in list(batches.leftovers(folder)):
                     path.unlink(missing_ok=True)
-            _write_manifest(folder, plan)
+            _write_manifest(folder, plan, own, warn)
         except BaseException:
             locks.own.release()
             raise
@@ -65,23 +68,6 @@ def runs_to_do(folder: Path, plan: Plan, shard: Shard, say: Callable[[str], None
         else:
             wanted[runs] = False
     return np.flatnonzero(wanted)
-
-
-def note_written(folder: Path, paths: Iterable[Path]) -> None:
-    """Remember figures and exports inside the folder as evosim's, for `--overwrite` to remove."""
-    root = folder.resolve()
-    inside = {
-        path.resolve().relative_to(root).as_posix() for path in paths if path.resolve().is_relative_to(root)
-    }
-    if inside:
-        write_text(folder / _WRITTEN, json.dumps(sorted(inside | _written(folder))))
-
-
-def _written(folder: Path) -> set[str]:
-    try:
-        return set(json.loads((folder / _WRITTEN).read_bytes()))
-    except (OSError, ValueError):
-        return set()
 
 
 def _check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
@@ -110,28 +96,7 @@ def _check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
     )
 
 
-def flat_config(manifest: Manifest) -> dict[str, object]:
-    """What tells one experiment from another, by dotted key."""
-
-    def flatten(value: object, prefix: str) -> dict[str, object]:
-        if not isinstance(value, dict) or not value:
-            return {prefix[:-1]: value}
-        return {k: v for key, held in value.items() for k, v in flatten(held, f"{prefix}{key}.").items()}
-
-    config = {key: value for key, value in manifest.config.items() if key not in ("name", "replicates")}
-    sweep = config.pop("sweep", {})
-    axes = {f"axis {key}": values for key, values in sweep.get("vary", {}).items()}
-    design = {"design": manifest.design, "samples": manifest.samples, "model version": manifest.model_version}
-    return flatten(config, "") | axes | design
-
-
-def differing_keys(manifests: list[Manifest]) -> list[str]:
-    configs = [flat_config(manifest) for manifest in manifests]
-    keys = dict.fromkeys(key for config in configs for key in config)
-    return [key for key in keys if any(config.get(key) != configs[0].get(key) for config in configs)]
-
-
-def _write_manifest(folder: Path, plan: Plan) -> None:
+def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str], None]) -> None:
     manifest, copies = make_manifest(plan)
     with contextlib.suppress(ConfigError):
         earlier = Manifest.read(folder)
@@ -140,10 +105,14 @@ def _write_manifest(folder: Path, plan: Plan) -> None:
         if earlier.replicates > manifest.replicates:
             held = max(manifest.replicates, _whole_replicates(folder, plan.cells))
             manifest.replicates = manifest.config["replicates"] = held
-    for path, file in copies.items():
-        write_text(folder / path, file.text)
-    note_written(folder, [folder / path for path in copies])
-    write_text(folder / CONFIG, yaml.safe_dump(manifest.config, sort_keys=False, allow_unicode=True))
+    for name, content in {
+        CONFIG: manifest.config_text.encode(),
+        **{n: f.content for n, f in copies.items()},
+    }.items():
+        try:
+            own.write(folder / name, content)
+        except NotOurs as error:
+            warn(str(error))
     write_text(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False) + "\n")
 
 
@@ -155,15 +124,16 @@ def _whole_replicates(folder: Path, cells: int) -> int:
     return int((runs == np.arange(len(runs))).sum()) // cells
 
 
-def _remove_own_files(folder: Path) -> None:
+def _remove_own_files(folder: Path, own: OwnFiles) -> None:
     for record in batches.records(folder):
         batches.remove_batch(record)
-    root = folder.resolve()
-    listed = [folder / name for name in _written(folder) if (folder / name).resolve().is_relative_to(root)]
-    for path in (*listed, *batches.leftovers(folder), *(folder / name for name in (_WRITTEN, *_OWN_FILES))):
+    for path in (listed := own.inside()):
+        own.remove(path)
+    for path in (*batches.leftovers(folder), folder / MANIFEST):
         path.unlink(missing_ok=True)
-    folders = {*folder.glob("tables/*"), folder / "tables", folder / "runs"}
-    folders |= {parent for path in listed for parent in path.parents if folder in parent.parents}
+    root = folder.resolve()
+    folders = {*root.glob("tables/*"), root / "tables", root / "runs"}
+    folders |= {parent for path in listed for parent in path.parents if root in parent.parents}
     for path in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
             path.rmdir()

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from evosim.config.errors import ConfigError
 from evosim.config.schema import Settings
 from evosim.model_base import COLUMN_TYPES, Columns, Outcome, Request, RunError, ignore_progress
 from evosim.models import get_model
@@ -53,6 +54,10 @@ class Delivery:
     failures: list[dict[str, Any]] = field(default_factory=list)
 
 
+class WrongVersion(ConfigError):
+    """The worker is at fault, and not the runs."""
+
+
 class _Stopped(BaseException):
     pass
 
@@ -76,6 +81,11 @@ def model_version(name: str) -> int:
 
 def do_task(task: Task, watch: Watch | None = None) -> Delivery:
     started, size = time.perf_counter(), 0
+    if (version := model_version(task.model)) != task.model_version:
+        raise WrongVersion(
+            f"a worker has version {version} of {task.model}, and this machine has {task.model_version}. "
+            "Install the same evosim on both"
+        )
     delivery = Delivery()
     finished: list[tuple[Order, Outcome]] = []
     for order in task.orders:
@@ -101,8 +111,6 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
 
 def _do_run(task: Task, order: Order, watch: Watch | None) -> Outcome:
     model = get_model(task.model)
-    if model.version != task.model_version:
-        raise RunError(f"a worker has version {model.version} of {model.name}, not {task.model_version}")
     progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
     return model.simulate(order.settings, Request(task.seed, order.labels["replicate"], progress=progress))
 

@@ -20,20 +20,12 @@ from evosim.report.study import Study
 from evosim.report.style import DPI, off_screen
 from evosim.version import __version__
 
-#: Near the start of every page, so that a report can be told from a user's own file.
-PAGE_MARK = b'<meta name="generator" content="evosim'
-
 
 @dataclass(frozen=True)
 class Report:
     html: str
     #: Each figure's PNG and SVG, by file name.
     figures: dict[str, bytes]
-
-
-def figure_mark(name: str) -> str:
-    """Stands in a figure's metadata. It holds the name, so a renamed copy counts as the user's."""
-    return f"evosim report figure ({name})"
 
 
 def find_sections(model_module: str) -> Callable[[Study], Iterable[Section]]:
@@ -73,10 +65,9 @@ def _render(picture: Picture) -> dict[str, bytes]:
     # Lay it out once for both files.
     figure.get_layout_engine().execute(figure)
     figure.set_layout_engine(None)
-    mark = figure_mark(picture.name)
     return {
-        f"{picture.name}.png": figure.as_bytes("png", metadata={"Software": mark}),
-        f"{picture.name}.svg": figure.as_bytes("svg", DPI, metadata={"Creator": mark, "Date": None}),
+        f"{picture.name}.png": figure.as_bytes("png", metadata={"Software": "evosim"}),
+        f"{picture.name}.svg": figure.as_bytes("svg", DPI, metadata={"Creator": "evosim", "Date": None}),
     }
 
 

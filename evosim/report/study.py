@@ -17,6 +17,7 @@ from evosim.analysis.contrasts import matching
 from evosim.analysis.persistence import with_collapsed
 from evosim.analysis.sensitivity import sobol_indices
 from evosim.config.errors import ConfigError, unknown
+from evosim.config.nodes import is_map
 from evosim.report.colours import DASHES, MARKERS, colour_at, dash_at, ramp
 from evosim.report.stored_settings import at_point, setting_at
 from evosim.report.words import case_label
@@ -31,11 +32,12 @@ _POINTS_SHOWN = 6
 class Source(Protocol):
     """What a report reads of `Results`."""
 
-    folder: Path
     manifest: Any
 
     @property
-    def summary(self) -> pd.DataFrame: ...
+    def folder(self) -> Path: ...
+    @property
+    def every_run(self) -> pd.DataFrame: ...
     @property
     def gaps(self) -> str | None: ...
     @property
@@ -93,9 +95,10 @@ class Study:
         self.homes: dict[str, tuple[Source, str]] = {}
         self._first_runs, summaries = [0], []
         first_replicates: dict[int, int] = {}
-        stride = max(1, *(int(np.max(s.summary["replicate"].to_numpy(), initial=0)) + 1 for s in sources))
-        for folder, source in zip(folders, sources, strict=True):
-            own, rows = source.manifest.scenarios, source.summary
+        frames = [source.every_run for source in sources]
+        stride = max(1, *(int(np.max(rows["replicate"].to_numpy(), initial=0)) + 1 for rows in frames))
+        for folder, source, rows in zip(folders, sources, frames, strict=True):
+            own = source.manifest.scenarios
             names = {
                 s: s if len(sources) == 1 else folder if len(own) == 1 else f"{folder}: {s}" for s in own
             }
@@ -255,7 +258,7 @@ class Study:
         return self._checked(asked, "baseline")
 
     def _checked(self, asked: str | Mapping[str, Any], role: str) -> dict[str, Any]:
-        values = dict(asked) if isinstance(asked, Mapping) else {"scenario": str(asked)}
+        values = dict(asked) if is_map(asked) else {"scenario": str(asked)}
         for key in values.keys() - {"scenario", *self.axes, *(["point"] if role == "only" else [])}:
             raise ConfigError(f"{role}: {unknown('swept key', key, self.axes)}")
         if values.get("scenario", self.scenarios[0]) not in self.scenarios:

@@ -83,10 +83,17 @@ def _fonts() -> list[str]:
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    with matplotlib.rc_context(_SETTINGS | {"font.family": _fonts()}), warnings.catch_warnings():
-        # The SVG keeps such a letter, for a viewer that has a font for it.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        yield
+    settings: dict[Any, Any] = _SETTINGS | {"font.family": _fonts()}
+    # Not `rc_context`: it would also undo what a notebook sets up when it meets its first figure.
+    usual = {key: matplotlib.rcParams[key] for key in settings}
+    matplotlib.rcParams.update(settings)
+    try:
+        with warnings.catch_warnings():
+            # The SVG keeps such a letter, for a viewer that has a font for it.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+            yield
+    finally:
+        matplotlib.rcParams.update(usual)
 
 
 @contextmanager

@@ -84,7 +84,8 @@ def test_a_selection_of_what_is_not_there_is_an_error_and_not_an_empty_table(res
         ("predation.encounters", [0, 5], [0, 5]),
         ("climate.seed", [None, 5], [None, 5]),
         ("climate.seed", [None, 2**100], [None, str(2**100)]),
-        ("record.species", [False, True], ["false", "true"]),
+        ("record.species", [False, True], [False, True]),
+        ("record.species", [None, True], [None, True]),
     ],
 )
 def test_an_axis_of_any_kind_is_stored_selected_and_replayed(key, values, stored):

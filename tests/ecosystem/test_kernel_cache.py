@@ -21,6 +21,8 @@ print(round(chance, 6), "compiled" if look_up.stats.cache_misses else "reused")
 
 def python(code, folder, **variables):
     environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
+    # A copy of the package starts with an empty cache.
+    environment |= {"XDG_CACHE_HOME": str(folder / "cache")} if (folder / "evosim").exists() else {}
     process = subprocess.run(
         [sys.executable, "-c", code], cwd=folder, env=environment | variables, capture_output=True, text=True
     )
@@ -43,12 +45,33 @@ def test_an_edit_to_a_rule_in_another_file_is_compiled(kernel, tmp_path):
     assert python(ASK, tmp_path) == "1.0 compiled"
 
 
+def test_a_damaged_cache_is_compiled_again_and_mended(kernel, tmp_path):
+    python(ASK, tmp_path)
+    (file,) = tmp_path.rglob("*.nbc")
+    assert len(str(file.relative_to(tmp_path))) < 60
+    for damage in (b"", file.read_bytes()[:-2000] + bytes(2000)):
+        file.write_bytes(damage)
+        assert python(ASK, tmp_path) == "0.0016 compiled"
+    assert python(ASK, tmp_path) == "0.0016 reused"
+
+
+def test_another_processor_has_files_of_its_own(kernel, tmp_path):
+    other = "from llvmlite import binding; binding.get_host_cpu_name = lambda: 'generic'" + ASK
+    assert [python(code, tmp_path) for code in (ASK, other, ASK)] == [
+        f"0.0016 {how}" for how in ("compiled", "compiled", "reused")
+    ]
+
+
 def test_the_kernel_runs_without_a_writable_folder(kernel, tmp_path):
     # Files where the folders would go, because permissions don't stop root.
     (kernel / "__pycache__").touch()
     (tmp_path / "file").touch()
     for _ in range(2):
-        assert python(ASK, tmp_path, XDG_CACHE_HOME=str(tmp_path / "file")) == "0.0016 compiled"
+        said = python(
+            "import sys; sys.stderr = sys.stdout" + ASK, tmp_path, XDG_CACHE_HOME=str(tmp_path / "file")
+        )
+        assert said.endswith("0.0016 compiled")
+        assert f"the compiled kernel can't be cached in {tmp_path / 'file'}" in said
 
 
 def test_a_warm_cache_compiles_nothing_whatever_the_settings(tmp_path):

@@ -1,9 +1,14 @@
 """A run depends on its settings, seed and replicate, and on nothing else."""
 
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
+from numpy._core._multiarray_umath import __cpu_dispatch__
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 import evosim
@@ -132,3 +137,21 @@ def test_another_climate_has_the_same_waves_and_hole_draws():
     mild, wild = (evosim.simulate(config, {"climate.amplitude": m}).rounds[1:] for m in (0.3, 0.9))
     assert np.allclose(wild["climate"], 3 * mild["climate"], rtol=0, atol=1e-12)
     assert np.allclose(*(rounds["food_supply"] / (1 - rounds["climate"].abs()) for rounds in (mild, wild)))
+
+
+def test_without_avx_512_only_the_last_digits_of_real_numbers_differ(tmp_path):
+    """On a processor that lacks it anyway, both runs are the same."""
+    config = {"rounds": 200, "scale": 0.1, "climate.decay": 1.05, "replicates": 2}
+    code = f"import evosim; evosim.run_experiment({config}, out='out', quiet=True)"
+    off = " ".join(name for name in __cpu_dispatch__ if "512" in name or name == "X86_V4")
+    subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=tmp_path,
+        env=os.environ | {"NPY_DISABLE_CPU_FEATURES": off},
+        check=True,
+    )
+    results = evosim.load_results(tmp_path / "out")
+    run = results.replay(1)
+    for name in results.tables:
+        stored = results.table(name, runs=1)[run.table(name).columns]
+        pd.testing.assert_frame_equal(stored, run.table(name), rtol=1e-12, atol=1e-12)

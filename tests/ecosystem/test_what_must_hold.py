@@ -116,9 +116,12 @@ def test_what_is_undefined_is_missing():
 
 def test_a_run_that_outgrows_the_limit_stops_with_the_reason():
     crowd = {"name": "locust", "diet": "herbivore", "body_size": 1, "round": 3, "count": 10**7}
-    config = {"rounds": 5, "introductions": [crowd] * 2, "record.species": False}
+    config = {"rounds": 5, "introductions": [crowd, crowd | {"count": 10**7 - 500}], "record.species": False}
     with pytest.raises(evosim.RunError, match=r"round 3 would hold 20,00.,... living species"):
         evosim.simulate(config)
+    # With the round's 500 arrivals, one more is sure to be too many.
+    with pytest.raises(evosim.ConfigError, match="introductions: round 3 would hold 20,000,001 species"):
+        evosim.simulate(config, {"introductions.1.count": 10**7 - 499})
 
 
 def test_tables_too_large_for_memory_are_refused_with_the_remedy():

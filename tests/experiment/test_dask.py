@@ -43,8 +43,10 @@ def cluster(tmp_path_factory, unbroken):
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             return stack.enter_context(started("-m", "dask", *arguments, *LOOPBACK, cwd=home, **quiet))
 
-        def add_worker():
-            return start("worker", address, "--no-nanny", "--nthreads=1", f"--local-directory={home}")
+        def add_worker(*options):
+            return start(
+                "worker", address, *options, "--no-nanny", "--nthreads=1", f"--local-directory={home}"
+            )
 
         scheduler, card = start("scheduler", "--port=0", "--scheduler-file=card"), home / "card"
         wait_until(lambda: card.exists() and card.read_text().endswith("}"), scheduler)
@@ -96,6 +98,42 @@ def test_a_job_waits_for_its_first_worker_and_stops_cleanly_if_the_scheduler_die
     with pytest.warns(evosim.EvosimWarning, match="unfinished"):
         assert len(evosim.load_results("out").summary) >= saboteur.killed_at
     assert_same_results(run_small("out", replicates=10), unbroken)
+
+
+OUTDATED = "--preload=from evosim.ecosystem.model import Ecosystem; Ecosystem.version = 0"
+
+
+class Stagehand(Silent):
+    """Does something when the job says the words that it waits for."""
+
+    def __init__(self, cues):
+        self.cues, self.said = cues, ""
+
+    def say(self, message):
+        self.said += message
+        for words in [words for words in self.cues if words in message]:
+            self.cues.pop(words)()
+
+
+def test_a_late_worker_of_another_version_is_refused_and_fails_no_run(cluster):
+    with pytest.raises(ConfigError, match="has version 0 of ecosystem"):
+        run_with(Stagehand({"no workers yet": lambda: cluster.add_worker(OUTDATED)}), cluster.address)
+    with pytest.warns(evosim.EvosimWarning, match=r"40 missing\."):
+        evosim.load_results("out")
+
+
+def test_losing_every_worker_is_announced_and_the_fit_ones_that_join_finish(cluster, unbroken):
+    def send_two():
+        cluster.add_worker(OUTDATED), cluster.add_worker()
+        client.wait_for_workers(2, timeout=PATIENCE)
+
+    saboteur, stagehand = Saboteur(cluster.add_worker()), Stagehand({"lost all its workers": send_two})
+    saboteur.say = stagehand.say
+    with Client(cluster.address, timeout=PATIENCE, set_as_default=False) as client:
+        client.wait_for_workers(1, timeout=PATIENCE)
+        run_with(saboteur, cluster.address)
+    assert "Refused, while the others go on: the Dask worker" in stagehand.said
+    assert_same_results(evosim.load_results("out"), unbroken)
 
 
 def test_an_address_with_no_scheduler_is_refused_before_anything_is_written(monkeypatch):

@@ -176,7 +176,7 @@ def test_a_damaged_file_costs_only_its_batch(two_shards, place, damage, runs_mad
 
 def test_a_changed_byte_is_never_read_as_data_and_is_mended(two_shards):
     flip_a_byte(OUT / "tables/traits" / two_shards)
-    with pytest.raises(ConfigError, match=r"is damaged\. .* again to mend it"):
+    with pytest.raises(ConfigError, match=r"is damaged\. .* again, without --overwrite, to mend it"):
         evosim.load_results(OUT).table("traits")
     assert_same_results(run_small(OUT), run_small("unbroken"))
 

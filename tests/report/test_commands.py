@@ -54,9 +54,7 @@ def test_an_unfinished_folder_says_what_is_missing():
 def test_a_users_files_are_never_replaced_and_overwrite_removes_only_the_reports():
     results = experiment(BARE, "out")
     Path("notes.html").write_text("mine")
-    assert "not a report that evosim wrote" in evosim_command(
-        "report", "out", "--out", "notes.html", status=2
-    )
+    assert "was not written by evosim" in evosim_command("report", "out", "--out", "notes.html", status=2)
     page = results.report()
     first = page.read_bytes()
     Path("out/figures/causes.svg").write_text("redrawn by me")

@@ -1,19 +1,15 @@
-"""The ways that kernel code is compiled, and a cache that can't go stale."""
+"""The ways that kernel code is compiled."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 
-F = TypeVar("F", bound=Callable[..., Any])
+from evosim.ecosystem.kernel.cache import MachineCode
 
-_SOURCES = Path(__file__).parent
+F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime, passing an array costs no atomic reference count.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -36,38 +32,11 @@ def inlined(function: F) -> F:
 
 def entry(function: F) -> F:
     """A function that Python calls: free of the GIL, and cached with all that it calls."""
-    folder = cache_folder()
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
-    try:
-        return cast(F, numba.njit(function, nogil=True, cache=folder is not None, **_OPTIONS))
-    finally:
-        numba.config.CACHE_DIR = usual
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    compiled._cache = MachineCode(function.__name__)
+    return cast(F, compiled)
 
 
 def is_cold(function: Any) -> bool:
     """Whether calling this entry would compile it."""
-    if numba.config.DISABLE_JIT or function.signatures:
-        return False
-    folder = cache_folder()
-    return folder is None or not any(folder.rglob(f"*.{function.__name__}-*.nbc"))
-
-
-def cache_folder() -> Path | None:
-    """A writable folder named after all that decides the machine code, or None if there is none.
-
-    numba's own check looks at one file only, so an edited rule in another would run stale.
-    """
-    switches = (numba.__version__, numba.config.BOUNDSCHECK, numba.config.OPT, numba.config.LOOP_VECTORIZE)
-    digest = hashlib.sha256(repr(switches).encode())
-    for source in sorted(_SOURCES.glob("*.py")):
-        digest.update(source.name.encode() + source.read_bytes())
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - never raises
-    for root in filter(None, (numba.config.CACHE_DIR, _SOURCES / "__pycache__", user_cache)):
-        folder = Path(root) / f"evosim-{digest.hexdigest()[:16]}"
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        return folder
-    return None
+    return not (numba.config.DISABLE_JIT or function.signatures or function._cache.is_filled())

@@ -55,7 +55,7 @@ def made_up(scenarios, count, players=("a", "b"), cards=lambda game, seat, bot: 
     }
     manifest = SimpleNamespace(name="made up", model="made_up", tables=stored, **design)
     return Study(
-        [SimpleNamespace(folder=Path(), manifest=manifest, summary=pd.DataFrame(summary), pieces=pieces)]
+        [SimpleNamespace(folder=Path(), manifest=manifest, every_run=pd.DataFrame(summary), pieces=pieces)]
     )
 
 

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 _OWN_GROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-#: Python with its libraries, and the same while it draws a report.
-_PROCESS_BYTES, REPORT_BYTES = 300e6, 700e6
+#: Python with its libraries.
+PROCESS_BYTES = 300e6
 
 
 @cache
@@ -40,7 +40,7 @@ def _limit_files() -> Iterator[Path]:
 
 def spare_bytes() -> float:
     """What the runs may take, together."""
-    return max(0.25 * memory_bytes(), min(0.75 * memory_bytes(), memory_bytes() - _PROCESS_BYTES))
+    return max(0.25 * memory_bytes(), min(0.75 * memory_bytes(), memory_bytes() - PROCESS_BYTES))
 
 
 def runs_at_once(bytes_each: float, most: int) -> int:

@@ -62,10 +62,11 @@ def _warn(message: str) -> None:
 
 
 def _check_room_for_report(plan: Plan) -> None:
-    """The report reads whole runs, so it takes about one run's memory beside its own."""
-    from evosim.machine import REPORT_BYTES, memory_bytes, show_bytes
+    """The report reads up to 400 MB of tables at a time, but always whole runs."""
+    from evosim.machine import PROCESS_BYTES, memory_bytes, show_bytes
 
-    if (needed := REPORT_BYTES + plan.cost.memory_bytes) > memory_bytes():
+    needed = PROCESS_BYTES + min(400e6, 3 * plan.cost.stored_bytes) + 1.2 * plan.cost.memory_bytes
+    if needed > memory_bytes():
         raise ConfigError(
             f"it may need {show_bytes(needed)} of memory, and this job has {show_bytes(memory_bytes())}. "
             "Run `evosim report` on the folder, with more if you can"

@@ -29,13 +29,13 @@ class _Merit(NamedTuple):
     names_in_a_table: int
     heads_a_table: bool
     names: int
-    #: A header may be repeated further down.
-    before_the_numbers: bool
-    #: A title or a comment may name the columns too, but the header comes after it.
-    last_to_name_them: bool
-    uncommented: bool
-    same_separator: bool
-    rows_that_fit: int
+    #: Below 0 for a header that is repeated further down.
+    before_the_rows: int
+    #: Spaces part the words of any title too.
+    punctuated: bool
+    #: A title may name the columns, but the header comes after it.
+    lateness: int
+    rows_as_wide: int
 
 
 def find_header(lines: Sequence[str], expected: Collection[str], line: int | None = None) -> Layout | None:
@@ -44,40 +44,36 @@ def find_header(lines: Sequence[str], expected: Collection[str], line: int | Non
     opening = "\n".join(lines[: SEARCHED_LINES + (line or 0)])
     bodies = {mark: [row for row in split(opening, mark) if not row.is_comment] for mark in SEPARATORS}
     texts = [COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text) for text in opening.split("\n")]
+
+    def rows_below(separator: str, number: int) -> list[Row]:
+        start = bisect_right(bodies[separator], number, key=lambda row: row.line)
+        return bodies[separator][start : start + _ROWS_COMPARED]
+
     for number in [line] if line else range(1, len(texts) + 1):
         for own, names in _readings(texts[number - 1], number):
             named = wanted & set(map(fold, names.cells))
-            if not (line or named) and names.is_numbers:
+            separator, below = own, rows_below(own, number)
+            # Names may be parted by commas, say, above rows that are parted by spaces.
+            if names.width > 1 and below and all(row.width == 1 for row in below):
+                separator, below = SPACES, rows_below(SPACES, number)
+            if not line and _is_data(names, below, named):
                 continue
-            for separator in dict.fromkeys([own, *SEPARATORS] if names.width > 1 else [own]):
-                start = bisect_right(bodies[separator], number, key=lambda row: row.line)
-                above, below = bodies[separator][:start][-2:-1], bodies[separator][start:][:_ROWS_COMPARED]
-                if not line and _is_data(names, below, named):
-                    continue
-                header = _with_unnamed_first(names, texts, below) if separator == SPACES else names
-                fitting = sum(_fits(header, row, separator == own) for row in below)
-                fits = 2 * fitting > len(below)
-                between = texts[number : below[0].line] if below and named else []
+            header = _with_unnamed_first(names, texts, below) if separator == SPACES else names
+            fits = _heads(header, below, numbers_only=separator != own)
+            # A comment that isn't as wide as the rows is only a comment.
+            if line or texts[number - 1] == lines[number - 1] or (fits and (named or header.width > 1)):
+                above = (row for row in bodies[separator] if row.line < number) if named else ()
                 merit = _Merit(
-                    len(named) * (fits or (len(named) > 1 and separator == own)),
-                    fits and header.width > 1,
+                    len(named) * (fits or (len(named) > 1 and own != SPACES)),
+                    fits and (header.width > 1 or bool(named)),
                     len(named),
-                    not any(row.is_numbers and _fits(header, row, False) for row in above),
-                    not any(_names_as_well(header, named, own, text) for text in between),
-                    texts[number - 1] == lines[number - 1],
-                    separator == own,
-                    fitting,
+                    -sum(_is_row_of(header, row, separator) for row in above),
+                    own != SPACES and header.width > 1,
+                    number if named else -number,
+                    sum(len(row.cells) == len(header.cells) for row in below),
                 )
-                # A comment that isn't as wide as the rows is only a comment.
-                if line or merit.uncommented or (fits and (named or header.width > 1)):
-                    found.append((merit, Layout(header, separator)))
+                found.append((merit, Layout(header, separator)))
     return max(found, key=lambda entry: entry[0])[1] if found else None
-
-
-def _names_as_well(header: Row, named: set[str], separator: str, text: str) -> bool:
-    return any(
-        row.width == header.width and named <= set(map(fold, row.cells)) for row in split(text, separator)
-    )
 
 
 def find_numbers(lines: Sequence[str]) -> Layout | None:
@@ -105,26 +101,39 @@ def _readings(text: str, line: int) -> Iterator[tuple[str, Row]]:
 
 
 def _is_data(row: Row, below: Sequence[Row], named: set[str]) -> bool:
-    """Months may be numbered, as in `Year,1,2`, but then some word stands above a number."""
-    if named and not all(map(is_figures, named)):
+    """Months may be numbered, as in `Year,1,2`, but then some word stands above a number, or the reverse."""
+    if not named:
+        return row.is_numbers
+    if not all(map(is_figures, named)):
         return False
-    words = [
-        not is_figures(cell) and not is_missing(cell) and not re.search(r"\d{4}", cell) for cell in row.cells
-    ]
-    above_a_number = any(
-        w and is_figures(c) for under in below[:1] for w, c in zip(words, under.cells, strict=False)
+    pairs = [pair for under in below[:1] for pair in zip(row.cells, under.cells, strict=False)]
+    alike = all(
+        is_figures(cell) == is_figures(under) or is_missing(cell) or is_missing(under)
+        for cell, under in pairs
     )
-    return (row.is_numbers or bool(named)) and not above_a_number
+    return alike or all(is_figures(cell) or is_missing(cell) for cell in row.cells)
 
 
-def _fits(header: Row, row: Row, same_separator: bool) -> bool:
-    if same_separator and len(row.cells) == len(header.cells):
-        return True
-    # A remark may follow a row of numbers.
-    own = Row(row.line, row.cells[: header.width])
-    return (
-        row.width >= header.width and own.is_numbers and not any(map(is_figures, row.cells[header.width :]))
+def _heads(header: Row, rows: Sequence[Row], numbers_only: bool) -> bool:
+    """Whether most rows are as wide as it. Some of them may end in a remark."""
+    exact = sum(
+        (row.width == header.width or len(row.cells) == len(header.cells))
+        and (row.is_numbers or not numbers_only)
+        for row in rows
     )
+    remarked = sum(
+        row.width > header.width
+        and all(map(is_figures, row.cells[: header.width]))
+        and not is_figures(row.cells[header.width])
+        for row in rows
+    )
+    return exact > 0 and 2 * (exact + remarked) > len(rows)
+
+
+def _is_row_of(header: Row, row: Row, separator: str) -> bool:
+    """Whether it has the look of a row of this table, and not of a title."""
+    fits = len(row.cells) == len(header.cells) and row.cells != header.cells
+    return fits and ((separator != SPACES and header.width > 1) or any(map(is_figures, row.cells)))
 
 
 def _with_unnamed_first(names: Row, lines: Sequence[str], below: Sequence[Row]) -> Row:

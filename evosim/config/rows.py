@@ -14,7 +14,7 @@ SPACES = " "
 SEPARATORS = (",", ";", "\t", "|", SPACES)
 COMMENT_MARK = re.compile(r"^[ \t]*(#+|//+|%+)", re.MULTILINE)
 _MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|nan|null|none|missing", re.IGNORECASE)
-_FIGURES = re.compile(r"[(+−-]?[.,]?\d[\d.,:/TZeE+'’ \xa0\u202f-]*[)*#]?|\d+-[A-Za-z]{3}-\d+")
+_FIGURES = re.compile(r"[(+−-]?[.,]?\d[\d.,:/TZeE+'’ \xa0\u202f-]*[)*#]?|(\d+[- ])?[A-Z][a-z]{2}[- ]\d{2,4}")
 
 
 @dataclass(frozen=True)

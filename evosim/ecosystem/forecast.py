@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 
 from evosim.ecosystem.settings import EcosystemSettings
@@ -28,8 +29,18 @@ def most_seats(settings: EcosystemSettings) -> float:
     if settings.energy == "conserved":
         return typical_seats(settings)
     lasting = 1 if settings.has_descent or settings.species.traits > 4 else 0.5
-    founders = settings.initial_species
-    return max(typical_seats(settings), lasting * (founders + (settings.species_ever - founders) / 2))
+    founders, piling = settings.initial_species, min(1, _rounds_between_purges(settings) / settings.rounds)
+    return max(
+        typical_seats(settings), lasting * (founders + piling * (settings.species_ever - founders) / 2)
+    )
+
+
+def _rounds_between_purges(settings: EcosystemSettings) -> float:
+    """A harsh cycle clears the pile, unless descent breeds species that bear it."""
+    climate, weights = settings.climate, settings.climate.decay_weights
+    spread = climate.amplitude * math.sqrt((weights**2).sum() / 2) / weights.sum()
+    harsh = settings.exposure.severity * (spread if climate.sd is None else climate.sd) > 1.4
+    return 3 * climate.period if harsh and not (settings.has_descent or settings.changes) else math.inf
 
 
 def forecast_cost(settings: EcosystemSettings) -> Cost:

@@ -32,8 +32,7 @@ def test_edits_to_the_summary_change_no_selection_and_added_columns_are_measures
     assert results.compare("twice")["difference"].tolist() == pytest.approx(
         2 * results.compare("mean_species")["difference"]
     )
-    results.summary.drop(index=[0, 1, 2], inplace=True)
-    results.summary.sort_values("mean_species", inplace=True)
+    results.summary = results.summary.drop(index=[0, 1, 2]).sort_values("mean_species")
     results.summary["scenario"] = "renamed"
     pd.testing.assert_frame_equal(results.table("rounds", scenarios="mild"), rounds)
     pd.testing.assert_frame_equal(results.aggregate("mean_species"), means)

@@ -221,6 +221,8 @@ TOLD = {
     ),
     "numbered months": ("Year,1,2\n1990,3,4\n1991,5,6\n", "column: [1, 2]", [3, 4, 5, 6]),
     "no header and decimal commas": ("1990;0,5\n1991;1,5\n", "header: null, column: 2", [0.5, 1.5]),
+    "one column of decimal commas": ("T\n4,25\n3\n2\n0,5\n", "column: T", [4.25, 3, 2, 0.5]),
+    "a title with as many words": ("T by Year\n# Year T n\n1990 1 5\n1991 2 5\n", "column: T", [1, 2]),
     "a chosen header": ("a,b\nb,a\n1,2\n3,4\n", "header: 2, column: b", [1, 3]),
     "a repeated header after a comment": ("a,b\n# so\n1,2\na,b\n3,4\n", "column: b", [2, 4]),
     "ages": ("AgeBP,T\n0,1\n50,2\n100,3\n", "column: T, ages: true", [3, 2, 1]),
@@ -271,7 +273,7 @@ DAYS = "YEAR,DOY,T\n2020,3,1\n2020,4,2\n2021,1,3\n2021,2,4\n"
         (CLEAN, "column: Year, sheet: 1", "is not a workbook"),
         (CLEAN, "column: Year, step: 1", "needs `time`"),
         (CLEAN, "column: Temp °C, time: Year, step: 5", "a `step` of 5 gives 1 value"),
-        (CLEAN, "column: Year, values: [1, 2]", "`values` takes the file's place"),
+        (CLEAN, "values: [1, 2]", "`values` takes the file's place"),
         (CLEAN, "time: Year", "climate.series.column: is missing"),
     ],
 )

@@ -157,7 +157,7 @@ def test_the_digest_covers_all_that_changes_the_runs(monkeypatch):
     for content in ("t\n1\n2\n", "t\n1\n3\n"):
         Path("t.csv").write_text(content)
         digests.append(plan_of("climate.series: {file: t.csv, column: t}").digest)
-    monkeypatch.setattr(plan_of("").model, "version", 999)
+    monkeypatch.setattr(type(plan_of("").model), "version", 999)
     digests.append(plan_of("").digest)
     assert len(set(digests)) == len(digests)
 

@@ -32,7 +32,7 @@ notebook: $(VENV)/.extra-notebook  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 docs: $(VENV)/.core  ## Regenerate the settings reference and the default preset from the schema
-	$(BIN)/python -m evosim.cli.reference
+	$(BIN)/python -m docgen
 
 clean:
 	rm -rf $(VENV) dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

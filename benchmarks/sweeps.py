@@ -53,7 +53,7 @@ def simulate_only(runs: int) -> None:
     """The runs and tables of a default experiment, made one after another and thrown away."""
     plan = Plan(define(None))
     for replicate in range(runs):
-        plan.model.simulate(plan.cell(0)[0], Request(0, replicate))
+        plan.model.simulate(plan.case(0)[0], Request(0, replicate))
 
 
 def store(runs: int, workers: int, tables: str = "all") -> None:

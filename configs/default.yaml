@@ -3,7 +3,8 @@
 
 # Names the results folder; the file's name if unset (text of up to 200 characters)
 name: none
-# The ecosystem, or a game (ecosystem, tabletop, civilisations, microbes or arena)
+# The ecosystem, a game, or a model from another package (ecosystem, tabletop, civilisations,
+# microbes, arena or an installed model)
 model: ecosystem
 # With the replicate's number, decides every random draw (a whole number from 0 to 2^128 − 1)
 seed: 0

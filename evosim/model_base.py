@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import pyarrow as pa
 
+from evosim.config.errors import ConfigError
 from evosim.config.schema import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -45,6 +46,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a run gives: one row of values, and its tables as Arrow record batches."""
+
     summary: dict[str, Any]
     #: Text columns may be dictionary-encoded.
     tables: dict[str, pa.RecordBatch] = field(default_factory=dict)
@@ -67,12 +70,20 @@ class RunError(RuntimeError):
 
 
 class Model(ABC, Generic[S]):
+    """Subclass this: give `name`, `version` and `settings`, and write `columns` and `simulate`."""
+
     name: str
     #: Goes up whenever the same settings, seed and replicate would give other results.
     version: int
     settings: type[S]
     #: The summary columns that the commands print.
-    headline: tuple[str, ...]
+    headline: tuple[str, ...] = ()
+    #: Measures that are 0 or 1 in each run, and so get a binomial interval.
+    proportions: tuple[str, ...] = ()
+    #: Tables that a `Run` makes when it is asked for one, by running again with `Request.only`.
+    on_request: tuple[str, ...] = ()
+    #: What it takes to get each table that only some settings keep.
+    table_hints: ClassVar[Mapping[str, str]] = {}
     #: Whether threads can run it in parallel; other models get processes.
     releases_gil = False
     #: Columns that only some settings have, and that are 0, not missing, in an experiment's other runs.
@@ -86,10 +97,12 @@ class Model(ABC, Generic[S]):
         """
 
     @abstractmethod
-    def simulate(self, settings: S, request: Request) -> Outcome: ...
+    def simulate(self, settings: S, request: Request) -> Outcome:
+        """One run, with the summary and the tables that `columns` declares."""
 
-    @abstractmethod
-    def cost(self, settings: S) -> Cost: ...
+    def cost(self, settings: S) -> Cost:
+        """A rough forecast, for `evosim check` and for the number of workers."""
+        return Cost(seconds=0.01, stored_bytes=1000)
 
     def detailed_columns(self, settings: S) -> Mapping[str, Columns]:
         """The same as `columns` for a run that is looked at, which may have more tables."""
@@ -105,6 +118,26 @@ class Model(ABC, Generic[S]):
     def size_problem(self, settings: S, detailed: bool) -> str | None:
         """Why a run can't fit on this machine, if it can't."""
         return None
+
+    def with_derived(self, summary: Any) -> Any:
+        """A stored summary, as a DataFrame, with the measures that follow from its columns."""
+        return summary
+
+    def sections(self, study: Any) -> Iterable[Any] | None:
+        """Its own `Section`s of the report, the findings first. None gives those of the summary."""
+        return None
+
+    def warnings(self, study: Any) -> Iterable[str]:
+        """Why these results may mislead. The commands print them, so they shouldn't load matplotlib."""
+        return ()
+
+    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
+        """The figure of `Run.plot` and `Results.plot`."""
+        raise ConfigError(f"{self.name} has no main figure, as there is for the ecosystem; see its report")
+
+    def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
+        """The columns of `Run.follow`."""
+        raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.name}")
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:

@@ -1,6 +1,7 @@
-"""Imports only point down, wherever in a module they stand."""
+"""Imports only point down, wherever in a module they stand, and never in a circle."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -8,25 +9,17 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
-GROUND = {"config", "machine", "version"}
+GROUND = {"config", "lazy", "machine", "version"}
 #: What each part of the package may import, beside itself.
-ALLOWED = {
-    "version": set(),
-    "machine": set(),
-    "config": set(),
-    "model_base": GROUND,
-    "models": {"model_base"},
-    "ecosystem": GROUND | {"model_base"},
-    "games": GROUND | {"model_base", "models"},
-    "experiment": GROUND | {"model_base", "models"},
-    "analysis": {"config"},
-    "report": GROUND | {"analysis", "models", "ecosystem", "games"},
-}
-ALLOWED["plots"] = {"report"}
-ALLOWED["api"] = set(ALLOWED)
-ALLOWED["cli"] = set(ALLOWED)
-ALLOWED["__init__"] = set(ALLOWED) - {"cli"}
-ALLOWED["__main__"] = {"cli"}
+ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
+for layer in ("models", "analysis", "experiment", "report", "api"):
+    ALLOWED[layer] = set(ALLOWED)
+SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
+ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)
+ALLOWED |= dict.fromkeys(["plots", "cli"], SHARED | MODELS)
+ALLOWED |= {"__init__": set(ALLOWED) - {"cli"}, "__main__": {"cli"}}
+#: Only an old name for a module of the games.
+ALIASES = {"evosim.report.games"}
 
 
 def imports(folder):
@@ -41,20 +34,36 @@ def imports(folder):
                 yield from ((parts, [*source.split("."), alias.name]) for alias in node.names)
 
 
-def test_each_part_imports_only_those_below_it():
-    own = [(module, [*name, "__init__"]) for module, name in imports("evosim") if name[0] == "evosim"]
-    assert len(own) > 100
+OWN = [(module, name) for module, name in imports("evosim") if name[0] == "evosim"]
+
+
+def test_each_part_imports_only_those_below_it_and_no_shared_one_a_model():
+    assert len(OWN) > 100
+    assert not any(ALLOWED[part] & MODELS for part in SHARED)
     upward = {
         f"{'.'.join(module)} imports {name[1]}"
-        for module, name in own
-        if name[1] not in {module[1], *ALLOWED[module[1]]}
+        for module, name in OWN
+        if name[1] not in {module[1], *ALLOWED[module[1]]} and ".".join(module) not in ALIASES
     }
     assert not upward
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {".".join(p.relative_to(ROOT).with_suffix("").parts) for p in (ROOT / "evosim").rglob("*.py")}
+    graph = {}
+    for module, name in OWN:
+        whole, holder = ".".join(name), ".".join(name[:-1])
+        found = next(
+            one for one in (whole, f"{whole}.__init__", holder, f"{holder}.__init__") if one in modules
+        )
+        graph.setdefault(".".join(module), set()).add(found)
+    assert len(list(TopologicalSorter(graph).static_order())) > 200
+
+
 @pytest.mark.parametrize("part", ["config", "experiment", "ecosystem", "games", "analysis"])
-def test_nothing_below_the_report_draws(part):
-    assert not [module for module, name in imports(f"evosim/{part}") if name[0] in ("matplotlib", "jinja2")]
+def test_only_reports_draw(part):
+    drawing = [module for module, name in imports(f"evosim/{part}") if name[0] in ("matplotlib", "jinja2")]
+    assert [module for module in drawing if "report" not in module] == []
 
 
 def test_the_kernel_imports_nothing_else_of_the_package():

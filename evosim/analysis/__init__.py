@@ -5,23 +5,24 @@ across all scenarios and sweep points, so only replicates are independent. Inter
 counts replicates.
 """
 
-from evosim.analysis.contrasts import compare
-from evosim.analysis.events import event_response
-from evosim.analysis.intervals import aggregate, proportion, replicates_needed
-from evosim.analysis.persistence import chance_of_lasting, collapse_risk, drift
-from evosim.analysis.sensitivity import sobol_indices
-from evosim.analysis.survival import kaplan_meier, trait_effects
+from evosim.lazy import loader
 
-__all__ = [
-    "aggregate",
-    "chance_of_lasting",
-    "collapse_risk",
-    "compare",
-    "drift",
-    "event_response",
-    "kaplan_meier",
-    "proportion",
-    "replicates_needed",
-    "sobol_indices",
-    "trait_effects",
-]
+_HOMES = {
+    "aggregate": "analysis.intervals",
+    "chance_of_lasting": "ecosystem.analysis.persistence",
+    "collapse_risk": "ecosystem.analysis.persistence",
+    "compare": "analysis.contrasts",
+    "drift": "ecosystem.analysis.persistence",
+    "event_response": "ecosystem.analysis.events",
+    "kaplan_meier": "ecosystem.analysis.survival",
+    "proportion": "analysis.intervals",
+    "replicates_needed": "analysis.intervals",
+    "sobol_indices": "analysis.sensitivity",
+    "trait_effects": "ecosystem.analysis.survival",
+}
+__all__ = sorted(_HOMES)
+__getattr__ = loader(__name__, _HOMES)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -9,7 +9,7 @@ from html import escape
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.wording import counted
-from evosim.report.ecosystem.cautions import cautions
+from evosim.models import find_model
 from evosim.report.estimates import row_keys, runs_in_order
 from evosim.report.study import Study
 from evosim.report.words import number
@@ -25,11 +25,12 @@ class Overview:
     warnings: list[str]
 
 
-def overview(study: Study, columns: Sequence[str]) -> Overview:
-    """The means of these summary columns."""
+def overview(study: Study) -> Overview:
+    """The means of the model's headline measures, and its warnings."""
     if study.summary.empty:
         return Overview([], "No run has finished.", [])
-    keys = row_keys(study)
+    model, keys = find_model(study.model), row_keys(study)
+    columns = model.headline if model else ()
     runs = runs_in_order(study, keys)
     # A column that an older folder lacks is left out.
     tables = {name: aggregate(runs, name, keys).to_dict("records") for name in columns if name in runs}
@@ -43,7 +44,7 @@ def overview(study: Study, columns: Sequence[str]) -> Overview:
         caption += f" Each row is averaged over {counted(study.points, 'sweep point')}."
     if len(rows) > _MOST_ROWS:
         caption += f" The first {_MOST_ROWS} of {len(rows):,} rows."
-    warnings = list(cautions(study)) if study.model == "ecosystem" else []
+    warnings = list(model.warnings(study)) if model else []
     return Overview([["", *tables], *rows[:_MOST_ROWS]], caption, warnings)
 
 

@@ -32,15 +32,17 @@ def run_experiment(
     shard: str | None = None,
     overwrite: bool = False,
     quiet: bool = False,
+    grow: bool = False,
 ) -> Results:
     """Do all the runs that a config describes and that its folder doesn't yet hold.
 
     `out` defaults to the folder that `evosim run` would use; False gives a temporary one, removed with the
     results. `scheduler` is a Dask scheduler's address; `client` is a Dask client or any standard executor.
+    `grow` lets the config have more scenarios, at its end, than the folder holds.
     """
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
     warn(plan.cautions)
-    options = JobOptions(workers, scheduler if client is None else client, shard, overwrite)
+    options = JobOptions(workers, scheduler if client is None else client, shard, overwrite, grow)
     folder = temporary_folder() if out is False else folder_for(plan, out)
     cautions: list[str] = []
     try:

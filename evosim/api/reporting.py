@@ -7,38 +7,26 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evosim.api.results import Baseline, Results, open_results
 from evosim.api.run import warn
 from evosim.config.errors import ConfigError
 from evosim.experiment.atomic import remove_unfinished
+from evosim.experiment.comparison import Source
 from evosim.experiment.layout import REPORT, figures_of
 from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.unregistered import adopt_report, own_files
-from evosim.models import MODELS
-from evosim.report.build import build_report
 from evosim.report.study import Study
 
-Folder = Results | str | os.PathLike[str]
 
+def write_page(study: Study, out: str | os.PathLike[str] | None) -> Path:
+    # Here, so that loading results doesn't wait for matplotlib.
+    from evosim.report.build import build_report
 
-def write_report(
-    folders: Folder | Sequence[Folder],
-    baseline: Baseline = None,
-    out: str | os.PathLike[str] | None = None,
-) -> Path:
-    """Write the report on one results folder, or on several compared as scenarios, and return its path.
-
-    One folder's goes to its `report.html` and `figures/`. Any other page NAME.html has `NAME-figures/` beside
-    it; that of several folders goes next to the first.
-    """
-    several = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
-    results = [one if isinstance(one, Results) else open_results(one) for one in several]
-    study = Study(results, results[0].as_baseline(baseline) if results else None)
+    results = study.sources
     page = _page_path(results, out)
     homes = [one.folder for one in results if page.resolve().is_relative_to(one.folder.resolve())]
     own = own_files(homes[0] if homes else results[0].folder)
     adopt_report(own, page)
-    report = build_report(study, MODELS.get(study.model, ""))
+    report = build_report(study)
     try:
         own.write(page, report.html.encode(errors="replace"))
     except NotOurs as error:
@@ -47,7 +35,7 @@ def write_report(
     return page
 
 
-def _page_path(results: Sequence[Results], out: Any) -> Path:
+def _page_path(results: Sequence[Source], out: Any) -> Path:
     if out is not None:
         path = Path(out).expanduser()
         return path / REPORT if path.is_dir() else path

@@ -16,22 +16,23 @@ import pyarrow as pa
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import Keys, aggregate, proportion, whole_replicates
-from evosim.analysis.persistence import with_collapsed
 from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
+from evosim.api.reporting import write_page
 from evosim.api.run import Run, warn
 from evosim.api.selection import select_runs, several
 from evosim.config.errors import ConfigError
 from evosim.config.nodes import is_map
 from evosim.config.wording import counted
 from evosim.experiment.axes import as_text
+from evosim.experiment.comparison import Comparison
 from evosim.experiment.export import failure_table, table_chunks, write_csv
 from evosim.experiment.layout import CONFIG
 from evosim.experiment.ownership import NotOurs
 from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.experiment.unregistered import own_files
-from evosim.models import MODELS, get_model
+from evosim.models import find_model, get_model
 from evosim.report.study import Study
 
 if TYPE_CHECKING:
@@ -69,21 +70,25 @@ class Results:
 
     @property
     def every_run(self) -> pd.DataFrame:
-        """The measures in `summary`, for every finished run and under its stored labels."""
+        """The measures in `summary`, for every finished run and under its stored labels and `case`."""
         stored, labels = self._stored_summary, ["run", "scenario", "replicate", *self.axes]
         edited = (
             self.summary.reset_index()
             if self.summary.index.name == "run" and "run" not in self.summary
             else self.summary
         )
-        if "run" not in edited:
-            return stored
-        edited = edited.drop_duplicates("run").set_index("run").drop(columns=labels, errors="ignore")
+        edited = (
+            (edited if "run" in edited else stored)
+            .drop_duplicates("run")
+            .set_index("run")
+            .drop(columns=labels, errors="ignore")
+        )
         kept, edited = stored["run"].isin(edited.index), edited.reindex(stored["run"]).set_axis(stored.index)
         runs = stored.copy()
         for name, column in edited.items():
             runs[name] = column if kept.all() or name not in stored else column.where(kept, stored[name])
-        return runs
+        model = find_model(self.model)
+        return (model.with_derived(runs) if model else runs).assign(case=self._stored.cases)
 
     @cached_property
     def failures(self) -> pd.DataFrame:
@@ -158,25 +163,22 @@ class Results:
 
         `by` defaults to the scenario and the swept keys. Others are averaged within each replicate.
         """
-        keys = self._keys(by)
-        estimate = proportion if measure == "collapsed" else aggregate
+        keys, model = self._keys(by), find_model(self.model)
+        estimate = proportion if model and measure in model.proportions else aggregate
         return estimate(whole_replicates(self._in_order, keys), measure, keys)
 
     def compare(self, measure: str, baseline: Baseline = None) -> pd.DataFrame:
         """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point."""
-        study = Study([self], self.as_baseline(baseline))
-        chosen = study.baseline or {"scenario": self.scenarios[0]}
+        chosen = Comparison([self], self.as_baseline(baseline)).baseline or {"scenario": self.scenarios[0]}
         return compare(self._in_order, measure, chosen, self._keys(None))
 
     def sensitivity(self, measure: str) -> pd.DataFrame:
         """Each scenario's Sobol indices for a summary column, or the `reason` why there are none."""
-        return Study([self]).sensitivity(measure)
+        return Comparison([self]).sensitivity(measure)
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Population and species under their climate. Takes `only` and `rounds`; see `evosim.plots`."""
-        from evosim.report.ecosystem.curves import plot_curves
-
-        return plot_curves(self, ax, **options)
+        return get_model(self.model).plot(self, ax, **options)
 
     def _keys(self, by: Keys | None) -> Keys:
         return ["scenario", *self.axes] if by is None else by
@@ -184,14 +186,10 @@ class Results:
     @property
     def _in_order(self) -> pd.DataFrame:
         """The summary by scenario and sweep point, whichever runs are missing."""
-        runs = with_collapsed(self.every_run)
-        cells = runs["run"] % (len(self.scenarios) * self.manifest.points)
-        return runs.iloc[np.argsort(cells, kind="stable")]
+        return self.every_run.sort_values("case", kind="stable")
 
     def report(self, baseline: Baseline = None, out: str | os.PathLike[str] | None = None) -> Path:
         """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path."""
-        from evosim.api.reporting import write_report
-
         return write_report(self, baseline, out)
 
     def as_baseline(self, baseline: Baseline) -> Baseline:
@@ -243,7 +241,7 @@ class Results:
         return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *several(columns)]))
 
     def _repr_html_(self) -> str:
-        found = overview(Study([self]), get_model(self.model).headline if self.model in MODELS else ())
+        found = overview(Study([self]))
         title = f"{self.name}: {counted(len(self._stored.runs), 'run')} of {self.model}"
         where = f"Stored in {self.folder}. Tables: {', '.join(['summary', *self.tables])}."
         return as_html(title, found.rows, filter(None, [found.caption, self.gaps, *found.warnings, where]))
@@ -271,3 +269,22 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
     results = open_results(folder)
     warn([f"{results.folder} is unfinished. {results.gaps}"] if results.gaps else [])
     return results
+
+
+Folder = Results | str | os.PathLike[str]
+
+
+def write_report(
+    folders: Folder | Sequence[Folder],
+    baseline: Baseline = None,
+    out: str | os.PathLike[str] | None = None,
+) -> Path:
+    """Write the report on one results folder, or on several compared as scenarios, and return its path.
+
+    One folder's goes to its `report.html` and `figures/`. Any other page NAME.html has `NAME-figures/` beside
+    it; that of several folders goes next to the first.
+    """
+    several = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
+    results = [one if isinstance(one, Results) else open_results(one) for one in several]
+    study = Study(results, results[0].as_baseline(baseline) if results else None)
+    return write_page(study, out)

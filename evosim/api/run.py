@@ -8,18 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
-from evosim.api.lone_run import LoneRun
+from evosim.api.lone_run import NAME, LoneRun
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
 from evosim.config.kinds import Whole
 from evosim.config.resolve import cautions_for, resolve
-from evosim.config.schema import Settings
+from evosim.config.schema import Settings, label, to_plain
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import MOST_RUNS, define
 from evosim.experiment.job import prepare
+from evosim.experiment.manifest import Outline
+from evosim.experiment.reader import no_such_table
 from evosim.model_base import Model, Request
 from evosim.models import get_model
+from evosim.report.study import as_study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -54,37 +58,37 @@ class Run:
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
-            hint = ". It is kept unless record.species is false" if name == "species" else ""
-            raise ConfigError(unknown("table", name, self.tables) + hint)
+            raise ConfigError(no_such_table(self.model, name, self.tables))
         if name not in self._frames:
             self._frames[name] = to_frame(self._arrow.pop(name), self.columns.get(name))
         return self._frames[name]
 
     def follow(self, ids: int | Iterable[int]) -> pd.DataFrame:
         """`round`, `id` and `population` of these species, from arrival to death, by replaying the run."""
-        from evosim.ecosystem.follow import follow
-        from evosim.ecosystem.settings import EcosystemSettings
-
-        if not isinstance(self.settings, EcosystemSettings):
-            raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.model}")
         chosen = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-        return pd.DataFrame(follow(self.settings, self.seed, self.replicate, chosen))
+        return pd.DataFrame(get_model(self.model).follow(self.settings, self.seed, self.replicate, chosen))
 
     def plot(self, ax: Axes | None = None, rounds: tuple[int, int] | None = None) -> Axes:
         """Population and species under the climate; on `ax`, just the population. See also `evosim.plots`."""
-        from evosim.report.ecosystem.curves import plot_curves
-
-        return plot_curves(self, ax, rounds=rounds)
+        return get_model(self.model).plot(self, ax, rounds=rounds)
 
     def as_source(self) -> LoneRun:
         """The run as plot functions read it."""
-        return LoneRun(self)
+        model = get_model(self.model)
+        outline = Outline(
+            name=NAME,
+            model=self.model,
+            model_version=model.version,
+            seed=self.seed,
+            scenarios=[NAME],
+            tables={name: dict(self.columns.get(name, {})) for name in self.tables},
+            settings={NAME: to_plain(self.settings, label)},
+        )
+        row = {"run": 0, "scenario": NAME, "replicate": 0, "case": 0, **self.summary}
+        return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table)
 
     def _repr_html_(self) -> str:
-        from evosim.api.display import as_html, overview
-        from evosim.report.study import as_study
-
-        found = overview(as_study(self), get_model(self.model).headline)
+        found = overview(as_study(self))
         title = f"A run of {self.model}, seed {self.seed}, replicate {self.replicate}"
         rows = [row[1:] for row in found.rows]
         return as_html(title, rows, [*found.warnings, f"Tables: {', '.join(self.tables)}."])

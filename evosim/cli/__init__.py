@@ -4,8 +4,6 @@ import signal
 
 __all__ = ["main"]
 
-INTERRUPTED = 130
-
 
 def main() -> None:
     # First of all, so that SIGTERM is Ctrl-C from start to end.
@@ -15,4 +13,4 @@ def main() -> None:
 
         run_command()
     except KeyboardInterrupt:
-        raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(128 + signal.SIGINT) from None

@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from evosim.cli import INTERRUPTED
 from evosim.cli.climate import climate
 from evosim.cli.configs import check, init
 from evosim.cli.play import play
@@ -20,7 +19,7 @@ from evosim.cli.stored import export, replay
 from evosim.config.errors import ConfigError
 from evosim.version import __version__
 
-FAILED, BAD_INPUT = 1, 2
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 

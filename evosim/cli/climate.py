@@ -29,18 +29,21 @@ def climate(out: str | None, **experiment: Any) -> None:
     """
     import pandas as pd
 
-    from evosim.api.climates import climate_of
     from evosim.cli.overview import echo_table
     from evosim.config.wording import counted
+    from evosim.ecosystem.preview import climate_of
+    from evosim.ecosystem.report.climate import labelled, plot_climates
+    from evosim.experiment.numbering import Numbering
     from evosim.experiment.ownership import NotOurs, OwnFiles
-    from evosim.report.ecosystem.climate import labelled, plot_climates
     from evosim.report.style import off_screen
     from evosim.report.words import number
 
     plan = read_plan(**experiment)
-    path, cells = _figure_path(plan, out), _cells_shown(plan)
+    path, cases = _figure_path(plan, out), _cases_shown(plan)
     replicates = min(plan.definition.replicates, _MOST_REPLICATES)
-    runs = [replicate * plan.cells + cell for replicate in range(replicates) for cell in cells]
+    shown = set(cases)
+    place = Numbering(plan.cases).place
+    runs = [run for run in range(replicates * plan.cases) if place(run)[1] in shown]
     table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
     with off_screen():
         figure: Any = plot_climates(table).figure
@@ -62,7 +65,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     notes = [
         f"Over {'the first ' * (replicates < plan.definition.replicates)}{counted(replicates, 'replicate')}."
     ]
-    notes += [f"{len(cells)} of the {plan.cells:,} settings are shown."] * (len(cells) < plan.cells)
+    notes += [f"{len(cases)} of the {plan.cases:,} cases are shown."] * (len(cases) < plan.cases)
     notes += [f"About {_MOST_ROUNDS:,} rounds of a longer run are picked."] * bool(
         table["round"].max() > _MOST_ROUNDS
     )
@@ -81,7 +84,7 @@ def _figure_path(plan: Plan, out: str | None) -> Path:
     return path
 
 
-def _cells_shown(plan: Plan) -> list[int]:
+def _cases_shown(plan: Plan) -> list[int]:
     """Every scenario, as far as they fit, at a spread of the sweep's points."""
     from evosim.experiment.axes import GridAxis
     from evosim.report.study import MOST_CASES, spread

@@ -18,8 +18,8 @@ _MOST_REASONS = 5
 _WIDTH = 100
 
 
-def echo_overview(results: Results, headline: Sequence[str]) -> None:
-    found = overview(Study([results]), headline)
+def echo_overview(results: Results) -> None:
+    found = overview(Study([results]))
     click.echo()
     echo_table(found.rows)
     click.echo(found.caption)

@@ -33,7 +33,7 @@ def report(folders: Sequence[str], baseline: str | None, out: str | None) -> Non
 
 def write_with_warnings(*arguments: Any) -> str:
     """Write a report, with its warnings as plain lines, and return where it is."""
-    from evosim.api.reporting import write_report
+    from evosim.api.results import write_report
 
     with warnings.catch_warnings(record=True) as caught:
         page = write_report(*arguments)

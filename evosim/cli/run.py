@@ -19,6 +19,7 @@ _job_options = with_options(
     click.option("--workers", type=int, metavar="N", help="Runs at a time.  [default: the usable CPUs]"),
     click.option("--no-report", is_flag=True, help="Store the results without writing the report."),
     click.option("--overwrite", is_flag=True, help="Replace the results that the folder holds."),
+    click.option("--grow", is_flag=True, help="Add the config's last scenarios to those that --out holds."),
     click.option("--quiet", is_flag=True, help="Print only warnings and errors."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
     click.option("--shard", metavar="I/N", help="Do only the Ith of N shares of the runs, counted from 1."),
@@ -102,7 +103,7 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     if not last:
         progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
     elif not quiet:
-        echo_overview(results, plan.model.headline)
+        echo_overview(results)
         click.echo(f"Results: {folder}")
     own_runs = Shard.parse(options["shard"]).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]

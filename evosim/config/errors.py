@@ -49,6 +49,10 @@ class ConfigError(ValueError):
         return "\n".join([f"{len(self.problems)} mistakes:", *lines])
 
 
+class DamagedFile(ConfigError):
+    """A file that evosim wrote is there, but isn't whole."""
+
+
 class EvosimWarning(UserWarning):
     """Something that works, but probably not as its author expects."""
 

@@ -19,7 +19,7 @@ Header = int | Literal["auto", "none"]
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells as text. Rows are as wide as the header only once they are `squared`."""
 
     file: InputFile
@@ -40,7 +40,7 @@ class Table:
     def name(self, column: int) -> str:
         return self.header.cells[column] or str(column + 1)
 
-    def squared(self) -> Table:
+    def squared(self) -> TextTable:
         return replace(self, rows=tuple(map(self._squared, self.rows)))
 
     def _squared(self, row: Row) -> Row:
@@ -92,7 +92,7 @@ class Table:
 
 def read_table(
     file: InputFile, expected: Collection[str], header: Header = "auto", sheet: str | None = None
-) -> Table:
+) -> TextTable:
     """Unless it is given, the header is the row that names most of the `expected` columns."""
     if sheet is not None and not file.workbook:
         file.refuse("is not a workbook, so it has no `sheet`")
@@ -112,4 +112,4 @@ def read_table(
     names = layout.header
     body = split("\n".join(lines[names.line :]), layout.separator, names.line + 1)
     rows = (row for row in body if not row.is_comment and (header == "none" or row.cells != names.cells))
-    return Table(file, names, tuple(rows), layout.separator)
+    return TextTable(file, names, tuple(rows), layout.separator)

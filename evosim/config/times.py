@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evosim.config.calendars import CALENDARS, ORDERS, Moment, month_number, parse_date
 from evosim.config.kinds import exact_number, fold
-from evosim.config.tables import Table
+from evosim.config.tables import TextTable
 
 Times = NDArray[np.float64]
 Calendar = Callable[[int, int, int], int]
@@ -21,7 +21,7 @@ Reader = Callable[..., float]
 _LEEWAY = 0.25
 
 
-def read_times(table: Table, columns: Sequence[int], spacing_matters: bool = False) -> Times:
+def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool = False) -> Times:
     """Dates are in days, or in months if they have no day.
 
     One reading must fit every row, and of those that do, the one with the most even steps is taken.
@@ -61,7 +61,7 @@ def uneven_steps(times: Times) -> NDArray[np.bool_]:
     return np.asarray((abs(steps - usual) > _LEEWAY * usual) | (steps == 0))
 
 
-def _readers(table: Table, columns: Sequence[int]) -> Iterator[Reader]:
+def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[Reader]:
     first, *others = ([row.cells[column] for row in table.rows] for column in columns)
     if others and all(year.isdigit() for year in first):
         yield from _within_years(fold(table.name(columns[1])), others)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
+from evosim.ecosystem.follow import follow
 from evosim.ecosystem.forecast import forecast_cost, memory_problem
 from evosim.ecosystem.kernel.jit import is_cold
 from evosim.ecosystem.kernel.rounds import play_rounds
-from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
+from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE
+from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings, SpeciesSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.summary import summarise, summary_columns
 from evosim.ecosystem.tables import build_table, columns_of
@@ -19,7 +21,14 @@ class Ecosystem(Model[EcosystemSettings]):
     name = "ecosystem"
     version = 1
     settings = EcosystemSettings
-    headline = ("mean_species", "mean_population", "carnivore_fraction", "mean_body_size", "extinction_rate")
+    headline = tuple(measure.column for measure in HEADLINE)
+    proportions = (COLLAPSE.column,)
+    table_hints: ClassVar[Mapping[str, str]] = {
+        "species": "`simulate` keeps it unless record.species is false, and experiments only if it is true",
+        "energy": "It needs `energy: conserved`",
+        **dict.fromkeys(ON_REQUEST, "Experiments keep it only if record.tables names it"),
+    }
+    on_request = ON_REQUEST
     releases_gil = True
     zero_where_absent = frozenset({"deaths_removed", "removed_share"})
 
@@ -55,6 +64,33 @@ class Ecosystem(Model[EcosystemSettings]):
             say("Compiling the kernel for this machine, which takes about 20 seconds. Later runs reuse it.")
         if not getattr(play_rounds, "signatures", True):
             Simulation(EcosystemSettings(rounds=1, species=SpeciesSettings(initial=0)), 0, 0).play_to(0)
+
+    def follow(
+        self, settings: EcosystemSettings, seed: int, replicate: int, ids: Sequence[Any]
+    ) -> Mapping[str, Any]:
+        return follow(settings, seed, replicate, ids)
+
+    # Workers need none of what follows, so each imports its own.
+
+    def with_derived(self, summary: Any) -> Any:
+        from evosim.ecosystem.analysis.persistence import with_collapsed
+
+        return with_collapsed(summary)
+
+    def sections(self, study: Any) -> Iterable[Any]:
+        from evosim.ecosystem.report.page import sections
+
+        return sections(study)
+
+    def warnings(self, study: Any) -> Iterable[str]:
+        from evosim.ecosystem.report.cautions import cautions
+
+        return cautions(study)
+
+    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
+        from evosim.ecosystem.report.curves import plot_curves
+
+        return plot_curves(source, ax, **options)
 
 
 MODEL: Model[Any] = Ecosystem()

@@ -15,7 +15,7 @@ from evosim.config.errors import ConfigError, Place, Problem
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
 from evosim.config.rows import is_missing
-from evosim.config.tables import Header, Table, read_table
+from evosim.config.tables import Header, TextTable, read_table
 from evosim.config.wording import counted
 from evosim.ecosystem.series_rows import in_time_order, matching, same_value, without_remarks
 
@@ -126,7 +126,7 @@ def _series(name: str, values: NDArray[np.float64], notes: Sequence[str], how: S
     return Series(values, tuple(f"{name}: {note}" for note in notes), f"{name}: {account}")
 
 
-def _cells(table: Table, columns: Sequence[int], missing: Sequence[str]) -> tuple[list[_Cell], int]:
+def _cells(table: TextTable, columns: Sequence[int], missing: Sequence[str]) -> tuple[list[_Cell], int]:
     """Across each row, and how many had a flag, as in 0.7* for an estimate."""
     spellers, cells, problems, flagged = [table.number_speller(column) for column in columns], [], [], 0
     for row in table.rows:

@@ -12,7 +12,7 @@ import numpy as np
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import exact_number, fold
 from evosim.config.rows import SPACES, Row, is_figures, is_missing
-from evosim.config.tables import Table
+from evosim.config.tables import TextTable
 from evosim.config.times import Times, read_times, uneven_steps
 from evosim.config.wording import first_few
 
@@ -23,7 +23,7 @@ _YEAR_NAMES = ("year", "yr", "yyyy", "yy")
 _TIME_NAMES = ("time", "date", "year", "round")
 
 
-def without_remarks(table: Table, columns: Sequence[int]) -> tuple[Table, list[str]]:
+def without_remarks(table: TextTable, columns: Sequence[int]) -> tuple[TextTable, list[str]]:
     """Without a row of units and a footer, with a note on each."""
     rows, notes = list(table.rows), []
     while len(rows) > 1 and _is_footer(table, rows[-1], columns[0]):
@@ -33,7 +33,7 @@ def without_remarks(table: Table, columns: Sequence[int]) -> tuple[Table, list[s
     return replace(table, rows=tuple(rows)), notes
 
 
-def _is_footer(table: Table, row: Row, column: int) -> bool:
+def _is_footer(table: TextTable, row: Row, column: int) -> bool:
     """A total, or a remark such as `Source: NASA`."""
     first, width, spaced = row.cells[0], table.header.width, table.separator == SPACES
     worded = re.match(r"\W*[^\W\d]{2}", first) is not None
@@ -46,7 +46,7 @@ def _is_footer(table: Table, row: Row, column: int) -> bool:
     return bool(_TOTAL.fullmatch(first)) or (worded and sentence and unlike)
 
 
-def matching(table: Table, where: Mapping[str, str]) -> Table:
+def matching(table: TextTable, where: Mapping[str, str]) -> TextTable:
     for name, wanted in where.items():
         position = table.column(name)
         kept = tuple(row for row in table.rows if same_value(row.cells[position], wanted))
@@ -64,8 +64,8 @@ def same_value(cell: str, wanted: str) -> bool:
 
 
 def in_time_order(
-    table: Table, timed: Sequence[int], columns: Sequence[int], ages: bool | None, any_steps: bool
-) -> tuple[Table, Times, str]:
+    table: TextTable, timed: Sequence[int], columns: Sequence[int], ages: bool | None, any_steps: bool
+) -> tuple[TextTable, Times, str]:
     """The table from its earliest row on, the rows' times, and a caution if their order is in doubt."""
     suspects = [
         column for column in timed or [0] if column not in columns and _suggests_age(table.name(column))
@@ -88,7 +88,7 @@ def _suggests_age(name: str) -> bool:
     return any(map(_AGE.fullmatch, words))
 
 
-def _sorted(table: Table, timed: Sequence[int], ages: bool, any_steps: bool) -> tuple[Table, Times]:
+def _sorted(table: TextTable, timed: Sequence[int], ages: bool, any_steps: bool) -> tuple[TextTable, Times]:
     times = read_times(table, timed, any_steps) * (-1 if ages else 1)
     order = np.argsort(times, kind="stable")
     table, times = replace(table, rows=tuple(table.rows[index] for index in order)), times[order]
@@ -109,7 +109,7 @@ def _sorted(table: Table, timed: Sequence[int], ages: bool, any_steps: bool) -> 
     return table, times
 
 
-def _refuse_mixed_years(table: Table, timed: int) -> None:
+def _refuse_mixed_years(table: TextTable, timed: int) -> None:
     """Days or months that start again each year would sort one year's rows among another's."""
     for column in set(range(table.header.width)) - {timed}:
         years = [row.cells[column] for row in table.rows]
@@ -123,7 +123,7 @@ def _refuse_mixed_years(table: Table, timed: int) -> None:
             table.file.refuse(message, table.header.line or None)
 
 
-def _order_caution(table: Table, columns: Sequence[int]) -> str:
+def _order_caution(table: TextTable, columns: Sequence[int]) -> str:
     for column, name in enumerate(table.header.cells):
         # Where the years have no name, YEAR is the annual mean.
         if fold(name) in _TIME_NAMES and column not in columns and (table.header.cells[0] or column < 2):

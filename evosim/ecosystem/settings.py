@@ -40,6 +40,8 @@ USUAL_TABLES = (
     "combinations",
 )
 TABLES = (*USUAL_TABLES, "energy")
+#: So large that they are kept only when they are named.
+ON_REQUEST = ("abundances", "catches")
 MOST_ROUNDS = 10**7
 
 

@@ -68,14 +68,14 @@ def _make_scratch() -> Scratch:
     hunters, encounters = state.SCOUTED_HUNTERS, state.SCOUTED_HUNTERS * state.SCOUTED_ENCOUNTERS
     return Scratch(
         hole=np.zeros(1, state.HOLE),
-        prompts=np.zeros(state.LONGEST_STRETCH, np.uint8),
+        extra_bites=np.zeros(state.LONGEST_STRETCH, np.uint8),
         prey=np.zeros(encounters, np.uint32),
         luck=np.zeros(encounters, np.uint32),
         profile=np.zeros(encounters, np.uint16),
         start=np.zeros(hunters, np.int32),
         ignored=np.zeros(hunters, np.uint8),
-        hopeful=np.zeros(hunters, np.uint32),
-        hopes=np.zeros(hunters, np.int64),
+        may_catch=np.zeros(hunters, np.uint32),
+        open_encounters=np.zeros(hunters, np.int64),
     )
 
 

@@ -62,7 +62,7 @@ class Axis(ABC):
     def layer(self, position: Any) -> Layer:
         return Layer(self.root, {self.path: self.value(position)}, {self.path: self.place})
 
-    def cell(self, position: Any) -> Any:
+    def stored(self, position: Any) -> Any:
         """What this axis's column holds."""
         value = self.value(position)
         return as_text(value) if value is not None and self.column_type == "text" else value

@@ -1,8 +1,8 @@
 """A batch of stored runs: a Parquet file for each table, then a record that vouches for them.
 
-The record, `runs/NAME.parquet`, holds the runs' summary rows, the failures, and each table file's size and
-checksum. NAME ends with the record's own checksum. It is written last, so table files without a record are
-leftovers and are never read.
+The record, `runs/NAME.parquet`, holds the runs' summary rows and cases, the failures, and each table file's
+size and checksum. NAME ends with the record's own checksum. It is written last, so table files without a
+record are leftovers and are never read.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evosim.experiment.atomic import UNFINISHED, replacing
+from evosim.experiment.numbering import Numbering, Stage
 
 #: Such files get removed, so no user's file may have such a name by chance, as 20240101-20240131 would.
 _NAME = re.compile(r"from-run-\d{8}-[0-9a-f]{8}\.parquet")
@@ -41,6 +42,10 @@ class Batch:
     failures: list[dict[str, Any]]
     #: Each table file's `bytes`, `crc32` and `rows`.
     files: Mapping[str, Mapping[str, int]]
+    #: The case of each row of the summary. The first release's batches don't say.
+    cases: list[int] | None
+    #: Those of the plan, so that a lost manifest can be mended.
+    stages: list[Stage]
 
     def path(self, table: str) -> Path:
         return _table_path(self.folder, table, self.name)
@@ -66,7 +71,11 @@ class Batch:
 
 
 def write_batch(
-    folder: Path, digest: str, tables: Mapping[str, pa.Table], failures: Sequence[Mapping[str, Any]]
+    folder: Path,
+    digest: str,
+    tables: Mapping[str, pa.Table],
+    failures: Sequence[Mapping[str, Any]],
+    numbering: Numbering,
 ) -> None:
     summary = tables["summary"]
     first = min([*summary["run"].to_pylist(), *(failure["run"] for failure in failures)])
@@ -76,7 +85,14 @@ def write_batch(
         for table, content in contents.items()
     }
     # The time also keeps a batch that is done again from taking the name of a damaged one.
-    notes = {"digest": digest, "written": datetime.now(UTC).isoformat(), "files": files, "failures": failures}
+    notes = {
+        "digest": digest,
+        "written": datetime.now(UTC).isoformat(),
+        "files": files,
+        "failures": failures,
+        "cases": [numbering.place(run)[1] for run in summary["run"].to_pylist()],
+        "stages": [stage.model_dump() for stage in numbering.stages],
+    }
     record = _encode(summary, {_NOTES: json.dumps(notes)})
     name = f"from-run-{first:08d}-{zlib.crc32(record):08x}.parquet"
     paths = {_table_path(folder, table, name): content for table, content in contents.items()}
@@ -99,7 +115,15 @@ def read_batch(record: Path) -> Batch | None:
     summary = file.read(use_threads=False).replace_schema_metadata()
     folder = record.parent.parent
     return Batch(
-        folder, record.name, notes["digest"], notes["written"], summary, notes["failures"], notes["files"]
+        folder,
+        record.name,
+        notes["digest"],
+        notes["written"],
+        summary,
+        notes["failures"],
+        notes["files"],
+        notes.get("cases"),
+        [Stage(**stage) for stage in notes.get("stages", ())],
     )
 
 

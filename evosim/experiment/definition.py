@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 from evosim.config.errors import ConfigError, Place, Problem, collecting, unknown
-from evosim.config.kinds import SEED, Choice, Text, Whole
+from evosim.config.kinds import SEED, Text, Whole
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.nodes import Node, from_python, is_map
 from evosim.config.resolve import resolve
@@ -16,7 +16,7 @@ from evosim.config.sources import ConfigSource, read_assignment, read_config
 from evosim.experiment.axes import Axis, axis_nodes, read_axis, typed_axis
 from evosim.experiment.designs import Design, Sweep
 from evosim.model_base import Model
-from evosim.models import DEFAULT_MODEL, MODELS, get_model
+from evosim.models import DEFAULT_MODEL, ModelName, get_model
 
 MOST_RUNS = 10**7
 ONLY_SCENARIO = "default"
@@ -24,12 +24,14 @@ ONLY_SCENARIO = "default"
 
 class Header(Settings):
     name: Annotated[str, Text()] | None = setting(None, "Names the results folder; the file's name if unset")
-    model: Annotated[str, Choice(MODELS, "model")] = setting(DEFAULT_MODEL, "The ecosystem, or a game")
+    model: Annotated[str, ModelName()] = setting(
+        DEFAULT_MODEL, "The ecosystem, a game, or a model from another package"
+    )
     seed: Annotated[int, SEED] = setting(0, "With the replicate's number, decides every random draw")
     replicates: Annotated[int, Whole(1, MOST_RUNS)] = setting(10, "Runs of each scenario at each sweep point")
 
 
-_NOT_IN_A_CELL = {
+_NOT_IN_A_CASE = {
     **dict.fromkeys(
         [*Header.model_fields, "scenarios", "sweep"],
         "belongs to the whole experiment, so no scenario or axis can set it",
@@ -97,7 +99,7 @@ def define(
         raise ConfigError(*problems)
     model = get_model(header.model)
     section: type[Settings] = model.settings
-    root = replace(shape_of(section), misplaced=_NOT_IN_A_CELL)
+    root = replace(shape_of(section), misplaced=_NOT_IN_A_CASE)
     # The experiment's own keys are in this shape only so that a typo can be matched with them.
     fields = {**shape_of(Header).fields, **root.fields, "scenarios": Shape(), "sweep": Shape()}
     top = replace(root, fields=fields, misplaced=_NOT_AT_THE_TOP)

@@ -31,6 +31,8 @@ class JobOptions:
     scheduler: Any = None
     shard: str | None = None
     overwrite: bool = False
+    #: Whether scenarios may be added to those that the folder holds.
+    grow: bool = False
 
 
 def run_job(
@@ -52,9 +54,11 @@ def run_job(
         elif options.scheduler is not None:
             # Before the folder is made, so that a wrong address leaves nothing behind.
             pool = stack.enter_context(closing(DaskPool(options.scheduler, plan.model, progress.say)))
-        locks = claim_folder(folder, plan, shard, options.overwrite, warn)
+        locks, manifest = claim_folder(
+            folder, plan, shard, warn, overwrite=options.overwrite, grow=options.grow
+        )
         stack.callback(locks.own.release)
-        runs = runs_to_do(folder, plan, shard, progress.say)
+        runs = runs_to_do(folder, plan, manifest.digests, shard, progress.say)
         total = len(shard.runs(plan.runs))
         if len(runs) < total:
             progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
@@ -64,7 +68,7 @@ def run_job(
                 pool = stack.enter_context(closing(_local_pool(plan.model, workers, progress)))
             progress.start(total - len(runs), total)
             try:
-                Runner(plan, runs, pool, BatchWriter(folder, plan), progress).run()
+                Runner(plan, runs, pool, BatchWriter(folder, plan, manifest.numbering), progress).run()
             finally:
                 progress.finish()
         stored, last = _finish(folder, locks, warn)

@@ -11,24 +11,21 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from evosim.config.errors import ConfigError
+from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
 from evosim.config.resolve import as_written, merge
 from evosim.config.schema import label, to_plain
 from evosim.experiment.axes import Axis, Listed, Span
+from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.plan import Plan
 from evosim.version import __version__
 
 MANIFEST = "manifest.json"
-#: Raising this needs a migration in `Manifest.read`, and a new folder beside the old in tests/stored.
-FORMAT_VERSION = 1
+#: Only a folder that has grown needs version 2. Raising this needs a new folder in tests/stored.
+FORMAT_VERSION = 2
 HOW_TO_MEND = "Run the command that made this folder again, without --overwrite, to mend it"
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
-
-
-class DamagedManifest(ConfigError):
-    """The file is there, but isn't whole."""
 
 
 class AxisRecord(BaseModel):
@@ -40,32 +37,48 @@ class AxisRecord(BaseModel):
     log: bool = False
 
 
-class Manifest(BaseModel):
-    format_version: int = FORMAT_VERSION
+class Outline(BaseModel):
+    """What some runs are of, whether or not they are stored."""
+
     name: str
     model: str
     model_version: int
-    digest: str
     seed: int
-    replicates: int
     scenarios: list[str]
-    design: str
-    samples: int | None
-    points: int
-    axes: list[AxisRecord]
+    design: str = "grid"
+    samples: int | None = None
+    points: int = 1
+    axes: list[AxisRecord] = []
     #: Every table's columns and their types, the summary's too.
     tables: dict[str, dict[str, str]]
     #: The config with its overrides and axes folded in. Its paths lead to the copies in `inputs`.
-    config: dict[str, Any]
+    config: dict[str, Any] = {}
     #: Each scenario's settings at the first sweep point, defaults included.
     settings: dict[str, dict[str, Any]]
+
+
+class Manifest(Outline):
+    format_version: int = 1
+    digest: str
+    replicates: int
+    #: What the plan was each time before it grew, the oldest first.
+    stages: list[Stage] = []
     #: The SHA-256 of each input file's copy.
     inputs: dict[str, str]
     versions: dict[str, str]
 
     @property
+    def numbering(self) -> Numbering:
+        return Numbering(len(self.scenarios) * self.points, self.stages)
+
+    @property
     def runs(self) -> int:
-        return len(self.scenarios) * self.points * self.replicates
+        return self.numbering.cases * self.replicates
+
+    @property
+    def digests(self) -> set[str]:
+        """Those that its batches may bear."""
+        return {self.digest, *(stage.digest for stage in self.stages)}
 
     @property
     def config_text(self) -> str:
@@ -79,7 +92,7 @@ class Manifest(BaseModel):
         except OSError as error:
             raise ConfigError(f"{path} can't be read: {error.strerror}") from None
         except ValueError:
-            raise DamagedManifest(f"{path} is damaged. {HOW_TO_MEND}") from None
+            raise DamagedFile(f"{path} is damaged. {HOW_TO_MEND}") from None
         version = content.get("format_version") if isinstance(content, dict) else None
         if not isinstance(version, int):
             raise ConfigError(f"{path} was not written by evosim")
@@ -90,7 +103,7 @@ class Manifest(BaseModel):
         try:
             return cls.model_validate(content)
         except ValidationError:
-            raise DamagedManifest(f"{path} is damaged. {HOW_TO_MEND}") from None
+            raise DamagedFile(f"{path} is damaged. {HOW_TO_MEND}") from None
 
 
 def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
@@ -126,7 +139,7 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         tables={name: plan.label_columns | columns for name, columns in plan.tables.items()},
         config=to_plain(config, spell),
         settings={
-            name: to_plain(plan.cell(i * sweep.size)[0], spell) for i, name in enumerate(plan.scenarios)
+            name: to_plain(plan.case(i * sweep.size)[0], spell) for i, name in enumerate(plan.scenarios)
         },
         inputs={path: file.digest for path, file in copies.items()},
         versions={"evosim": __version__, "python": platform.python_version()}
@@ -136,7 +149,7 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
 
 
 def _axis_record(axis: Axis) -> AxisRecord:
-    values = [axis.cell(position) for position in range(axis.size)] if isinstance(axis, Listed) else None
+    values = [axis.stored(position) for position in range(axis.size)] if isinstance(axis, Listed) else None
     return AxisRecord(
         key=axis.key, type=axis.column_type, values=values, log=isinstance(axis, Span) and axis.log
     )

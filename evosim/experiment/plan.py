@@ -1,7 +1,6 @@
 """A checked experiment: scenarios × sweep points × replicates, as numbered runs.
 
-A cell is one scenario at one point. Runs are numbered replicate by replicate, so that more can be added:
-run = (replicate · scenarios + scenario) · points + point.
+A case is one scenario at one point. Cases are numbered scenario by scenario.
 """
 
 from __future__ import annotations
@@ -13,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
@@ -25,26 +25,31 @@ from evosim.model_base import Columns, Cost
 
 
 class Plan:
-    """Checks every cell when made, and raises ConfigError with all the mistakes."""
+    """Checks every case when made, and raises ConfigError with all the mistakes."""
 
     def __init__(self, definition: Definition) -> None:
         self.definition = definition
         self.model, self.sweep = definition.model, definition.sweep
         self.scenarios = list(definition.scenarios)
-        self.cells = len(self.scenarios) * self.sweep.size
-        self.runs = self.cells * definition.replicates
+        self.cases = len(self.scenarios) * self.sweep.size
+        self.runs = self.cases * definition.replicates
         if self.runs > MOST_RUNS:
             raise ConfigError(*definition.problems, f"{self.describe()}. Allowed: {MOST_RUNS:,} runs")
-        self.cell = lru_cache(maxsize=4096)(self._cell)
+        self.case = lru_cache(maxsize=4096)(self._case)
         self.label_columns = {"run": "int", "scenario": "text", "replicate": "int"}
         self.label_columns |= {axis.key: axis.column_type for axis in self.sweep.axes}
-        #: Each table's own columns, over all cells.
+        #: Each table's own columns, over all cases.
         self.tables: dict[str, dict[str, str]] = {}
         self.cautions = [*self.sweep.design.cautions(), *self._overridden()]
         #: How each input file was read.
         self.readings: dict[str, None] = {}
         self.cost = Cost(0, 0)
         self.digest = self._survey()
+
+    def digest_of_first(self, scenarios: int) -> str:
+        """The digest that it would have without its later scenarios."""
+        first = dict(islice(self.definition.scenarios.items(), scenarios))
+        return Plan(replace(self.definition, scenarios=first)).digest
 
     @property
     def folder_name(self) -> str:
@@ -56,36 +61,36 @@ class Plan:
         shown = [*(factor for factor in factors if factor[0] > 1), (self.definition.replicates, "replicate")]
         return f"{' × '.join(counted(*factor) for factor in shown)} = {counted(self.runs, 'run')}"
 
-    def layers(self, cell: int) -> list[Layer]:
-        scenario, point = divmod(cell, self.sweep.size)
+    def layers(self, case: int) -> list[Layer]:
+        scenario, point = divmod(case, self.sweep.size)
         moved = (
             axis.layer(at) for axis, at in zip(self.sweep.axes, self.sweep.positions(point), strict=True)
         )
         return [*self.definition.base, self.definition.scenarios[self.scenarios[scenario]], *moved]
 
-    def labels(self, cell: int) -> dict[str, Any]:
-        """The cell's scenario and axis values, as its rows carry them."""
-        scenario, point = divmod(cell, self.sweep.size)
+    def labels(self, case: int) -> dict[str, Any]:
+        """The case's scenario and axis values, as its rows carry them."""
+        scenario, point = divmod(case, self.sweep.size)
         positions = zip(self.sweep.axes, self.sweep.positions(point), strict=True)
-        return {"scenario": self.scenarios[scenario]} | {axis.key: axis.cell(at) for axis, at in positions}
+        return {"scenario": self.scenarios[scenario]} | {axis.key: axis.stored(at) for axis, at in positions}
 
-    def _cell(self, cell: int) -> tuple[Settings, dict[str, Any]]:
-        return resolve(self.model.settings, self.layers(cell)), self.labels(cell)
+    def _case(self, case: int) -> tuple[Settings, dict[str, Any]]:
+        return resolve(self.model.settings, self.layers(case)), self.labels(case)
 
     def _survey(self) -> str:
-        """Visit every cell for its mistakes, cautions, tables and cost, and return the digest of them all."""
+        """Visit every case for its mistakes, cautions, tables and cost, and return the digest of them all."""
         identity = [self.model.name, self.model.version, self.definition.seed, self.sweep.design.design]
         digest = hashlib.sha256(json.dumps([*identity, self.scenarios, list(self.label_columns)]).encode())
-        first_cells: dict[Problem | str, int] = {}
+        first_cases: dict[Problem | str, int] = {}
         counts: Counter[Problem | str] = Counter()
         seconds = extra_seconds = stored_bytes = memory = 0.0
-        for cell in range(self.cells):
+        for case in range(self.cases):
             try:
-                settings, _ = self.cell(cell)
+                settings, _ = self.case(case)
             except ConfigError as error:
                 found: list[Problem | str] = list(error.problems)
             else:
-                found = [*cautions_for(settings, self.layers(cell)), *self._idle_axes(settings)]
+                found = [*cautions_for(settings, self.layers(case)), *self._idle_axes(settings)]
                 self.readings |= {line: None for _, part in sections_in(settings) for line in part.readings()}
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
@@ -99,12 +104,12 @@ class Plan:
                 )
             counts.update(set(found))
             for finding in found:
-                first_cells.setdefault(finding, cell)
-            if len(first_cells) > 4 * MOST_PROBLEMS_SHOWN and any(isinstance(f, Problem) for f in found):
+                first_cases.setdefault(finding, case)
+            if len(first_cases) > 4 * MOST_PROBLEMS_SHOWN and any(isinstance(f, Problem) for f in found):
                 break
         problems = list(self.definition.problems)
-        for finding, cell in first_cells.items():
-            where = self._where(cell, counts[finding])
+        for finding, case in first_cases.items():
+            where = self._where(case, counts[finding])
             if isinstance(finding, Problem):
                 problems.append(replace(finding, message=finding.message + where))
             else:
@@ -123,26 +128,26 @@ class Plan:
                 yield Problem(message, axis.key, axis.place)
 
     def _add_columns(self, table: str, columns: Columns) -> None:
-        """A count that only some cells have is missing in the others, unless the model says it is 0."""
+        """A count that only some cases have is missing in the others, unless the model says it is 0."""
         known = self.tables.setdefault(table, dict(columns))
         if known != columns:
             for name, kind in {**columns, **known}.items():
                 gaps = known.get(name) != columns.get(name) and name not in self.model.zero_where_absent
                 known[name] = "int?" if kind == "int" and gaps else kind
 
-    def _where(self, first_cell: int, cells: int) -> str:
-        if cells == self.cells:
+    def _where(self, first_case: int, cases: int) -> str:
+        if cases == self.cases:
             return ""
-        labels = self.labels(first_cell)
+        labels = self.labels(first_case)
         scenario = labels.pop("scenario")
         parts = [f"scenario {scenario!r}"] if len(self.scenarios) > 1 else []
-        if parts and cells == self.sweep.size and first_cell % self.sweep.size == 0:
+        if parts and cases == self.sweep.size and first_case % self.sweep.size == 0:
             return f" (in {parts[0]})"
         parts += [
             f"{key} = {value:.6g}" if isinstance(value, float) else f"{key} = {value}"
             for key, value in labels.items()
         ]
-        return f" (with {', '.join(parts)}{f', and {cells - 1} more' if cells > 1 else ''})"
+        return f" (with {', '.join(parts)}{f', and {cases - 1} more' if cases > 1 else ''})"
 
     def _overridden(self) -> Iterator[str]:
         """The overrides that a scenario or an axis undoes."""

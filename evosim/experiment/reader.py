@@ -7,7 +7,7 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from evosim.config.errors import ConfigError, suggestion, unknown
+from evosim.config.errors import ConfigError, DamagedFile, suggestion, unknown
 from evosim.experiment.axes import as_text
 from evosim.experiment.batches import Batch, read_batch, records
 from evosim.experiment.manifest import HOW_TO_MEND, MANIFEST, Manifest, differing_keys, flat_config
-from evosim.model_base import COLUMN_TYPES
+from evosim.model_base import COLUMN_TYPES, Columns
+from evosim.models import find_model
 
 RESULTS = Path("results")
 ROWS_AT_ONCE = 400_000
@@ -35,22 +36,37 @@ class StoredRuns:
         self.damaged: list[Path] = []
         for record in records(self._absolute):
             batch = read_batch(record)
-            if batch and batch.digest == self.manifest.digest and batch.is_whole(thorough=False):
+            if batch and batch.digest in self.manifest.digests and batch.is_whole(thorough=False):
                 self.batches.append(batch)
             else:
                 self.damaged.append(record)
         schema = self.schema("summary")
-        rows = pa.concat_tables([schema.empty_table(), *(_conform(b.summary, schema) for b in self.batches)])
+        rows = pa.concat_tables(
+            [
+                schema.empty_table(),
+                *(_conform(b.summary, schema, self.manifest.tables["summary"]) for b in self.batches),
+            ]
+        )
         owners = np.repeat(np.arange(len(self.batches)), [batch.summary.num_rows for batch in self.batches])
         self.runs, firsts = np.unique(rows["run"].to_numpy(), return_index=True)
         self.summary = rows.take(firsts)
         self._owners = owners[firsts]
+        #: The case of each run.
+        self.cases = np.array([case for batch in self.batches for case in self._cases_in(batch)], np.int64)[
+            firsts
+        ]
         oldest_first = sorted(self.batches, key=lambda batch: batch.written)
         failed = {failure["run"]: failure for batch in oldest_first for failure in batch.failures}
         #: The planned runs that failed and haven't succeeded since.
         self.failures: list[dict[str, Any]] = [
             failed[run] for run in np.setdiff1d(list(failed), self.runs) if run < self.manifest.runs
         ]
+
+    def _cases_in(self, batch: Batch) -> list[int]:
+        if batch.cases is not None:
+            return batch.cases
+        place = self.manifest.numbering.place
+        return [place(run)[1] for run in batch.summary["run"].to_pylist()]
 
     @property
     def folder(self) -> Path:
@@ -82,8 +98,9 @@ class StoredRuns:
 
     def schema(self, table: str, columns: Sequence[str] | None = None) -> pa.Schema:
         if table not in self.manifest.tables:
-            hint = ". Experiments keep it only with record.species: true" if table == "species" else ""
-            raise ConfigError(f"{self.folder}: {unknown('table', table, self.manifest.tables)}{hint}")
+            raise ConfigError(
+                f"{self.folder}: {no_such_table(self.manifest.model, table, self.manifest.tables)}"
+            )
         types = self.manifest.tables[table]
         for name in columns or ():
             if name not in types:
@@ -121,14 +138,19 @@ class StoredRuns:
         if (content := batch.content(table)) is None:
             if not self._absolute.is_dir():
                 raise ConfigError(f"{self._absolute} has been moved or removed since it was opened")
-            raise ConfigError(f"{batch.path(table)} is damaged. {HOW_TO_MEND}")
+            raise DamagedFile(f"{batch.path(table)} is damaged. {HOW_TO_MEND}")
         file = pq.ParquetFile(pa.BufferReader(content))
         present = set(file.schema_arrow.names)
         columns = [name for name in schema.names if name in present]
         rows = file.read_row_groups(_groups_with(runs, file.metadata), columns, use_threads=False)
         if len(runs) < batch.summary.num_rows:
             rows = rows.filter(np.isin(rows["run"].to_numpy(), runs))
-        return _conform(rows, schema)
+        return _conform(rows, schema, self.manifest.tables[table])
+
+
+def no_such_table(model: str, table: str, tables: Iterable[str]) -> str:
+    hint = (found := find_model(model)) and found.table_hints.get(table)
+    return unknown("table", table, tables) + (f". {hint}" if hint else "")
 
 
 def temporary_folder() -> Path:
@@ -155,11 +177,14 @@ def _groups_with(runs: np.ndarray, file: pq.FileMetaData) -> list[int]:
     ]
 
 
-def _conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """A column that only some scenarios have is missing in the others."""
+def _conform(rows: pa.Table, schema: pa.Schema, types: Columns) -> pa.Table:
+    """A column that came with a later scenario is missing in the earlier ones, or 0 if it can't be."""
     present = rows.schema.names
     columns = [
-        rows[f.name].cast(f.type) if f.name in present else pa.nulls(rows.num_rows, f.type) for f in schema
+        rows[f.name].cast(f.type)
+        if f.name in present
+        else pa.repeat(pa.scalar(0 if types[f.name] == "int" else None, f.type), rows.num_rows)
+        for f in schema
     ]
     return pa.Table.from_arrays(columns, schema=schema)
 

@@ -16,6 +16,7 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from evosim.experiment.batches import write_batch
+from evosim.experiment.numbering import Numbering
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import Pool
 from evosim.experiment.tasks import Delivery, Order, Task, join
@@ -42,8 +43,8 @@ class Progress(Protocol):
 class BatchWriter:
     """Gathers deliveries into batches: a file for each run would be too many."""
 
-    def __init__(self, folder: Path, plan: Plan) -> None:
-        self.folder, self.plan = folder, plan
+    def __init__(self, folder: Path, plan: Plan, numbering: Numbering) -> None:
+        self.folder, self.plan, self.numbering = folder, plan, numbering
         self.held: list[Delivery] = []
         self.size, self.written_at = 0, time.monotonic()
 
@@ -61,7 +62,8 @@ class BatchWriter:
         if held:
             names = dict.fromkeys(name for delivery in held for name in delivery.tables)
             tables = {name: self._declared(name, held) for name in names}
-            write_batch(self.folder, self.plan.digest, tables, [row for d in held for row in d.failures])
+            failures = [row for delivery in held for row in delivery.failures]
+            write_batch(self.folder, self.plan.digest, tables, failures, self.numbering)
             self.written_at = time.monotonic()
 
     def _declared(self, name: str, held: Sequence[Delivery]) -> pa.Table:
@@ -130,8 +132,8 @@ class Runner:
     def _submit(self, runs: Sequence[int]) -> None:
         plan, orders = self.plan, []
         for run in runs:
-            replicate, cell = divmod(run, plan.cells)
-            settings, labels = plan.cell(cell)
+            replicate, case = self.writer.numbering.place(run)
+            settings, labels = plan.case(case)
             orders.append(Order(settings, {"run": run, "replicate": replicate, **labels}))
         model, seed = plan.model, plan.definition.seed
         task = Task(model.name, model.version, seed, plan.label_columns, plan.tables["summary"], orders)

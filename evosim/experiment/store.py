@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.errors import ConfigError
+from evosim.config.errors import ConfigError, DamagedFile
 from evosim.experiment import batches
 from evosim.experiment.atomic import write_text
 from evosim.experiment.layout import CONFIG, FAILURES, REPORT, SUMMARY
 from evosim.experiment.locks import PRIVATE_FOLDER, FolderLocks, Shard
-from evosim.experiment.manifest import MANIFEST, DamagedManifest, Manifest, differing_keys, make_manifest
+from evosim.experiment.manifest import MANIFEST, Manifest, differing_keys, make_manifest
+from evosim.experiment.numbering import Stage
 from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
 from evosim.experiment.unregistered import own_files
@@ -24,12 +25,12 @@ _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
 
 
 def claim_folder(
-    folder: Path, plan: Plan, shard: Shard, overwrite: bool, warn: Callable[[str], None]
-) -> FolderLocks:
+    folder: Path, plan: Plan, shard: Shard, warn: Callable[[str], None], *, overwrite: bool, grow: bool
+) -> tuple[FolderLocks, Manifest]:
     """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it."""
     if folder.exists() and not folder.is_dir():
         raise ConfigError(f"{folder} is a file, not a folder for results")
-    _check_folder(folder, plan, overwrite)
+    _check_folder(folder, plan, overwrite, grow)
     try:
         locks = FolderLocks(folder, shard)
     except (NotADirectoryError, FileNotFoundError, FileExistsError, PermissionError) as error:
@@ -38,21 +39,22 @@ def claim_folder(
         locks.claim()
         try:
             # Again, because another job may have come first.
-            _check_folder(folder, plan, overwrite)
+            _check_folder(folder, plan, overwrite, grow)
             own = own_files(folder)
             if overwrite:
                 _remove_own_files(folder, own)
             if not locks.others():
                 for path in list(batches.leftovers(folder)):
                     path.unlink(missing_ok=True)
-            _write_manifest(folder, plan, own, warn)
+            return locks, _write_manifest(folder, plan, own, warn)
         except BaseException:
             locks.own.release()
             raise
-    return locks
 
 
-def runs_to_do(folder: Path, plan: Plan, shard: Shard, say: Callable[[str], None]) -> NDArray[np.int64]:
+def runs_to_do(
+    folder: Path, plan: Plan, digests: Collection[str], shard: Shard, say: Callable[[str], None]
+) -> NDArray[np.int64]:
     """The shard's missing and failed runs. A damaged batch is removed, so its runs count as missing."""
     wanted = np.zeros(plan.runs, dtype=bool)
     wanted[shard.index - 1 :: shard.count] = True
@@ -63,28 +65,37 @@ def runs_to_do(folder: Path, plan: Plan, shard: Shard, say: Callable[[str], None
         if batch is None or (wanted[runs].any() and not batch.is_whole(thorough=True)):
             say(f"The batch {record.stem} is damaged, so its runs will be done again.")
             batches.remove_batch(record)
-        elif batch.digest != plan.digest:
+        elif batch.digest not in digests:
             raise ConfigError(f"{record} belongs to another experiment; move it out of the folder")
         else:
             wanted[runs] = False
     return np.flatnonzero(wanted)
 
 
-def _check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
+def _check_folder(folder: Path, plan: Plan, overwrite: bool, grow: bool) -> None:
     records = batches.records(folder)
     manifest = None
     if (folder / MANIFEST).exists():
-        with contextlib.suppress(DamagedManifest):
+        with contextlib.suppress(DamagedFile):
             manifest = Manifest.read(folder)
     if manifest is None and not records and not (folder / PRIVATE_FOLDER).exists():
         if taken := [name for name in _OWN_FILES if (folder / name).exists()]:
             raise ConfigError(f"{folder} holds a {taken[0]} that evosim didn't write; choose another folder")
         return
     # Every batch names its experiment too, so a lost manifest loses nothing.
-    first = None if manifest else next(filter(None, map(batches.read_batch, records)), None)
-    stored = manifest or first
-    if overwrite or stored is None or stored.digest == plan.digest:
+    if overwrite or (stored := manifest or _latest_batch(folder)) is None:
         return
+    grown = manifest is not None and _has_grown(plan, manifest)
+    if stored.digest == plan.digest or (grown and grow):
+        stages = [_next_stage(folder, manifest)] if manifest and grown else stored.stages
+        if stages and plan.definition.replicates < (fewest := stages[-1].replicates):
+            raise ConfigError(f"{folder} grows from {fewest} replicates, so it needs at least as many")
+        return
+    if grown:
+        raise ConfigError(
+            f"{folder} holds results of a different config, with only the first of these scenarios. Add the "
+            "others with --grow, or choose another folder"
+        )
     why = "a different config"
     if manifest and (manifest.model, manifest.model_version) != (plan.model.name, plan.model.version):
         why = f"{manifest.model} version {manifest.model_version}"
@@ -96,15 +107,35 @@ def _check_folder(folder: Path, plan: Plan, overwrite: bool) -> None:
     )
 
 
-def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str], None]) -> None:
+def _has_grown(plan: Plan, manifest: Manifest) -> bool:
+    """Whether the plan is the stored one with more scenarios at its end."""
+    stored = len(manifest.scenarios)
+    return stored < len(plan.scenarios) and plan.digest_of_first(stored) == manifest.digest
+
+
+def _next_stage(folder: Path, manifest: Manifest) -> Stage:
+    cases = manifest.numbering.cases
+    # Later replicates than the manifest's may be stored, and keep their numbers too.
+    replicates = max(manifest.replicates, int(_stored_runs(folder).max(initial=0)) // cases + 1)
+    return Stage(digest=manifest.digest, cases=cases, replicates=replicates)
+
+
+def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str], None]) -> Manifest:
     manifest, copies = make_manifest(plan)
-    with contextlib.suppress(ConfigError):
+    try:
         earlier = Manifest.read(folder)
+    except ConfigError:
+        manifest.stages = batch.stages if (batch := _latest_batch(folder)) else []
+    else:
         # The versions are those that began the folder.
-        manifest.versions = earlier.versions
+        manifest.versions, manifest.stages = earlier.versions, earlier.stages
+        if earlier.digest != manifest.digest:
+            manifest.stages = [*earlier.stages, _next_stage(folder, earlier)]
         if earlier.replicates > manifest.replicates:
-            held = max(manifest.replicates, _whole_replicates(folder, plan.cells))
+            held = max(manifest.replicates, _whole_replicates(folder, plan.cases))
             manifest.replicates = manifest.config["replicates"] = held
+    if manifest.stages:
+        manifest.format_version = 2
     for name, content in {
         CONFIG: manifest.config_text.encode(),
         **{n: f.content for n, f in copies.items()},
@@ -114,14 +145,26 @@ def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str
         except NotOurs as error:
             warn(str(error))
     write_text(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False) + "\n")
+    return manifest
 
 
-def _whole_replicates(folder: Path, cells: int) -> int:
+def _whole_replicates(folder: Path, cases: int) -> int:
     """How many replicates from the first on have all their runs."""
-    stored = filter(None, map(batches.read_batch, batches.records(folder)))
-    held = [batch.summary["run"].to_numpy() for batch in stored if batch.is_whole(thorough=True)]
-    runs = np.unique(np.concatenate([np.zeros(0, np.int64), *held]))
-    return int((runs == np.arange(len(runs))).sum()) // cells
+    runs = _stored_runs(folder)
+    return int((runs == np.arange(len(runs))).sum()) // cases
+
+
+def _batches(folder: Path) -> Iterator[batches.Batch]:
+    return filter(None, map(batches.read_batch, batches.records(folder)))
+
+
+def _latest_batch(folder: Path) -> batches.Batch | None:
+    return max(_batches(folder), key=lambda batch: len(batch.stages), default=None)
+
+
+def _stored_runs(folder: Path) -> NDArray[np.int64]:
+    held = [batch.summary["run"].to_numpy() for batch in _batches(folder) if batch.is_whole(thorough=True)]
+    return np.unique(np.concatenate([np.zeros(0, np.int64), *held]))
 
 
 def _remove_own_files(folder: Path, own: OwnFiles) -> None:

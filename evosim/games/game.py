@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -17,7 +19,7 @@ from evosim.games.rng import Rng
 from evosim.games.settings import Player
 from evosim.games.text import without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
-from evosim.models import MODELS
+from evosim.models import MODELS, find_model, model_names
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -42,8 +44,11 @@ TRANSCRIPT: Columns = {"turn": "int", "text": "text"}
 
 
 def game_names() -> list[str]:
-    """The models that are games, found without importing any."""
-    return [name for name, module in MODELS.items() if module.startswith(f"{__package__}.")]
+    """The built-in games are found without importing any model."""
+    built_in = [name for name, module in MODELS.items() if module.startswith(f"{__package__}.")]
+    return built_in + [
+        name for name in model_names() if name not in MODELS and isinstance(find_model(name), Game)
+    ]
 
 
 class Game(Model[S]):
@@ -100,10 +105,12 @@ class Game(Model[S]):
         seats, searchers = len(settings.players), settings.players.count("search")
         return Cost(seats * self.seat_seconds + searchers * effort * self.search_seconds, 100 + 100 * seats)
 
-    def remarks(self, summary: Any) -> list[str]:
-        capped = int(summary["capped"].sum())
-        stopped = f"{capped:,} of {len(summary):,} games were stopped by `turn_cap`, and have no winner."
-        return [stopped] if capped else []
+    def sections(self, study: Any) -> Iterable[Any]:
+        """Those of the module `report` beside the game's model, or else the balance study alone."""
+        own = f"{type(self).__module__.rpartition('.')[0]}.report"
+        return import_module(own if own[0] != "." and find_spec(own) else "evosim.games.report").sections(
+            study
+        )
 
     def simulate(self, settings: S, request: Request) -> Outcome:
         players = seating(settings.players, request.replicate)

@@ -1,10 +1,8 @@
 """Figures and the HTML report. Nothing here writes a file or runs a model.
 
-A model adds its report with one function, `sections(study: Study) -> Iterable[Section]`, in the module that
-mirrors its folder, and registers nothing. For the model in `evosim/games/arena/` the report takes the first
-`sections` of `evosim.report.games.arena`, `evosim.report.games` and `evosim.report.general`. It is called
-only when some run has finished, and its first section is "Findings". `build` puts what the folder lacks at
-the top of that section, and the config, versions and command at the end of the page.
+A model adds its report with one method, `Model.sections(study)`. It is called only when some run has
+finished, and its first section is "Findings". `build` puts what the folder lacks at the top of that
+section, and the config, versions and command at the end of the page.
 
     def sections(study):
         measures = [Measure("length", "Length", "turns"), Measure("capped", "Cut", percent=True, binary=True)]

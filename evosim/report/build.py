@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import import_module, resources
-from importlib.util import find_spec
+from importlib import resources
 from itertools import groupby
 from typing import Any
 
 import jinja2
 
+from evosim.models import find_model
 from evosim.report import general
 from evosim.report.parts import Cell, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
@@ -28,31 +28,18 @@ class Report:
     figures: dict[str, bytes]
 
 
-def find_sections(model_module: str) -> Callable[[Study], Iterable[Section]]:
-    """The `sections` nearest to the model's place in the package, mirrored under `evosim.report`."""
-    found, name = general.sections, "evosim.report"
-    for folder in model_module.split(".")[1:-1]:
-        name += f".{folder}"
-        if find_spec(name) is None:
-            break
-        module = import_module(name)
-        found = getattr(module, "sections", found)
-        if not hasattr(module, "__path__"):
-            break
-    return found
-
-
-def sections_of(study: Study, model_module: str) -> list[Section]:
+def sections_of(study: Study) -> list[Section]:
     own: Iterable[Section] = [Section("Findings", [Paragraph("No run has finished yet.")])]
     if len(study.summary):
-        own = find_sections(model_module)(study)
+        model = find_model(study.model)
+        own = (model and model.sections(study)) or general.sections(study)
     first, *rest = [section for section in own if section.parts]
     return [Section(first.title, [*cautions(study), *first.parts]), *rest, provenance(study)]
 
 
-def build_report(study: Study, model_module: str) -> Report:
+def build_report(study: Study) -> Report:
     with off_screen():
-        sections = sections_of(study, model_module)
+        sections = sections_of(study)
         figures: dict[str, bytes] = {}
         for part in (part for section in sections for part in section.parts):
             if isinstance(part, Picture):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import evosim
-from evosim.report.ecosystem.live import LiveCurves
+from evosim.ecosystem.report.live import LiveCurves
 
 SMALL = {"rounds": 40, "scale": 0.02, "climate": {"period": 20, "terms": 4}}
 

@@ -16,7 +16,7 @@ def plan_of(content, **arguments):
 
 
 def settings_of(content, cell=0, **arguments):
-    return plan_of(content, **arguments).cell(cell)[0]
+    return plan_of(content, **arguments).case(cell)[0]
 
 
 def mistakes_in(content, **arguments):

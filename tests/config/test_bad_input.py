@@ -141,7 +141,7 @@ CLEAN = "name: été\nclimate:\n  mean: 0.5  # warm\n"
 )
 def test_a_config_is_the_same_however_it_was_saved(content):
     plan = plan_of(content)
-    assert (plan.definition.name, plan.cell(0)[0].climate.mean) == ("été", 0.5)
+    assert (plan.definition.name, plan.case(0)[0].climate.mean) == ("été", 0.5)
     assert plan.digest == plan_of(CLEAN).digest
 
 
@@ -159,7 +159,7 @@ def test_a_maps_own_keys_win_over_merged_ones_in_either_spelling():
           dotted: {<<: *a, climate.mean: 2}
           two: {<<: [{scale: 4}, *a]}
     """)
-    read = [plan.cell(cell)[0] for cell in range(5)]
+    read = [plan.case(cell)[0] for cell in range(5)]
     assert [(one.climate.mean, one.scale) for one in read] == [(1, 2), (1, 2), (1, 3), (2, 2), (1, 4)]
     assert {one.climate.period for one in read} == {50}
 

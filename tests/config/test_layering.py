@@ -60,7 +60,7 @@ def test_nested_and_dotted_keys_mean_the_same_everywhere(text):
 
 def test_a_dotted_key_reaches_into_a_list_without_changing_other_scenarios():
     plan = plan_of(WOLF + "scenarios: {many: {introductions.0.count: 9}, few: {}}")
-    assert [plan.cell(cell)[0].introductions[0].count for cell in (0, 1)] == [9, 2]
+    assert [plan.case(cell)[0].introductions[0].count for cell in (0, 1)] == [9, 2]
     assert settings_of("species.body_size_weights.5: 1").species.body_size_weights[4:] == (0.089, 1)
 
 
@@ -120,7 +120,7 @@ def test_a_path_is_relative_to_the_file_that_gives_it():
 
     def shifts(*assignments):
         return (
-            Plan(define("study/my.yaml", assignments=assignments)).cell(0)[0].climate.series.shifts.tolist()
+            Plan(define("study/my.yaml", assignments=assignments)).case(0)[0].climate.series.shifts.tolist()
         )
 
     assert shifts() == [1, 2]

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from evosim.cli import reference
+from docgen import settings as reference
 from evosim.config.sources import presets
 from evosim.ecosystem import EcosystemSettings
 from evosim.experiment.definition import define
@@ -21,14 +21,14 @@ def test_a_preset_has_no_mistake_and_no_caution_and_says_what_it_is_for(name):
 
 def test_the_default_preset_is_the_defaults():
     written, implied = Plan(define("default")), Plan(define(None))
-    assert written.cell(0)[0] == EcosystemSettings()
+    assert written.case(0)[0] == EcosystemSettings()
     assert (written.folder_name, written.runs) == (implied.folder_name, implied.runs)
 
 
 def test_a_file_wins_over_a_preset_of_its_name_and_a_folder_does_not(workspace):
     Path("classic").mkdir()
     Path("warming").write_text("replicates: 7")
-    assert Plan(define("classic")).cell(0)[0].species.initial == 20
+    assert Plan(define("classic")).case(0)[0].species.initial == 20
     assert Plan(define("warming")).runs == 7
 
 

@@ -29,7 +29,7 @@ def config_for(content, keys="column: Temp °C, time: Year"):
 
 def read(*arguments):
     plan = plan_of(config_for(*arguments))
-    return plan.cell(0)[0].climate.series.shifts.tolist(), plan.cautions
+    return plan.case(0)[0].climate.series.shifts.tolist(), plan.cautions
 
 
 SAVED_OTHERWISE = {
@@ -174,11 +174,11 @@ def test_a_mistake_names_the_file_that_has_it_and_not_an_earlier_copy():
 
 def test_rounds_default_to_what_the_series_covers_and_cannot_be_more():
     config = config_for(CLEAN, "column: Temp °C, rounds_per_row: 5")
-    assert plan_of(config).cell(0)[0].rounds == 15
-    assert plan_of(config + "rounds: 7").cell(0)[0].rounds == 7
+    assert plan_of(config).case(0)[0].rounds == 15
+    assert plan_of(config + "rounds: 7").case(0)[0].rounds == 7
     assert "rounds: 16 is more than t.csv covers. Allowed: 1 to 15" in mistake_in(config + "rounds: 16")
     swept = plan_of(config, axes=["climate.series.rounds_per_row=1,2"])
-    assert [swept.cell(cell)[0].rounds for cell in (0, 1)] == [3, 6]
+    assert [swept.case(cell)[0].rounds for cell in (0, 1)] == [3, 6]
 
 
 def test_the_series_is_scaled_shifted_and_interpolated():

@@ -195,3 +195,31 @@ def test_the_manifest_records_what_made_the_folder():
     assert (manifest["seed"], manifest["config"]["rounds"]) == (2**100, SMALL["rounds"])
     assert manifest["settings"]["hot"]["climate"]["mean"] == 0.3
     assert manifest["versions"]["pandas"] == pd.__version__
+
+
+def test_a_plan_grows_by_scenarios_and_keeps_its_stored_runs_and_their_numbers():
+    first = run_small("out", replicates=2)
+    summary, files = first.summary, stored_files("out")
+    culled = {"scenarios.culled": {"changes": [{"round": 5, "remove": {"share": 0.5}}]}}
+    with pytest.raises(ConfigError, match="Add the others with --grow"):
+        run_small("out", culled)
+    with pytest.raises(ConfigError, match="grows from 2 replicates"):
+        run_small("out", culled, grow=True, replicates=1)
+    with pytest.raises(ConfigError, match="a different config"):
+        run_small("out", culled | {"scale": 0.02}, grow=True)
+    run_small("out", culled, grow=True)
+    more = culled | {"scenarios.cold": {"climate.mean": -0.2}}
+    run_small("out", more, grow=True)
+    Path("out/manifest.json").unlink()
+    grown, whole = run_small("out", more, replicates=4), run_small("whole", more, replicates=4)
+
+    assert files.items() <= stored_files("out").items()
+    assert grown.summary[summary.columns][:8].equals(summary)
+    assert (grown.manifest.format_version, whole.manifest.format_version, grown.missing) == (2, 1, 0)
+    labels = ["scenario", "replicate", *grown.axes]
+    one, other = (
+        r.table("rounds").sort_values([*labels, "round"], ignore_index=True) for r in (grown, whole)
+    )
+    assert one.drop(columns="run").equals(other.drop(columns="run"))
+    assert grown.compare("mean_species").equals(whole.compare("mean_species"))
+    assert grown.replay(9).settings.has_removals

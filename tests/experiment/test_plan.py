@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 def points(plan):
     keys = [axis.key for axis in plan.sweep.axes]
-    return [[plan.labels(cell)[key] for key in keys] for cell in range(plan.cells)]
+    return [[plan.labels(cell)[key] for key in keys] for cell in range(plan.cases)]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import pandas as pd
 import pytest
 
 from evosim.config.errors import ConfigError
@@ -66,12 +65,6 @@ def test_a_shared_win_is_split_and_names_no_winner():
     tied = next(game for game in outcomes(40, hand=3) if game.summary["margin"] == 0)
     assert (tied.summary["winner"], tied.summary["winning_seat"]) == (None, None)
     assert tied.tables["seats"]["win_share"].to_pylist() == [0.5, 0.5]
-
-
-def test_capped_games_are_remarked_on():
-    assert MODEL.remarks(pd.DataFrame([game.summary for game in outcomes(2)])) == []
-    (remark,) = MODEL.remarks(pd.DataFrame([game.summary for game in outcomes(2, turn_cap=3)]))
-    assert remark.startswith("2 of 2 games were stopped")
 
 
 def test_search_beats_the_bot_that_guides_it():

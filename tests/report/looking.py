@@ -20,7 +20,7 @@ def experiment(config, out=False, **options):
 
 
 def parts(results, kind):
-    sections = sections_of(as_study(results), "evosim.ecosystem.model")
+    sections = sections_of(as_study(results))
     return [part for section in sections for part in section.parts if isinstance(part, kind)]
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 import evosim
 from evosim import analysis, plots
-from evosim.report.ecosystem import reading
+from evosim.ecosystem.report import reading
 from evosim.report.study import as_study
 from evosim.report.style import off_screen, one_panel
 from tests.report.looking import SMALL, clashes, experiment, pictures, prose

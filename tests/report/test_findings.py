@@ -5,7 +5,7 @@ import pytest
 
 import evosim
 from evosim import plots
-from evosim.report.build import find_sections
+from evosim.report.build import sections_of
 from evosim.report.study import Study, as_study
 from evosim.report.style import off_screen
 from evosim.report.words import number
@@ -164,11 +164,12 @@ def test_events_and_introductions_are_measured_by_each_points_own_settings():
 
 
 def test_a_cap_on_the_runs_read_is_stated(scenarios, monkeypatch):
-    monkeypatch.setattr("evosim.report.ecosystem.reading.MOST_RUNS_READ", 6)
+    monkeypatch.setattr("evosim.ecosystem.report.reading.MOST_RUNS_READ", 6)
     assert "the first 2 of 5 replicates" in prose(scenarios)
 
 
 def test_a_model_without_sections_gets_the_general_ones(scenarios):
-    assert find_sections("evosim.ecosystem.model").__module__ == "evosim.report.ecosystem"
-    (findings, _) = find_sections("elsewhere.weather.model")(as_study(scenarios))
+    study = as_study(scenarios)
+    study.model = "not installed"
+    (findings, _) = sections_of(study)
     assert "Mean species" in findings.parts[0].header

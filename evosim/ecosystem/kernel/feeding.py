@@ -8,7 +8,7 @@ but lets them be served in long stretches.
 from evosim.ecosystem.kernel.draws import Bits, draw
 from evosim.ecosystem.kernel.food import room
 from evosim.ecosystem.kernel.grazing import graze_up_to
-from evosim.ecosystem.kernel.hunting import ALL_HOPEFUL, hunt
+from evosim.ecosystem.kernel.hunting import ALL_OPEN, hunt
 from evosim.ecosystem.kernel.jit import inlined, step
 from evosim.ecosystem.kernel.scouting import scout
 from evosim.ecosystem.kernel.state import SCOUTED_HUNTERS, Ring, World
@@ -26,7 +26,7 @@ def feed(world: World, seats: int, key: Bits, supply: int) -> int:
         before = hole["food"]
         hole["next_seat"] = 0 if grazing else seats
         hunters = send_out(world, seats, hunters, draw(key, 2 * passes), draw(key, 2 * passes + 1))
-        graze_up_to(world.ring, seats, world.scratch.prompts, hole, seats)
+        graze_up_to(world.ring, seats, world.scratch.extra_bites, hole, seats)
         grazing = 0 < hole["food"] < before
         passes += 1
     return hole["food"]
@@ -50,10 +50,10 @@ def send_out(world: World, seats: int, hunters: int, first_turn: Bits, second_tu
     for first in range(0, hunters, SCOUTED_HUNTERS):
         count = min(SCOUTED_HUNTERS, hunters - first)
         for k in range(scout(world, seats, first_turn, first, count)):
-            hunter = scratch.hopeful[k]
-            key, hopes, turns = first_turn, scratch.hopes[k], wide(ring.turns[hunter])
-            while turns > 0 and hunt(world, seats, hunter, key, hopes):
-                key, hopes, turns = second_turn, ALL_HOPEFUL, turns - 1
+            hunter = scratch.may_catch[k]
+            key, open_encounters, turns = first_turn, scratch.open_encounters[k], wide(ring.turns[hunter])
+            while turns > 0 and hunt(world, seats, hunter, key, open_encounters):
+                key, open_encounters, turns = second_turn, ALL_OPEN, turns - 1
             ring.hunters[index(staying)] = hunter
             staying += wide((turns == 0) & (room(ring, hunter) > 0))
     return staying

@@ -21,19 +21,19 @@ def catch_up(world: World, seats: int, hunter: int, prey: int) -> None:
     hole = world.scratch.hole[0]
     # Unsigned, one comparison tests both ends.
     if index(prey - hole["next_seat"]) < index(max(0, hunter - hole["next_seat"])):
-        graze_up_to(world.ring, seats, world.scratch.prompts, hole, hunter)
+        graze_up_to(world.ring, seats, world.scratch.extra_bites, hole, hunter)
 
 
 @step
-def graze_up_to(ring: Ring, seats: int, prompts: Array, hole: Record, end: int) -> None:
+def graze_up_to(ring: Ring, seats: int, extra_bites: Array, hole: Record, end: int) -> None:
     """Serve the herbivores from seat `hole["next_seat"]` up to, but not including, `end`."""
     first, left, longest = hole["next_seat"], hole["food"], LONGEST_STRETCH
     while first < end and left > 0:
         count = min(longest, end - first)
         if count < _SHORTEST_STRETCH:
             left = take_turns(ring, seats, first, count, left)
-        elif plan_bites(ring, first, count, prompts) + _MOST_PROMPTED <= left:
-            left -= eat_together(ring, seats, first, count, prompts)
+        elif plan_bites(ring, first, count, extra_bites) + _MOST_PROMPTED <= left:
+            left -= eat_together(ring, seats, first, count, extra_bites)
         else:
             longest = count // 2
             continue
@@ -55,7 +55,7 @@ def take_turns(ring: Ring, seats: int, first: int, count: int, hole: int) -> int
 
 
 @rule
-def plan_bites(ring: Ring, first: int, count: int, prompts: Array) -> int:
+def plan_bites(ring: Ring, first: int, count: int, extra_bites: Array) -> int:
     """Note how many of its own turns feed each seat after 0, 1 or 2 bites prompted from the left.
 
     The three answers take two bits each, from bit 1 up. Return the most that the stretch can eat.
@@ -65,7 +65,7 @@ def plan_bites(ring: Ring, first: int, count: int, prompts: Array) -> int:
         seat = index(first + k)
         space, bite, prompted = room(ring, seat), ring.bite[seat], ring.cooperative_bite[seat]
         bold = ring.turns[seat] > 1
-        prompts[k] = flags(
+        extra_bites[k] = flags(
             feeding_turns(space, bite, bold) << 1
             | feeding_turns(small(space - prompted), bite, bold) << 3
             | feeding_turns(small(space - 2 * prompted), bite, bold) << 5
@@ -80,16 +80,18 @@ def feeding_turns(space: int, bite: int, bold: bool) -> int:
 
 
 @rule
-def eat_together(ring: Ring, seats: int, first: int, count: int, prompts: Array) -> int:
+def eat_together(ring: Ring, seats: int, first: int, count: int, extra_bites: Array) -> int:
     """Carry out the plan, and return what was eaten."""
     # Each seat's answer picks its neighbour's. Kept doubled, it is also the shift that does so.
     doubled = 0
     for k in range(count):
-        prompts[k], doubled = doubled, wide(prompts[k]) >> doubled & 0b110
+        extra_bites[k], doubled = doubled, wide(extra_bites[k]) >> doubled & 0b110
     eaten = word(0)
     for k in range(count):
         seat = index(first + k)
-        offered = small(ring.turns[seat] * ring.bite[seat] + (prompts[k] >> 1) * ring.cooperative_bite[seat])
+        offered = small(
+            ring.turns[seat] * ring.bite[seat] + (extra_bites[k] >> 1) * ring.cooperative_bite[seat]
+        )
         eaten = word(eaten + word(gain(ring, seat, offered)))
     neighbour = around(first + count, seats)
     return wide(eaten) + gain(ring, neighbour, (doubled >> 1) * ring.cooperative_bite[neighbour])

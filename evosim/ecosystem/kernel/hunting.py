@@ -22,15 +22,15 @@ from evosim.ecosystem.kernel.widths import index, small, wide
 #: A turn's draws are numbered seat · 1024 + encounter.
 DRAWS_PER_HUNT = 1024
 NO_PREY = -1
-ALL_HOPEFUL = -1
+ALL_OPEN = -1
 
 
 @inlined
-def hunt(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> bool:
+def hunt(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> bool:
     """One turn. False if the hunter has no room, or catches nothing."""
     if room(world.ring, hunter) == 0:
         return False
-    prey = find_prey(world, seats, hunter, key, hopes)
+    prey = find_prey(world, seats, hunter, key, open_encounters)
     if prey == NO_PREY:
         return False
     catch(world, seats, hunter, index(prey))
@@ -38,14 +38,14 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> bool:
 
 
 @inlined
-def find_prey(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> int:
-    """`hopes` has a bit for each encounter: 0 if it can't end in a catch. Being negative, it never ends."""
+def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> int:
+    """`open_encounters` has a bit for each: 0 if it can't end in a catch. Being negative, it never ends."""
     ring, thresholds = world.ring, world.thresholds
     genes = ring.genes[hunter]
     start = table_start(has(genes, INTELLIGENCE), attack_size(genes, ring.population[hunter]))
     encounter = 0
     while True:
-        skipped = lowest_bit(hopes)
+        skipped = lowest_bit(open_encounters)
         encounter += skipped
         if encounter >= world.rules[0]["encounters"]:
             return NO_PREY
@@ -58,7 +58,7 @@ def find_prey(world: World, seats: int, hunter: int, key: Bits, hopes: int) -> i
             )
             if (luck(bits) < threshold) & (ring.population[prey] > 0):
                 return wide(prey)
-        encounter, hopes = encounter + 1, hopes >> (skipped + 1)
+        encounter, open_encounters = encounter + 1, open_encounters >> (skipped + 1)
 
 
 @rule

@@ -9,7 +9,7 @@ from evosim.ecosystem.kernel.catch import FLEETING, table_start, threshold_for
 from evosim.ecosystem.kernel.draws import Bits, luck
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
 from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
-from evosim.ecosystem.kernel.hunting import ALL_HOPEFUL, encounter_draw, seat_met
+from evosim.ecosystem.kernel.hunting import ALL_OPEN, encounter_draw, seat_met
 from evosim.ecosystem.kernel.jit import inlined, rule
 from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, World
 from evosim.ecosystem.kernel.widths import index, wide
@@ -31,19 +31,22 @@ def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
         scratch.ignored[k] = ring.evades[hunter] | FLEETING
         for encounter in range(SCOUTED_ENCOUNTERS):
             scratch.profile[slot(encounter, k)] = ring.profile[scratch.prey[slot(encounter, k)]]
-    hopeful = 0
+    listed = 0
     for k in range(count):
-        hopes = ALL_HOPEFUL  # as the encounters that aren't scouted stay
+        open_encounters = ALL_OPEN  # as the encounters that aren't scouted stay
         for encounter in range(SCOUTED_ENCOUNTERS - 1, -1, -1):
             profile = scratch.profile[slot(encounter, k)]
             bound = threshold_for(world.thresholds, scratch.start[k], profile, scratch.ignored[k])
-            hopes = 2 * hopes + wide(scratch.luck[slot(encounter, k)] < bound)
-        scratch.hopeful[index(hopeful)], scratch.hopes[index(hopeful)] = ring.hunters[index(first + k)], hopes
-        hopeful += wide(lowest_bit(hopes) < encounters)
-        likely_prey = scratch.prey[slot(lowest_bit(hopes) % SCOUTED_ENCOUNTERS, k)]
+            open_encounters = 2 * open_encounters + wide(scratch.luck[slot(encounter, k)] < bound)
+        scratch.may_catch[index(listed)], scratch.open_encounters[index(listed)] = (
+            ring.hunters[index(first + k)],
+            open_encounters,
+        )
+        listed += wide(lowest_bit(open_encounters) < encounters)
+        likely_prey = scratch.prey[slot(lowest_bit(open_encounters) % SCOUTED_ENCOUNTERS, k)]
         prefetch(ring.population, likely_prey)
         prefetch(ring.food, likely_prey)
-    return hopeful
+    return listed
 
 
 @rule

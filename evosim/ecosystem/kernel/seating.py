@@ -6,17 +6,17 @@ from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import Community, Ring
 from evosim.ecosystem.kernel.widths import index, wide
 
-# A ticket is all that a species brings to its seat, in one number, so that a ring too large for the cache
+# All that a species brings to its seat is packed in one number, so that a ring too large for the cache
 # costs one trip to memory a species. These are the first bits of the fields after the genes.
 _POPULATION, _KEPT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 11
 
 
 @step
 def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
-    """Fisher and Yates's shuffle, inside out. Draws and tickets come first, because that loop vectorises."""
+    """Fisher and Yates's shuffle, inside out. Draws and packing come first, because that loop vectorises."""
     for member in range(seats):
         ring.member[member] = below(draw(key, member), member + 1)
-        ring.ticket[member] = (
+        ring.packed[member] = (
             wide(community.genes[member])
             | wide(community.population[member]) << _POPULATION
             | wide(community.kept[member]) << _KEPT
@@ -24,22 +24,22 @@ def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
         )
     for member in range(seats):
         seat = ring.member[member]
-        ring.ticket[member], ring.ticket[seat] = ring.ticket[seat], ring.ticket[member]
+        ring.packed[member], ring.packed[seat] = ring.packed[seat], ring.packed[member]
 
 
 @step
 def take_seats(ring: Ring, seats: int, effective: int) -> None:
     for seat in range(seats):
-        ticket = ring.ticket[seat]
-        ring.genes[seat] = field(ticket, 0, _POPULATION) & effective
-        ring.population[seat] = field(ticket, _POPULATION, _KEPT)
-        ring.food[seat] = field(ticket, _KEPT, _MEMBER)
-        ring.member[seat] = ticket >> _MEMBER
+        packed = ring.packed[seat]
+        ring.genes[seat] = field(packed, 0, _POPULATION) & effective
+        ring.population[seat] = field(packed, _POPULATION, _KEPT)
+        ring.food[seat] = field(packed, _KEPT, _MEMBER)
+        ring.member[seat] = packed >> _MEMBER
 
 
 @rule
-def field(ticket: int, first_bit: int, end_bit: int) -> int:
-    return (ticket & ((1 << end_bit) - 1)) >> first_bit
+def field(packed: int, first_bit: int, end_bit: int) -> int:
+    return (packed & ((1 << end_bit) - 1)) >> first_bit
 
 
 @step

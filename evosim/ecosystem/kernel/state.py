@@ -57,7 +57,7 @@ COMMUNITY_TYPES = Community(
 class Ring(NamedTuple):
     """One round's seats, one array per field. Nothing here outlasts the round."""
 
-    ticket: Array  # what is shuffled
+    packed: Array  # what is shuffled
     member: Array  # the species' place in the community
     genes: Array  # without disabled traits
     population: Array
@@ -77,7 +77,7 @@ class Ring(NamedTuple):
 
 
 RING_TYPES = Ring(
-    ticket=np.int64,
+    packed=np.int64,
     member=np.uint32,
     genes=np.uint32,
     population=np.int8,
@@ -105,14 +105,14 @@ class Scratch(NamedTuple):
     """Working space for feeding, of a fixed size."""
 
     hole: Array  # [1]
-    prompts: Array  # [seat of a stretch]: the bites that its left neighbour sets off
+    extra_bites: Array  # [seat of a stretch]: the bites that its left neighbour sets off
     prey: Array  # [encounter · SCOUTED_HUNTERS + hunter]
     luck: Array  # the same
     profile: Array  # the same
     start: Array  # [hunter]: its part of the table of chances
     ignored: Array  # [hunter]: the defences that the bound leaves out
-    hopeful: Array  # seats of the hunters that may catch
-    hopes: Array  # for each of them, the encounters that may end in a catch
+    may_catch: Array  # seats of the hunters that may catch
+    open_encounters: Array  # for each of them, the encounters that may end in a catch
 
 
 def _record(whole: str, real: str = "") -> np.dtype[Any]:

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from evosim.games.arena import narration
 from evosim.games.arena.cards import ATTRIBUTES, Profile
 from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, WORST, Entry, Move
 from evosim.games.arena.settings import ArenaSettings
+from evosim.games.arena.view import ArenaView
 from evosim.games.text import counted
-
-if TYPE_CHECKING:
-    from evosim.games.arena.view import ArenaView
 
 WIDTH = 80
 LABEL_WIDTH = 46

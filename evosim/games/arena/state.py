@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from evosim.games.arena import narration
+from evosim.games.arena import display, narration
 from evosim.games.arena.cards import Card, Face, Profile
 from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, WORST, Entry, Move, Placed
 from evosim.games.arena.records import Battle, tabulate
@@ -13,6 +15,7 @@ from evosim.games.arena.settings import ArenaSettings
 from evosim.games.arena.taste import blend, chances, contest_of, draw_reputation, draw_taste, merit
 from evosim.games.arena.view import ArenaView
 from evosim.games.interface import Setup, State
+from evosim.games.rng import Rng
 from evosim.games.text import counted
 
 ENOUGH_BATTLES = "enough battles"
@@ -196,7 +199,7 @@ class ArenaState(State[ArenaSettings]):
         self.discards += tuple(played)
 
     def view(self, seat: int) -> ArenaView:
-        return ArenaView(
+        return _LiveView(
             seat=seat,
             round=self.turn,
             phase=self.phase,
@@ -247,3 +250,61 @@ class ArenaState(State[ArenaSettings]):
 
     def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
         return tabulate(self.battles, self.penalties, self.reshuffles)
+
+
+class _LiveView(ArenaView):
+    """What a view does with the rules and the display, which both know it only as data."""
+
+    __slots__ = ()
+
+    def guess(self, rng: Rng) -> ArenaState:
+        state = ArenaState(self.settings, Setup(rng))
+        state.seat, state.turn, state.phase, state.judge = self.seat, self.round, self.phase, self.judge
+        state.challenge, state.best, state.reputations = self.challenge, self.best, self.reputations
+        state.wins, state.penalties, state.discards = list(self.wins), list(self.penalties), self.discards
+        state.piles, state.prizes, state.unclaimed = list(self.piles), list(self.prizes), self.unclaimed
+        state.tastes = [draw_taste(known, self.settings.judging, rng) for known in self.reputations]
+        state.tastes[self.seat] = self.taste
+
+        stack = Counter(self.settings.challenges.cards)
+        stack.subtract(chain(self.unclaimed, *self.prizes, [self.challenge] if self.challenge else []))
+        state.stack = rng.shuffled(stack.elements())
+        state.deck = rng.shuffled(self.unseen)
+        self._guess_hands(state)
+        if self.arena:
+            self._guess_arena(state, rng)
+        return state
+
+    def _guess_hands(self, state: ArenaState) -> None:
+        if self.phase not in (CREATURE, FEATURE):
+            return
+        order = state.contestants()
+        turn = order.index(self.seat)
+        dealt = self.settings.hand
+        held_before, held_after = (dealt - 1, dealt) if self.phase == CREATURE else (0, dealt - 1)
+        for seats, held in ((order[:turn], held_before), (order[turn + 1 :], held_after)):
+            for seat in seats:
+                state.hands[seat] = tuple(sorted([state.deck.pop() for _ in range(held)]))
+        state.hands[self.seat] = self.hand
+        if self.phase == CREATURE:
+            state.chosen = {seat: state.deck.pop() for seat in order[:turn]}
+
+    def _guess_arena(self, state: ArenaState, rng: Rng) -> None:
+        others = [seat for seat in state.contestants() if seat != self.seat]
+        owners = rng.shuffled([*others, *[None] * self.settings.deck.entries])
+        placers = rng.shuffled(others * (self.settings.hand - 1)) if self.seat == self.judge else []
+        for creature, owner, features in self.arena:
+            guessed = [
+                Placed(card or state.deck.pop(), placers.pop() if seat is None else seat)
+                for card, seat in features
+            ]
+            state.arena.append(Entry(creature, owners.pop() if owner is None else owner, tuple(guessed)))
+
+    def render(self, names: Sequence[str]) -> str:
+        return display.table(self, names)
+
+    def describe(self, action: Move, names: Sequence[str]) -> str:
+        return display.choice(self, action)
+
+    def question(self) -> str:
+        return display.question(self)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from evosim.games.civilisations import contact, war
 from evosim.games.civilisations.entries import COLUMNS
 from evosim.games.civilisations.moves import PASS, YES, Move, Step
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 
 
-def proposals(table: Table) -> list[Move]:
+def proposals(table: CivilisationsPosition) -> list[Move]:
     seat, column = table.seat, COLUMNS[table.step.what]
     moves = [item.move for item in table.catalogue.open_to(table.peoples[seat].known, column)]
     if column == "social":
@@ -18,7 +18,7 @@ def proposals(table: Table) -> list[Move]:
     return [*moves, PASS]
 
 
-def propose(table: Table, move: Move) -> None:
+def propose(table: CivilisationsPosition, move: Move) -> None:
     if table.step.kind == "extra":
         table.count("extra column played")
     if move == PASS:
@@ -27,7 +27,7 @@ def propose(table: Table, move: Move) -> None:
         PROPOSALS[move.kind](table, table.seat, move)
 
 
-def develop(table: Table, seat: int, move: Move) -> None:
+def develop(table: CivilisationsPosition, seat: int, move: Move) -> None:
     item, people = table.catalogue.all[move.what], table.peoples[seat]
     entry = item.entry
     if item.helped_by & people.known:
@@ -56,7 +56,7 @@ PROPOSALS = {
 }
 
 
-def roll_extras(table: Table) -> None:
+def roll_extras(table: CivilisationsPosition) -> None:
     table.extras = tuple([table.rng.roll(1)[0] - 1 if s in table.living else 0 for s in range(table.seats)])
     for seat in table.living:
         table.tell(seat, "rolls {}: {}.", table.extras[seat] + 1, COLUMNS[table.extras[seat]].title())
@@ -64,17 +64,17 @@ def roll_extras(table: Table) -> None:
     table.next_up(*offers, Step("order_extras"))
 
 
-def swaps(table: Table) -> list[Move]:
+def swaps(table: CivilisationsPosition) -> list[Move]:
     own = table.extras[table.seat]
     return [*(Move("swap", other) for other in table.living if table.extras[other] != own), PASS]
 
 
-def offer_swap(table: Table, move: Move) -> None:
+def offer_swap(table: CivilisationsPosition, move: Move) -> None:
     if move != PASS:
         table.next_up(Step("swap", move.what, table.seat))
 
 
-def answer_swap(table: Table, answer: Move) -> None:
+def answer_swap(table: CivilisationsPosition, answer: Move) -> None:
     seat, other, extras = table.seat, table.step.other, list(table.extras)
     own, offered = COLUMNS[extras[seat]].title(), COLUMNS[extras[other]].title()
     if answer == YES:
@@ -85,6 +85,6 @@ def answer_swap(table: Table, answer: Move) -> None:
     table.tell(seat, "{} {} from {} in exchange for {}.", verb, offered, table.name(other), own)
 
 
-def order_extras(table: Table) -> None:
+def order_extras(table: CivilisationsPosition) -> None:
     order = sorted(table.living, key=table.extras.__getitem__)
     table.next_up(*(Step("extra", seat, what=table.extras[seat]) for seat in order))

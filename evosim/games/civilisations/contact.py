@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from evosim.games.civilisations.moves import FORBID, Move, Step
 from evosim.games.civilisations.people import portion
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 from evosim.games.civilisations.terms import differences, journey
 
 
-def journeys(table: Table, seat: int) -> list[Move]:
+def journeys(table: CivilisationsPosition, seat: int) -> list[Move]:
     strangers = [other for other in table.rivals(seat) if not table.peoples[seat].met[other]]
     return [Move("explore", other) for other in strangers if journey(table, seat, other) is not None]
 
 
-def explore(table: Table, seat: int, move: Move) -> None:
+def explore(table: CivilisationsPosition, seat: int, move: Move) -> None:
     other = move.what
     if not table.attempt(seat, move, "sends explorers to {}", table.name(other)):
         return
@@ -25,12 +25,12 @@ def explore(table: Table, seat: int, move: Move) -> None:
         table.forget(one, Move("explore", another))
 
 
-def talks(table: Table, seat: int) -> list[Move]:
+def talks(table: CivilisationsPosition, seat: int) -> list[Move]:
     people = table.peoples[seat]
     return [Move("talk", s) for s in table.living if people.met[s] and s not in people.understands]
 
 
-def talk(table: Table, seat: int, move: Move) -> None:
+def talk(table: CivilisationsPosition, seat: int, move: Move) -> None:
     other = move.what
     apart = differences(table, seat, other)
     if apart:
@@ -48,16 +48,16 @@ def talk(table: Table, seat: int, move: Move) -> None:
         table.change(seat, failures=failures)
 
 
-def missions(table: Table, seat: int) -> list[Move]:
+def missions(table: CivilisationsPosition, seat: int) -> list[Move]:
     return [Move("convert", other) for other in table.living if other in table.peoples[seat].understands]
 
 
-def send_missionaries(table: Table, seat: int, move: Move) -> None:
+def send_missionaries(table: CivilisationsPosition, seat: int, move: Move) -> None:
     table.tell(seat, "sends missionaries to {}.", table.name(move.what))
     table.next_up(Step("missionaries", move.what, seat))
 
 
-def receive_missionaries(table: Table, answer: Move) -> None:
+def receive_missionaries(table: CivilisationsPosition, answer: Move) -> None:
     host, seat, rules = table.seat, table.step.other, table.settings.conversion
     forbidden = answer == FORBID
     table.count("missionaries forbidden" if forbidden else "missionaries tolerated")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from evosim.games.civilisations.entries import COUNCIL
 from evosim.games.civilisations.moves import END_EDENS, LEAVE_EDEN, PASS, YES, Motion, Move, Step
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 
 
-def lose_edens(table: Table) -> None:
+def lose_edens(table: CivilisationsPosition) -> None:
     for seat in table.living:
         people = table.peoples[seat]
         if people.in_eden and people.eden_deadline == table.turn:
@@ -18,7 +18,7 @@ def lose_edens(table: Table) -> None:
             _end_eden(table, seat, "has a people too advanced for Eden, which dies.")
 
 
-def expire_decrees(table: Table) -> None:
+def expire_decrees(table: CivilisationsPosition) -> None:
     expired = [index for index, last in table.decrees if last == table.turn]
     if not expired:
         return
@@ -30,7 +30,7 @@ def expire_decrees(table: Table) -> None:
         table.change(seat, culture=table.catalogue.culture(table.peoples[seat].known | _in_force(table)))
 
 
-def motions(table: Table) -> list[Move]:
+def motions(table: CivilisationsPosition) -> list[Move]:
     people = table.peoples[table.seat]
     moves = [LEAVE_EDEN] if people.in_eden else []
     others = [table.peoples[other] for other in table.rivals(table.seat)]
@@ -40,7 +40,7 @@ def motions(table: Table) -> list[Move]:
     return [*moves, *(decree.move for decree in decrees), PASS]
 
 
-def bring_motion(table: Table, move: Move) -> None:
+def bring_motion(table: CivilisationsPosition, move: Move) -> None:
     seat = table.seat
     if move == LEAVE_EDEN:
         table.count("own Eden destroyed")
@@ -55,14 +55,14 @@ def bring_motion(table: Table, move: Move) -> None:
         table.next_up(*(Step("vote", voter) for voter in voters), Step("count_votes"))
 
 
-def vote(table: Table, answer: Move) -> None:
+def vote(table: CivilisationsPosition, answer: Move) -> None:
     assert table.motion is not None
     table.tell(table.seat, "votes {}.", answer.kind)
     if answer == YES:
         table.motion = table.motion._replace(ayes=(*table.motion.ayes, table.seat))
 
 
-def count_votes(table: Table) -> None:
+def count_votes(table: CivilisationsPosition) -> None:
     assert table.motion is not None
     (move, ayes), table.motion = table.motion, None
     unanimous = len(ayes) == len(table.living)
@@ -76,7 +76,7 @@ def count_votes(table: Table) -> None:
         table.say("  The motion fails.")
 
 
-def _end_all_edens(table: Table, ayes: tuple[int, ...]) -> None:
+def _end_all_edens(table: CivilisationsPosition, ayes: tuple[int, ...]) -> None:
     grace = table.settings.eden.grace
     for seat in table.living:
         people = table.peoples[seat]
@@ -87,7 +87,7 @@ def _end_all_edens(table: Table, ayes: tuple[int, ...]) -> None:
             table.tell(seat, "is outvoted, and must leave Eden in generation {}.", table.turn + grace)
 
 
-def _enact(table: Table, index: int, proposer: int) -> None:
+def _enact(table: CivilisationsPosition, index: int, proposer: int) -> None:
     decree = table.catalogue.all[index]
     last = table.turn + decree.entry.lasts if decree.entry.lasts else None
     table.decrees += ((index, last),)
@@ -98,11 +98,11 @@ def _enact(table: Table, index: int, proposer: int) -> None:
     table.say(f"  The decree holds {f'through generation {last}' if last else 'for ever'}.")
 
 
-def _end_eden(table: Table, seat: int, words: str) -> None:
+def _end_eden(table: CivilisationsPosition, seat: int, words: str) -> None:
     table.change(seat, in_eden=False, eden_deadline=None)
     table.ledger.exodus[seat] = table.turn
     table.tell(seat, words)
 
 
-def _in_force(table: Table) -> int:
+def _in_force(table: CivilisationsPosition) -> int:
     return sum([1 << index for index, _ in table.decrees])

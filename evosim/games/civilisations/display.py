@@ -6,17 +6,14 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_uppercase
-from typing import TYPE_CHECKING
 
 from evosim.games.civilisations.entries import COLUMNS, NEEDS
 from evosim.games.civilisations.moves import END_EDENS, FORBID, PASS, YES, Move
 from evosim.games.civilisations.reference import effects
 from evosim.games.civilisations.terms import Roll, agreed_years, combat_ratings, combat_rounds, roll_for
+from evosim.games.civilisations.view import CivilisationsView
 from evosim.games.civilisations.world import TERRAINS
 from evosim.games.text import counted
-
-if TYPE_CHECKING:
-    from evosim.games.civilisations.view import CivilisationsView
 
 WIDTH = 80
 QUESTIONS = {

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from evosim.games.civilisations.moves import BOYS, GIRLS, PASS, Move
 from evosim.games.civilisations.people import portion
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 from evosim.games.civilisations.terms import Roll, births, hardship
 
 
-def free_squares(table: Table) -> list[Move]:
+def free_squares(table: CivilisationsPosition) -> list[Move]:
     taken = {people.home for people in table.peoples}
     return [Move("settle", square) for square in table.settings.world.land if square not in taken]
 
 
-def settle(table: Table, move: Move) -> None:
+def settle(table: CivilisationsPosition, move: Move) -> None:
     world = table.settings.world
     table.change(table.seat, home=move.what)
     table.tell(table.seat, "plants an Eden in the {} at {}.", world.terrain[move.what], world.name(move.what))
 
 
-def birth_wishes(table: Table) -> list[Move]:
+def birth_wishes(table: CivilisationsPosition) -> list[Move]:
     return [GIRLS, BOYS, PASS] if table.peoples[table.seat].females else [PASS]
 
 
-def give_birth(table: Table, wish: Move) -> None:
+def give_birth(table: CivilisationsPosition, wish: Move) -> None:
     seat, rules = table.seat, table.settings.population
     people = table.peoples[seat]
     born = births(table.settings, people)
@@ -42,7 +42,7 @@ def give_birth(table: Table, wish: Move) -> None:
     )
 
 
-def suffer_hardship(table: Table) -> None:
+def suffer_hardship(table: CivilisationsPosition) -> None:
     for seat in table.living:
         people = table.peoples[seat]
         wants = hardship(table.settings, people)
@@ -51,14 +51,14 @@ def suffer_hardship(table: Table) -> None:
             table.kill(seat, percent, "hardship", f"want of {' and '.join(wants)}")
 
 
-def take_toll(table: Table) -> None:
+def take_toll(table: CivilisationsPosition) -> None:
     for seat in table.living:
         if _succumbs(table, seat, int(table.peoples[seat].toll), "faces Death's Toll"):
             table.count("toll roll failed")
             table.kill(seat, table.percentage(), "toll", "Death's Toll")
 
 
-def face_nature(table: Table) -> None:
+def face_nature(table: CivilisationsPosition) -> None:
     for seat in table.living:
         people = table.peoples[seat]
         if people.in_eden and "storms" not in people.culture.grants:
@@ -69,7 +69,7 @@ def face_nature(table: Table) -> None:
             table.kill(seat, table.percentage(), "disaster", "a natural disaster")
 
 
-def _succumbs(table: Table, seat: int, dice: int, purpose: str) -> bool:
+def _succumbs(table: CivilisationsPosition, seat: int, dice: int, purpose: str) -> bool:
     """A roll that can't fail isn't made."""
     roll = Roll(max(0, dice))
     return roll.chance(table.settings.rolls) < 1 and not table.passes(seat, roll, purpose)

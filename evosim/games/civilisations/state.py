@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from evosim.games.civilisations import columns, contact, council, life, war
+from evosim.games.civilisations import columns, contact, council, display, life, war
 from evosim.games.civilisations.entries import COLUMNS
 from evosim.games.civilisations.moves import FORBID, NO, NOBODY, TOLERATE, YES, Move, Step
 from evosim.games.civilisations.outlook import prospect
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 from evosim.games.civilisations.view import CivilisationsView
+from evosim.games.interface import Setup
 from evosim.games.rng import Rng
 
 #: How the game ends, by the fate of the winner's last rival.
@@ -23,7 +24,10 @@ LAST_GOD = {
 NO_GOD = "no god left"
 
 #: For each kind of decision: the legal moves, and what the chosen one does.
-DECISIONS: dict[str, tuple[Callable[[Table], Iterable[Move]], Callable[[Table, Move], None]]] = {
+DECISIONS: dict[
+    str,
+    tuple[Callable[[CivilisationsPosition], Iterable[Move]], Callable[[CivilisationsPosition, Move], None]],
+] = {
     "settle": (life.free_squares, life.settle),
     "births": (life.birth_wishes, life.give_birth),
     "column": (columns.proposals, columns.propose),
@@ -36,7 +40,7 @@ DECISIONS: dict[str, tuple[Callable[[Table], Iterable[Move]], Callable[[Table, M
     "motion": (council.motions, council.bring_motion),
     "vote": (lambda _: (YES, NO), council.vote),
 }
-EVENTS: dict[str, Callable[[Table], None]] = {
+EVENTS: dict[str, Callable[[CivilisationsPosition], None]] = {
     "roll_extras": columns.roll_extras,
     "order_extras": columns.order_extras,
     "wars": war.wage_wars,
@@ -69,7 +73,7 @@ def generation(living: tuple[int, ...], first: bool, extra_column: bool) -> tupl
     )
 
 
-class CivilisationsState(Table):
+class CivilisationsState(CivilisationsPosition):
     telling_lead = 0.35
     #: The part of the generation in progress, and the last one that the transcript has a heading for.
     _part = _headed = ""
@@ -106,7 +110,7 @@ class CivilisationsState(Table):
         self.finish(self.living, LAST_GOD[last_fallen.fate] if self.living else NO_GOD)
 
     def view(self, seat: int) -> CivilisationsView:
-        return CivilisationsView(
+        return _LiveView(
             seat,
             self.turn,
             tuple(self.peoples),
@@ -152,3 +156,26 @@ class CivilisationsState(Table):
                 f"**Generation {self.turn}** (years {(self.turn - 1) * years + 1} to {self.turn * years})"
             )
         return True
+
+
+class _LiveView(CivilisationsView):
+    """What a view does with the rules and the display, which both know it only as data."""
+
+    __slots__ = ()
+
+    def guess(self, rng: Rng) -> CivilisationsState:
+        state = CivilisationsState(self.settings, Setup(rng))
+        state.seat, state.turn, state.living = self.seat, self.turn, self.living
+        state.peoples, state.step, state.agenda = list(self.peoples), self.step, list(self.agenda)
+        state.extras, state.motion = self.extras, self.motion
+        state.decrees, state.wars, state.luck = self.decrees, self.wars, rng.key()
+        return state
+
+    def render(self, names: Sequence[str]) -> str:
+        return display.table(self, names)
+
+    def describe(self, action: Move, names: Sequence[str]) -> str:
+        return display.choice(self, action, names)
+
+    def question(self) -> str:
+        return display.question(self)

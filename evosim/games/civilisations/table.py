@@ -19,7 +19,7 @@ FATES = {
 }
 
 
-class Table(State[CivilisationsSettings]):
+class CivilisationsPosition(State[CivilisationsSettings]):
     def __init__(self, settings: CivilisationsSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
         self.catalogue = settings.catalogue

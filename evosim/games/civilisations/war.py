@@ -5,33 +5,33 @@ from __future__ import annotations
 from evosim.games.civilisations.combat import clash
 from evosim.games.civilisations.moves import NOBODY, Move, Step
 from evosim.games.civilisations.people import War, portion
-from evosim.games.civilisations.table import Table
+from evosim.games.civilisations.table import CivilisationsPosition
 from evosim.games.civilisations.terms import agreed_years, combat_ratings, combat_rounds
 from evosim.games.text import counted
 
 
-def attacks(table: Table, seat: int) -> list[Move]:
+def attacks(table: CivilisationsPosition, seat: int) -> list[Move]:
     people = table.peoples[seat]
     if people.foe != NOBODY or not people.males or "peace" in people.culture.grants:
         return []
     return [Move("attack", s) for s in table.living if people.met[s] and table.peoples[s].foe == NOBODY]
 
 
-def declare(table: Table, seat: int, move: Move) -> None:
+def declare(table: CivilisationsPosition, seat: int, move: Move) -> None:
     if table.attempt(seat, move, "calls for war on {}", table.name(move.what)):
         table.next_up(Step("ask_years", seat, move.what))
 
 
-def lengths(table: Table) -> list[Move]:
+def lengths(table: CivilisationsPosition) -> list[Move]:
     return [Move("years", years) for years in table.settings.war.lengths]
 
 
-def ask_years(table: Table, move: Move) -> None:
+def ask_years(table: CivilisationsPosition, move: Move) -> None:
     table.tell(table.seat, "asks for {} of war.", counted(move.what, "year"))
     table.next_up(Step("answer_years", table.step.other, table.seat, move.what))
 
 
-def answer_years(table: Table, move: Move) -> None:
+def answer_years(table: CivilisationsPosition, move: Move) -> None:
     attacker, defender = table.step.other, table.seat
     years = agreed_years(table.step.what, move.what)
     ratings = combat_ratings(table, attacker, defender)
@@ -49,14 +49,14 @@ def answer_years(table: Table, move: Move) -> None:
         table.tell(seat, "raises an army of {:,}, with combat rating {}.", army, rating)
 
 
-def wage_wars(table: Table) -> None:
+def wage_wars(table: CivilisationsPosition) -> None:
     for _ in range(combat_rounds(table.settings, table.settings.generation_years)):
         for war in table.wars:
             _fight_round(table, war)
     table.count("war outlasted a generation", len(table.wars))
 
 
-def _fight_round(table: Table, war: War) -> None:
+def _fight_round(table: CivilisationsPosition, war: War) -> None:
     offence, defence = war.sides
     attack, guard = (table.rng.roll(rating) for rating in war.ratings)
     outcome = clash(attack, guard, lambda: table.rng.roll(1)[0], table.settings.rolls.ones_count_zero)
@@ -90,7 +90,7 @@ def _fight_round(table: Table, war: War) -> None:
         table.fall_if_empty(seat, "destroyed")
 
 
-def _suffer_defeats(table: Table, seat: int, defeats: int) -> None:
+def _suffer_defeats(table: CivilisationsPosition, seat: int, defeats: int) -> None:
     people, percent = table.peoples[seat], table.percentage(defeats)
     fallen = portion(people.army, percent)
     table.change(seat, army=people.army - fallen, males=people.males - fallen)

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from evosim.games.microbes.cards import FOOD, MUTATION, Card
 from evosim.games.microbes.events import EVOLVED, Rule
 from evosim.games.microbes.pieces import Declared, Food, Microbe, Move
-from evosim.games.microbes.table import Table
+from evosim.games.microbes.table import MicrobesPosition
 
 
-def affordable(table: Table, seat: int) -> list[Card]:
+def affordable(table: MicrobesPosition, seat: int) -> list[Card]:
     side = table.sides[seat]
     return [card for card in dict.fromkeys(side.hand) if card.dna <= side.dna]
 
 
-def main_moves(table: Table) -> Iterator[Move]:
+def main_moves(table: MicrobesPosition) -> Iterator[Move]:
     for card in affordable(table, table.seat):
         if card.type == FOOD or card.tier == 1:
             yield Move("play", card)
@@ -25,7 +25,7 @@ def main_moves(table: Table) -> Iterator[Move]:
     yield from mutations(table)
 
 
-def _actions(table: Table, microbe: Microbe) -> Iterator[Move]:
+def _actions(table: MicrobesPosition, microbe: Microbe) -> Iterator[Move]:
     side, tag = table.sides[microbe.owner], microbe.tag
     if microbe.energy >= microbe.evolve_cost:
         yield Move("evolve", microbe=tag)
@@ -40,20 +40,20 @@ def _actions(table: Table, microbe: Microbe) -> Iterator[Move]:
             yield Move("aim", None, tag, "", ability)
 
 
-def mutations(table: Table) -> Iterator[Move]:
+def mutations(table: MicrobesPosition) -> Iterator[Move]:
     for card in affordable(table, table.seat):
         if card.type == MUTATION and table.microbes:
             yield Move("aim", card)
 
 
-def may_respond(table: Table, seat: int) -> bool:
+def may_respond(table: MicrobesPosition, seat: int) -> bool:
     side = table.sides[seat]
     if side.dozing and not _provoked(table, seat):
         return False
     return bool(table.microbes) and any(card.type == MUTATION and card.dna <= side.dna for card in side.hand)
 
 
-def _provoked(table: Table, seat: int) -> bool:
+def _provoked(table: MicrobesPosition, seat: int) -> bool:
     if any(by != seat and (move.kind != "act" or move.target) for by, move in table.stack):
         return True
     # A win by evolving allows no response, so the chance must come before it.
@@ -62,7 +62,7 @@ def _provoked(table: Table, seat: int) -> bool:
     return any(microbe.card.tier >= top and microbe.ready and not microbe.room for microbe in rivals)
 
 
-def play(table: Table, card: Card) -> None:
+def play(table: MicrobesPosition, card: Card) -> None:
     seat = table.seat
     table.pay_for(seat, card)
     if card.type == FOOD:
@@ -76,7 +76,7 @@ def play(table: Table, card: Card) -> None:
         table.tell("{who} plays {} for {} DNA.", seat, microbe, card.dna)
 
 
-def mutate(table: Table, move: Move) -> None:
+def mutate(table: MicrobesPosition, move: Move) -> None:
     assert move.card
     seat, host = table.seat, table.microbes[move.target]
     table.pay_for(seat, move.card)
@@ -89,7 +89,7 @@ def mutate(table: Table, move: Move) -> None:
     table.stack += (Declared(seat, move),)
 
 
-def act(table: Table, move: Move) -> None:
+def act(table: MicrobesPosition, move: Move) -> None:
     seat, actor, ability = table.seat, table.microbes[move.microbe], move.ability
     table.put(actor._replace(energy=actor.energy - ability.energy_cost, moves=actor.moves - 1))
     table.sides[seat].dna -= ability.dna_cost
@@ -103,7 +103,7 @@ def act(table: Table, move: Move) -> None:
     table.stack += (Declared(seat, move),)
 
 
-def evolve(table: Table, move: Move) -> None:
+def evolve(table: MicrobesPosition, move: Move) -> None:
     seat, actor = table.seat, table.microbes[move.microbe]
     table.put(actor._replace(energy=actor.energy - actor.evolve_cost, moves=actor.moves - 1))
     table.tell("{} pays its evolve cost of {} energy.", seat, actor, actor.evolve_cost)

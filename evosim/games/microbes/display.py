@@ -7,15 +7,13 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evosim.games.microbes.abilities import Ability
 from evosim.games.microbes.cards import FOOD, MICROBE, Card
 from evosim.games.microbes.pieces import Food, Microbe, Move
+from evosim.games.microbes.view import MicrobesView
 from evosim.games.text import counted
-
-if TYPE_CHECKING:
-    from evosim.games.microbes.view import MicrobesView
 
 WIDTH = 80
 #: The least room worth giving to the text beside a row; with less, it goes underneath.

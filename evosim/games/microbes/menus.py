@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from evosim.games.microbes.cards import Card
 from evosim.games.microbes.display import brief, food_text
 from evosim.games.microbes.pieces import Microbe, Move
+from evosim.games.microbes.view import MicrobesView
 from evosim.games.text import counted
-
-if TYPE_CHECKING:
-    from evosim.games.microbes.view import MicrobesView
 
 _PLAIN_CHOICES = {
     "go_first": "Go first",

@@ -7,11 +7,11 @@ from evosim.games.microbes.cards import Card
 from evosim.games.microbes.declaring import affordable
 from evosim.games.microbes.events import Rule
 from evosim.games.microbes.pieces import Attached, Food, Microbe, Move, most_taken
-from evosim.games.microbes.table import Table
+from evosim.games.microbes.table import MicrobesPosition
 from evosim.games.text import counted
 
 
-def question(table: Table) -> tuple[int, str] | None:
+def question(table: MicrobesPosition) -> tuple[int, str] | None:
     """The seat and the decision that the top of the stack needs before it can be applied, if any."""
     seat, move = table.stack[-1]
     if move.card:
@@ -25,7 +25,7 @@ def question(table: Table) -> tuple[int, str] | None:
     return (seat, "take") if move.ability.take and _takeable(table, move) else None
 
 
-def answers(table: Table) -> list[Move]:
+def answers(table: MicrobesPosition) -> list[Move]:
     move = table.stack[-1].move
     if table.decision == "energy":
         return [Move("pay"), Move("refuse")]
@@ -36,7 +36,7 @@ def answers(table: Table) -> list[Move]:
     return [*(Move("become", card) for card in cards), Move("stay")]
 
 
-def apply_top(table: Table, answer: Move) -> None:
+def apply_top(table: MicrobesPosition, answer: Move) -> None:
     """`answer` is the reply to `question`, or a pass where there was none."""
     (seat, move), table.stack = table.stack[-1], table.stack[:-1]
     if move.card:
@@ -56,7 +56,7 @@ def apply_top(table: Table, answer: Move) -> None:
             table.stress(move.target)
 
 
-def _obstacle(table: Table, move: Move) -> str:
+def _obstacle(table: MicrobesPosition, move: Move) -> str:
     """What has made a declared action impossible, if anything has."""
     actor = table.microbes.get(move.microbe)
     if actor is None:
@@ -68,11 +68,11 @@ def _obstacle(table: Table, move: Move) -> str:
     return "its target has died" if move.target and move.target not in table.microbes else ""
 
 
-def _takeable(table: Table, move: Move) -> int:
+def _takeable(table: MicrobesPosition, move: Move) -> int:
     return most_taken(table.microbes[move.microbe], table.microbes[move.target], move.ability)
 
 
-def _effects(table: Table, seat: int, ability: Ability, source: str, target: str) -> None:
+def _effects(table: MicrobesPosition, seat: int, ability: Ability, source: str, target: str) -> None:
     """All but `stress`, which comes last because it can take the target out of play."""
     if ability.purge:
         table.purge(target)
@@ -97,7 +97,7 @@ def _effects(table: Table, seat: int, ability: Ability, source: str, target: str
         table.draw(1 - seat, ability.forced_draw)
 
 
-def _mill(table: Table, seat: int, wanted: int) -> None:
+def _mill(table: MicrobesPosition, seat: int, wanted: int) -> None:
     side, cards = table.sides[seat], table.off_the_deck(seat, wanted)
     side.discards += tuple(cards)
     if table.narrated:
@@ -105,7 +105,7 @@ def _mill(table: Table, seat: int, wanted: int) -> None:
         table.tell("  The deck of {who} loses {}, and has {}.", seat, lost, counted(len(side.deck), "card"))
 
 
-def _attack(table: Table, seat: int, move: Move, taken: int) -> None:
+def _attack(table: MicrobesPosition, seat: int, move: Move, taken: int) -> None:
     attacker, defender, ability = table.microbes[move.microbe], table.microbes[move.target], move.ability
     lead = attacker.strength - defender.strength
     table.note(seat, Rule.ATTACK_HIGHER if lead > 0 else Rule.ATTACK_LOWER if lead else Rule.ATTACK_EQUAL)
@@ -126,7 +126,7 @@ def _attack(table: Table, seat: int, move: Move, taken: int) -> None:
         table.stress(defender.tag)
 
 
-def _take(table: Table, attacker: Microbe, defender: Microbe, attack: Ability, taken: int) -> None:
+def _take(table: MicrobesPosition, attacker: Microbe, defender: Microbe, attack: Ability, taken: int) -> None:
     most, seat = most_taken(attacker, defender, attack), attacker.owner
     table.note(seat, Rule.TAKEN_LESS, taken < most)
     table.note(seat, Rule.TAKE_EMPTIES, most == defender.energy < attack.take)
@@ -137,7 +137,7 @@ def _take(table: Table, attacker: Microbe, defender: Microbe, attack: Ability, t
         table.change_energy(attacker.tag, taken)
 
 
-def _consume(table: Table, seat: int, food: Food) -> None:
+def _consume(table: MicrobesPosition, seat: int, food: Food) -> None:
     side, name = table.sides[seat], food.card.name
     left: tuple[Food, ...] = ()
     if food.counters:
@@ -156,7 +156,7 @@ def _consume(table: Table, seat: int, food: Food) -> None:
     side.food = side.food[:index] + left + side.food[index + 1 :]
 
 
-def _evolve(table: Table, parent: Microbe, card: Card | None) -> None:
+def _evolve(table: MicrobesPosition, parent: Microbe, card: Card | None) -> None:
     seat = parent.owner
     if card is None:
         table.note(seat, Rule.NOT_EVOLVED)
@@ -170,7 +170,7 @@ def _evolve(table: Table, parent: Microbe, card: Card | None) -> None:
     table.put(Microbe.of(card, seat, parent.tag))
 
 
-def _attach(table: Table, seat: int, card: Card, tag: str, paid: bool) -> None:
+def _attach(table: MicrobesPosition, seat: int, card: Card, tag: str, paid: bool) -> None:
     host = table.microbes.get(tag)
     if host is None:
         return _fail(table, seat, card, Rule.HOST_GONE, f"{tag} has died")
@@ -193,7 +193,7 @@ def _attach(table: Table, seat: int, card: Card, tag: str, paid: bool) -> None:
     return None
 
 
-def _fail(table: Table, seat: int, mutation: Card, rule: Rule, reason: str) -> None:
+def _fail(table: MicrobesPosition, seat: int, mutation: Card, rule: Rule, reason: str) -> None:
     table.note(seat, rule)
     table.tell("  {} is discarded: {}.", seat, mutation.name, reason)
     table.discard(seat, mutation)

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evosim.games.interface import Setup
-from evosim.games.microbes import declaring, outlook, resolving
+from evosim.games.microbes import declaring, display, menus, outlook, resolving
 from evosim.games.microbes.decks import Deck
 from evosim.games.microbes.events import WIPED_OUT, Rule
 from evosim.games.microbes.pieces import Food, Move
 from evosim.games.microbes.settings import MicrobesSettings
-from evosim.games.microbes.table import Table
+from evosim.games.microbes.table import MicrobesPosition
 from evosim.games.microbes.view import MicrobesView, Player
+from evosim.games.rng import Rng
 from evosim.model_base import Columns
 
 COLUMNS: dict[str, Columns] = {
@@ -25,7 +26,7 @@ PASS, DOZE, END, DONE = Move("pass"), Move("doze"), Move("end"), Move("done")
 _DECLARE = {"act": declaring.act, "evolve": declaring.evolve, "mutate": declaring.mutate}
 
 
-class MicrobesState(Table):
+class MicrobesState(MicrobesPosition):
     telling_lead = 5.0
 
     def __init__(self, settings: MicrobesSettings, setup: Setup, decks: tuple[Deck, ...]) -> None:
@@ -220,7 +221,7 @@ class MicrobesState(Table):
             self._start_step(1 - seat)
 
     def view(self, seat: int) -> MicrobesView:
-        return MicrobesView(
+        return _LiveView(
             seat,
             self.turn,
             self.first,
@@ -277,3 +278,34 @@ class MicrobesState(Table):
                 for (seat, rule), times in sorted(self.tally.items())
             ],
         }
+
+
+class _LiveView(MicrobesView):
+    """What a view does with the rules and the display, which both know it only as data."""
+
+    __slots__ = ()
+
+    def guess(self, rng: Rng) -> MicrobesState:
+        state = MicrobesState(self.settings, Setup(rng), tuple(player.deck_list for player in self.players))
+        state.ask(self.seat, self.decision)
+        state.turn, state.first, state.current = self.turn, self.first, self.current
+        state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
+        state.free_unstress, state.closing, state.aiming = self.free_unstress, self.closing, self.aiming
+        for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
+            unseen = rng.shuffled(self.unseen(seat))
+            if seat == self.seat:
+                side.hand, side.dozing = self.hand, self.dozing
+            else:
+                side.hand = tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
+            side.deck, side.shown = [*player.bottom, *unseen], len(player.bottom)
+            side.dna, side.food, side.discards = player.dna, player.food, player.discards
+        return state
+
+    def render(self, names: Sequence[str]) -> str:
+        return display.table(self, names)
+
+    def describe(self, action: Move, names: Sequence[str]) -> str:
+        return menus.choice(self, action)
+
+    def question(self) -> str:
+        return menus.question(self)

@@ -33,7 +33,7 @@ class Side:
     dozing: bool = False
 
 
-class Table(State[MicrobesSettings]):
+class MicrobesPosition(State[MicrobesSettings]):
     def __init__(self, settings: MicrobesSettings, setup: Setup, decks: tuple[Deck, ...]) -> None:
         super().__init__(settings, setup)
         self.sides = [Side(deck, settings.opening.dna) for deck in decks]

@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from evosim.games.interface import Setup, View
-from evosim.games.microbes import display, menus
+from evosim.games.interface import View
 from evosim.games.microbes.cards import Card
 from evosim.games.microbes.decks import Deck
 from evosim.games.microbes.pieces import Declared, Food, Microbe, Move
 from evosim.games.microbes.settings import MicrobesSettings
 from evosim.games.microbes.table import Side
-from evosim.games.rng import Rng
-
-if TYPE_CHECKING:
-    from evosim.games.microbes.state import MicrobesState
 
 
 class Player(NamedTuple):
@@ -93,30 +87,3 @@ class MicrobesView(View):
         cards.subtract(move.card for by, move in self.stack if by == seat and move.card)
         cards.subtract(self.hand if seat == self.seat else ())
         return list(cards.elements())
-
-    def guess(self, rng: Rng) -> MicrobesState:
-        from evosim.games.microbes.state import MicrobesState  # It imports this module.
-
-        state = MicrobesState(self.settings, Setup(rng), tuple(player.deck_list for player in self.players))
-        state.ask(self.seat, self.decision)
-        state.turn, state.first, state.current = self.turn, self.first, self.current
-        state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
-        state.free_unstress, state.closing, state.aiming = self.free_unstress, self.closing, self.aiming
-        for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
-            unseen = rng.shuffled(self.unseen(seat))
-            if seat == self.seat:
-                side.hand, side.dozing = self.hand, self.dozing
-            else:
-                side.hand = tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
-            side.deck, side.shown = [*player.bottom, *unseen], len(player.bottom)
-            side.dna, side.food, side.discards = player.dna, player.food, player.discards
-        return state
-
-    def render(self, names: Sequence[str]) -> str:
-        return display.table(self, names)
-
-    def describe(self, action: Move, names: Sequence[str]) -> str:
-        return menus.choice(self, action)
-
-    def question(self) -> str:
-        return menus.question(self)

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from evosim.games.tabletop.cards import TRAITS, spoken
 from evosim.games.tabletop.moves import Move
 from evosim.games.tabletop.settings import TabletopSettings
 from evosim.games.tabletop.species import Row, Species
+from evosim.games.tabletop.view import Score, TabletopView
 from evosim.games.text import counted
-
-if TYPE_CHECKING:
-    from evosim.games.tabletop.view import Score, TabletopView
 
 PHASES = {"food": "choosing food", "cards": "playing cards", "feeding": "feeding"}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from evosim.games.tabletop.cards import Card, spoken
 from evosim.games.tabletop.moves import Move, move
 from evosim.games.tabletop.species import Species, defences, with_neighbours
-from evosim.games.tabletop.table import Table
+from evosim.games.tabletop.table import TabletopPosition
 from evosim.games.text import counted
 
 PASS = Move("pass")
@@ -16,7 +16,7 @@ PASS = Move("pass")
 HOLE, BANK, MEAT = "plants from the hole", "plants from the bank", "meat"
 
 
-def before_food_cards(table: Table) -> None:
+def before_food_cards(table: TabletopPosition) -> None:
     """Fertile species breed, and then stored fat moves onto its species."""
     most, litter = table.settings.species.max_population, table.settings.traits.fertile
     for seat, row in enumerate(table.rows):
@@ -31,7 +31,7 @@ def before_food_cards(table: Table) -> None:
                 table.say(f"{species.name} lives on {moved} of its fat.")
 
 
-def reveal_food_cards(table: Table) -> None:
+def reveal_food_cards(table: TabletopPosition) -> None:
     cards = tuple(table.food_cards.values())
     table.tally["food_cards"] = total = sum(card.food for card in cards)
     table.hole = max(0, table.hole + total)
@@ -44,7 +44,7 @@ def reveal_food_cards(table: Table) -> None:
     _feed_all_with(table, "long_neck", table.first, BANK)
 
 
-def options(table: Table) -> list[Move]:
+def options(table: TabletopPosition) -> list[Move]:
     """The seat's ways to feed, with `pass` unless a hungry species can eat without spending a card."""
     moves, row = list(ways_to_feed(table)), table.rows[table.seat]
     for way in moves:
@@ -54,7 +54,7 @@ def options(table: Table) -> list[Move]:
     return [*moves, PASS]
 
 
-def ways_to_feed(table: Table) -> Iterator[Move]:
+def ways_to_feed(table: TabletopPosition) -> Iterator[Move]:
     for index, species in enumerate(table.rows[table.seat]):
         if species.food == species.population and not species.room:
             continue
@@ -68,7 +68,7 @@ def ways_to_feed(table: Table) -> Iterator[Move]:
             yield move("think", index)
 
 
-def _attacks(table: Table, index: int, hunter: Species, spare_cards: int) -> Iterator[Move]:
+def _attacks(table: TabletopPosition, index: int, hunter: Species, spare_cards: int) -> Iterator[Move]:
     hard_shell = table.settings.traits.hard_shell
     for seat in table.clockwise(table.seat + 1):
         for position, (prey, left, right) in enumerate(with_neighbours(table.rows[seat])):
@@ -80,7 +80,7 @@ def _attacks(table: Table, index: int, hunter: Species, spare_cards: int) -> Ite
                 yield move("attack", index, None, (seat, position), (*found, "horns"))
 
 
-def perform(table: Table, action: Move, paid: tuple[Card, ...]) -> None:
+def perform(table: TabletopPosition, action: Move, paid: tuple[Card, ...]) -> None:
     assert action.species is not None
     if paid and table.narrated:
         gain = f"ignore {' and '.join(map(spoken, action.ignoring))}" if action.ignoring else "find plants"
@@ -93,7 +93,7 @@ def perform(table: Table, action: Move, paid: tuple[Card, ...]) -> None:
         feed(table, table.seat, action.species, table.settings.traits.intelligence, BANK, "intelligence")
 
 
-def _attack(table: Table, index: int, target: tuple[int, int], ignores_horns: bool) -> None:
+def _attack(table: TabletopPosition, index: int, target: tuple[int, int], ignores_horns: bool) -> None:
     seat, (owner, position) = table.seat, target
     hunter, prey = table.rows[seat][index], table.rows[owner][position]
     bite = table.settings.species.lost_per_attack
@@ -111,7 +111,7 @@ def _attack(table: Table, index: int, target: tuple[int, int], ignores_horns: bo
     _feed_all_with(table, "scavenger", seat, MEAT)
 
 
-def _feed_all_with(table: Table, trait: str, start: int, source: str) -> None:
+def _feed_all_with(table: TabletopPosition, trait: str, start: int, source: str) -> None:
     amount = getattr(table.settings.traits, trait)
     for seat in table.clockwise(start):
         for index, species in enumerate(table.rows[seat]):
@@ -119,7 +119,7 @@ def _feed_all_with(table: Table, trait: str, start: int, source: str) -> None:
                 feed(table, seat, index, amount, source, trait)
 
 
-def feed(table: Table, seat: int, index: int, amount: int, source: str, cause: str = "") -> None:
+def feed(table: TabletopPosition, seat: int, index: int, amount: int, source: str, cause: str = "") -> None:
     """One feeding, with the foraging and the chain of cooperation that it sets off."""
     numbers = table.settings.traits
     for position, species in enumerate(table.rows[seat][index:], index):
@@ -144,7 +144,7 @@ def feed(table: Table, seat: int, index: int, amount: int, source: str, cause: s
         amount, cause = numbers.cooperation, "cooperation"
 
 
-def _meal(table: Table, species: Species, taken: int, source: str, cause: str) -> str:
+def _meal(table: TabletopPosition, species: Species, taken: int, source: str, cause: str) -> str:
     indent = "  " if cause and cause != "long_neck" else ""
     food = f"{taken} meat" if source == MEAT else counted(taken, "plant")
     why = f" from {spoken(cause)}" if cause else ""
@@ -153,7 +153,7 @@ def _meal(table: Table, species: Species, taken: int, source: str, cause: str) -
     return f"{indent}{species.name} takes {food}{why} (fed {species.food}/{species.population}{fat}{hole})."
 
 
-def starve_and_bag(table: Table) -> None:
+def starve_and_bag(table: TabletopPosition) -> None:
     for seat in table.clockwise(table.first):
         # From the right, so that an extinction moves none of those still to come.
         for index, species in reversed(list(enumerate(table.rows[seat]))):

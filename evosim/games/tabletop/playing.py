@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move, move
-from evosim.games.tabletop.table import Table
+from evosim.games.tabletop.table import TabletopPosition
 
 DONE = Move("done")
 NEW_SPECIES = [Move("new_left"), Move("new_right")]
 
 
-def options(table: Table) -> list[Move]:
+def options(table: TabletopPosition) -> list[Move]:
     row, hand = table.rows[table.seat], dict.fromkeys(table.hands[table.seat])
     rules, trait_limit = table.settings.species, table.settings.trait_limit
     traits, growth, drops = [], [], []
@@ -29,7 +29,7 @@ def options(table: Table) -> list[Move]:
     return [DONE, *growth, *(NEW_SPECIES if hand else ()), *traits, *drops]
 
 
-def perform(table: Table, action: Move, paid: tuple[Card, ...]) -> None:
+def perform(table: TabletopPosition, action: Move, paid: tuple[Card, ...]) -> None:
     seat, index = table.seat, action.species
     if index is None:
         species, row = table.new_species(seat), table.rows[seat]
@@ -44,7 +44,7 @@ def perform(table: Table, action: Move, paid: tuple[Card, ...]) -> None:
         _drop_trait(table, index, action.card)
 
 
-def _grow(table: Table, index: int, track: str, paid: Card) -> None:
+def _grow(table: TabletopPosition, index: int, track: str, paid: Card) -> None:
     species = table.rows[table.seat][index]
     if track == "body":
         species = species._replace(body_size=species.body_size + 1)
@@ -56,7 +56,7 @@ def _grow(table: Table, index: int, track: str, paid: Card) -> None:
         _tell(table, f"raises {species.name} to {track} {level}, discarding {paid}")
 
 
-def _add_trait(table: Table, index: int, card: Card) -> None:
+def _add_trait(table: TabletopPosition, index: int, card: Card) -> None:
     species = table.rows[table.seat][index]
     table.take_from_hand(card)
     table.put(table.seat, index, species._replace(face_down=(*species.face_down, card)))
@@ -65,7 +65,7 @@ def _add_trait(table: Table, index: int, card: Card) -> None:
         _tell(table, f"gives {species.name} {card}, face down", f"gives {species.name} a face-down trait")
 
 
-def _drop_trait(table: Table, index: int, card: Card) -> None:
+def _drop_trait(table: TabletopPosition, index: int, card: Card) -> None:
     species = table.rows[table.seat][index]
     if card.trait == "fat_tissue":
         table.bags[table.seat] += species.fat
@@ -78,7 +78,7 @@ def _drop_trait(table: Table, index: int, card: Card) -> None:
         _tell(table, f"drops {card} from {species.name}")
 
 
-def _tell(table: Table, deed: str, as_others_see_it: str = "") -> None:
+def _tell(table: TabletopPosition, deed: str, as_others_see_it: str = "") -> None:
     who = table.names[table.seat]
     cover = "" if table.at_once else f"{who} {as_others_see_it or deed}."
     table.say(f"{who} {deed}.", only=table.seat, cover=cover)

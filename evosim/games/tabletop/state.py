@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evosim.games.interface import TRANSCRIPT_ONLY, Setup
+from evosim.games.rng import Rng
 from evosim.games.tabletop import display, feeding, playing
 from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move, move
 from evosim.games.tabletop.settings import TabletopSettings
-from evosim.games.tabletop.table import Table
+from evosim.games.tabletop.species import Species
+from evosim.games.tabletop.table import TabletopPosition
 from evosim.games.tabletop.view import Tableau, TabletopView, rounds_left
 
 ROUND_COLUMNS = (
@@ -21,7 +23,7 @@ SEAT_COLUMNS = ("food_points", "population_points", "trait_points", "species")
 TOTALS = ("attacks", "starved", "extinctions")
 
 
-class TabletopState(Table):
+class TabletopState(TabletopPosition):
     telling_lead = 8.0
 
     def __init__(self, settings: TabletopSettings, setup: Setup) -> None:
@@ -169,7 +171,7 @@ class TabletopState(Table):
         else:
             players = list(map(Tableau, self.rows, map(len, self.hands), self.bags))
         deciding = seat == self.seat
-        return TabletopView(
+        return _LiveView(
             seat,
             self.turn,
             self.phase,
@@ -239,3 +241,60 @@ class TabletopState(Table):
             "seats": [dict(zip(SEAT_COLUMNS, values, strict=True)) for values in seats],
             "rounds": self.history,
         }
+
+
+class _LiveView(TabletopView):
+    """What a view does with the rules and the display, which both know it only as data."""
+
+    __slots__ = ()
+
+    def guess(self, rng: Rng) -> TabletopState:
+        state = TabletopState(self.settings, Setup(rng))
+        state.seat, state.turn, state.phase, state.first = self.seat, self.round, self.phase, self.first
+        state.last_round, state.hole, state.idle = self.last_round, self.hole, self.idle
+        state.pending, state.paid, state.discards = self.pending, self.paid, self.discards
+        state.set_aside[self.seat] = self.set_aside
+        state.bags = [player.bag for player in self.players]
+        state.shown = [player.masked() for player in self.players]
+
+        unseen = rng.shuffled(self.unseen())
+        state.rows = [tuple([_guessed(s, unseen) for s in player.species]) for player in self.players]
+        for seat, player in enumerate(self.players):
+            own = seat == self.seat
+            state.hands[seat] = (
+                self.hand if own else tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
+            )
+            if seat in self.offered:
+                state.food_cards[seat] = self.food_card if own and self.food_card else unseen.pop()
+        state.deck, state.box = unseen[: self.deck_size], unseen[self.deck_size :]
+
+        order = state.clockwise(self.first)
+        if self.phase == "food":
+            state.waiting = [seat for seat in order[order.index(self.seat) + 1 :] if state.hands[seat]]
+        elif self.phase == "cards":
+            # In quick play nothing is known of the others' plays, so in a guess they are all still to come.
+            state.waiting = (
+                state.clockwise(self.seat)[1:] if state.at_once else order[order.index(self.seat) + 1 :]
+            )
+        return state
+
+    def render(self, names: Sequence[str]) -> str:
+        return "" if self.pending else display.table(self, names)
+
+    def describe(self, action: Move, names: Sequence[str]) -> str:
+        return display.choice(self, action)
+
+    def question(self) -> str:
+        return display.question(self)
+
+
+def _guessed(species: Species, unseen: list[Card]) -> Species:
+    """The species with its unknown face-down cards taken from `unseen`, none repeating a trait."""
+    if None not in species.face_down:
+        return species
+    cards: list[Card] = []
+    for _ in species.face_down:
+        held = {*species.traits, *(card.trait for card in cards)}
+        # With very few traits in the deck, earlier guesses may have used up all the cards that fit.
+        cards.append(unseen.pop(next((i for i, card in enumerate(unseen) if card.trait not in held), 0)))
+    return species._replace(face_down=tuple(cards))

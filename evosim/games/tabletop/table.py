@@ -14,7 +14,7 @@ from evosim.games.tabletop.species import Row, Species
 from evosim.games.text import counted
 
 
-class Table(State[TabletopSettings]):
+class TabletopPosition(State[TabletopSettings]):
     def __init__(self, settings: TabletopSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
         #: `food`, `cards` or `feeding`. Dealing needs no decision.

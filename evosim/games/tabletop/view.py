@@ -5,18 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from evosim.games.interface import Setup, View
-from evosim.games.rng import Rng
-from evosim.games.tabletop import display
+from evosim.games.interface import View
 from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move
 from evosim.games.tabletop.settings import TabletopSettings
-from evosim.games.tabletop.species import Row, Species
-
-if TYPE_CHECKING:
-    from evosim.games.tabletop.state import TabletopState
+from evosim.games.tabletop.species import Row
 
 
 class Score(NamedTuple):
@@ -95,56 +90,3 @@ class TabletopView(View):
         if self.food_card:
             cards[self.food_card] -= 1
         return list(cards.elements())
-
-    def guess(self, rng: Rng) -> TabletopState:
-        from evosim.games.tabletop.state import TabletopState  # It imports this module.
-
-        state = TabletopState(self.settings, Setup(rng))
-        state.seat, state.turn, state.phase, state.first = self.seat, self.round, self.phase, self.first
-        state.last_round, state.hole, state.idle = self.last_round, self.hole, self.idle
-        state.pending, state.paid, state.discards = self.pending, self.paid, self.discards
-        state.set_aside[self.seat] = self.set_aside
-        state.bags = [player.bag for player in self.players]
-        state.shown = [player.masked() for player in self.players]
-
-        unseen = rng.shuffled(self.unseen())
-        state.rows = [tuple([_guessed(s, unseen) for s in player.species]) for player in self.players]
-        for seat, player in enumerate(self.players):
-            own = seat == self.seat
-            state.hands[seat] = (
-                self.hand if own else tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
-            )
-            if seat in self.offered:
-                state.food_cards[seat] = self.food_card if own and self.food_card else unseen.pop()
-        state.deck, state.box = unseen[: self.deck_size], unseen[self.deck_size :]
-
-        order = state.clockwise(self.first)
-        if self.phase == "food":
-            state.waiting = [seat for seat in order[order.index(self.seat) + 1 :] if state.hands[seat]]
-        elif self.phase == "cards":
-            # In quick play nothing is known of the others' plays, so in a guess they are all still to come.
-            state.waiting = (
-                state.clockwise(self.seat)[1:] if state.at_once else order[order.index(self.seat) + 1 :]
-            )
-        return state
-
-    def render(self, names: Sequence[str]) -> str:
-        return "" if self.pending else display.table(self, names)
-
-    def describe(self, action: Move, names: Sequence[str]) -> str:
-        return display.choice(self, action)
-
-    def question(self) -> str:
-        return display.question(self)
-
-
-def _guessed(species: Species, unseen: list[Card]) -> Species:
-    """The species with its unknown face-down cards taken from `unseen`, none repeating a trait."""
-    if None not in species.face_down:
-        return species
-    cards: list[Card] = []
-    for _ in species.face_down:
-        held = {*species.traits, *(card.trait for card in cards)}
-        # With very few traits in the deck, earlier guesses may have used up all the cards that fit.
-        cards.append(unseen.pop(next((i for i, card in enumerate(unseen) if card.trait not in held), 0)))
-    return species._replace(face_down=tuple(cards))

@@ -1,8 +1,7 @@
 """Small studies of real games, and their sections as text."""
 
 import evosim
-from evosim.models import MODELS
-from evosim.report.build import find_sections
+from evosim.models import get_model
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Study
 
@@ -12,7 +11,7 @@ def study_of(folder, **config):
 
 
 def parts_of(study):
-    return [part for section in find_sections(MODELS[study.model])(study) for part in section.parts]
+    return [part for section in get_model(study.model).sections(study) for part in section.parts]
 
 
 def findings(parts):

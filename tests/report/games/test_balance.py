@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, binomtest
 
+from evosim.games import report as games
 from evosim.games.match import seating
-from evosim.report import games
-from evosim.report.games.cards import card_rates
-from evosim.report.games.ranking import extremes
-from evosim.report.games.rates import luck, stands_out, totals
+from evosim.games.report.cards import card_rates
+from evosim.games.report.ranking import extremes
+from evosim.games.report.rates import luck, stands_out, totals
 from evosim.report.study import Study
 from tests.report.games.reading import findings, table
 
@@ -55,7 +55,14 @@ def made_up(scenarios, count, players=("a", "b"), cards=lambda game, seat, bot: 
     }
     manifest = SimpleNamespace(name="made up", model="made_up", tables=stored, **design)
     return Study(
-        [SimpleNamespace(folder=Path(), manifest=manifest, every_run=pd.DataFrame(summary), pieces=pieces)]
+        [
+            SimpleNamespace(
+                folder=Path(),
+                manifest=manifest,
+                every_run=pd.DataFrame(summary).assign(case=0),
+                pieces=pieces,
+            )
+        ]
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evosim.analysis import aggregate
-from evosim.report.games.civilisations import CAUSES, generation_means
+from evosim.games.civilisations.report import CAUSES, generation_means
 from evosim.report.parts import Listing, Paragraph, Picture
 from tests.report.games.reading import findings, parts_of, study_of, table
 

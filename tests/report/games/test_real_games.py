@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 import evosim
-from evosim.report.games.arena import battle_rates
-from evosim.report.games.cases import settings_of
-from evosim.report.games.tabletop import round_means
+from evosim.games.arena.report import battle_rates
+from evosim.games.report.cases import settings_of
+from evosim.games.tabletop.report import round_means
 from evosim.report.parts import Picture
 from tests.report.games.reading import findings, parts_of, study_of, table
 

@@ -1,0 +1,6 @@
+from pathlib import Path
+
+from docgen.settings import default_preset, settings_page
+
+Path("docs/settings.md").write_text(settings_page(), encoding="utf-8")
+Path("configs/default.yaml").write_text(default_preset(), encoding="utf-8")

@@ -1,0 +1,88 @@
+"""The settings reference and the `default` preset, written from the schema."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+
+from evosim.config.partial import Partial
+from evosim.config.schema import REQUIRED, Shape, shape_of
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.traits import TRAITS
+from evosim.experiment.axes import as_text
+from evosim.experiment.definition import Header
+from evosim.experiment.designs import Design
+
+_INTRODUCTION = """# Settings
+
+Generated from the schema by `make docs`. [model.md](model.md) says how the ecosystem uses them,
+[configs.md](configs.md) how to write them, and each game's page lists its own."""
+
+
+def settings_page() -> str:
+    experiment = [*_rows(shape_of(Header)), *_rows(shape_of(Design), "sweep.")]
+    header = ["| Key | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    traits = [
+        f"| `{t.name}` | {', '.join(t.diets)} | {t.cold or ''} | {t.heat or ''} | {t.effect} |"
+        for t in TRAITS
+    ]
+    lines = [_INTRODUCTION, "", "## Experiment", "", *header, *experiment]
+    lines += ["", "## Ecosystem", "", *header, *_rows(shape_of(EcosystemSettings))]
+    lines += [
+        "",
+        "## Traits",
+        "",
+        "Cold and heat are points of protection. Each block makes a catch less likely.",
+        "",
+    ]
+    lines += ["| Trait | Diet | Cold | Heat | Effect |", "|---|---|---|---|---|", *traits]
+    return "\n".join(lines) + "\n"
+
+
+def default_preset() -> str:
+    lines = [
+        "# Every ecosystem setting at its default, with what it means.",
+        "# Delete what you don't change.",
+        "",
+    ]
+    return (
+        "\n".join([*lines, *_commented(shape_of(Header), ""), *_commented(shape_of(EcosystemSettings), "")])
+        + "\n"
+    )
+
+
+def _default(shape: Shape) -> str:
+    return (
+        "none"
+        if shape.default is None
+        else as_text(shape.default).removesuffix(".0").replace(".0,", ",").replace(".0}", "}")
+    )
+
+
+def _rows(section: Shape, prefix: str = "") -> Iterator[str]:
+    for name, shape in section.fields.items():
+        key, items = (
+            prefix + name,
+            shape.item if shape.is_list and shape.item and shape.item.section else None,
+        )
+        if shape.section and issubclass(shape.section, Partial):
+            allowed = ", ".join(f"`{leaf}`" for leaf, _ in shape.leaves())
+            yield f"| `{key}` | `{{}}` | a map from {allowed} | {shape.description} |"
+            continue
+        if not shape.section or shape.optional:
+            default = "required" if shape.default is REQUIRED else f"`{_default(shape)}`"
+            allowed = "a list of maps" if items else "a map" if shape.section else shape.allowed
+            yield f"| `{key}` | {default} | {allowed} | {shape.description} |"
+        yield from _rows(items, f"{key}.N.") if items else _rows(shape, f"{key}.")
+
+
+def _commented(section: Shape, indent: str) -> Iterator[str]:
+    for name, shape in section.fields.items():
+        nested = shape.section is not None and not shape.optional
+        text = shape.description if nested else f"{shape.description} ({shape.allowed})"
+        if nested:
+            yield ""
+        yield from textwrap.wrap(text, 100, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
+        yield f"{indent}{name}:" + ("" if nested else f" {_default(shape)}")
+        if nested:
+            yield from _commented(shape, indent + "  ")

@@ -1,0 +1,1 @@
+"""The ecosystem's own statistics. `evosim.analysis` offers them."""

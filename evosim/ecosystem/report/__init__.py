@@ -1,0 +1,1 @@
+"""The ecosystem's report. `page` lists its figures."""

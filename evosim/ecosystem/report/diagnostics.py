@@ -1,0 +1,68 @@
+"""What the warnings need to know of each run, and the summary doesn't hold."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+
+from evosim.ecosystem.report.plans import Stored, summarised_rounds
+from evosim.ecosystem.report.reading import MOST_RUNS_READ
+from evosim.experiment.stored_settings import setting_at
+from evosim.report.study import Study
+
+_FEWEST_REPLICATES_READ = 10
+_READ = ("round", "climate", "species", "population", "food_supply", "arrived_population")
+_FOUND = ["climate_autocorrelation", "cycle_drift", "late_population", "late_food"]
+
+
+def whole_cycles(settings: Stored) -> int:
+    """About a quarter of the summarised rounds, as whole cycles; 0 if they don't hold two cycles."""
+    cycle = cycle_length(settings)
+    summarised = summarised_rounds(settings)
+    return cycle * max(1, summarised // (4 * cycle)) if summarised >= 2 * cycle else 0
+
+
+def cycle_length(settings: Stored) -> int:
+    """The rounds after which the recorded rounds meet the same climate again."""
+    repeat = Fraction(setting_at(settings, "climate.period")).limit_denominator(1000).numerator
+    return math.lcm(repeat, setting_at(settings, "record.every", 1))
+
+
+def diagnosed(study: Study) -> pd.DataFrame:
+    """The summary, with more columns from the `rounds` table. They are missing for runs that weren't read."""
+    most = max(_FEWEST_REPLICATES_READ, MOST_RUNS_READ // len(study.settings))
+    runs, found = study.summary.groupby("case").head(most)["run"], {}
+    for piece in study.pieces("rounds", ["case", *_READ], runs):
+        columns = {name: piece[name].to_numpy() for name in ("run", "case", *_READ)}
+        for rows in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(columns["run"])) + 1):
+            settings = study.settings[columns["case"][rows[0]]]
+            rows = rows[columns["round"][rows] > setting_at(settings, "record.burn_in", 0)]
+            found[columns["run"][rows[0]]] = _diagnose(
+                {name: columns[name][rows] for name in _READ}, settings
+            )
+    return study.summary.join(pd.DataFrame(list(found.values()), list(found), _FOUND, float), on="run")
+
+
+def _diagnose(table: dict[str, np.ndarray], settings: Stored) -> list[float]:
+    left = settings["rounds"] - table["round"]
+    late = left <= summarised_rounds(settings) / 4
+    food = table["food_supply"] + table["arrived_population"]
+    every = setting_at(settings, "record.every", 1)
+    drift = math.nan
+    if (window := whole_cycles(settings)) and table["species"].any():
+        # The last round is recorded even if it is out of step with the others.
+        cycles = np.where(table["round"] % every == 0, left // window, -1)
+        last, before = (table["species"][cycles == back].mean() for back in (0, 1))
+        drift = (last - before) / table["species"].mean()
+    autocorrelation = _autocorrelation(table["climate"]) if every == 1 else math.nan
+    return [autocorrelation, drift, table["population"][late].mean(), food[late].mean()]
+
+
+def _autocorrelation(climate: np.ndarray) -> float:
+    if not np.ptp(climate):
+        return math.nan
+    deviations = climate - climate.mean()
+    return float(deviations[1:] @ deviations[:-1] / (deviations @ deviations))

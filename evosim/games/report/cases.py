@@ -1,0 +1,64 @@
+"""A study's cases as games: their measures, their rules, and how to speak of them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from evosim.config.errors import ConfigError
+from evosim.experiment.stored_settings import rebuilt
+from evosim.models import find_model
+from evosim.report.study import Case, Study
+from evosim.report.words import Measure
+
+FIRST_SEAT = Measure("first_seat_share", "First seat wins", percent=True, binary=True)
+TOP_SCORE = Measure("top_score", "Top score")
+MARGIN = Measure("margin", "Lead over second")
+CAPPED = Measure("capped", "Stopped by the cap", percent=True, binary=True)
+
+
+def turn_name(study: Study) -> str:
+    return getattr(find_model(study.model), "turn_name", "turn")
+
+
+def length_of(study: Study) -> Measure:
+    return Measure("length", "Length", f"{turn_name(study)}s")
+
+
+def settings_of(study: Study, case: Case) -> Any:
+    """A case's rules and cards as the game reads them, with `heuristic` in every seat.
+
+    None if the folder is from another version of the game, or its copies of the card files are gone.
+    """
+    (source, scenario), game = study.homes[case.scenario], find_model(study.model)
+    manifest = source.manifest
+    if game is None or game.version != manifest.model_version:
+        return None
+    # A user's own bot is stored by name only.
+    seats = {"players": ["heuristic"] * seat_count(study, case)}
+    try:
+        return rebuilt(manifest, source.folder, game, {"scenario": scenario, **case.point}, seats)
+    except ConfigError:
+        return None
+
+
+def games_in(study: Study, case: Case) -> Any:
+    """The case's rows of the summary."""
+    return study.summary[study.summary["case"] == case.number]
+
+
+def seat_count(study: Study, case: Case) -> int:
+    return int(games_in(study, case)["seat_count"].iloc[0])
+
+
+def main_case(study: Study) -> Case:
+    """The baseline, which the findings describe in full."""
+    for case in study.cases:
+        values = {"scenario": case.scenario, **case.point}
+        if all(values[key] == wanted for key, wanted in study.baseline.items()):
+            return case
+    return study.cases[0]
+
+
+def within(study: Study, case: Case) -> str:
+    """Words that say which case a sentence is about, with a leading space; none if there is only one."""
+    return f" in “{case.label}”" if len(study.cases) > 1 else ""

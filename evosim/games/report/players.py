@@ -1,0 +1,148 @@
+"""Who wins: by seat, and by bot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from evosim.analysis.intervals import wilson
+from evosim.config.wording import counted
+from evosim.games.report.cases import games_in, main_case, seat_count, within
+from evosim.games.report.changes import bot_changes_table
+from evosim.games.report.rates import (
+    RATE,
+    draw_rates,
+    of_case,
+    rate_text,
+    rates_table,
+    stands_out,
+    totals,
+    with_rate,
+)
+from evosim.report.parts import Finding, Part, Picture, Section
+from evosim.report.study import Case, Study
+from evosim.report.words import listed
+
+_CAPTION = (
+    "A shared win counts in part, and a game that nobody won counts for none. "
+    "Bold rates are too far from an even share for chance, even allowing for how many there are in the row."
+)
+#: Fewer turns than this in each seat, and one turn more or less tilts the rates by seat.
+_ENOUGH_ROTATIONS = 20
+#: With this many games, a win rate is known to within 10 points.
+_ENOUGH_GAMES = 100
+
+
+def seat_totals(study: Study) -> pd.DataFrame:
+    return totals(study, "seats", ["seat", "bot"], ["win_share"])
+
+
+def win_rates(study: Study, by: str) -> pd.DataFrame:
+    """For each case and `seat` or `bot`: the win rate of one such seat, the `even` share, and `clear`."""
+    rates = study.once(seat_totals).groupby(["case", by], as_index=False)[["rows", "win_share"]].sum()
+    cases = rates.groupby("case")
+    games = rates["case"].map(study.summary["case"].value_counts())
+    decided, seats = cases["win_share"].transform("sum"), cases["rows"].transform("sum") / games
+    held = rates["rows"] / games
+    # A bot's seats can't all win one game, so the game is the trial, and its rate is then split among them.
+    rates = with_rate(rates.assign(games=games), "win_share", "games")
+    rates[["mean", "low", "high"]] = rates[["mean", "low", "high"]].div(held, axis=0)
+    # With two, each rate is the other's mirror, so there is only one comparison.
+    rivals = cases["rows"].transform("size")
+    clear = [
+        bool(stands_out(wins, trials, share, 1 if count == 2 else count))
+        for wins, trials, share, count in zip(rates["win_share"], decided, held / seats, rivals, strict=True)
+    ]
+    return rates.assign(even=decided / games / seats, clear=clear, rivals=rivals)
+
+
+def sections(study: Study, note: str) -> Iterator[Section]:
+    seats = win_rates(study, "seat")
+    seats["name"] = [f"Seat {seat}" for seat in seats["seat"]]
+    bots = win_rates(study, "bot").query("rivals > 1")
+    # One order for all cases, so that their panels can be compared.
+    order = bots.groupby("bot")["mean"].transform("first")
+    bots = bots.assign(name=bots["bot"], order=-order).sort_values(["case", "order", "bot"])
+    cautions = [*_few_games(study), *_uneven_rotation(study, bots)]
+    yield Section("Findings", [*cautions, *_seat_findings(study, seats), *_bot_findings(study, bots)])
+
+    rotation = "Bots move one seat on with each game, so that skill doesn't pass for a seat's advantage."
+    caption = f"95% intervals; the grey line is an even share. {note} {rotation}"
+    yield Section("Seats", _parts(study, "seat", seats, caption))
+    if len(bots):
+        caption = "For one seat that the bot holds, with 95% intervals. The grey line is an even share."
+        yield Section("Bots", [*_parts(study, "bot", bots, caption), *bot_changes_table(study)])
+
+
+def _parts(study: Study, kind: str, rates: pd.DataFrame, caption: str) -> list[Part]:
+    title = f"Win rate by {kind}"
+    return [
+        Picture(f"wins-by-{kind}", title, caption, lambda: draw_rates(study, rates, "name", "Games won (%)")),
+        rates_table(study, title, rates, "name", _CAPTION),
+    ]
+
+
+def _few_games(study: Study) -> Iterator[Finding]:
+    # A single replicate has the page's own warning.
+    if 1 < (games := study.replicates) < _ENOUGH_GAMES:
+        low, _ = wilson(games / 2, games)
+        yield Finding(
+            f"With {games} games, a win rate may be {100 * (0.5 - low):.0f} points out, so only a very "
+            "uneven game would show. Raise --replicates: 400 games bring that to 5 points.",
+            warning=True,
+        )
+
+
+def _uneven_rotation(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
+    for case in study.cases:
+        games, seats = len(games_in(study, case)), seat_count(study, case)
+        if len(of_case(bots, case)) and games % seats and games < _ENOUGH_ROTATIONS * seats:
+            yield Finding(
+                f"With {counted(games, 'game')} for {seats} seats{within(study, case)}, the bots have not "
+                f"had each seat equally often, which mixes seat and skill. Use a multiple of {seats} games.",
+                warning=True,
+            )
+            return
+
+
+def _seat_findings(study: Study, seats: pd.DataFrame) -> Iterator[Finding]:
+    main = main_case(study)
+    yield Finding(_spread(study, main, of_case(seats, main), "seat"))
+    uneven = [case for case in study.cases if case is not main and of_case(seats, case)["clear"].any()]
+    if uneven:
+        tops = [f"“{case.label}” ({_most_uneven(of_case(seats, case))})" for case in uneven]
+        also = "also " if of_case(seats, main)["clear"].any() else ""
+        yield Finding(f"The seat {also}matters in {listed(tops, 4)}.")
+
+
+def _bot_findings(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
+    # The baseline may seat only one kind of bot.
+    for case in (main_case(study), *study.cases):
+        if len(rows := of_case(bots, case)) and rows["even"].iloc[0]:
+            yield Finding(_spread(study, case, rows, "bot"))
+            return
+
+
+def _most_uneven(rates: pd.DataFrame) -> str:
+    clear = rates[rates["clear"]]
+    seat = clear.loc[(clear["mean"] - clear["even"]).abs().round(9).iloc[::-1].idxmax()]
+    return f"{seat['name'].lower()} wins {RATE.show(seat['mean'])}"
+
+
+def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
+    ranked = rates.sort_values("mean", ascending=False, kind="stable").to_dict("records")
+    best, worst, where = ranked[0], ranked[-1], within(study, case)
+    if not best["even"]:
+        return f"Nobody won a game{where}."
+    verdict = f"The {kind} matters" if rates["clear"].any() else f"No {kind} is clearly better than another"
+    first, last = (row["name"].lower() if kind == "seat" else row["name"] for row in (best, worst))
+    each = (
+        " for each seat that it holds"
+        if best["rows"] > best["games"] or worst["rows"] > worst["games"]
+        else ""
+    )
+    return (
+        f"{verdict}{where}: {first} wins {rate_text(best)} of games and {last} wins "
+        f"{rate_text(worst)}{each}. An even share is {RATE.show(best['even'])}."
+    )

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -131,6 +131,34 @@ def compilation() -> Iterator[Row]:
     yield Row("Per-species steps with vector loops in their machine code", result, "all", not scalar)
 
 
+def stepping() -> Iterator[Row]:
+    def seconds(work: Callable[[], Any], times: int = 1) -> float:
+        start = time.process_time()
+        for _ in range(times):
+            work()
+        return (time.process_time() - start) / times
+
+    def round_by_round() -> None:
+        world = evosim.start()
+        for _ in range(1000):
+            world.advance(1)
+        world.finish()
+
+    def median(top: Callable[[], float], bottom: Callable[[], float]) -> float:
+        return statistics.median(top() / bottom() for _ in range(REPEATS))
+
+    warm_up()
+    ratio = median(lambda: seconds(round_by_round, 3), lambda: seconds(evosim.simulate, 3))
+    yield Row(
+        "A default run one round at a time, over the unbroken run", f"{ratio:.2f}", "at most 2", ratio <= 2
+    )
+    mature = evosim.start().advance(500)
+    rounds = median(
+        lambda: seconds(mature.branch, 50), lambda: seconds(partial(mature.branch().advance, 500)) / 500
+    )
+    yield Row("A branch at round 500 of a default run, in rounds", f"{rounds:.1f}", "under 10", rounds < 10)
+
+
 def measure() -> Iterator[Row]:
     works = sorted(time_runs({}, DEFAULT_RUNS) for _ in range(REPEATS))
     typical = works[REPEATS // 2]
@@ -157,4 +185,5 @@ def measure() -> Iterator[Row]:
     for what, values in RAMPS.items():
         ramped = {"changes": [{"round": 1, "set": values, "over": 1000}]}
         yield larger(f"with a whole-run ramp of {what}", ramped, DEFAULT_RUNS, 1.5)
+    yield from stepping()
     yield from compilation()

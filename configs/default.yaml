@@ -148,6 +148,9 @@ introductions: []
 # Settings that change during the run, and species to remove (a list, each a map with round, set,
 # over, remove)
 changes: []
+# Your own columns of the summary, by name (a map from text of up to 60 characters to a map with
+# table, column, where, statistic, to, from)
+measures: {}
 
 # What is kept; never changes the course of a run
 record:
@@ -160,8 +163,8 @@ record:
   # to 2e7)
   collapse_below: 1
   # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
-  # introductions or descent. `energy` can be named too, and comes with the full list (a list, each
-  # a table name)
+  # introductions or descent. `energy` can be named too, and comes with the full list. `abundances`
+  # and `catches` are kept only if they are named (a list, each a table name)
   tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
   # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
   # (true or false)

@@ -63,7 +63,7 @@ def _rows(section: Shape, prefix: str = "") -> Iterator[str]:
     for name, shape in section.fields.items():
         key, items = (
             prefix + name,
-            shape.item if shape.is_list and shape.item and shape.item.section else None,
+            shape.item if shape.item and shape.item.section else None,
         )
         if shape.section and issubclass(shape.section, Partial):
             allowed = ", ".join(f"`{leaf}`" for leaf, _ in shape.leaves())
@@ -71,9 +71,17 @@ def _rows(section: Shape, prefix: str = "") -> Iterator[str]:
             continue
         if not shape.section or shape.optional:
             default = "required" if shape.default is REQUIRED else f"`{_default(shape)}`"
-            allowed = "a list of maps" if items else "a map" if shape.section else shape.allowed
+            allowed = (
+                ("a list of maps" if shape.is_list else "a map of maps")
+                if items
+                else "a map"
+                if shape.section
+                else shape.allowed
+            )
             yield f"| `{key}` | {default} | {allowed} | {shape.description} |"
-        yield from _rows(items, f"{key}.N.") if items else _rows(shape, f"{key}.")
+        yield from (
+            _rows(items, f"{key}.{'N' if shape.is_list else 'NAME'}.") if items else _rows(shape, f"{key}.")
+        )
 
 
 def _commented(section: Shape, indent: str) -> Iterator[str]:

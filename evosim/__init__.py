@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from evosim.config.errors import EvosimWarning as EvosimWarning
     from evosim.ecosystem.explorer import explore as explore
     from evosim.ecosystem.preview import climates as climates
+    from evosim.ecosystem.stepping import World as World
+    from evosim.ecosystem.stepping import resume as resume
+    from evosim.ecosystem.stepping import start as start
     from evosim.model_base import RunError as RunError
 
 _HOMES = {
@@ -34,14 +37,17 @@ _HOMES = {
     "Results": "api.results",
     "Run": "api.run",
     "RunError": "model_base",
+    "World": "ecosystem.stepping",
     "analysis": "analysis",
     "climates": "ecosystem.preview",
     "explore": "ecosystem.explorer",
     "load_results": "api.results",
     "plots": "plots",
     "plugin": "plugin",
+    "resume": "ecosystem.stepping",
     "run_experiment": "api.experiments",
     "simulate": "api.run",
+    "start": "ecosystem.stepping",
     "write_report": "api.results",
 }
 __all__ = sorted(_HOMES)

@@ -14,6 +14,9 @@ from evosim.config.schema import Settings
 
 S = TypeVar("S", bound=Settings)
 
+#: The columns that experiments and reports add, beside the swept keys.
+LABELS = ("run", "scenario", "replicate", "point", "case")
+
 #: A table's column names and types. The types are the keys of `COLUMN_TYPES`.
 Columns = Mapping[str, str]
 
@@ -42,6 +45,8 @@ class Request:
     detailed: bool = False
     #: Called now and then with the fraction done. It may raise to stop the run.
     progress: Callable[[float], None] = ignore_progress
+    #: Some of the model's `on_request` tables, to make in place of the usual ones.
+    only: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,14 @@ class Model(ABC, Generic[S]):
     def corrected_columns(self, settings: S) -> Collection[str]:
         """Summary columns that an earlier release got wrong for these settings, in the same run."""
         return ()
+
+    def own_measures(self, settings: S) -> Collection[str]:
+        """The summary columns that these settings define, which get a section of the report."""
+        return ()
+
+    def in_every_round(self, settings: S) -> S:
+        """The same run, with no row of its tables thinned out."""
+        return settings
 
     def prepare(self, say: Callable[[str], None]) -> None:
         """Slow work to do once before workers start, such as compiling."""

@@ -30,7 +30,7 @@ def overview(study: Study) -> Overview:
     if study.summary.empty:
         return Overview([], "No run has finished.", [])
     model, keys = find_model(study.model), row_keys(study)
-    columns = model.headline if model else ()
+    columns = [*(model.headline if model else ()), *study.measures]
     runs = runs_in_order(study, keys)
     # A column that an older folder lacks is left out.
     tables = {name: aggregate(runs, name, keys).to_dict("records") for name in columns if name in runs}

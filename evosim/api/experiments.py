@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from evosim.api.measures import Functions
 from evosim.api.progress import choose_progress
 from evosim.api.results import Results
-from evosim.api.run import warn
+from evosim.api.run import Run, warn
 from evosim.config.errors import ConfigError
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import define
@@ -33,14 +34,25 @@ def run_experiment(
     overwrite: bool = False,
     quiet: bool = False,
     grow: bool = False,
+    measures: Mapping[str, Callable[[Run], Any] | Mapping[str, Any]] | None = None,
 ) -> Results:
     """Do all the runs that a config describes and that its folder doesn't yet hold.
 
     `out` defaults to the folder that `evosim run` would use; False gives a temporary one, removed with the
     results. `scheduler` is a Dask scheduler's address; `client` is a Dask client or any standard executor.
-    `grow` lets the config have more scenarios, at its end, than the folder holds.
+    `grow` lets the config have more scenarios, at its end, than the folder holds. `measures` adds
+    columns to the summary: by name, a function of a `Run` that gives a number, or a mapping as in a config.
     """
-    plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
+    if measures is not None and not isinstance(measures, Mapping):
+        raise ConfigError(f"measures should map names to functions, but is a {type(measures).__name__}")
+    functions = {name: measure for name, measure in (measures or {}).items() if callable(measure)}
+    if written := {name: measure for name, measure in (measures or {}).items() if name not in functions}:
+        overrides = {
+            **({} if overrides is None else overrides),
+            **{f"measures.{n}": m for n, m in written.items()},
+        }
+    definition = define(config, overrides, flags={"seed": seed, "replicates": replicates})
+    plan = Plan(definition, Functions(functions) if functions else None)
     warn(plan.cautions)
     options = JobOptions(workers, scheduler if client is None else client, shard, overwrite, grow)
     folder = temporary_folder() if out is False else folder_for(plan, out)

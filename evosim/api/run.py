@@ -21,7 +21,7 @@ from evosim.experiment.definition import MOST_RUNS, define
 from evosim.experiment.job import prepare
 from evosim.experiment.manifest import Outline
 from evosim.experiment.reader import no_such_table
-from evosim.model_base import Model, Request
+from evosim.model_base import Model, Outcome, Request
 from evosim.models import get_model
 from evosim.report.study import as_study
 
@@ -32,12 +32,13 @@ if TYPE_CHECKING:
 class Run:
     """A finished run. Each of its `tables` is an attribute, as a DataFrame: `run.rounds`, `run.traits`…"""
 
-    def __init__(self, model: Model[Any], settings: Settings, seed: int, replicate: int) -> None:
-        if too_large := model.size_problem(settings, detailed=True):
-            raise ConfigError(too_large)
-        prepare(model, Log().say)
+    def __init__(
+        self, model: Model[Any], settings: Settings, seed: int, replicate: int, outcome: Outcome | None = None
+    ) -> None:
         self.model, self.settings, self.seed, self.replicate = model.name, settings, seed, replicate
-        outcome = model.simulate(settings, Request(seed, replicate, detailed=True))
+        if outcome is None:
+            get_ready(model, settings)
+            outcome = model.simulate(settings, Request(seed, replicate, detailed=True))
         #: Each table's column names and types.
         self.columns = model.detailed_columns(settings)
         self._summary, self._arrow = outcome.summary, dict(outcome.tables)
@@ -57,9 +58,14 @@ class Run:
         return "\n".join(self.table("transcript")["text"])
 
     def table(self, name: str) -> pd.DataFrame:
-        if name not in self.tables:
-            raise ConfigError(no_such_table(self.model, name, self.tables))
+        """One of its `tables`. The ecosystem's `abundances` and `catches` are made on request."""
         if name not in self._frames:
+            if name not in self.tables:
+                if name not in (model := get_model(self.model)).on_request:
+                    raise ConfigError(no_such_table(self.model, name, [*self.tables, *model.on_request]))
+                self._arrow |= model.simulate(
+                    self.settings, Request(self.seed, self.replicate, only=(name,))
+                ).tables
             self._frames[name] = to_frame(self._arrow.pop(name), self.columns.get(name))
         return self._frames[name]
 
@@ -72,8 +78,8 @@ class Run:
         """Population and species under the climate; on `ax`, just the population. See also `evosim.plots`."""
         return get_model(self.model).plot(self, ax, rounds=rounds)
 
-    def as_source(self) -> LoneRun:
-        """The run as plot functions read it."""
+    def as_source(self, *requested: str) -> LoneRun:
+        """The run as plot functions read it, with these of the tables that are made on request."""
         model = get_model(self.model)
         outline = Outline(
             name=NAME,
@@ -82,8 +88,11 @@ class Run:
             seed=self.seed,
             scenarios=[NAME],
             tables={name: dict(self.columns.get(name, {})) for name in self.tables},
+            measures=dict.fromkeys(model.own_measures(self.settings)),
             settings={NAME: to_plain(self.settings, label)},
         )
+        for name in set(requested) & set(model.on_request):
+            outline.tables[name] = dict.fromkeys(self.table(name), "int")
         row = {"run": 0, "scenario": NAME, "replicate": 0, "case": 0, **self.summary}
         return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table)
 
@@ -125,6 +134,18 @@ def simulate(
     nested or dotted keys. `seed` defaults to the config's. The config's sweep is ignored, and so are its
     scenarios unless `scenario` names one.
     """
+    model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
+    return Run(model, settings, seed, replicate)
+
+
+def one_run(
+    config: ConfigSource,
+    overrides: Mapping[str, Any] | None,
+    seed: int | None,
+    replicate: int,
+    scenario: str | None,
+) -> tuple[Model[Any], Any, int, int]:
+    """The model, settings, seed and replicate that the arguments of `simulate` give."""
     definition = define(config, overrides, flags={"seed": seed})
     problems, layers = list(definition.problems), list(definition.base)
     if scenario is not None and str(scenario) in definition.scenarios:
@@ -139,11 +160,17 @@ def simulate(
         settings = resolve(definition.model.settings, layers)
     if problems:
         raise ConfigError(*problems)
-    warn(cautions_for(settings, layers))
-    return Run(definition.model, settings, definition.seed, replicate)
+    warn(cautions_for(settings, layers), depth=2)
+    return definition.model, settings, definition.seed, replicate
 
 
-def warn(cautions: Iterable[str]) -> None:
-    """Warn the caller of a public function."""
+def get_ready(model: Model[Any], settings: Settings) -> None:
+    if too_large := model.size_problem(settings, detailed=True):
+        raise ConfigError(too_large)
+    prepare(model, Log().say)
+
+
+def warn(cautions: Iterable[str], depth: int = 1) -> None:
+    """Warn the caller of a public function, which is this many calls up."""
     for caution in cautions:
-        warnings.warn(caution, EvosimWarning, stacklevel=3)
+        warnings.warn(caution, EvosimWarning, stacklevel=2 + depth)

@@ -86,11 +86,12 @@ def sections_in(value: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Setti
     if isinstance(value, Settings):
         yield path, value
         for name, held in value.__dict__.items():
-            if isinstance(held, Settings | tuple):
+            if isinstance(held, Settings | tuple | dict):
                 yield from sections_in(held, (*path, name))
-    elif isinstance(value, tuple):
-        for index, held in enumerate(value):
-            yield from sections_in(held, (*path, index))
+    elif isinstance(value, tuple | dict):
+        for step, held in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(held, Settings):
+                yield from sections_in(held, (*path, step))
 
 
 def superseded_in(settings: Settings) -> dict[KeyPath, KeyPath]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings
 from evosim.machine import show_bytes, spare_bytes
 from evosim.model_base import Cost
 
@@ -13,6 +13,7 @@ BYTES_PER_LIVING_SPECIES = 100
 #: Tallies, Arrow columns and a DataFrame can all exist at once.
 _MEMORY_PER_ROUND = {"rounds": 560, "energy": 350, "traits": 22 * 90, "sizes": 12 * 100}
 _MEMORY_PER_SPECIES = 160
+_MEMORY_PER_SEAT, _DISK_PER_SEAT = 80, 2
 _DISK_PER_ROUND = {"rounds": 55, "energy": 20, "traits": 60, "sizes": 30}
 _DISK_PER_SPECIES = 8
 
@@ -50,6 +51,7 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
     stored = 150 + sum(_DISK_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     stored += ("survival" in tables) * 60 * min(settings.rounds, 300) + ("lifetimes" in tables) * 1000
     stored += ("species" in tables) * _DISK_PER_SPECIES * settings.species_ever
+    stored += int(_DISK_PER_SEAT * len({*ON_REQUEST} & {*tables}) * seats * settings.recorded_rounds)
     stored += 20_000 * len({"lineages", "combinations"} & set(tables))
     return Cost(
         seconds=1e-3 + settings.rounds * per_round + 5e-8 * stored,
@@ -61,7 +63,10 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
 
 def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, int, int]:
     """What a run is sure to need for its rounds, its table of species, and the living."""
-    per_round = sum(_MEMORY_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
+    read = {measure.table for measure in settings.measures.values()}
+    rows = dict.fromkeys(tables, settings.recorded_rounds) | dict.fromkeys(read, settings.rounds + 1)
+    each = _MEMORY_PER_ROUND | dict.fromkeys(ON_REQUEST, int(_MEMORY_PER_SEAT * typical_seats(settings)))
+    per_round = sum(each.get(table, 0) * count for table, count in rows.items())
     per_round += ("introduced" in tables) * 100 * len(settings.introductions) * settings.recorded_rounds
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
     return per_round, species, BYTES_PER_LIVING_SPECIES * max(settings.sure_seats.values())

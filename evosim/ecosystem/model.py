@@ -9,11 +9,12 @@ from evosim.ecosystem.follow import follow
 from evosim.ecosystem.forecast import forecast_cost, memory_problem
 from evosim.ecosystem.kernel.jit import is_cold
 from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.outcome import begin, in_every_round, outcome_of
 from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE
 from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings, SpeciesSettings
 from evosim.ecosystem.simulation import Simulation
-from evosim.ecosystem.summary import summarise, summary_columns
-from evosim.ecosystem.tables import build_table, columns_of
+from evosim.ecosystem.summary import summary_columns
+from evosim.ecosystem.tables import columns_of
 from evosim.model_base import Columns, Cost, Model, Outcome, Request
 
 
@@ -33,7 +34,7 @@ class Ecosystem(Model[EcosystemSettings]):
     zero_where_absent = frozenset({"deaths_removed", "removed_share"})
 
     def columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
-        return {"summary": summary_columns(settings)} | {
+        return {"summary": {**summary_columns(settings), **dict.fromkeys(settings.measures, "float")}} | {
             name: columns_of(name, settings) for name in settings.kept_tables(False)
         }
 
@@ -41,12 +42,16 @@ class Ecosystem(Model[EcosystemSettings]):
         return {name: columns_of(name, settings) for name in settings.kept_tables(True)}
 
     def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
-        tables = settings.kept_tables(request.detailed)
-        simulation = Simulation(settings, request.seed, request.replicate, tables)
-        simulation.play(request.progress)
-        return Outcome(
-            summarise(simulation.world, settings), {name: build_table(name, simulation) for name in tables}
-        )
+        tables = request.only or settings.kept_tables(request.detailed)
+        run = begin(settings, request.seed, request.replicate, tables)
+        run.play_to(settings.rounds, request.progress)
+        return outcome_of(run, tables, request.progress)
+
+    def own_measures(self, settings: EcosystemSettings) -> Collection[str]:
+        return settings.measures.keys()
+
+    def in_every_round(self, settings: EcosystemSettings) -> EcosystemSettings:
+        return in_every_round(settings)
 
     def corrected_columns(self, settings: EcosystemSettings) -> Collection[str]:
         # The rounds before the first species came used to count as a collapse.

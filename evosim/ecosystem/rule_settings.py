@@ -10,6 +10,9 @@ from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecosystem.extension_settings import Chance, TraitName
 from evosim.ecosystem.traits import DIETS, TRAITS, pool
 
+MOST_LIVING_SPECIES = 2 * 10**7
+MOST_ROUNDS = 10**7
+
 Points = dict[TraitName, Annotated[float, Number(-100, 100)]]
 
 

@@ -11,22 +11,25 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from evosim.config.errors import unknown
-from evosim.config.kinds import Choice, Flag, Number, Whole
-from evosim.config.layers import dotted
+from evosim.config.kinds import Choice, Flag, Number, Text, Whole
 from evosim.config.schema import Conflict, Settings, setting
+from evosim.ecosystem.change_checks import conflicts_of_changes, limits_broken_by_changes
 from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
+from evosim.ecosystem.columns import SUMMARY
 from evosim.ecosystem.extension_settings import DescentSettings, Introduction
+from evosim.ecosystem.measure_settings import MeasureSettings
 from evosim.ecosystem.rule_settings import (
+    MOST_LIVING_SPECIES,
+    MOST_ROUNDS,
     ExposureSettings,
     PredationSettings,
     SpeciesSettings,
     WateringHoleSettings,
 )
 from evosim.ecosystem.schedule import Schedule
+from evosim.model_base import LABELS
 
-MOST_LIVING_SPECIES = 2 * 10**7
 #: Choosing all of these chooses `energy` too. It isn't listed, so that stored experiments keep their digests.
 USUAL_TABLES = (
     "rounds",
@@ -42,7 +45,6 @@ USUAL_TABLES = (
 TABLES = (*USUAL_TABLES, "energy")
 #: So large that they are kept only when they are named.
 ON_REQUEST = ("abundances", "catches")
-MOST_ROUNDS = 10**7
 
 
 class RecordSettings(Settings):
@@ -55,10 +57,11 @@ class RecordSettings(Settings):
     collapse_below: Annotated[int, Whole(1, MOST_LIVING_SPECIES)] = setting(
         1, "A summarised round that ends with fewer species than this is a collapse"
     )
-    tables: tuple[Annotated[str, Choice((*TABLES, "species", "all"), "table")], ...] = setting(
+    tables: tuple[Annotated[str, Choice((*TABLES, "species", *ON_REQUEST, "all"), "table")], ...] = setting(
         USUAL_TABLES,
         "What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need "
-        "introductions or descent. `energy` can be named too, and comes with the full list",
+        "introductions or descent. `energy` can be named too, and comes with the full list. "
+        "`abundances` and `catches` are kept only if they are named",
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"
@@ -71,7 +74,7 @@ class RecordSettings(Settings):
         chosen = {*names, *(TABLES if "all" in names else ())}
         if chosen >= set(USUAL_TABLES):
             chosen.discard("energy")
-        return tuple(name for name in (*TABLES, "species") if name in chosen)
+        return tuple(name for name in (*TABLES, "species", *ON_REQUEST) if name in chosen)
 
     def stores(self, table: str) -> bool:
         return table in self.tables or set(self.tables) >= set(USUAL_TABLES)
@@ -96,6 +99,9 @@ class EcosystemSettings(Settings):
     descent: DescentSettings = setting(DescentSettings(), "Evolution: arrivals that descend from the living")
     introductions: tuple[Introduction, ...] = setting((), "Species of your own design")
     changes: tuple[Change, ...] = setting((), "Settings that change during the run, and species to remove")
+    measures: dict[Annotated[str, Text(60)], MeasureSettings] = setting(
+        {}, "Your own columns of the summary, by name"
+    )
     record: RecordSettings = setting(RecordSettings(), "What is kept; never changes the course of a run")
 
     @model_validator(mode="before")
@@ -119,7 +125,7 @@ class EcosystemSettings(Settings):
 
     @property
     def species_ever(self) -> int:
-        introduced = sum(introduction.count for introduction in self.introductions)
+        introduced = sum(entry.count for entry in self.introductions if entry.round <= self.rounds)
         if ("species", "arrivals") not in (schedule := self.schedule).moves:
             return self.initial_species + self.rounds * self.arriving_species + introduced
         arrivals = schedule.numbers("species.arrivals", np.arange(1, self.rounds + 1))
@@ -170,6 +176,11 @@ class EcosystemSettings(Settings):
     def recorded_rounds(self) -> int:
         return math.ceil(self.rounds / self.record.every) + 1
 
+    def span_of(self, measure: MeasureSettings) -> tuple[int, int]:
+        """Its first and last round."""
+        first = self.record.burn_in + 1 if measure.first is None else measure.first
+        return first, self.rounds if measure.to is None else measure.to
+
     def kept_tables(self, detailed: bool) -> tuple[str, ...]:
         """The tables of a run that is looked at (`detailed`) or stored."""
         descent = self.has_descent
@@ -178,6 +189,7 @@ class EcosystemSettings(Settings):
         tables = tuple(
             name for name in TABLES if exists.get(name, True) and (detailed or self.record.stores(name))
         )
+        tables += tuple(name for name in ON_REQUEST if name in self.record.tables)
         by_default = detailed or "species" in self.record.tables
         return (
             (*tables, "species")
@@ -207,45 +219,18 @@ class EcosystemSettings(Settings):
         ):
             message = f"{self.rounds} is more than {series.name} covers. Allowed: 1 to {covered}"
             yield Conflict(("rounds", "climate.series"), f"{message}; or raise climate.series.rounds_per_row")
+        for name, measure in self.measures.items():
+            first, last = self.span_of(measure)
+            if name in (*SUMMARY, "collapsed", *LABELS, *type(self).model_fields):
+                yield Conflict(
+                    (f"measures.{name}",), "is the name of a column or setting already; choose another"
+                )
+            if not first <= last <= self.rounds:
+                message = f"takes rounds {first} to {last}, and the run has 0 to {self.rounds}"
+                yield Conflict((f"measures.{name}", "rounds", "record.burn_in"), message)
         if self.changes:
-            yield from self._conflicts_of_changes()
-            yield from self._limits_broken_by_changes()
-
-    def _conflicts_of_changes(self) -> Iterator[Conflict]:
-        schedule = self.schedule
-        for index, change in enumerate(self.changes):
-            key = f"changes.{index}"
-            if change.remove and (name := change.remove.name) and name not in self.introduced_names:
-                message = unknown("introduction", name, self.introduced_names)
-                yield Conflict((f"{key}.remove.name", "introductions"), message)
-            if ("climate", "amplitude") in change.values and schedule.at(change.round).climate.sd is not None:
-                message = "has no effect once climate.sd is set. Change climate.sd instead"
-                yield Conflict((f"{key}.set.climate.amplitude", "climate.sd"), message)
-        for path, moves in schedule.moves.items():
-            if moves[0].old is None and moves[0].over > 1:
-                message = "isn't set before this change, so it has no value to be ramped from"
-                yield Conflict((f"changes.{moves[0].change}.set.{dotted(path)}", dotted(path)), message)
-
-    def _limits_broken_by_changes(self) -> Iterator[Conflict]:
-        """Those of the first round that breaks any."""
-        schedule = self.schedule
-        for now in schedule.turning_points(MOST_ROUNDS):
-            stage, moves = schedule.at(now), schedule.in_force(now)
-            broken = [
-                ([(section, key) for key in conflict.keys], conflict.message)
-                for section in ("species", "watering_hole")
-                for conflict in getattr(stage, section).conflicts()
-            ]
-            if stage.arriving_species > MOST_LIVING_SPECIES:
-                message = f"{stage.arriving_species:,} species would arrive. Allowed: {MOST_LIVING_SPECIES:,}"
-                broken.append(([("species", "arrivals")], message))
-            for paths, message in broken:
-                if moved := [path for path in paths if path in moves]:
-                    path = max(moved, key=lambda path: moves[path].round)
-                    key = f"changes.{moves[path].change}.set.{dotted(path)}"
-                    yield Conflict((key,), f"by round {now}, {message}")
-            if broken:
-                return
+            yield from conflicts_of_changes(self)
+            yield from limits_broken_by_changes(self)
 
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in
@@ -262,6 +247,12 @@ class EcosystemSettings(Settings):
                 f"introductions bring {introduced:,} species in all, and a run fails if it ever holds more "
                 f"than {MOST_LIVING_SPECIES:,}"
             )
+        for name, measure in self.measures.items():
+            if measure.table == "energy" and self.energy == "free":
+                yield f"measures.{name} has no value without `energy: conserved`"
+            wanted = {measure.where["name"]} if "name" in measure.where else set(self.introduced_names)
+            if measure.table == "introduced" and not wanted & set(self.introduced_names):
+                yield f"measures.{name} counts no species, since no such one is introduced"
         stages, usual_hole = self.stages, WateringHoleSettings()
         if (
             self.descent.model_fields_set

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 import numpy as np
 
-from evosim.ecosystem.ancestry import Ancestry
 from evosim.ecosystem.climate import Climate
+from evosim.ecosystem.kernel.jit import unchecked
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.kernel.state import Array
 from evosim.ecosystem.rules import make_rules
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.streams import stream_keys
+from evosim.ecosystem.surveys import Surveys
 from evosim.ecosystem.world import make_world, with_room
 from evosim.model_base import ignore_progress
 
@@ -21,17 +23,29 @@ CHUNK_WORK = 50_000_000
 _MOST_ROUNDS_IN_A_CHUNK = 4096
 
 
+class _Stretch(NamedTuple):
+    """What the kernel needs for some rounds to come."""
+
+    first: int
+    climates: Array
+    new_rules: Array
+
+
 class Simulation:
     """One run in progress. It starts before round 0."""
 
     def __init__(
         self, settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str] = ()
     ) -> None:
-        self.settings, self.schedule = settings, settings.schedule
+        self.settings, self.schedule, self.tables = settings, settings.schedule, tables
+        self.seed, self.replicate = seed, replicate
         keys = stream_keys(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings, keys)
         self.world = make_world(settings, keys, tables)
-        self.ancestry = Ancestry(settings, tables)
+        self.surveys = Surveys(settings, tables)
+        #: The `lives` of the runs that it was branched from, the latest first. Shared, to save copying.
+        self.inherited: dict[str, list[Array]] = {}
+        self._ahead = _Stretch(0, (), ())
         self.introduced = settings.introduced_by_round
         effort = max(stage.predation.encounters + stage.predation.reach for stage in settings.stages)
         self.most_seated = max(1, CHUNK_WORK // (8 + effort))
@@ -44,26 +58,53 @@ class Simulation:
     def living(self) -> int:
         return int(self.world.clock[0]["living"])
 
-    def play(self, progress: Callable[[float], None] = ignore_progress) -> None:
-        for now in self.ancestry.rounds:
-            self.play_to(now, progress)
-            self.ancestry.survey(now, self.world.community, self.living)
-        self.play_to(self.settings.rounds, progress)
-
     def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
         """Play up to and including `last_round`."""
-        block = min(self.climate.block, _MOST_ROUNDS_IN_A_CHUNK)
-        for first in range(self.next_round, last_round + 1, block):
-            for rounds, new, settings in self.schedule.stretches(first, min(first + block, last_round + 1)):
-                self._play_stretch(self.climate.at(rounds), make_rules(settings, new), progress)
-
-    def _play_stretch(self, climates: Array, new_rules: Array, progress: Callable[[float], None]) -> None:
-        first = self.next_round
-        while (played := (now := self.next_round) - first) < len(climates):
-            rules = new_rules[played] if played < len(new_rules) else self.world.rules[0]
-            arriving = self.introduced[now] + int(rules["arrivals" if now else "initial"])
-            self.world = with_room(self.world, arriving)
-            # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
-            with np.errstate(over="ignore"):
-                play_rounds(self.world, climates[played:], new_rules[played:], self.most_seated)
+        while (now := self.next_round) <= last_round:
+            if not self._ahead.first <= now < self._ahead.first + len(self._ahead.climates):
+                self._look_ahead(now)
+            first, climates, new_rules = self._ahead
+            survey = self.surveys.next_round(now)
+            coming = slice(now - first, min(last_round, survey) + 1 - first)
+            try:
+                self._call_kernel(climates[coming], new_rules[coming])
+            finally:
+                # Ctrl-C is heard just as the kernel returns, and a world can go on after it.
+                if self.next_round > survey:
+                    self.surveys.take(survey, self.world)
             progress(self.next_round / (self.settings.rounds + 1))
+
+    def close(self) -> None:
+        """End a run that was restored under settings that stop at the round it had reached."""
+        now, tallies = self.settings.rounds, self.world.tallies
+        for counts in (tallies.traits, tallies.sizes, tallies.introduced):
+            counts[:, -1:] = 0
+        self._call_kernel(np.zeros(1), self.world.rules[:0])
+        for rows in self.surveys.rows.values():
+            rows[:] = [block[:, block[0] < now] for block in rows]
+        self.surveys.take(now, self.world)
+
+    def lives(self, name: str) -> Array:
+        """The tallies' `species` or `parents`, with the entries from before the run was restored."""
+        merged = getattr(self.world.tallies, name)
+        if self.inherited.get(name):
+            merged = merged.copy()
+        for earlier in self.inherited.get(name, ()):
+            # An entry is 0 until it is written, and one that is written here has the last word.
+            start = merged[: len(earlier)]
+            np.copyto(start, earlier, where=(start["genes"] if start.dtype.names else start) == 0)
+        return merged
+
+    def _look_ahead(self, now: int) -> None:
+        end = min(now + self.climate.block, now + _MOST_ROUNDS_IN_A_CHUNK, self.settings.rounds + 1)
+        rounds, new, settings = next(self.schedule.stretches(now, end))
+        self._ahead = _Stretch(now, self.climate.at(rounds), make_rules(settings, new))
+
+    def _call_kernel(self, climates: Array, new_rules: Array) -> None:
+        now, rules = self.next_round, (new_rules if len(new_rules) else self.world.rules)[0]
+        self.world = with_room(
+            self.world, self.introduced[now] + int(rules["arrivals" if now else "initial"])
+        )
+        # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
+        with np.errstate(over="ignore"):
+            unchecked(play_rounds)(self.world, climates, new_rules, self.most_seated)

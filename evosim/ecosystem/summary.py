@@ -4,42 +4,32 @@ from __future__ import annotations
 
 import math
 
+from evosim.ecosystem.columns import SUMMARY
 from evosim.ecosystem.kernel.state import CAUSES, TOTALS, World
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.model_base import Columns
 
-_COLUMNS = {
-    "mean_species": "float",
-    "min_species": "int",
-    "final_species": "int",
-    "mean_population": "float",
-    "min_population": "int",
-    "max_population": "int",
-    "final_population": "int",
-    "population_cv": "float",
-    "climate_mean": "float",
-    "climate_sd": "float",
-    "carnivore_fraction": "float",
-    "mean_body_size": "float",
-    "extinction_rate": "float",
-    **{f"{cause}_share": "float" for cause in CAUSES},
-    "collapse_round": "int?",
-    "species_drift": "float",
-}
-_WITHOUT_REMOVALS = {name: kind for name, kind in _COLUMNS.items() if name != "removed_share"}
+_WITHOUT_REMOVALS = {name: kind for name, kind in SUMMARY.items() if name != "removed_share"}
 
 
 def summary_columns(settings: EcosystemSettings) -> Columns:
-    return _COLUMNS if settings.has_removals else _WITHOUT_REMOVALS
+    return SUMMARY if settings.has_removals else _WITHOUT_REMOVALS
 
 
 def summarise(world: World, settings: EcosystemSettings) -> dict[str, float | None]:
     totals = dict(zip(TOTALS.names or (), world.tallies.totals[0].item(), strict=True))
     final, rounds = world.tallies.ledger[0], totals["rounds"]
+    if not rounds:
+        return dict.fromkeys(summary_columns(settings))
     mean_species, mean_population = totals["species"] / rounds, totals["population"] / rounds
     deaths = sum(totals[f"deaths_{cause}"] for cause in CAUSES)
-    (third_rounds, third), (last_rounds, last) = world.tallies.quarters[2:].tolist()
-    drift = last / last_rounds - third / third_rounds if last_rounds and third_rounds else None
+    richness, half, three_quarters = (
+        world.tallies.richness[-rounds:],
+        (rounds + 1) // 2,
+        (3 * rounds + 3) // 4,
+    )
+    third, last = richness[half:three_quarters], richness[three_quarters:]
+    drift = int(last.sum()) / len(last) - int(third.sum()) / len(third) if len(last) and len(third) else None
     # A community that is never founded has collapsed from the start.
     collapse = totals["collapse_round"] if world.clock[0]["next_id"] else settings.record.burn_in + 1
     row = {

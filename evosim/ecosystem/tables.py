@@ -8,39 +8,13 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from evosim.ecosystem.columns import COLUMNS
 from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
-from evosim.ecosystem.kernel.state import CAUSES, NO_PARENT, STILL_ALIVE, Array, World
+from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, TRAITS, as_text
 from evosim.model_base import Columns
-
-
-def _typed(names: str, kind: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), kind)
-
-
-COLUMNS: Mapping[str, Columns] = {
-    "rounds": {"round": "int", "climate": "float"}
-    | _typed("food_supply food_left species population herbivore_population carnivore_population", "int")
-    | _typed("arrivals arrived_population extinctions births", "int")
-    | _typed("deaths_predation deaths_horns deaths_climate deaths_starvation deaths_removed", "int")
-    | _typed("mean_body_size shannon_diversity simpson_diversity", "float"),
-    "traits": {"round": "int", "trait": "text"} | _typed("species population", "int"),
-    "sizes": {"round": "int", "diet": "text"} | _typed("body_size species population", "int"),
-    "lifetimes": _typed("diet group", "text")
-    | _typed("species alive", "int")
-    | _typed("mean_rounds_survived mean_food_eaten mean_population", "float"),
-    "survival": _typed("diet group", "text") | _typed("age died censored", "int"),
-    "kills": {"hunter_size": "int", "prey_size": "int", "prey_diet": "text", "kills": "int"},
-    "species": {"id": "int", "diet": "text", "body_size": "int", "traits": "text", "arrived": "int"}
-    | {"died": "int?", "cause": "text"}
-    | _typed("rounds_survived food_eaten peak_population", "int"),
-    "introduced": {"round": "int", "name": "text"} | _typed("species population", "int"),
-    "lineages": _typed("round lineage species population", "int"),
-    "combinations": {"round": "int"} | _typed("diet traits", "text") | _typed("species population", "int"),
-    "energy": _typed("round stock arrived plants meat spent lost", "int"),
-}
 
 GROUP_NAMES = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *TRAIT_NAMES)
 _DIETS, _GROUPS, _TRAITS, _CAUSES = map(pa.array, (DIETS, GROUP_NAMES, TRAIT_NAMES, CAUSES))
@@ -133,8 +107,7 @@ def _kills(run: Simulation) -> list[Array]:
 
 
 def _species(run: Simulation) -> list[Array]:
-    world = run.world
-    lives = world.tallies.species
+    lives = run.lives("species")
     genes, alive = lives["genes"], lives["cause"] == STILL_ALIVE
     arrived, survived = lives["arrived"].astype(np.int64), lives["rounds_survived"].astype(np.int64)
     return [
@@ -148,7 +121,7 @@ def _species(run: Simulation) -> list[Array]:
         survived,
         lives["food_eaten"].astype(np.int64),
         lives["peak_population"].astype(np.int64),
-        *(_family(world.tallies.parents) if run.settings.has_descent else ()),
+        *(_family(run.lives("parents") - 1) if run.settings.has_descent else ()),
     ]
 
 
@@ -160,25 +133,25 @@ def _trait_texts(genes: Array) -> pa.Array:
 
 def _family(parents: Array) -> list[Array]:
     """Each species' parent and first ancestor. Every step of the search doubles the generations covered."""
-    ancestors = np.where(parents == NO_PARENT, np.arange(len(parents)), parents)
+    ancestors = np.where(parents < 0, np.arange(len(parents)), parents)
     while not np.array_equal(ancestors, older := ancestors[ancestors]):
         ancestors = older
-    return [pa.array(parents, mask=parents == NO_PARENT), ancestors]
+    return [pa.array(parents, mask=parents < 0), ancestors]
 
 
 def _introduced(run: Simulation) -> list[Array]:
     counts = run.world.tallies.introduced
-    row, name = np.indices(counts.shape[1:]).reshape(2, -1)
-    names = pa.array(run.settings.introduced_names)
-    return [_recorded_rounds(run.world)[row], _named(name, names), *counts.reshape(2, -1)]
+    row, name = map(np.ravel, np.indices(counts.shape[1:]))
+    names = pa.array(run.settings.introduced_names, pa.string())
+    return [_recorded_rounds(run.world)[row], _named(name, names), *counts.reshape(2, len(row))]
 
 
-def _lineages(run: Simulation) -> list[Array]:
-    return list(np.hstack(run.ancestry.rows["lineages"]))
+def _surveyed(table: str, run: Simulation) -> list[Array]:
+    return list(np.hstack(run.surveys.rows[table]))
 
 
 def _combinations(run: Simulation) -> list[Array]:
-    rounds, genes, *counts = np.hstack(run.ancestry.rows["combinations"])
+    rounds, genes, *counts = _surveyed("combinations", run)
     return [rounds, _named((genes & CARNIVORE) != 0, _DIETS), _trait_texts(genes), *counts]
 
 
@@ -192,6 +165,6 @@ _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
     "kills": _kills,
     "species": _species,
     "introduced": _introduced,
-    "lineages": _lineages,
+    **{name: partial(_surveyed, name) for name in ("lineages", "abundances", "catches")},
     "combinations": _combinations,
 }

@@ -11,8 +11,9 @@ from evosim.ecosystem.chances import CASE_AT
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Scratch, Tallies, World
+from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.rules import list_introductions, list_removals
-from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
+from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.traits import DIETS
 from evosim.model_base import RunError
 
@@ -55,6 +56,13 @@ def with_room(world: World, arriving: int) -> World:
         # In place and one array at a time, so that the old and new arrays never all exist together.
         for array in filter(len, (*world.ring, *world.community)):
             array.resize(capacity, refcheck=False)
+    # Every catch takes a head.
+    if (
+        0
+        < len(world.tallies.catches)
+        < (heads := len(world.community.genes) * (world.tallies.census.shape[1] - 1))
+    ):
+        world.tallies.catches.resize((heads, 2), refcheck=False)
     survival, most_ages = world.tallies.survival, len(world.tallies.age_rows)
     if min(clock["ages"] + seats, most_ages) >= len(survival):
         rows = min(2 * (int(clock["ages"]) + seats), most_ages) + 1
@@ -91,7 +99,7 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
     return Tallies(
         ledger=np.zeros(2, state.LEDGER),
         totals=totals,
-        quarters=np.zeros((4, 2), np.int64),
+        richness=np.zeros(settings.rounds + 1, np.int32),
         census=np.zeros((2 * (BODY_SIZES + 1), settings.species.max_population + 1), np.int64),
         rounds=np.zeros(max(rows("rounds"), rows("energy")), state.LEDGER),
         traits=np.zeros((2, rows("traits"), TRAIT_COUNT), np.int64),
@@ -102,5 +110,6 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         survival=np.zeros((min(settings.rounds + 2, 1024), 2, len(DIETS), state.GROUPS), np.int64),
         introduced=np.zeros((2, rows("introduced"), len(settings.introduced_names)), np.int64),
         species=np.zeros(listed, state.BIOGRAPHY),
-        parents=np.full(listed if settings.has_descent else 0, state.NO_PARENT, np.int64),
+        parents=np.zeros(listed if settings.has_descent else 0, np.int64),
+        catches=np.zeros((int("catches" in tables), 2), np.int64),
     )

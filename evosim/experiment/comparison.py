@@ -50,6 +50,8 @@ class Comparison:
         first = sources[0].manifest
         self.model, self.design, self.points = first.model, first.design, first.points
         self.axes = tuple(axis.key for axis in first.axes)
+        #: The summary columns that are the user's own.
+        self.measures = tuple({name: None for source in sources for name in source.manifest.measures})
         self.tables = frozenset(name for source in sources for name in source.manifest.tables)
         folders = _folder_labels(sources)
         self.name = " against ".join(folders)

@@ -55,6 +55,8 @@ class Outline(BaseModel):
     config: dict[str, Any] = {}
     #: Each scenario's settings at the first sweep point, defaults included.
     settings: dict[str, dict[str, Any]]
+    #: The summary columns that are the user's own, with the digest of each that is a Python function.
+    measures: dict[str, str | None] = {}
 
 
 class Manifest(Outline):
@@ -141,6 +143,7 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         settings={
             name: to_plain(plan.case(i * sweep.size)[0], spell) for i, name in enumerate(plan.scenarios)
         },
+        measures=plan.measures | (plan.functions.digests if plan.functions else {}),
         inputs={path: file.digest for path, file in copies.items()},
         versions={"evosim": __version__, "python": platform.python_version()}
         | {library: metadata.version(library) for library in _LIBRARIES},
@@ -167,7 +170,8 @@ def flat_config(manifest: Manifest) -> dict[str, object]:
     sweep = config.pop("sweep", {})
     axes = {f"axis {key}": values for key, values in sweep.get("vary", {}).items()}
     design = {"design": manifest.design, "samples": manifest.samples, "model version": manifest.model_version}
-    return flatten(config, "") | axes | design
+    functions = {f"the function {name}": code[:8] for name, code in manifest.measures.items() if code}
+    return flatten(config, "") | axes | design | functions
 
 
 def differing_keys(manifests: list[Manifest]) -> list[str]:

@@ -21,14 +21,15 @@ from evosim.config.resolve import cautions_for, resolve, sections_in, superseded
 from evosim.config.schema import Settings, fingerprint, to_plain
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
-from evosim.model_base import Columns, Cost
+from evosim.experiment.tasks import MeasureFunctions
+from evosim.model_base import LABELS, Columns, Cost
 
 
 class Plan:
     """Checks every case when made, and raises ConfigError with all the mistakes."""
 
-    def __init__(self, definition: Definition) -> None:
-        self.definition = definition
+    def __init__(self, definition: Definition, functions: MeasureFunctions | None = None) -> None:
+        self.definition, self.functions = definition, functions
         self.model, self.sweep = definition.model, definition.sweep
         self.scenarios = list(definition.scenarios)
         self.cases = len(self.scenarios) * self.sweep.size
@@ -41,6 +42,8 @@ class Plan:
         #: Each table's own columns, over all cases.
         self.tables: dict[str, dict[str, str]] = {}
         self.cautions = [*self.sweep.design.cautions(), *self._overridden()]
+        #: The names of the user's own measures.
+        self.measures: dict[str, None] = {}
         #: How each input file was read.
         self.readings: dict[str, None] = {}
         self.cost = Cost(0, 0)
@@ -49,7 +52,7 @@ class Plan:
     def digest_of_first(self, scenarios: int) -> str:
         """The digest that it would have without its later scenarios."""
         first = dict(islice(self.definition.scenarios.items(), scenarios))
-        return Plan(replace(self.definition, scenarios=first)).digest
+        return Plan(replace(self.definition, scenarios=first), self.functions).digest
 
     @property
     def folder_name(self) -> str:
@@ -96,6 +99,7 @@ class Plan:
                     found.append(Problem(too_large))
                 for table, columns in self.model.columns(settings).items():
                     self._add_columns(table, columns)
+                self.measures |= dict.fromkeys(self.model.own_measures(settings))
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
                 extra_seconds, memory = extra_seconds + cost.extra_seconds, max(memory, cost.memory_bytes)
@@ -108,6 +112,14 @@ class Plan:
             if len(first_cases) > 4 * MOST_PROBLEMS_SHOWN and any(isinstance(f, Problem) for f in found):
                 break
         problems = list(self.definition.problems)
+        for name, code in sorted(self.functions.digests.items()) if self.functions else ():
+            summary = self.tables.setdefault("summary", {})
+            if name in (*summary, *LABELS, *self.label_columns, *self.model.proportions):
+                problems.append(
+                    Problem("is the name of a column already; choose another", f"measures.{name}")
+                )
+            summary[name], self.measures[name] = "float", None
+            digest.update(code.encode())
         for finding, case in first_cases.items():
             where = self._where(case, counts[finding])
             if isinstance(finding, Problem):

@@ -136,7 +136,15 @@ class Runner:
             settings, labels = plan.case(case)
             orders.append(Order(settings, {"run": run, "replicate": replicate, **labels}))
         model, seed = plan.model, plan.definition.seed
-        task = Task(model.name, model.version, seed, plan.label_columns, plan.tables["summary"], orders)
+        task = Task(
+            model.name,
+            model.version,
+            seed,
+            plan.label_columns,
+            plan.tables["summary"],
+            orders,
+            plan.functions,
+        )
         self.in_flight[self.pool.submit(task)] = task
 
     def _receive(self, future: Future[Delivery]) -> None:

@@ -7,19 +7,28 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError
 from evosim.config.schema import Settings
-from evosim.model_base import COLUMN_TYPES, Columns, Outcome, Request, RunError, ignore_progress
+from evosim.model_base import COLUMN_TYPES, Columns, Model, Outcome, Request, RunError, ignore_progress
 from evosim.models import get_model
 
 #: A task hands back what it has after this long or this much, so little finished work is ever unsaved.
 LONGEST_TASK_SECONDS = 0.5
 LARGEST_TASK_BYTES = 4 * 2**20
+
+
+class MeasureFunctions(Protocol):
+    """A user's measures that are Python code."""
+
+    #: By name.
+    digests: dict[str, str]
+
+    def simulate(self, model: Model[Any], settings: Settings, request: Request) -> Outcome: ...
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Task:
     label_columns: Columns
     summary_columns: Columns
     orders: Sequence[Order]
+    functions: MeasureFunctions | None = None
 
     def failed(self, reason: str) -> Delivery:
         failures = [order.labels | {"error": reason} for order in self.orders]
@@ -112,7 +122,12 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
 def _do_run(task: Task, order: Order, watch: Watch | None) -> Outcome:
     model = get_model(task.model)
     progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
-    return model.simulate(order.settings, Request(task.seed, order.labels["replicate"], progress=progress))
+    request = Request(task.seed, order.labels["replicate"], progress=progress)
+    return (
+        task.functions.simulate(model, order.settings, request)
+        if task.functions
+        else model.simulate(order.settings, request)
+    )
 
 
 def _label(task: Task, finished: Sequence[tuple[Order, Outcome]]) -> dict[str, pa.Table]:

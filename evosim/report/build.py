@@ -34,6 +34,8 @@ def sections_of(study: Study) -> list[Section]:
         model = find_model(study.model)
         own = (model and model.sections(study)) or general.sections(study)
     first, *rest = [section for section in own if section.parts]
+    if len(study.summary) and study.measures:
+        rest.insert(0, general.own_measures(study))
     return [Section(first.title, [*cautions(study), *first.parts]), *rest, provenance(study)]
 
 

@@ -27,7 +27,7 @@ _POINTS_SHOWN = 6
 class SingleRun(Protocol):
     """What a plot reads of a `Run`."""
 
-    def as_source(self) -> Source: ...
+    def as_source(self, *requested: str) -> Source: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,12 +130,12 @@ class Study(Comparison):
 Sources = Study | SingleRun | Source | Sequence[Source]
 
 
-def as_study(source: Sources) -> Study:
-    """What a plot function was given, as a study."""
+def as_study(source: Sources, *tables: str) -> Study:
+    """What a plot function was given, as a study. A lone run makes these `tables` if it has to."""
     if isinstance(source, Study):
         return source
     if isinstance(source, SingleRun):
-        return Study([source.as_source()])
+        return Study([source.as_source(*tables)])
     sources = source if isinstance(source, Sequence) else [source]
     if not all(hasattr(one, "manifest") for one in sources):
         raise ConfigError(f"this needs a Run, Results or a list of Results, not {type(source).__name__}")

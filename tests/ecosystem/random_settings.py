@@ -181,7 +181,12 @@ def add_changes(rng, config):
         config["changes"].append(change)
 
 
+def add_large_tables(rng, config):
+    config["record"]["tables"] = ["all", *rng.sample(["abundances", "catches"], rng.randint(1, 2))]
+
+
 EXTENSIONS = {
+    "large tables": add_large_tables,
     "climate": add_climate_change,
     "descent": add_descent,
     "introductions": add_introductions,

@@ -16,6 +16,7 @@ def test_every_table_and_column_is_described():
         "descent.share": 1,
         "record.species": True,
         "energy": "conserved",
+        "record.tables": ["all", "abundances", "catches"],
     }
     everything["changes"] = [{"round": 1, "remove": {"share": 1}}]
     tables = MODEL.columns(settings_of(everything))

@@ -17,6 +17,7 @@ _ONE_SPECIES = 1 << 16
 def take_census(community: Community, living: int, tallies: Tallies, row: int) -> None:
     """Count by diet, size and population, which is all that the ledger and the `sizes` table need."""
     census, ledger = tallies.census, tallies.ledger[0]
+    ledger["population"] = ledger["carnivore_population"] = ledger["body_mass"] = 0
     for member in range(living):
         census[index(community.genes[member] >> TRAIT_COUNT), index(community.population[member])] += 1
     squares, entropy_sum = 0, 0.0
@@ -86,9 +87,6 @@ def count_introduced(
 def add_to_summary(tallies: Tallies, rules: Record, founded: bool) -> None:
     """`founded` says that some species has come by now."""
     ledger, totals = tallies.ledger[0], tallies.totals[0]
-    quarter = 4 * totals["rounds"] // (rules["rounds"] - rules["burn_in"])
-    tallies.quarters[quarter, 0] += 1
-    tallies.quarters[quarter, 1] += ledger["species"]
     totals["rounds"] += 1
     totals["species"] += ledger["species"]
     totals["population"] += ledger["population"]

@@ -26,7 +26,7 @@ def descend(
             community.genes[member] = mutate(rules, community.genes[parent], own_key)
             community.lineage[member] = community.lineage[parent]
             if len(tallies.parents):
-                tallies.parents[community.id[member]] = community.id[parent]
+                tallies.parents[community.id[member]] = community.id[parent] + 1
 
 
 @rule

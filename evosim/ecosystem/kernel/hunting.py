@@ -77,6 +77,10 @@ def catch(world: World, seats: int, hunter: int, prey: int) -> None:
     ring, ledger = world.ring, world.tallies.ledger[0]
     diet, size = kind_of(ring.profile[prey])
     ring.population[prey] -= 1
+    log, number = world.tallies.catches, ledger["deaths_predation"]
+    if number < len(log):
+        log[number, 0] = world.community.id[ring.member[hunter]]
+        log[number, 1] = world.community.id[ring.member[prey]]
     ledger["deaths_predation"] += 1
     world.tallies.kills[index(body_size(ring.genes[hunter]) - 1), index(size - 1), index(diet)] += 1
     if has(ring.profile[prey], HORNED):

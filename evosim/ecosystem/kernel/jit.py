@@ -37,6 +37,12 @@ def entry(function: F) -> F:
     return cast(F, compiled)
 
 
+def unchecked(function: F) -> F:
+    """An entry's machine code, once it has any. Checking a world's types takes as long as a whole round."""
+    overloads = getattr(function, "overloads", None)
+    return next(iter(overloads.values())).entry_point if overloads else function
+
+
 def is_cold(function: Any) -> bool:
     """Whether calling this entry would compile it."""
     return not (numba.config.DISABLE_JIT or function.signatures or function._cache.is_filled())

@@ -116,13 +116,13 @@ def bury(world: World) -> int:
 
 
 @inlined
-def record_round(world: World) -> None:
+def record_round(world: World, again: bool) -> None:
     rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     now, living = clock["round"], clock["living"]
     kept = now % rules["every"] == 0 or now == rules["rounds"]
     # No table has this many rows, so a round that isn't kept is written to none.
-    row = clock["rows"] if kept else rules["rounds"] + 1
-    clock["rows"] += kept
+    row = (now + rules["every"] - 1) // rules["every"] if kept else rules["rounds"] + 1
+    tallies.richness[now] = living
     take_census(world.community, living, tallies, row)
     if row < len(tallies.rounds):
         if rules["conserved"]:
@@ -132,7 +132,7 @@ def record_round(world: World) -> None:
         count_traits(world.community, living, tallies, row)
     if row < tallies.introduced.shape[1]:
         count_introduced(world.community, living, tallies, world.introductions, row)
-    if now > rules["burn_in"]:
+    if now > rules["burn_in"] and not again:
         add_to_summary(tallies, rules, clock["next_id"] > 0)
     if now == rules["rounds"]:
         for member in range(living):
@@ -146,6 +146,8 @@ def play_rounds(world: World, climates: Array, new_rules: Array, most_seated: in
 
     Returns early when the next round might not fit in the arrays, or when `most_seated` species have been
     seated, so that Python can grow the arrays, show progress and hear Ctrl-C.
+
+    If the run has been cut short at the round just played, that round is recorded again, as its last.
     """
     rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     for k in range(len(climates)):
@@ -156,9 +158,13 @@ def play_rounds(world: World, climates: Array, new_rules: Array, most_seated: in
         if most_seated <= 0 or seats > len(world.community.genes) or ages >= len(tallies.survival):
             return
         most_seated -= seats
-        tallies.ledger[0] = tallies.ledger[1]
-        tallies.ledger[0]["round"] = clock["round"]
-        tallies.ledger[0]["climate"] = climates[k]
-        play_round(world)
-        record_round(world)
+        again = clock["round"] > rules["rounds"]
+        if again:
+            clock["round"] -= 1
+        else:
+            tallies.ledger[0] = tallies.ledger[1]
+            tallies.ledger[0]["round"] = clock["round"]
+            tallies.ledger[0]["climate"] = climates[k]
+            play_round(world)
+        record_round(world, again)
         clock["round"] += 1

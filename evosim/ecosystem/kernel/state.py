@@ -144,7 +144,7 @@ RULES = np.dtype(
     align=True,
 )
 
-CLOCK = _record("round living next_id rows ages introduced removals")
+CLOCK = _record("round living next_id ages introduced removals")
 
 #: The food left, and the first seat that has not yet had this pass's turn.
 HOLE = _record("food next_seat")
@@ -187,7 +187,6 @@ BIOGRAPHY = np.dtype(
     align=True,
 )
 STILL_ALIVE = small(-1)
-NO_PARENT = -1
 
 
 class Tallies(NamedTuple):
@@ -195,7 +194,7 @@ class Tallies(NamedTuple):
 
     ledger: Array  # [2]: the current round, and a blank
     totals: Array  # [1]
-    quarters: Array  # [quarter of the summarised rounds, (rounds, species)]
+    richness: Array  # [round]: species
     census: Array  # [diet and body size, population]: species now
     rounds: Array  # [row]
     traits: Array  # [(species, population), row, trait]
@@ -206,7 +205,8 @@ class Tallies(NamedTuple):
     survival: Array  # [row, (died, censored), diet, group]
     introduced: Array  # [(species, population), row, name]
     species: Array  # [id]
-    parents: Array  # [id]: the parent's id, or NO_PARENT
+    parents: Array  # [id]: the parent's id plus 1, or 0 if it has none
+    catches: Array  # [catch of this round, (hunter, prey)]: their ids
 
 
 class World(NamedTuple):

@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
+from evosim.ecosystem.measures import autocorrelation
 from evosim.ecosystem.report.plans import Stored, summarised_rounds
 from evosim.ecosystem.report.reading import MOST_RUNS_READ
 from evosim.experiment.stored_settings import setting_at
@@ -57,12 +58,5 @@ def _diagnose(table: dict[str, np.ndarray], settings: Stored) -> list[float]:
         cycles = np.where(table["round"] % every == 0, left // window, -1)
         last, before = (table["species"][cycles == back].mean() for back in (0, 1))
         drift = (last - before) / table["species"].mean()
-    autocorrelation = _autocorrelation(table["climate"]) if every == 1 else math.nan
-    return [autocorrelation, drift, table["population"][late].mean(), food[late].mean()]
-
-
-def _autocorrelation(climate: np.ndarray) -> float:
-    if not np.ptp(climate):
-        return math.nan
-    deviations = climate - climate.mean()
-    return float(deviations[1:] @ deviations[:-1] / (deviations @ deviations))
+    memory = autocorrelation(table["climate"]) if every == 1 else math.nan
+    return [memory, drift, table["population"][late].mean(), food[late].mean()]

@@ -31,7 +31,7 @@ _MOST_BANDS = 4
 
 def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
     """What a plot function was given, once it is known to hold these tables."""
-    study = as_study(results)
+    study = as_study(results, *tables)
     if study.model != "ecosystem":
         raise ConfigError(f"this plot is for the ecosystem, and these runs are of {study.model}")
     if study.summary.empty:

@@ -43,6 +43,7 @@ class Ring:
             self.plants[source] = math.floor(supply * getattr(settings.watering_hole, source))
             self.plants["hole"] -= self.plants[source]
         self.births, self.deaths, self.kills, self.energy = 0, Counter(), Counter(), Counter()
+        self.catches = Counter()
 
     @property
     def hole(self):
@@ -135,6 +136,7 @@ class Ring:
     def catch(self, seat, prey):
         hunter = self.seats[seat]
         self.kills[hunter.body_size, prey.body_size, prey.diet] += 1
+        self.catches[hunter.id, prey.id] += 1
         self.lose(prey, 1, "predation")
         if prey.has("horns"):
             self.lose(hunter, 1, "horns")

@@ -154,11 +154,24 @@ def combinations(twin):
         yield {"round": number, "diet": diet, "traits": "+".join(sorted(names)), **found}
 
 
+def abundances(twin):
+    for now in thinned(twin):
+        for one in sorted(now.census, key=lambda one: one.id):
+            yield {"round": now.number, "id": one.id, "population": now.census[one]}
+
+
+def catches(twin):
+    for now in thinned(twin):
+        for (hunter, prey), count in sorted(now.ring.catches.items()):
+            yield {"round": now.number, "hunter": hunter, "prey": prey, "kills": count}
+
+
 def tables(twin):
     builders = [rounds, traits, sizes, lifetimes, survival, kills, species]
     builders += [introduced] if twin.settings.introductions else []
     builders += [lineages, combinations] if twin.has_descent else []
     builders += [energy] if twin.settings.energy == "conserved" else []
+    builders += [build for build in (abundances, catches) if build.__name__ in twin.settings.record.tables]
     return {build.__name__: list(build(twin)) for build in builders}
 
 

@@ -1,0 +1,148 @@
+"""A run in a file: a ZIP archive of `run.json` and NumPy arrays. It holds data only."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evosim.config.errors import ConfigError, DamagedFile
+from evosim.config.kinds import SEED, Whole
+from evosim.config.resolve import read_settings
+from evosim.ecosystem.kernel.genes import BODY_SIZES, SIZE_SHIFT
+from evosim.ecosystem.kernel.state import CAUSES, Array
+from evosim.ecosystem.model import MODEL
+from evosim.ecosystem.outcome import tables_to_keep
+from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.simulation import Simulation
+from evosim.ecosystem.snapshots import LIVES, Snapshot, parts_in_use, restored, snapshot
+from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.stored_settings import flattened
+from evosim.version import __version__
+
+FORMAT = "evosim saved run"
+#: A change to the kernel's arrays must raise this, migrate older files in `_read`, and add a fixture.
+FORMAT_VERSION = 1
+_HEADER = "run.json"
+
+
+def save(run: Simulation, config: dict[str, Any], path: Path) -> None:
+    past = snapshot(run)
+    arrays = past.arrays | {f"surveys.{name}": np.hstack(rows) for name, rows in past.surveys.items()}
+    arrays |= {f"lives.{name}": run.lives(name)[: len(own[0])] for name, own in past.lives.items()}
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, "evosim": __version__, "model": MODEL.name}
+    header |= {"model_version": MODEL.version, "seed": run.seed, "replicate": run.replicate, "config": config}
+    try:
+        with (
+            OwnFiles().replacing(path) as stream,
+            zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        ):
+            with archive.open(_HEADER, "w") as member:
+                member.write(json.dumps(header, indent=1).encode())
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, np.ascontiguousarray(array), allow_pickle=False)
+    except NotOurs as error:
+        raise ConfigError(f"{error}. Move it, or save under another name") from None
+
+
+def load(path: Path) -> Simulation:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise ConfigError(f"{path} can't be read: {error.strerror}") from None
+    with stream:
+        # The header's name stands at the start, so even a cut file can be told from a foreign one.
+        if stream.read(64)[30:].partition(_HEADER.encode())[:2] != (b"", _HEADER.encode()):
+            raise ConfigError(f"{path} is not a run that evosim saved")
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                return _read(path, archive)
+        except ConfigError:
+            raise
+        except Exception as error:
+            raise DamagedFile(f"{path} is damaged, and can't be resumed ({error})") from None
+
+
+def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
+    header = json.loads(archive.read(_HEADER))
+    if header.get("format") != FORMAT:
+        raise ConfigError(f"{path} is not a run that evosim saved")
+    if header["format_version"] > FORMAT_VERSION or header["model_version"] != MODEL.version:
+        raise ConfigError(
+            f"{path} has format version {header['format_version']} and model version "
+            f"{header['model_version']}, which evosim {__version__} can't resume. It was saved by evosim "
+            f"{header['evosim']}"
+        )
+    if (spoilt := archive.testzip()) is not None:
+        raise ValueError(f"{spoilt} fails its checksum")
+    config = {key: value for key, value in header["config"].items() if key != "seed"}
+    if any("file" in key.split(".") for key in flattened(config) if key.startswith("climate")):
+        raise ValueError("it names another file")
+    settings = read_settings(EcosystemSettings, config, str(path))
+    if too_large := MODEL.size_problem(settings, detailed=True):
+        raise ConfigError(too_large)
+    arrays = {
+        name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name), allow_pickle=False)
+        for name in archive.namelist()
+        if name != _HEADER
+    }
+    lives, surveys = (
+        {name.partition(".")[2]: [array] for name, array in arrays.items() if name.startswith(kind)}
+        for kind in ("lives.", "surveys.")
+    )
+    _check_clock(arrays["clock"][0], settings)
+    seed, replicate = SEED.parse(header["seed"]), Whole(0, 10**7).parse(header["replicate"])
+    tables = tables_to_keep(settings, settings.kept_tables(detailed=True))
+    run = restored(Snapshot(arrays, lives, surveys), settings, seed, replicate, tables)
+    _check_world(run, arrays)
+    return run
+
+
+def _check_clock(clock: Array, settings: EcosystemSettings) -> None:
+    now = int(clock["round"]) - 1
+    _require(0 <= now <= settings.rounds, "round")
+    _require(
+        clock["next_id"] == settings.model_copy(update={"rounds": now}).species_ever, "number of species"
+    )
+    _require(0 <= clock["living"] <= min(clock["next_id"], MOST_LIVING_SPECIES), "number of the living")
+    _require(
+        clock["introduced"] == sum(entry.round <= now for entry in settings.introductions), "introductions"
+    )
+    _require(clock["removals"] == sum(c.round <= now for c in settings.changes if c.remove), "removals")
+    _require(0 <= clock["ages"] <= now + 1, "number of ages")
+
+
+def _check_world(run: Simulation, arrays: dict[str, Array]) -> None:
+    """The kernel trusts every number that it uses as a position."""
+    used, clock = parts_in_use(run), run.world.clock[0]
+    for name, array in used.items():
+        _require((array.shape, array.dtype.names) == (arrays[name].shape, arrays[name].dtype.names), name)
+    for name in LIVES:
+        kept = getattr(run.world.tallies, name)
+        _require(not len(kept) or arrays[f"lives.{name}"].shape == (clock["next_id"],), name)
+    ranges = {
+        "community.genes": (1 << SIZE_SHIFT, ((BODY_SIZES + 1) << SIZE_SHIFT) - 1),
+        "community.population": (1, run.settings.species.max_population),
+        "community.kept": (0, 2 * BODY_SIZES),
+        "community.id": (0, clock["next_id"] - 1),
+        "community.arrived": (0, clock["round"] - 1),
+        "community.cause": (0, len(CAUSES) - 1),
+        "tallies.age_rows": (0, clock["ages"]),
+    }
+    for name, (low, high) in ranges.items():
+        _require(bool(((low <= used[name]) & (used[name] <= high)).all()), name)
+    _require(np.count_nonzero(used["tallies.age_rows"]) == clock["ages"], "ages")
+    _require(not any(used["tallies.ledger"][1].item()), "blank ledger")
+    lives, parents = run.lives("species"), run.lives("parents")
+    _require(bool((lives["cause"] < len(CAUSES)).all()), "causes of death")
+    _require(bool(((parents >= 0) & (parents <= np.arange(len(parents)))).all()), "parents")
+
+
+def _require(holds: bool, what: str) -> None:
+    if not holds:
+        raise ValueError(f"its {what} can't be right")

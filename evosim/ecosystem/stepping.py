@@ -1,0 +1,216 @@
+"""A run that waits between rounds, to be looked at, changed, branched and saved."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evosim.api.run import Run, get_ready, one_run, warn
+from evosim.config.errors import ConfigError
+from evosim.config.kinds import Whole
+from evosim.config.resolve import read_settings
+from evosim.config.schema import label, to_plain
+from evosim.config.sources import ConfigSource
+from evosim.ecosystem import saved_runs
+from evosim.ecosystem.kernel.genes import ALL_TRAITS, CARNIVORE, SIZE_SHIFT
+from evosim.ecosystem.model import MODEL
+from evosim.ecosystem.outcome import begin, outcome_of, tables_to_keep
+from evosim.ecosystem.settings import EcosystemSettings
+from evosim.ecosystem.simulation import Simulation
+from evosim.ecosystem.snapshots import Snapshot, restored, snapshot
+from evosim.ecosystem.traits import DIETS, as_text
+
+
+class World:
+    """A run of the ecosystem between two rounds. `start` and `resume` give one.
+
+    However it is cut, branched, saved or pickled, its tables are those of the unbroken run of its `config`.
+    """
+
+    def __init__(self, run: Simulation) -> None:
+        self._run = run
+
+    @property
+    def round(self) -> int:
+        """The last round that was played."""
+        return self._run.next_round - 1
+
+    @property
+    def settings(self) -> EcosystemSettings:
+        """With all that was set, removed and introduced since the start."""
+        return self._run.settings
+
+    @property
+    def replicate(self) -> int:
+        """The replicate's number, to give to `simulate` with the `config`."""
+        return self._run.replicate
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The settings and the seed as a plain mapping. A measured series is in it as its values."""
+        return {"seed": self._run.seed, **_as_config(self.settings)}
+
+    @property
+    def community(self) -> pd.DataFrame:
+        """The living species: `id`, `diet`, `body_size`, `traits`, `population` and `age` in rounds."""
+        members = self._run.world.community
+        order = np.argsort(members.id[: self._run.living])
+        genes = members.genes[order]
+        kinds, kind = np.unique(genes & ALL_TRAITS, return_inverse=True)
+        return pd.DataFrame(
+            {
+                "id": members.id[order],
+                "diet": np.array(DIETS)[(genes & CARNIVORE != 0).astype(int)],
+                "body_size": (genes >> SIZE_SHIFT).astype(np.int64),
+                "traits": np.array([as_text(bits) for bits in kinds.tolist()], str)[kind],
+                "population": members.population[order].astype(np.int64),
+                "age": self.round + 1 - np.maximum(members.arrived[order], 1).astype(np.int64),
+            }
+        )
+
+    def advance(self, rounds: int = 1) -> World:
+        """Play this many rounds, and return the world itself."""
+        left = self.settings.rounds - self.round
+        if type(rounds) is not int or rounds < 0:
+            rounds = Whole(0, 10**7).argument("rounds", rounds)
+        if rounds > left:
+            raise ConfigError(
+                f"the run ends with round {self.settings.rounds:,}, so it can advance by {left:,} at most, "
+                f"not {rounds:,}. Start it with more `rounds`"
+            )
+        self._run.play_to(self.round + rounds)
+        return self
+
+    def branch(self) -> World:
+        """A copy that goes on by itself, with the same random draws."""
+        run = self._run
+        return World(restored(snapshot(run), run.settings, run.seed, run.replicate, run.tables))
+
+    def set(self, values: Mapping[str, Any], over: int = 1) -> World:
+        """Change settings from the next round on, as `set` does in `changes`, and return the world itself."""
+        return self._add("changes", {"set": values, "over": over})
+
+    def remove(
+        self,
+        *,
+        diet: str | None = None,
+        body_size: int | None = None,
+        trait: str | None = None,
+        name: str | None = None,
+        share: float = 1.0,
+    ) -> World:
+        """In the next round, remove each species that matches all of these, with the chance `share`."""
+        removal = {"diet": diet, "body_size": body_size, "trait": trait, "name": name, "share": share}
+        return self._add("changes", {"remove": removal})
+
+    def introduce(
+        self,
+        name: str,
+        diet: str,
+        body_size: int,
+        traits: Sequence[str] = (),
+        count: int = 1,
+        population: int = 1,
+    ) -> World:
+        """In the next round, after its changes, let in `count` species of this design."""
+        design = {"name": name, "diet": diet, "body_size": body_size, "traits": traits}
+        return self._add("introductions", design | {"count": count, "population": population})
+
+    def so_far(self) -> Run:
+        """The run as if it ended now. The world can still go on."""
+        run = self._run
+        if self.round < run.settings.rounds:
+            cut = run.settings.model_copy(update={"rounds": self.round})
+            run = restored(snapshot(run), cut, run.seed, run.replicate, _tables(cut))
+            run.close()
+        return Run(
+            MODEL, run.settings, run.seed, run.replicate, outcome_of(run, run.settings.kept_tables(True))
+        )
+
+    def finish(self) -> Run:
+        """Play to the last round, and give the run."""
+        return self.advance(self.settings.rounds - self.round).so_far()
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write a file for `resume`. It replaces an earlier one that evosim saved there, and no other file."""
+        saved_runs.save(self._run, self.config, target := Path(path).expanduser())
+        return target
+
+    def _add(self, key: str, entry: dict[str, Any]) -> World:
+        run, old = self._run, self.settings
+        if self.round == old.rounds:
+            raise ConfigError(f"the run has ended with round {self.round:,}, so there is no round left")
+        config = _as_config(old)
+        config[key] = [*config.get(key, ()), entry | {"round": self.round + 1}]
+        checked = read_settings(EcosystemSettings, config, "this world")
+        settings = old.model_copy(update={key: getattr(checked, key)})
+        get_ready(MODEL, settings)
+        known = {*old.cautions()}
+        warn((caution for caution in settings.cautions() if caution not in known), depth=2)
+        if settings.has_descent and not old.has_descent:
+            # The tables of descent start at round 0, and nothing was counted for them.
+            again = begin(settings, run.seed, run.replicate, settings.kept_tables(True))
+            again.play_to(self.round)
+            self._run = again
+        else:
+            self._run = restored(snapshot(run), settings, run.seed, run.replicate, _tables(settings))
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        run = self._run
+        return _unpickled, (snapshot(run), run.settings, run.seed, run.replicate)
+
+    def __repr__(self) -> str:
+        return f"<World at round {self.round:,} of {self.settings.rounds:,}: {self._run.living:,} species>"
+
+
+def start(
+    config: ConfigSource = None,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    replicate: int = 0,
+    *,
+    scenario: str | None = None,
+) -> World:
+    """As `simulate`, but the run waits at round 0."""
+    model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
+    if model is not MODEL:
+        raise ConfigError(f"only the ecosystem can be stepped through, and this config is for {model.name}")
+    get_ready(model, settings)
+    run = begin(settings, seed, replicate, settings.kept_tables(True))
+    run.play_to(0)
+    return World(run)
+
+
+def resume(path: str | os.PathLike[str]) -> World:
+    """The world that `World.save` wrote to this file. Loading it runs no code from the file."""
+    run = saved_runs.load(Path(path).expanduser())
+    get_ready(MODEL, run.settings)
+    return World(run)
+
+
+def _unpickled(past: Snapshot, settings: EcosystemSettings, seed: int, replicate: int) -> World:
+    return World(restored(past, settings, seed, replicate, _tables(settings)))
+
+
+def _tables(settings: EcosystemSettings) -> frozenset[str]:
+    return frozenset(tables_to_keep(settings, settings.kept_tables(True)))
+
+
+def _as_config(settings: EcosystemSettings) -> dict[str, Any]:
+    config: dict[str, Any] = {"rounds": settings.rounds} | to_plain(settings, label, defaults=False)
+    for change, plain in zip(settings.changes, config.get("changes", ()), strict=True):
+        if change.remove:
+            # A removal with no key at all would be read as none.
+            plain["remove"]["share"] = change.remove.share
+    if series := settings.climate.series:
+        scaling = {key: getattr(series, key) for key in ("scale", "offset", "rounds_per_row")}
+        config["climate"]["series"] = {"values": series.read().values.tolist(), "missing": [], **scaling}
+    if settings.climate.sd is not None:
+        config["climate"].pop("amplitude", None)
+    return config

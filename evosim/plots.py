@@ -8,6 +8,7 @@ makes the whole figure and returns its first panel; `.figure.savefig(path)` save
 
 from evosim.ecosystem.report.changes import plot_changes
 from evosim.ecosystem.report.climate import plot_climates
+from evosim.ecosystem.report.composition import plot_rank_abundance, plot_turnover
 from evosim.ecosystem.report.curves import (
     plot_against_climate,
     plot_body_size,
@@ -22,7 +23,9 @@ from evosim.ecosystem.report.deaths import plot_causes, plot_kills
 from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
 from evosim.ecosystem.report.energy import plot_energy
 from evosim.ecosystem.report.events import plot_events
+from evosim.ecosystem.report.food_web import plot_food_web
 from evosim.ecosystem.report.introductions import plot_introduced, plot_lasting
+from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
 from evosim.ecosystem.report.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.ecosystem.report.traits import (
     plot_lifetimes,
@@ -47,17 +50,22 @@ __all__ = [
     "plot_events",
     "plot_extinctions",
     "plot_food",
+    "plot_food_web",
     "plot_heat_map",
     "plot_introduced",
     "plot_kills",
+    "plot_lag",
     "plot_lasting",
     "plot_lifetimes",
     "plot_lineages",
+    "plot_rank_abundance",
     "plot_response",
     "plot_sensitivity",
     "plot_sizes",
     "plot_species",
+    "plot_spectrum",
     "plot_survival",
     "plot_trait_effects",
     "plot_traits",
+    "plot_turnover",
 ]

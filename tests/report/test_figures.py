@@ -43,6 +43,7 @@ def results():
             "climate": {"amplitude": 0.5, "events": [{"round": 22, "duration": 2, "shift": 0.5}]},
             "energy": "conserved",
             "descent.share": 0.5,
+            "record.tables": ["all", "abundances"],
             "introductions": [{"name": "hare", "diet": "herbivore", "body_size": 2, "round": 26, "count": 9}],
             "scenarios": {"mild": {}, "hot": {"climate.mean": 0.2}},
         }
@@ -67,7 +68,7 @@ def test_every_plot_draws_on_the_axes_it_is_given(results):
     study = as_study(results)
     functions = [getattr(plots, name) for name in plots.__all__]
     of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
-    assert len(of_results) == 21
+    assert len(of_results) == 26
     changed = experiment(
         {"scenarios": {"same": {}, "culled": {"changes": [{"round": 9, "remove": {"share": 1}}]}}}
     )
@@ -153,9 +154,11 @@ def test_a_long_run_is_averaged_over_whole_cycles_and_gets_a_close_up():
 
 
 def test_twelve_oddly_named_scenarios_stay_legible():
-    twelve = experiment({"replicates": 2, "scenarios": {name: {} for name in ["calm", *ODD_NAMES]}})
+    scenarios = {name: {} for name in ["calm", *ODD_NAMES]}
+    twelve = experiment({"replicates": 2, "record.tables": ["all", "abundances"], "scenarios": scenarios})
     found = pictures(twelve)
-    for name in ("differences", "curves", "causes", "trait-effects", "against-climate"):
+    community = ("rank-abundance", "turnover", "food-web", "spectrum", "lag")
+    for name in ("differences", "curves", "causes", "trait-effects", "against-climate", *community):
         assert clashes(found[name]) == [], name
     assert len({case.colour for case in as_study(twelve).cases}) == 12
 
@@ -174,7 +177,8 @@ def test_the_check_for_overlaps_finds_one():
     "species", [{"arrivals": 0}, {"initial": 0, "arrivals": 0}], ids=["all die", "no one"]
 )
 def test_total_extinction_in_one_replicate_is_readable(species):
-    dead = experiment({"species": species, "climate.mean": 5, "replicates": 1, "descent.share": 0.5})
+    config = {"species": species, "climate.mean": 5, "replicates": 1, "descent.share": 0.5}
+    dead = experiment(config | {"record.tables": ["all", "abundances"]})
     text = prose(dead)
     assert "collapsed (1 of 1 run;" in text
     assert "One replicate gives no intervals" in text
@@ -188,6 +192,9 @@ def test_a_plot_says_what_it_lacks(results):
     for call, message in [
         (lambda: bare.plot(), "needs the rounds table"),
         (lambda: plots.plot_lineages(bare), "descent"),
+        (lambda: plots.plot_turnover(bare), r"record.tables: \[all, abundances\]"),
+        (lambda: plots.plot_rank_abundance(bare), "needs the abundances table"),
+        (lambda: plots.plot_food_web(bare), "needs the kills table"),
         (lambda: plots.plot_response(results, "mean_species"), "needs a sweep"),
         (lambda: plots.plot_sensitivity(results, "mean_species"), "design: sensitivity"),
         (lambda: plots.plot_differences(bare), "nothing to compare"),

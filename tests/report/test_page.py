@@ -15,12 +15,13 @@ NAMES = ["<b>", "$x$, été"]
 CONFIG = SMALL | {
     "name": "<script>alert(1)</script>",
     "descent": {"share": 0.5},
+    "record.tables": ["all", "abundances"],
     "climate.events": [{"round": 15, "duration": 2, "shift": 0.3}],
     "introductions": [{"name": "a/b & c", "diet": "herbivore", "body_size": 3, "round": 5, "count": 4}],
     "scenarios": {NAMES[0]: {}, NAMES[1]: {"climate.mean": 0.2}},
 }
-SECTIONS = ["Findings", "Population", "Events", "Introductions", "Descent", "Deaths", "Body size"]
-SECTIONS += ["Traits and survival", "How to repeat this"]
+SECTIONS = ["Findings", "Population", "Community", "Events", "Introductions", "Descent", "Deaths"]
+SECTIONS += ["Body size", "Traits and survival", "How to repeat this"]
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,8 @@ def test_each_figure_is_saved_twice_and_keeps_names_as_text(written):
     assert {"curves", "trait-effects", "events", "lineages", "combinations", "lasting"} < names
     texts = {name: set(ElementTree.parse(figures / f"{name}.svg").getroot().itertext()) for name in names}
     assert set(NAMES) < texts["curves"] & texts["survival"] & texts["causes"]
+    for name in ("rank-abundance", "turnover", "food-web", "spectrum", "lag"):
+        assert set(NAMES) < texts[name], name
     assert "a/b & c" in texts["introduced"]
     assert "Descent: associations, not effects" in texts["trait-effects"]
 

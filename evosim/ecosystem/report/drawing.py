@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from evosim.config.errors import ConfigError
+from evosim.ecosystem.report.reading import has_table
 from evosim.report.colours import GREY
 from evosim.report.study import Case, Sources, Study, as_study
 from evosim.report.style import label_axes, name_rows, panels, plain_ticks
@@ -26,6 +27,7 @@ Only = str | Mapping[str, Any] | None
 Key = list[tuple[Artist, str]]
 
 SAMPLE_RUNS = 2
+KEEP_ABUNDANCES = "record.tables: [all, abundances]"
 _MOST_BANDS = 4
 
 
@@ -44,7 +46,7 @@ def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
             } | dict.fromkeys(("lineages", "combinations"), "descent and ")
             raise ConfigError(
                 f"this plot needs the {table} table, which takes {needs.get(table, '')}record.tables to "
-                "include it"
+                "include it" + f", as in `{KEEP_ABUNDANCES}`" * (table == "abundances")
             )
     return study if only is None else study.only(only)
 
@@ -122,6 +124,16 @@ def draw_band(
     lone = "o" if np.isfinite(mean := mean_of(runs)).sum() == 1 else ""
     ax.plot(rounds, mean, color=colour, linestyle=dash, linewidth=1.3 if len(runs) > 1 else 0.9, marker=lone)
     ax.set_xmargin(0)
+
+
+def draw_estimate(ax: Axes, x: Any, table: pd.DataFrame, colour: str, dash: Any = "-") -> None:
+    """A curve through `mean`, in a band from `low` to `high`."""
+    ax.fill_between(x, table["low"], table["high"], color=colour, alpha=0.17, linewidth=0)
+    ax.plot(x, table["mean"], color=colour, linestyle=dash, marker="o" if len(table) == 1 else "")
+
+
+def why_empty(study: Study, case: Case, table: str, otherwise: str) -> str:
+    return otherwise if has_table(study, case, table) else "Not recorded"
 
 
 def band_key(study: Study, samples: int = SAMPLE_RUNS) -> Key:

@@ -10,6 +10,7 @@ from typing import Any
 from evosim.ecosystem.report import curves, deaths, reading, traits
 from evosim.ecosystem.report.cautions import cautions
 from evosim.ecosystem.report.changes import change_findings, changes_section
+from evosim.ecosystem.report.community import community_section
 from evosim.ecosystem.report.descent import descent_findings, descent_section
 from evosim.ecosystem.report.energy import energy_section
 from evosim.ecosystem.report.events import event_findings, events_section
@@ -33,6 +34,7 @@ def sections(study: Study) -> Iterator[Section]:
     yield Section("Findings", list(_findings(study)))
     yield sweep_section(study, [*HEADLINE, last], drift_flag(study))
     yield Section("Population", [*_scope(study), *_population(study)])
+    yield community_section(study)
     yield changes_section(study)
     yield energy_section(study)
     yield events_section(study)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,9 +47,21 @@ def pieces(study: Study, table: str, columns: Sequence[str]) -> Iterator[pd.Data
     return study.pieces(table, ["case", "replicate", *columns], runs)
 
 
-def joined(frames: Iterator[pd.DataFrame] | list[pd.DataFrame]) -> pd.DataFrame:
+def joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     found = list(frames)
     return pd.concat(found, ignore_index=True) if found else pd.DataFrame()
+
+
+def has_table(study: Study, case: Case, table: str) -> bool:
+    """Folders that are compared need not have stored the same tables."""
+    return table in study.homes[case.scenario][0].manifest.tables
+
+
+def even_rounds(study: Study, case: Case) -> np.ndarray:
+    """The recorded rounds after the burn-in, without a last one that is out of step, unless it is alone."""
+    last, every = study.setting(case, "rounds"), study.setting(case, "record.every", 1)
+    first = (study.setting(case, "record.burn_in", 0) // every + 1) * every
+    return np.arange(min(first, last), last + 1, every)
 
 
 def rounds_over_time(study: Study, window: Window = None) -> dict[int, Timeline]:

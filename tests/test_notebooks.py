@@ -36,8 +36,8 @@ def kernel():
         run_sync(manager.shutdown_kernel)(now=True)
 
 
-def test_there_are_five_and_none_holds_outputs():
-    assert len(NOTEBOOKS) == 5
+def test_there_are_six_and_none_holds_outputs():
+    assert len(NOTEBOOKS) == 6
     for path in NOTEBOOKS:
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
 

@@ -31,7 +31,7 @@ validate: $(VENV)/.core  ## Check the model against theory and the browser simul
 notebook: $(VENV)/.extra-notebook  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
-docs: $(VENV)/.core  ## Regenerate the settings reference and the default preset from the schema
+docs: $(VENV)/.core  ## Regenerate the API and settings references and the default preset
 	$(BIN)/python -m docgen
 
 clean:

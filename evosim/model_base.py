@@ -75,21 +75,22 @@ class RunError(RuntimeError):
 
 
 class Model(ABC, Generic[S]):
-    """Subclass this: give `name`, `version` and `settings`, and write `columns` and `simulate`."""
+    """Subclass this: give `name`, `version` and `settings`, and write `columns` and `simulate`.
+
+    `headline` names the summary columns that commands print, and `proportions` those that are 0 or 1. Set
+    `releases_gil` if threads can run it in parallel; otherwise it gets processes.
+    """
 
     name: str
     #: Goes up whenever the same settings, seed and replicate would give other results.
     version: int
     settings: type[S]
-    #: The summary columns that the commands print.
     headline: tuple[str, ...] = ()
-    #: Measures that are 0 or 1 in each run, and so get a binomial interval.
     proportions: tuple[str, ...] = ()
     #: Tables that a `Run` makes when it is asked for one, by running again with `Request.only`.
     on_request: tuple[str, ...] = ()
     #: What it takes to get each table that only some settings keep.
     table_hints: ClassVar[Mapping[str, str]] = {}
-    #: Whether threads can run it in parallel; other models get processes.
     releases_gil = False
     #: Columns that only some settings have, and that are 0, not missing, in an experiment's other runs.
     zero_where_absent: frozenset[str] = frozenset()

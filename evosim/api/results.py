@@ -43,7 +43,10 @@ Baseline = str | Mapping[str, Any] | None
 
 
 class Results:
-    """The runs in a results folder, as they were when it was opened. Tables are read only when asked for."""
+    """The runs in a results folder, as they were when it was opened. Tables are read only when asked for.
+
+    Its `name`, `model`, `scenarios` (the baseline first), `axes` and `tables` say what it holds.
+    """
 
     def __init__(self, stored: StoredRuns) -> None:
         self._stored = stored
@@ -57,6 +60,7 @@ class Results:
 
     @property
     def folder(self) -> Path:
+        """Where the runs are stored."""
         return self._stored.folder
 
     @cached_property

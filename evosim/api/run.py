@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """A finished run. Each of its `tables` is an attribute, as a DataFrame: `run.rounds`, `run.traits`…"""
+    """A finished run. Each of its `tables` is an attribute, as a DataFrame: `run.rounds`, `run.traits`…
+
+    Its `model`, `settings`, `seed` and `replicate` say which run it is.
+    """
 
     def __init__(
         self, model: Model[Any], settings: Settings, seed: int, replicate: int, outcome: Outcome | None = None

@@ -6,6 +6,7 @@ __all__ = ["main"]
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and exit."""
     # First of all, so that SIGTERM is Ctrl-C from start to end.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

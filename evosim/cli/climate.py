@@ -35,7 +35,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     from evosim.ecosystem.report.climate import labelled, plot_climates
     from evosim.experiment.numbering import Numbering
     from evosim.experiment.ownership import NotOurs, OwnFiles
-    from evosim.report.style import off_screen
+    from evosim.report.style import as_bytes, off_screen
     from evosim.report.words import number
 
     plan = read_plan(**experiment)
@@ -47,7 +47,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
     with off_screen():
         figure: Any = plot_climates(table).figure
-        content = figure.as_bytes(path.suffix[1:].lower())
+        content = as_bytes(figure, path.suffix[1:].lower())
     try:
         OwnFiles().write(path, content)
     except NotOurs as error:

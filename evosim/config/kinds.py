@@ -93,6 +93,8 @@ def show_bound(bound: float) -> str:
 
 
 class Number(Kind):
+    """A real number from `low` to `high`."""
+
     noun = "a number"
 
     def __init__(self, low: float, high: float) -> None:
@@ -117,6 +119,8 @@ class Number(Kind):
 
 
 class Whole(Number):
+    """A whole number from `low` to `high`."""
+
     noun = "a whole number"
 
     def parse(self, value: Any) -> Any:
@@ -135,6 +139,8 @@ SEED = Whole(0, 2**128 - 1)
 
 
 class Flag(Kind):
+    """True or false."""
+
     allowed = "true or false"
 
     def parse(self, value: Any) -> bool:

@@ -45,6 +45,8 @@ def chances(predation: PredationSettings) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Species:
+    """A hunter, its prey or a neighbour, for `catch_chance`."""
+
     body_size: int
     population: int = 1
     food: int = 0

@@ -81,6 +81,8 @@ class RecordSettings(Settings):
 
 
 class EcosystemSettings(Settings):
+    """The settings of one run, as in `run.settings`. Its public attributes are the keys of a config."""
+
     rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(1000, "The length of a run")
     scale: Annotated[float, Number(0.001, 10**4)] = setting(
         1.0,

@@ -137,14 +137,14 @@ class World:
         return self.advance(self.settings.rounds - self.round).so_far()
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write a file for `resume`. It replaces an earlier one that evosim saved there, and no other file."""
+        """Write a file for `resume`. It replaces only an earlier one that evosim saved there."""
         saved_runs.save(self._run, self.config, target := Path(path).expanduser())
         return target
 
     def _add(self, key: str, entry: dict[str, Any]) -> World:
         run, old = self._run, self.settings
         if self.round == old.rounds:
-            raise ConfigError(f"the run has ended with round {self.round:,}, so there is no round left")
+            raise ConfigError(f"the run ended with round {self.round:,}, so there is no round left")
         config = _as_config(old)
         config[key] = [*config.get(key, ()), entry | {"round": self.round + 1}]
         checked = read_settings(EcosystemSettings, config, "this world")

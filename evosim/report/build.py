@@ -17,7 +17,7 @@ from evosim.report import general
 from evosim.report.parts import Cell, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
 from evosim.report.study import Study
-from evosim.report.style import DPI, off_screen
+from evosim.report.style import DPI, as_bytes, off_screen
 from evosim.version import __version__
 
 
@@ -52,11 +52,12 @@ def build_report(study: Study) -> Report:
 def _render(picture: Picture) -> dict[str, bytes]:
     figure: Any = picture.draw().figure
     # Lay it out once for both files.
-    figure.get_layout_engine().execute(figure)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
     figure.set_layout_engine(None)
     return {
-        f"{picture.name}.png": figure.as_bytes("png", metadata={"Software": "evosim"}),
-        f"{picture.name}.svg": figure.as_bytes("svg", DPI, metadata={"Creator": "evosim", "Date": None}),
+        f"{picture.name}.png": as_bytes(figure, "png", metadata={"Software": "evosim"}),
+        f"{picture.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
     }
 
 

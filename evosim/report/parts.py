@@ -21,6 +21,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Plain text."""
+
     text: str
 
 

@@ -118,6 +118,12 @@ def styled(plot: Callable[P, T]) -> Callable[P, T]:
     return in_style
 
 
+def as_bytes(figure: Figure, kind: str = "png", dpi: float = DPI, **options: Any) -> bytes:
+    stream = io.BytesIO()
+    figure.savefig(stream, format=kind, dpi=dpi, **options)
+    return stream.getvalue()
+
+
 class Sheet(Figure):
     """A figure that keeps the house style when it is saved, and shows itself in a notebook."""
 
@@ -126,14 +132,9 @@ class Sheet(Figure):
         with house_style():
             super().savefig(*args, **kwargs)
 
-    def as_bytes(self, kind: str = "png", dpi: float = DPI, **options: Any) -> bytes:
-        stream = io.BytesIO()
-        self.savefig(stream, format=kind, dpi=dpi, **options)
-        return stream.getvalue()
-
     def _repr_png_(self) -> bytes | None:
         """pyplot shows its own figures."""
-        return None if self.canvas.manager else self.as_bytes(dpi=_SCREEN_DPI)
+        return None if self.canvas.manager else as_bytes(self, dpi=_SCREEN_DPI)
 
 
 class Panel(Axes):

@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from evosim.ecosystem.report.measures import STACKED_LABELS
 from evosim.report.colours import CONTRAST, PALETTE
-from evosim.report.style import Sheet, from_zero, label_axes, plain_ticks, styled
+from evosim.report.style import Sheet, as_bytes, from_zero, label_axes, plain_ticks, styled
 
 #: A column's panel, colour and name in the key.
 _CURVES = {
@@ -51,4 +51,4 @@ class LiveCurves:
             ax.autoscale()
         for ax in self._grid[1:]:
             from_zero(ax)
-        return self.figure.as_bytes(dpi=130, pil_kwargs={"compress_level": 1})
+        return as_bytes(self.figure, dpi=130, pil_kwargs={"compress_level": 1})

@@ -13,6 +13,8 @@ HARD_SHELL = TraitNumbers().hard_shell
 
 
 class Species(NamedTuple):
+    """A species on the table, as `can_attack` takes it."""
+
     body_size: int = 1
     population: int = 1
     food: int = 0

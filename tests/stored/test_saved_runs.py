@@ -1,0 +1,21 @@
+"""A saved run of each format version. Every later release must resume them, so none is made again."""
+
+from pathlib import Path
+
+import pytest
+
+import evosim
+from evosim.ecosystem.saved_runs import FORMAT_VERSION
+from tests.ecosystem.test_stepping import assert_same
+
+#: The round, the living species and their population, and at the end the sum of the counts in `rounds`.
+SAVED = {1: (12, 37, 80, 6679)}
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_it_resumes_to_the_unbroken_run(version):
+    world = evosim.resume(Path(__file__).with_name(f"run-{version}.evosim"))
+    found = world.round, len(world.community), world.community["population"].sum()
+    run = world.finish()
+    assert (*found, run.rounds.select_dtypes("integer").sum().sum()) == SAVED[version]
+    assert_same(run, evosim.simulate(world.config, replicate=world.replicate))

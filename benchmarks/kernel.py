@@ -33,6 +33,18 @@ RAMPS = {
     "a trait's protection": {"exposure.cold.heavy_fur": 4.01},
 }
 
+#: Eight that use every field between them.
+OWN_TRAITS = {
+    "venom": {"diet": "carnivore", "attack": 2, "upkeep": 0.3},
+    "camouflage": {"catch": 0.3, "countered_by": "keen_nose"},
+    "keen_nose": {"diet": "carnivore", "weight": 0.5},
+    "spines": {"defence": 1, "upkeep": 0.1, "weight": 2},
+    "wide_jaws": {"diet": "herbivore", "bite": 2, "upkeep": 0.2},
+    "blubber": {"cold": 3, "heat": -1},
+    "large_ears": {"heat": 2, "catch": 0.8},
+    "wings": {"defence": -1, "catch": 0.5},
+}
+
 #: The steps whose loops treat every species alike. The others shuffle, scatter, queue or branch.
 VECTOR_STEPS = {
     "arrivals": ("add_newcomers", "settle"),
@@ -43,6 +55,7 @@ VECTOR_STEPS = {
     "food": ("share_out",),
     "exposure": ("expose",),
     "growth": ("grow_or_starve", "pay_to_grow_or_starve"),
+    "trait_numbers": ("hunger_for_upkeep", "pay_upkeep"),
     "extinctions": ("grow_older",),
     "census": ("count_traits", "energy_in"),
 }
@@ -182,6 +195,7 @@ def measure() -> Iterator[Row]:
         "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)
     )
     yield larger("under conserved energy", {"energy": "conserved"}, DEFAULT_RUNS, 1.5, ", aim 1.1")
+    yield larger("with eight own traits", {"traits": OWN_TRAITS}, DEFAULT_RUNS, 1.5, ", aim 1.15")
     for what, values in RAMPS.items():
         ramped = {"changes": [{"round": 1, "set": values, "over": 1000}]}
         yield larger(f"with a whole-run ramp of {what}", ramped, DEFAULT_RUNS, 1.5)

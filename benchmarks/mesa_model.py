@@ -14,11 +14,11 @@ from statistics import fmean
 import mesa  # type: ignore[import-untyped]
 
 from evosim.ecosystem import EcosystemSettings
-from evosim.ecosystem.traits import DIETS, pool
+from evosim.ecosystem.traits import BUILT_IN_TABLE, DIETS
 
 DEFAULTS = EcosystemSettings()
 SPECIES, EXPOSURE, PREDATION = DEFAULTS.species, DEFAULTS.exposure, DEFAULTS.predation
-POOLS = {diet: pool(diet) for diet in DIETS}
+POOLS = {diet: BUILT_IN_TABLE.pool(diet) for diet in DIETS}
 FLOWS = ("extinctions", "births", "deaths_predation", "deaths_horns", "deaths_climate", "deaths_starvation")
 
 

@@ -34,6 +34,7 @@ class Layer:
     places: dict[KeyPath, Place] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     broken: list[KeyPath] = field(default_factory=list)
+    _homes: dict[KeyPath, Place] = field(default_factory=dict)
 
     @classmethod
     def read(cls, section: type[Settings], node: Node) -> Layer:
@@ -47,14 +48,14 @@ class Layer:
 
     def sets(self, path: KeyPath) -> bool:
         """Whether this layer gives a value at `path` or inside it."""
-        return any(written[: len(path)] == path for written in self.values)
+        return any(self.shape.home(written)[: len(path)] == self.shape.home(path) for written in self.values)
 
     def under(self, top: Layer) -> Layer:
         """One layer with the effect of this one and then `top`."""
         kept = {
             path: value
             for path, value in self.values.items()
-            if not any(path[:length] in top.values for length in range(1, len(path) + 1))
+            if not any(top.values.get(path[:length], {}) != {} for length in range(1, len(path) + 1))
         }
         return Layer(
             self.shape,
@@ -73,6 +74,8 @@ class Layer:
             self._put(path, None, node.place)
         elif shape.kind is not None:
             self._add_value(path, shape, node)
+        elif shape.section and shape.section.stands_alone and (node.is_empty or node.entries == ()):
+            self.values[path], self.places[path] = {}, node.place
         elif node.is_empty:
             self.places.setdefault(path, node.place)
         elif shape.is_list:
@@ -179,10 +182,11 @@ class Layer:
             self.add((*path, index), shape.item, item)
 
     def _put(self, path: KeyPath, value: Any, place: Place) -> None:
-        if path in self.values:
-            self._repeated(path, place, self.places[path])
+        if (home := self.shape.home(path)) in self.values or home in self._homes:
+            self._repeated(path, place, self._homes.get(home) or self.places[home])
         else:
-            self.values[path], self.places[path] = value, place
+            self.values[path] = value
+            self.places[path] = self._homes[home] = place
 
     def _repeated(self, path: KeyPath, place: Place, first: Place) -> None:
         earlier = f" (first on line {first.line})" if first.line else ""

@@ -19,13 +19,15 @@ class Partial(Settings):
 
     def written(self) -> Iterator[tuple[KeyPath, Any]]:
         """Each value with its key. A map's entries come one by one, and a list comes whole."""
-        for name, held in self:
-            if isinstance(held, Partial):
-                yield from (((name, *path), value) for path, value in held.written())
-            elif isinstance(held, dict):
-                yield from (((name, key), value) for key, value in held.items())
-            else:
-                yield (name,), held
+        return _leaves(self, ())
+
+
+def _leaves(held: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
+    if isinstance(held, Partial | dict):
+        for name, value in dict(held).items():
+            yield from _leaves(value, (*path, name))
+    else:
+        yield path, held
 
 
 P = TypeVar("P", bound=Partial)

@@ -62,9 +62,11 @@ def merge(layers: Sequence[Layer], problems: list[Problem]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for layer in layers:
         for path in sorted(layer.values, key=len):
-            value = layer.values[path]
+            value, home = layer.values[path], layer.shape.home(path)
             try:
-                _assign(data, layer.shape, path, copy.deepcopy(value) if isinstance(value, list) else value)
+                if home != path:
+                    _assign(data, layer.shape, path[:-1], {})
+                _assign(data, layer.shape, home, copy.deepcopy(value) if isinstance(value, list) else value)
             except IndexError as error:
                 problems.append(Problem(str(error), dotted(path), layer.places[path]))
     return data
@@ -76,7 +78,7 @@ def as_written(layer: Layer) -> dict[str, Any]:
     for path in sorted(layer.values, key=len):
         value = copy.deepcopy(held) if isinstance(held := layer.values[path], list) else held
         if outer := next((path[:n] for n in range(1, len(path)) if whole.get(path[:n])), None):
-            _assign(whole[outer], layer.shape.at(outer), path[len(outer) :], value)
+            _assign(whole[outer], layer.shape.at(outer), layer.shape.home(path)[len(outer) :], value)
         else:
             whole[path] = value
     return {dotted(path): value for path, value in whole.items()}
@@ -135,7 +137,8 @@ def _assign(holder: Any, shape: Shape, path: KeyPath, value: Any) -> None:
     if isinstance(step, int) and step >= len(holder):
         raise IndexError(f"there is no item {step}: the list has {len(holder)}, counted from 0")
     if not rest:
-        holder[step] = value
+        # An empty map only says that the entry is there.
+        holder[step] = holder.get(step, {}) if isinstance(value, dict) and not value else value
         return
     inner = shape.item or shape.fields[str(step)]
     if (holder[step] if isinstance(step, int) else holder.get(step)) is None:

@@ -34,6 +34,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
     #: What is said of a key that the section doesn't have.
     refusal: ClassVar[str] = "unknown key {!r}"
+    #: Whether an entry of a map counts although nothing is written under its name.
+    stands_alone: ClassVar[bool] = False
+
+    @classmethod
+    def stored_at(cls, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        """The key that holds the value, for a setting that can be written in two ways."""
+        return path
 
     def conflicts(self) -> Iterator[Conflict]:
         """Rules that span settings, with keys relative to this section. May raise ConfigError for a file."""
@@ -91,6 +98,9 @@ class Shape:
         for step in path:
             shape = shape.item or shape.fields[str(step)]
         return shape
+
+    def home(self, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        return self.section.stored_at(path) if self.section else path
 
     def leaves(self, prefix: str = "") -> Iterator[tuple[str, Shape]]:
         """Every setting under this section, by dotted key."""

@@ -13,7 +13,7 @@ from evosim.ecosystem.kernel import catch
 from evosim.ecosystem.kernel.genes import SIZE_SHIFT
 from evosim.ecosystem.kernel.state import CATCH_CASES
 from evosim.ecosystem.rule_settings import PredationSettings
-from evosim.ecosystem.traits import TRAIT_NAMES, as_bits
+from evosim.ecosystem.traits import BUILT_IN_TABLE, Trait
 
 
 def _cases() -> NDArray[np.uint16]:
@@ -66,14 +66,21 @@ def catch_chance(
     right: Species | None = None,
     predation: PredationSettings | None = None,
 ) -> float:
-    """The chance that one encounter ends in a catch. `left` and `right` are the prey's neighbours."""
-    counts = np.array([hunter.population, prey.population, prey.food], np.int8)
-    place = catch.look_up(_genes(hunter), _genes(prey), _genes(left), _genes(right), *counts)
-    return float(chances(predation or PredationSettings())[0, CASE_AT[place]])
+    """The chance that one encounter ends in a catch. `left` and `right` are the prey's neighbours.
+
+    It knows the built-in traits, with their usual numbers.
+    """
+    genes = np.array(
+        [_genes(species) if species else 0 for species in (hunter, prey, left, right)], np.uint32
+    )
+    defence = prey.body_size + sum(row.defence for row in _rows(prey))
+    counts = np.array([hunter.body_size, hunter.population, defence, prey.population, prey.food], np.int8)
+    return float(chances(predation or PredationSettings())[0, CASE_AT[catch.look_up(genes, counts)]])
 
 
-def _genes(species: Species | None) -> np.uint32:
-    if species is None:
-        return np.uint32(0)
-    traits = map(Choice(TRAIT_NAMES, "trait").parse, species.traits)
-    return np.uint32(as_bits(traits) | species.body_size << SIZE_SHIFT)
+def _rows(species: Species) -> set[Trait]:
+    return {BUILT_IN_TABLE.rows[Choice(BUILT_IN_TABLE.names, "trait").parse(name)] for name in species.traits}
+
+
+def _genes(species: Species) -> int:
+    return BUILT_IN_TABLE.as_bits(row.name for row in _rows(species)) | species.body_size << SIZE_SHIFT

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from evosim.config.errors import unknown
-from evosim.config.layers import dotted
+from evosim.config.layers import KeyPath, dotted
 from evosim.config.schema import Conflict
 from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES, MOST_ROUNDS
+from evosim.ecosystem.trait_checks import pools_too_small
 
 
 def conflicts_of_changes(settings: Any) -> Iterator[Conflict]:
@@ -18,6 +19,14 @@ def conflicts_of_changes(settings: Any) -> Iterator[Conflict]:
         if change.remove and (name := change.remove.name) and name not in settings.introduced_names:
             message = unknown("introduction", name, settings.introduced_names)
             yield Conflict((f"{key}.remove.name", "introductions"), message)
+        if (
+            (removal := change.remove)
+            and removal.diet
+            and removal.trait
+            and removal.trait not in settings.trait_table.of_diet(removal.diet)
+        ):
+            message = f"no {removal.diet} has {removal.trait}, so nothing would be removed"
+            yield Conflict((f"{key}.remove.trait", f"{key}.remove.diet"), message)
         if ("climate", "amplitude") in change.values and schedule.at(change.round).climate.sd is not None:
             message = "has no effect once climate.sd is set. Change climate.sd instead"
             yield Conflict((f"{key}.set.climate.amplitude", "climate.sd"), message)
@@ -32,11 +41,12 @@ def limits_broken_by_changes(settings: Any) -> Iterator[Conflict]:
     schedule = settings.schedule
     for now in schedule.turning_points(MOST_ROUNDS):
         stage, moves = schedule.at(now), schedule.in_force(now)
-        broken = [
+        broken: list[tuple[list[KeyPath], str]] = [
             ([(section, key) for key in conflict.keys], conflict.message)
             for section in ("species", "watering_hole")
             for conflict in getattr(stage, section).conflicts()
         ]
+        broken += [([tuple(key.split(".")) for key in c.keys], c.message) for c in pools_too_small(stage)]
         if stage.arriving_species > MOST_LIVING_SPECIES:
             message = f"{stage.arriving_species:,} species would arrive. Allowed: {MOST_LIVING_SPECIES:,}"
             broken.append(([("species", "arrivals")], message))

@@ -10,14 +10,15 @@ from evosim.config.layers import KeyPath, dotted
 from evosim.config.partial import Partial, partial_of
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.ecosystem.climate_settings import ClimateSettings, NoiseSettings, Spread
-from evosim.ecosystem.extension_settings import Chance, DescentSettings, TraitName
+from evosim.ecosystem.extension_settings import Chance, DescentSettings
 from evosim.ecosystem.rule_settings import (
     ExposureSettings,
     PredationSettings,
     SpeciesSettings,
     WateringHoleSettings,
 )
-from evosim.ecosystem.traits import DIETS, pool
+from evosim.ecosystem.trait_settings import TraitName, TraitSettings
+from evosim.ecosystem.traits import DIETS
 
 
 class Midway(Partial):
@@ -34,6 +35,8 @@ NewClimate = partial_of(
 NewExposure = partial_of(Midway, "NewExposure", ExposureSettings)
 NewPredation = partial_of(Midway, "NewPredation", PredationSettings)
 NewDescent = partial_of(Midway, "NewDescent", DescentSettings)
+_NUMBERS = [key for key in TraitSettings.model_fields if key not in ("diet", "countered_by")]
+NewNumbers: Any = partial_of(Midway, "NewNumbers", TraitSettings, _NUMBERS)
 NewValues = partial_of(
     Midway,
     "NewValues",
@@ -44,6 +47,7 @@ NewValues = partial_of(
     exposure=NewExposure,
     predation=NewPredation,
     descent=NewDescent,
+    traits=dict[TraitName, NewNumbers],
 )
 
 
@@ -53,10 +57,6 @@ class Removal(Settings):
     trait: TraitName | None = setting(None, "Only species with this trait, even if it is disabled")
     name: Annotated[str, Text()] | None = setting(None, "Only the species introduced under this name")
     share: Chance = setting(1.0, "The chance that each matching species is removed")
-
-    def conflicts(self) -> Iterator[Conflict]:
-        if self.diet and self.trait and self.trait not in pool(self.diet):
-            yield Conflict(("trait", "diet"), f"no {self.diet} has {self.trait}, so nothing would be removed")
 
 
 class Change(Settings):

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated
 
+from evosim.config.errors import Place
+from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Number, Text, Whole
-from evosim.config.schema import REQUIRED, Conflict, Settings, setting
-from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, pool
+from evosim.config.records import read_records
+from evosim.config.schema import REQUIRED, Settings, setting
+from evosim.ecosystem.trait_settings import TraitName
+from evosim.ecosystem.traits import DIETS
 
-TraitName = Annotated[str, Choice(TRAIT_NAMES, "trait")]
 Chance = Annotated[float, Number(0, 1)]
 
 
@@ -27,7 +30,9 @@ class Introduction(Settings):
     diet: Annotated[str, Choice(DIETS, "diet")] = setting(REQUIRED, "What it eats")
     body_size: Annotated[int, Whole(1, 6)] = setting(REQUIRED, "Its body size")
     traits: tuple[TraitName, ...] = setting((), "Any that its diet can have, even excluded ones")
-    round: Annotated[int, Whole(1, 10**7)] = setting(1, "The round in which it arrives, up to `rounds`")
+    round: Annotated[int, Whole(0, 10**7)] = setting(
+        1, "The round in which it arrives, up to `rounds`; 0 makes it a founder"
+    )
     count: Annotated[int, Whole(0, 10**7)] = setting(
         1, "How many such species arrive; `scale` doesn't change it"
     )
@@ -35,10 +40,11 @@ class Introduction(Settings):
         1, "The population of each, up to `species.max_population`"
     )
 
-    def conflicts(self) -> Iterator[Conflict]:
-        for index, trait in enumerate(self.traits):
-            if trait not in pool(self.diet):
-                message = f"a {self.diet} can't have {trait}. Allowed: {', '.join(pool(self.diet))}"
-                yield Conflict((f"traits.{index}", "diet"), message)
-            elif trait in self.traits[:index]:
-                yield Conflict((f"traits.{index}",), f"{trait} is listed twice")
+
+class ListedSpecies(Introduction):
+    round: Annotated[int, Whole(0, 10**7)] = setting(0, "")
+
+
+@lru_cache(maxsize=16)
+def listed_species(file: InputFile) -> list[tuple[Introduction, Place]]:
+    return [(Introduction(**dict(row)), place) for row, place in read_records(file, ListedSpecies)]

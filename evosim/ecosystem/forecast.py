@@ -21,7 +21,7 @@ _DISK_PER_SPECIES = 8
 def typical_seats(settings: EcosystemSettings) -> float:
     """Newcomers last a few rounds, and the hole feeds about one more species for every four food."""
     crowd = max(4.5 * s.arriving_species + s.watering_hole.size * s.scale / 4 for s in settings.stages)
-    introduced = sum(introduction.count for introduction in settings.introductions)
+    introduced = sum(introduction.count for introduction in settings.designs)
     return min(settings.species_ever, crowd + settings.initial_species / 20 + introduced)
 
 
@@ -67,7 +67,7 @@ def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, 
     rows = dict.fromkeys(tables, settings.recorded_rounds) | dict.fromkeys(read, settings.rounds + 1)
     each = _MEMORY_PER_ROUND | dict.fromkeys(ON_REQUEST, int(_MEMORY_PER_SEAT * typical_seats(settings)))
     per_round = sum(each.get(table, 0) * count for table, count in rows.items())
-    per_round += ("introduced" in tables) * 100 * len(settings.introductions) * settings.recorded_rounds
+    per_round += ("introduced" in tables) * 100 * len(settings.introduced_names) * settings.recorded_rounds
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
     return per_round, species, BYTES_PER_LIVING_SPECIES * max(settings.sure_seats.values())
 

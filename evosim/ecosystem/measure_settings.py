@@ -11,7 +11,7 @@ from evosim.config.errors import unknown
 from evosim.config.kinds import Choice, Text, Whole
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.ecosystem.columns import COLUMNS
-from evosim.ecosystem.traits import DIETS, TRAIT_NAMES
+from evosim.ecosystem.traits import DIETS
 
 STATISTICS = ("mean", "min", "max", "sd", "cv", "last", "slope", "autocorrelation")
 #: The tables that have every round, each with the columns that tell a round's rows apart.
@@ -25,7 +25,7 @@ KEYS = {
     "catches": ("hunter", "prey"),
 }
 _KINDS = {
-    "trait": Choice(TRAIT_NAMES, "trait"),
+    "trait": Text(),
     "diet": Choice(DIETS, "diet"),
     "body_size": Whole(1, 6),
     "name": Text(),

@@ -10,15 +10,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evosim.config.kinds import fold
 from evosim.ecosystem.kernel.state import Array
 from evosim.ecosystem.measure_settings import MeasureSettings
+from evosim.ecosystem.traits import TraitTable
 
 
-def measured(measure: MeasureSettings, table: pa.RecordBatch, first: int, last: int) -> float | None:
+def measured(
+    measure: MeasureSettings, table: pa.RecordBatch, first: int, last: int, traits: TraitTable
+) -> float | None:
     """None if it is undefined. Rounds in which the column is undefined are left out."""
     if first > last:
         return None
-    for key, value in measure.chosen.items():
+    for key, written in measure.chosen.items():
+        value = traits.rows[fold(written)].name if key == "trait" else written
         table = table.filter(pc.equal(table[key].cast(pa.scalar(value).type), value))
     rounds, values = table["round"].to_numpy(), np.zeros(len(table))
     # Without a removal there is no column for its deaths.

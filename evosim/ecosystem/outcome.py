@@ -43,7 +43,9 @@ def outcome_of(
     for name, measure in settings.measures.items():
         (first, last), source = settings.span_of(measure), sources.get(measure.table)
         summary[name] = (
-            None if source is None else measured(measure, source, first, min(last, settings.rounds))
+            None
+            if source is None
+            else measured(measure, source, first, min(last, settings.rounds), run.traits)
         )
     return Outcome(summary, built)
 

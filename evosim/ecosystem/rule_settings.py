@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated
 
-from evosim.config.kinds import Choice, Number, Whole
+from evosim.config.files import InputFile
+from evosim.config.kinds import Choice, File, Number, Whole
 from evosim.config.schema import Conflict, Settings, setting
-from evosim.ecosystem.extension_settings import Chance, TraitName
-from evosim.ecosystem.traits import DIETS, TRAITS, pool
+from evosim.ecosystem.extension_settings import Chance, listed_species
+from evosim.ecosystem.trait_settings import Points, TraitName
+from evosim.ecosystem.traits import TRAITS
 
 MOST_LIVING_SPECIES = 2 * 10**7
 MOST_ROUNDS = 10**7
-
-Points = dict[TraitName, Annotated[float, Number(-100, 100)]]
 
 
 class SpeciesSettings(Settings):
@@ -23,22 +23,25 @@ class SpeciesSettings(Settings):
     body_size_weights: tuple[Annotated[float, Number(0, 10**6)], ...] = setting(
         (0.30, 0.21, 0.196, 0.147, 0.089, 0.058), "Six relative chances, for body sizes 1 to 6"
     )
-    traits: Annotated[int, Whole(0, 19)] = setting(4, "Traits dealt to a new species from its diet's pool")
+    traits: Annotated[int, Whole(0, 27)] = setting(4, "Traits dealt to a new species from its diet's pool")
     excluded_traits: tuple[TraitName, ...] = setting((), "Traits that are never dealt")
     disabled_traits: tuple[TraitName, ...] = setting(
         (), "Traits that are dealt and counted but do nothing: a knock-out with the same newcomers"
     )
     max_population: Annotated[int, Whole(1, 100)] = setting(6, "The largest population of one species")
+    file: Annotated[InputFile, File()] | None = setting(
+        None, "A table of `introductions`, a row each. Without a `round` they are among the founders"
+    )
 
     def conflicts(self) -> Iterator[Conflict]:
         if len(self.body_size_weights) != 6 or not any(self.body_size_weights):
             weights = list(self.body_size_weights)
             yield Conflict(("body_size_weights",), f"needs six numbers, not all 0, but is {weights}")
-        for diet, share in zip(DIETS, (1 - self.carnivore_share, self.carnivore_share), strict=True):
-            available = len(pool(diet, self.excluded_traits))
-            if share > 0 and self.traits > available:
-                message = f"{self.traits} is more than a {diet}'s pool holds. Allowed: 0 to {available}"
-                yield Conflict(("traits", "excluded_traits", "carnivore_share"), message)
+
+    def readings(self) -> Iterator[str]:
+        if self.file:
+            count = sum(entry.count for entry, _ in listed_species(self.file))
+            yield f"{self.file.name}: {count:,} species"
 
 
 class WateringHoleSettings(Settings):
@@ -66,11 +69,11 @@ class ExposureSettings(Settings):
     protection: Annotated[float, Number(0, 100)] = setting(
         0.5, "The loss that one point of protection prevents"
     )
-    cold: Points = setting(
+    cold: dict[TraitName, Points] = setting(
         {trait.name: float(trait.cold) for trait in TRAITS if trait.cold},
         "Points of protection from cold; traits that you don't name keep theirs",
     )
-    heat: Points = setting(
+    heat: dict[TraitName, Points] = setting(
         {trait.name: float(trait.heat) for trait in TRAITS if trait.heat},
         "Points of protection from heat; traits that you don't name keep theirs",
     )

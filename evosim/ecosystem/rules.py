@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -12,13 +11,22 @@ import numpy as np
 from evosim.ecosystem.chances import chances
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.draws import threshold
-from evosim.ecosystem.kernel.genes import CARNIVORE, GENE_BITS, SIZE_SHIFT
+from evosim.ecosystem.kernel.genes import (
+    BUILT_IN,
+    BUILT_IN_COUNT,
+    CARNIVORE,
+    GENE_BITS,
+    MOST_TRAITS,
+    SIZE_SHIFT,
+)
 from evosim.ecosystem.kernel.state import Array
 from evosim.ecosystem.rule_settings import PredationSettings
 from evosim.ecosystem.settings import EcosystemSettings
-from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, as_bits, pool
+from evosim.ecosystem.traits import DIETS, TraitTable
 
 _SIZE_BITS = (1 << GENE_BITS) - (1 << SIZE_SHIFT)
+#: The largest weight as a whole number, so that a pool's weights add up within 32 bits.
+_FULL_WEIGHT = 2**26
 
 
 def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
@@ -27,7 +35,7 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
     if not rounds:
         return rules
     species, hole, exposure = settings.species, settings.watering_hole, settings.exposure
-    pools = _pools(species.excluded_traits)
+    table = settings.trait_table
     size_sums = list(accumulate(species.body_size_weights))
     values: dict[str, Any] = {
         "rounds": settings.rounds,
@@ -40,10 +48,9 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
         "carnivore_share": species.carnivore_share,
         "size_bounds": [part / size_sums[-1] for part in size_sums[:-1]],
         "traits_dealt": species.traits,
-        "pool_sizes": [traits.bit_count() for traits in pools],
-        "pool_traits": pools,
-        "diet_traits": _pools(()),
-        "effective": 0xFFFFFFFF ^ as_bits(species.disabled_traits),
+        **(_steady_trait_rules if rounds == 1 else _trait_rules)(
+            table, species.excluded_traits, species.disabled_traits, rounds
+        ),
         "max_population": species.max_population,
         "hole_size": hole.size * settings.scale,
         "hole_draws": hole.draws,
@@ -63,15 +70,44 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
     }
     for name, value in values.items():
         rules[name] = value
-    for column, points in zip(rules["points"].swapaxes(0, 1), (exposure.cold, exposure.heat), strict=True):
+    for column, points in ((state.COLD, exposure.cold), (state.HEAT, exposure.heat)):
         for trait in points.keys() - species.disabled_traits:
-            column[:, TRAIT_NAMES.index(trait)] = points[trait]
+            rules["traits"][:, table.places[trait], column] = points[trait]
     return rules
 
 
-@lru_cache(maxsize=16)
-def _pools(excluded: tuple[str, ...]) -> tuple[int, ...]:
-    return tuple(as_bits(pool(diet, excluded)) for diet in DIETS)
+def _trait_rules(
+    table: TraitTable, excluded: tuple[str, ...], disabled: tuple[str, ...], rounds: int
+) -> dict[str, Any]:
+    numbers, weights = np.zeros((rounds, MOST_TRAITS, len(state.TRAIT_NUMBERS))), np.zeros((rounds, 1, 32))
+    counters, acting = np.zeros(MOST_TRAITS, np.int64), table.as_bits(table.rows.keys() - disabled)
+    for key, row in table.rows.items():
+        place = table.places[key]
+        weights[:, 0, place] = row.weight
+        counters[place] = table.as_bits(filter(None, [row.countered_by])) & acting
+        for column, name in enumerate(state.TRAIT_NUMBERS) if key not in disabled else ():
+            numbers[:, place, column] = getattr(row, name)
+    bits = 1 << np.arange(32)
+    diets = np.array([table.as_bits(table.of_diet(diet)) for diet in DIETS])
+    dealt = (diets[:, None] & ~table.as_bits(excluded) & bits != 0) & (weights > 0)
+    shares = weights / np.maximum(weights.max(axis=2, keepdims=True), 1e-300)
+    whole = np.maximum(1, (shares * _FULL_WEIGHT).astype(np.int64)) * dealt
+    return {
+        "trait_count": len(table.rows),
+        "traits": numbers,
+        "counters": counters,
+        "hiding": (numbers[..., state.CATCH] < 1) @ bits[:MOST_TRAITS] & acting,
+        "largest_bite": np.minimum(1 + numbers[..., state.BITE].clip(0).sum(axis=1), state.LARGEST_BITE),
+        "weight_sums": whole.cumsum(axis=2) - whole,
+        "even_weights": (whole == whole.max(axis=2, keepdims=True) * dealt).all(axis=(1, 2)),
+        "pool_sizes": dealt.sum(axis=2),
+        "pool_traits": dealt @ bits,
+        "diet_traits": diets,
+        "effective": 0xFFFFFFFF ^ table.as_bits(disabled) & int(BUILT_IN),
+    }
+
+
+_steady_trait_rules = lru_cache(maxsize=16)(_trait_rules)
 
 
 def _thresholds(predation: PredationSettings) -> Array:
@@ -82,12 +118,13 @@ _steady_thresholds = lru_cache(maxsize=16)(_thresholds)
 
 
 def list_introductions(settings: EcosystemSettings) -> Array:
-    names, rows = settings.introduced_names, []
-    for entry in sorted(settings.introductions, key=lambda entry: entry.round):
-        genes = _genes(entry.diet, entry.body_size, entry.traits)
-        # Until it arrives its ids are below 0, so that no species has one.
+    names, table = {name: n for n, name in enumerate(settings.introduced_names)}, settings.trait_table
+    rows = []
+    for entry in sorted(settings.designs, key=lambda entry: entry.round):
+        traits = table.as_bits(entry.traits)
+        genes, own = _body(entry.diet, entry.body_size) | traits & int(BUILT_IN), traits >> BUILT_IN_COUNT
         rows.append(
-            (entry.round, entry.count, entry.population, genes, names.index(entry.name), -entry.count)
+            (entry.round, entry.count, entry.population, genes, own, names[entry.name], state.NOT_YET)
         )
     return np.array(rows, state.INTRODUCTION)
 
@@ -96,15 +133,14 @@ def list_removals(settings: EcosystemSettings) -> Array:
     rows = []
     for change in sorted(settings.changes, key=lambda change: change.round):
         if removal := change.remove:
-            traits = [removal.trait] if removal.trait else []
-            mask = (
-                as_bits(traits) | int(CARNIVORE) * bool(removal.diet) | _SIZE_BITS * bool(removal.body_size)
+            traits = settings.trait_table.as_bits(filter(None, [removal.trait]))
+            mask = int(CARNIVORE) * bool(removal.diet) | _SIZE_BITS * bool(removal.body_size)
+            name = settings.introduced_names.index(removal.name) if removal.name else state.NO_NAME
+            rows.append(
+                (change.round, traits, mask, _body(removal.diet, removal.body_size or 0), name, removal.share)
             )
-            name = settings.introduced_names.index(removal.name) if removal.name else state.ANY_NAME
-            genes = _genes(removal.diet, removal.body_size or 0, traits)
-            rows.append((change.round, mask, genes, name, removal.share))
     return np.array(rows, state.REMOVAL)
 
 
-def _genes(diet: str | None, body_size: int, traits: Collection[str]) -> int:
-    return as_bits(traits) | int(CARNIVORE) * (diet == "carnivore") | body_size << SIZE_SHIFT
+def _body(diet: str | None, body_size: int) -> int:
+    return int(CARNIVORE) * (diet == "carnivore") | body_size << SIZE_SHIFT

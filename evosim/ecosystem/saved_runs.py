@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.kinds import SEED, Whole
 from evosim.config.resolve import read_settings
-from evosim.ecosystem.kernel.genes import BODY_SIZES, SIZE_SHIFT
-from evosim.ecosystem.kernel.state import CAUSES, Array
+from evosim.ecosystem.kernel.genes import BODY_SIZES, BUILT_IN_COUNT, SIZE_SHIFT
+from evosim.ecosystem.kernel.state import BIOGRAPHY, CAUSES, TRAIT_TOTALS, Array
+from evosim.ecosystem.kernel.trait_numbers import add_up_again
 from evosim.ecosystem.model import MODEL
 from evosim.ecosystem.outcome import tables_to_keep
 from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
@@ -25,14 +27,17 @@ from evosim.experiment.stored_settings import flattened
 from evosim.version import __version__
 
 FORMAT = "evosim saved run"
-#: A change to the kernel's arrays must raise this, migrate older files in `_read`, and add a fixture.
-FORMAT_VERSION = 1
+#: A change to the kernel's arrays must raise this and add a file to tests/stored.
+FORMAT_VERSION = 2
 _HEADER = "run.json"
+#: Never taken from a file.
+_WORKED_OUT = {f"community.{name}" for name in TRAIT_TOTALS}
 
 
 def save(run: Simulation, config: dict[str, Any], path: Path) -> None:
     past = snapshot(run)
-    arrays = past.arrays | {f"surveys.{name}": np.hstack(rows) for name, rows in past.surveys.items()}
+    arrays = {name: array for name, array in past.arrays.items() if name not in _WORKED_OUT}
+    arrays |= {f"surveys.{name}": np.hstack(rows) for name, rows in past.surveys.items()}
     arrays |= {f"lives.{name}": run.lives(name)[: len(own[0])] for name, own in past.lives.items()}
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "evosim": __version__, "model": MODEL.name}
     header |= {"model_version": MODEL.version, "seed": run.seed, "replicate": run.replicate, "config": config}
@@ -81,7 +86,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     if (spoilt := archive.testzip()) is not None:
         raise ValueError(f"{spoilt} fails its checksum")
     config = {key: value for key, value in header["config"].items() if key != "seed"}
-    if any("file" in key.split(".") for key in flattened(config) if key.startswith("climate")):
+    if any("file" in key.split(".") for key in flattened(config) if key.startswith(("climate", "species"))):
         raise ValueError("it names another file")
     settings = read_settings(EcosystemSettings, config, str(path))
     if too_large := MODEL.size_problem(settings, detailed=True):
@@ -91,6 +96,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
         for name in archive.namelist()
         if name != _HEADER
     }
+    _migrate(arrays, header["format_version"])
+    arrays |= dict.fromkeys(_WORKED_OUT, np.zeros(0))
     lives, surveys = (
         {name.partition(".")[2]: [array] for name, array in arrays.items() if name.startswith(kind)}
         for kind in ("lives.", "surveys.")
@@ -100,7 +107,15 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     tables = tables_to_keep(settings, settings.kept_tables(detailed=True))
     run = restored(Snapshot(arrays, lives, surveys), settings, seed, replicate, tables)
     _check_world(run, arrays)
+    add_up_again(run.world.community, run.world.rules, run.living)
     return run
+
+
+def _migrate(arrays: dict[str, Array], version: int) -> None:
+    if version < 2:
+        arrays["community.own"] = np.zeros(len(arrays["community.genes"]), np.uint8)
+        if "lives.species" in arrays:
+            arrays["lives.species"] = require_fields(arrays["lives.species"], BIOGRAPHY)
 
 
 def _check_clock(clock: Array, settings: EcosystemSettings) -> None:
@@ -120,13 +135,16 @@ def _check_clock(clock: Array, settings: EcosystemSettings) -> None:
 def _check_world(run: Simulation, arrays: dict[str, Array]) -> None:
     """The kernel trusts every number that it uses as a position."""
     used, clock = parts_in_use(run), run.world.clock[0]
-    for name, array in used.items():
-        _require((array.shape, array.dtype.names) == (arrays[name].shape, arrays[name].dtype.names), name)
+    for name in used.keys() - _WORKED_OUT:
+        _require(
+            (used[name].shape, used[name].dtype.names) == (arrays[name].shape, arrays[name].dtype.names), name
+        )
     for name in LIVES:
         kept = getattr(run.world.tallies, name)
         _require(not len(kept) or arrays[f"lives.{name}"].shape == (clock["next_id"],), name)
     ranges = {
         "community.genes": (1 << SIZE_SHIFT, ((BODY_SIZES + 1) << SIZE_SHIFT) - 1),
+        "community.own": (0, (1 << len(run.traits.rows) - BUILT_IN_COUNT) - 1),
         "community.population": (1, run.settings.species.max_population),
         "community.kept": (0, 2 * BODY_SIZES),
         "community.id": (0, clock["next_id"] - 1),

@@ -11,13 +11,15 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import field_validator, model_validator
 
-from evosim.config.kinds import Choice, Flag, Number, Text, Whole
+from evosim.config.errors import ConfigError, Problem
+from evosim.config.kinds import Choice, Flag, Number, Text, Whole, fold
+from evosim.config.layers import KeyPath
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecosystem.change_checks import conflicts_of_changes, limits_broken_by_changes
 from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
 from evosim.ecosystem.columns import SUMMARY
-from evosim.ecosystem.extension_settings import DescentSettings, Introduction
+from evosim.ecosystem.extension_settings import DescentSettings, Introduction, listed_species
 from evosim.ecosystem.measure_settings import MeasureSettings
 from evosim.ecosystem.rule_settings import (
     MOST_LIVING_SPECIES,
@@ -28,6 +30,15 @@ from evosim.ecosystem.rule_settings import (
     WateringHoleSettings,
 )
 from evosim.ecosystem.schedule import Schedule
+from evosim.ecosystem.trait_checks import conflicts_of_design, pools_too_small, unknown_traits
+from evosim.ecosystem.trait_settings import (
+    TraitKey,
+    TraitSettings,
+    cautions_of_traits,
+    conflicts_of_traits,
+    trait_table,
+)
+from evosim.ecosystem.traits import TraitTable
 from evosim.model_base import LABELS
 
 #: Choosing all of these chooses `energy` too. It isn't listed, so that stored experiments keep their digests.
@@ -99,6 +110,10 @@ class EcosystemSettings(Settings):
     exposure: ExposureSettings = setting(ExposureSettings(), "Deaths by cold and heat")
     predation: PredationSettings = setting(PredationSettings(), "Hunting")
     descent: DescentSettings = setting(DescentSettings(), "Evolution: arrivals that descend from the living")
+    traits: dict[TraitKey, TraitSettings] = setting(
+        {},
+        "Up to 8 traits of your own, and new numbers for built-in ones, which keep all that you don't name",
+    )
     introductions: tuple[Introduction, ...] = setting((), "Species of your own design")
     changes: tuple[Change, ...] = setting((), "Settings that change during the run, and species to remove")
     measures: dict[Annotated[str, Text(60)], MeasureSettings] = setting(
@@ -117,6 +132,22 @@ class EcosystemSettings(Settings):
                     return {**data, "rounds": min(covered, MOST_ROUNDS)}
         return data
 
+    @classmethod
+    def stored_at(cls, path: KeyPath) -> KeyPath:
+        if path[-3:-2] == ("traits",) and path[-1] in ("cold", "heat"):
+            return (*path[:-3], "exposure", path[-1], fold(str(path[-2])))
+        return path
+
+    @property
+    def trait_table(self) -> TraitTable:
+        return trait_table(self.traits)
+
+    @property
+    def designs(self) -> tuple[Introduction, ...]:
+        """The rows of the species file, then the introductions."""
+        listed = listed_species(self.species.file) if self.species.file else ()
+        return (*(entry for entry, _ in listed), *self.introductions)
+
     @property
     def initial_species(self) -> int:
         return math.floor(self.species.initial * self.scale + 0.5)
@@ -127,7 +158,7 @@ class EcosystemSettings(Settings):
 
     @property
     def species_ever(self) -> int:
-        introduced = sum(entry.count for entry in self.introductions if entry.round <= self.rounds)
+        introduced = sum(entry.count for entry in self.designs if entry.round <= self.rounds)
         if ("species", "arrivals") not in (schedule := self.schedule).moves:
             return self.initial_species + self.rounds * self.arriving_species + introduced
         arrivals = schedule.numbers("species.arrivals", np.arange(1, self.rounds + 1))
@@ -135,7 +166,12 @@ class EcosystemSettings(Settings):
 
     @property
     def schedule(self) -> Schedule[EcosystemSettings]:
-        return Schedule(self, self.changes)
+        if not any(change.set.traits for change in self.changes):  # type: ignore[attr-defined]
+            return Schedule(self, self.changes)
+        # A change finds a trait by its folded name, and any of its numbers may be ramped from.
+        rows = self.trait_table.rows
+        traits = {key: TraitSettings.of(rows[key]) for key in rows}
+        return Schedule(self.model_copy(update={"traits": traits}), self.changes)
 
     @property
     def stages(self) -> list[EcosystemSettings]:
@@ -151,13 +187,17 @@ class EcosystemSettings(Settings):
         return any(stage.descent.share > 0 for stage in self.stages)
 
     @property
+    def has_upkeep(self) -> bool:
+        return any(row.upkeep for stage in self.stages for row in stage.traits.values())
+
+    @property
     def has_removals(self) -> bool:
         return any(change.remove for change in self.changes)
 
     @property
     def introduced_by_round(self) -> Counter[int]:
         counts: Counter[int] = Counter()
-        for introduction in self.introductions:
+        for introduction in self.designs:
             counts[introduction.round] += introduction.count
         return counts
 
@@ -165,14 +205,15 @@ class EcosystemSettings(Settings):
     def sure_seats(self) -> dict[int, int]:
         """For round 1 and each with an introduction, the species that it holds even if none has lasted."""
         introduced, schedule = self.introduced_by_round, self.schedule
+        founders = self.initial_species + introduced[0]
         return {
-            now: introduced[now] + schedule.at(now).arriving_species + self.initial_species * (now == 1)
-            for now in {1, *introduced}
+            now: introduced[now] + schedule.at(now).arriving_species + founders * (now == 1)
+            for now in {1, *introduced} - {0}
         }
 
     @property
     def introduced_names(self) -> list[str]:
-        return list(dict.fromkeys(introduction.name for introduction in self.introductions))
+        return list(dict.fromkeys(introduction.name for introduction in self.designs))
 
     @property
     def recorded_rounds(self) -> int:
@@ -186,7 +227,7 @@ class EcosystemSettings(Settings):
     def kept_tables(self, detailed: bool) -> tuple[str, ...]:
         """The tables of a run that is looked at (`detailed`) or stored."""
         descent = self.has_descent
-        exists = {"introduced": bool(self.introductions), "lineages": descent, "combinations": descent}
+        exists = {"introduced": bool(self.designs), "lineages": descent, "combinations": descent}
         exists["energy"] = self.energy == "conserved"
         tables = tuple(
             name for name in TABLES if exists.get(name, True) and (detailed or self.record.stores(name))
@@ -200,6 +241,12 @@ class EcosystemSettings(Settings):
         )
 
     def conflicts(self) -> Iterator[Conflict]:
+        table = self.trait_table
+        yield from conflicts_of_traits(self.traits)
+        yield from pools_too_small(self)
+        yield from (unknown := list(unknown_traits(self)))
+        if any(conflict.keys[0].startswith("changes") for conflict in unknown):
+            return
         if self.record.burn_in >= self.rounds:
             message = f"{self.record.burn_in} leaves none of the {self.rounds} rounds to summarise"
             yield Conflict(("record.burn_in", "rounds"), f"{message}. Allowed: 0 to {self.rounds - 1}")
@@ -209,13 +256,9 @@ class EcosystemSettings(Settings):
             keys = ("introductions",) * (self.introduced_by_round[now] > 0)
             yield Conflict((*keys, "scale", "species.initial", "species.arrivals"), message)
         for index, introduction in enumerate(self.introductions):
-            key, cap = f"introductions.{index}", self.species.max_population
-            if introduction.round > self.rounds:
-                message = f"{introduction.round} is after the run ends. Allowed: 1 to {self.rounds}"
-                yield Conflict((f"{key}.round", "rounds"), message)
-            if introduction.population > cap:
-                message = f"{introduction.population} is above species.max_population. Allowed: 1 to {cap}"
-                yield Conflict((f"{key}.population", "species.max_population"), message)
+            for conflict in self._conflicts_of(introduction, table):
+                own, *others = conflict.keys
+                yield Conflict((f"introductions.{index}.{own}", *others), conflict.message)
         if (series := self.climate.series) and self.rounds > (
             covered := series.rounds_covered or MOST_ROUNDS
         ):
@@ -233,9 +276,27 @@ class EcosystemSettings(Settings):
         if self.changes:
             yield from conflicts_of_changes(self)
             yield from limits_broken_by_changes(self)
+        listed = listed_species(self.species.file) if self.species.file else ()
+        if problems := [
+            Problem(conflict.message, f"{entry.name}: {conflict.keys[0].partition('.')[0]}", place)
+            for entry, place in listed
+            for conflict in self._conflicts_of(entry, table)
+        ]:
+            raise ConfigError(*problems)
+
+    def _conflicts_of(self, design: Introduction, table: TraitTable) -> Iterator[Conflict]:
+        """The first key of each is one of the design's."""
+        yield from conflicts_of_design(design, table)
+        if design.round > self.rounds:
+            message = f"{design.round} is after the run ends. Allowed: 0 to {self.rounds}"
+            yield Conflict(("round", "rounds"), message)
+        if design.population > (cap := self.species.max_population):
+            message = f"{design.population} is above species.max_population. Allowed: 1 to {cap}"
+            yield Conflict(("population", "species.max_population"), message)
 
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in
+        yield from cautions_of_traits(self.traits)
         for index, event in enumerate(climate.events):
             if event.round > self.rounds:
                 yield f"climate.events.{index} starts after the run ends, so it has no effect"

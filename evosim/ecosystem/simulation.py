@@ -38,7 +38,7 @@ class Simulation:
         self, settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str] = ()
     ) -> None:
         self.settings, self.schedule, self.tables = settings, settings.schedule, tables
-        self.seed, self.replicate = seed, replicate
+        self.seed, self.replicate, self.traits = seed, replicate, settings.trait_table
         keys = stream_keys(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings, keys)
         self.world = make_world(settings, keys, tables)

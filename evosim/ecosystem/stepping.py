@@ -17,13 +17,13 @@ from evosim.config.resolve import read_settings
 from evosim.config.schema import label, to_plain
 from evosim.config.sources import ConfigSource
 from evosim.ecosystem import saved_runs
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, CARNIVORE, SIZE_SHIFT
+from evosim.ecosystem.kernel.genes import CARNIVORE, SIZE_SHIFT, join_traits
 from evosim.ecosystem.model import MODEL
 from evosim.ecosystem.outcome import begin, outcome_of, tables_to_keep
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.snapshots import Snapshot, restored, snapshot
-from evosim.ecosystem.traits import DIETS, as_text
+from evosim.ecosystem.traits import DIETS
 
 
 class World:
@@ -61,13 +61,13 @@ class World:
         members = self._run.world.community
         order = np.argsort(members.id[: self._run.living])
         genes = members.genes[order]
-        kinds, kind = np.unique(genes & ALL_TRAITS, return_inverse=True)
+        kinds, kind = np.unique(join_traits(genes, members.own[order]), return_inverse=True)
         return pd.DataFrame(
             {
                 "id": members.id[order],
                 "diet": np.array(DIETS)[(genes & CARNIVORE != 0).astype(int)],
                 "body_size": (genes >> SIZE_SHIFT).astype(np.int64),
-                "traits": np.array([as_text(bits) for bits in kinds.tolist()], str)[kind],
+                "traits": np.array([self._run.traits.as_text(bits) for bits in kinds.tolist()], str)[kind],
                 "population": members.population[order].astype(np.int64),
                 "age": self.round + 1 - np.maximum(members.arrived[order], 1).astype(np.int64),
             }
@@ -181,6 +181,9 @@ def start(
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
     if model is not MODEL:
         raise ConfigError(f"only the ecosystem can be stepped through, and this config is for {model.name}")
+    # So that the world's config stands without the file.
+    species = settings.species.model_copy(update={"file": None})
+    settings = settings.model_copy(update={"species": species, "introductions": settings.designs})
     get_ready(model, settings)
     run = begin(settings, seed, replicate, settings.kept_tables(True))
     run.play_to(0)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, CARNIVORE
+from evosim.ecosystem.kernel.genes import CARNIVORE, join_traits
 from evosim.ecosystem.kernel.state import Array, World
 from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings
 
@@ -46,8 +46,10 @@ def _lineages(world: World, living: int) -> list[Array]:
 
 
 def _combinations(world: World, living: int) -> list[Array]:
-    community = world.community
-    return _largest(community.genes[:living] & (ALL_TRAITS | CARNIVORE), community.population[:living])
+    """A combination is a set of traits, with the diet in the next bit."""
+    community, genes = world.community, world.community.genes[:living]
+    diets = (genes & CARNIVORE != 0) * (1 << int(world.rules[0]["trait_count"]))
+    return _largest(join_traits(genes, community.own[:living]) | diets, community.population[:living])
 
 
 def _abundances(world: World, living: int) -> list[Array]:

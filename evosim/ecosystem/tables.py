@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from evosim.ecosystem.columns import COLUMNS
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, CARNIVORE, SIZE_SHIFT, TRAIT_COUNT
+from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, join_traits
 from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
-from evosim.ecosystem.traits import DIETS, TRAIT_NAMES, TRAITS, as_text
+from evosim.ecosystem.traits import DIETS, TraitTable
 from evosim.model_base import Columns
 
-GROUP_NAMES = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *TRAIT_NAMES)
-_DIETS, _GROUPS, _TRAITS, _CAUSES = map(pa.array, (DIETS, GROUP_NAMES, TRAIT_NAMES, CAUSES))
-_GROUPS_OF_DIET = np.nonzero(
-    [[True] * (1 + BODY_SIZES) + [diet in t.diets for t in TRAITS] for diet in DIETS]
-)
+_DIETS, _CAUSES = map(pa.array, (DIETS, CAUSES))
+
+
+class _Labels(NamedTuple):
+    traits: pa.Array
+    groups: pa.Array
+    #: The diet and the group of each row of `lifetimes`.
+    possible: tuple[Array, ...]
+
+
+@lru_cache(maxsize=16)
+def _labels(table: TraitTable) -> _Labels:
+    groups = ("all", *(f"size_{size}" for size in range(1, BODY_SIZES + 1)), *table.names)
+    possible = [[True] * (1 + BODY_SIZES) + [diet in t.diets for t in table.rows.values()] for diet in DIETS]
+    return _Labels(pa.array(table.names), pa.array(groups), np.array(possible).nonzero())
 
 
 def columns_of(name: str, settings: EcosystemSettings) -> Columns:
@@ -56,8 +67,9 @@ def _from_ledgers(table: str, run: Simulation) -> list[Array]:
 def _traits(run: Simulation) -> list[Array]:
     world = run.world
     rounds = _recorded_rounds(world)
-    traits = np.tile(np.arange(TRAIT_COUNT, dtype=np.int32), len(rounds))
-    return [rounds.repeat(TRAIT_COUNT), _named(traits, _TRAITS), *world.tallies.traits.reshape(2, -1)]
+    names = _labels(run.traits).traits
+    traits = np.tile(np.arange(len(names), dtype=np.int32), len(rounds))
+    return [rounds.repeat(len(names)), _named(traits, names), *world.tallies.traits.reshape(2, -1)]
 
 
 def _sizes(run: Simulation) -> list[Array]:
@@ -80,7 +92,7 @@ def _by_age(world: World) -> tuple[Array, Array]:
 def _lifetimes(run: Simulation) -> list[Array]:
     world = run.world
     ages, counts = _by_age(world)
-    diet, group = _GROUPS_OF_DIET
+    _, groups, (diet, group) = _labels(run.traits)
     died, alive = counts.sum(axis=0)[:, diet, group]
     survived = (ages @ counts.sum(axis=1)[:, diet, group]).astype(float)
     eaten, population = (
@@ -89,7 +101,7 @@ def _lifetimes(run: Simulation) -> list[Array]:
     species = died + alive
     with np.errstate(invalid="ignore"):
         means = [survived / species, eaten / species, population / survived]
-    return [_named(diet, _DIETS), _named(group, _GROUPS), species, alive, *means]
+    return [_named(diet, _DIETS), _named(group, groups), species, alive, *means]
 
 
 def _survival(run: Simulation) -> list[Array]:
@@ -97,7 +109,13 @@ def _survival(run: Simulation) -> list[Array]:
     ages, counts = _by_age(world)
     died, censored = counts.transpose(1, 2, 3, 0)
     diet, group, row = counted = np.nonzero(died + censored)
-    return [_named(diet, _DIETS), _named(group, _GROUPS), ages[row], died[counted], censored[counted]]
+    return [
+        _named(diet, _DIETS),
+        _named(group, _labels(run.traits).groups),
+        ages[row],
+        died[counted],
+        censored[counted],
+    ]
 
 
 def _kills(run: Simulation) -> list[Array]:
@@ -114,7 +132,7 @@ def _species(run: Simulation) -> list[Array]:
         np.arange(len(lives)),
         _named((genes & CARNIVORE) != 0, _DIETS),
         (genes >> SIZE_SHIFT).astype(np.int64),
-        _trait_texts(genes),
+        _trait_texts(join_traits(genes, lives["own"]), run.traits),
         arrived,
         pa.array(np.maximum(arrived, 1) + survived, mask=alive),
         _named(np.maximum(lives["cause"], 0), _CAUSES, missing=alive),
@@ -125,9 +143,9 @@ def _species(run: Simulation) -> list[Array]:
     ]
 
 
-def _trait_texts(genes: Array) -> pa.Array:
-    combinations = pa.array(genes & ALL_TRAITS).dictionary_encode()
-    names = pa.array([as_text(bits) for bits in combinations.dictionary.to_pylist()], pa.string())
+def _trait_texts(traits: Array, table: TraitTable) -> pa.Array:
+    combinations = pa.array(traits).dictionary_encode()
+    names = pa.array([table.as_text(bits) for bits in combinations.dictionary.to_pylist()], pa.string())
     return pa.DictionaryArray.from_arrays(combinations.indices, names)
 
 
@@ -151,8 +169,9 @@ def _surveyed(table: str, run: Simulation) -> list[Array]:
 
 
 def _combinations(run: Simulation) -> list[Array]:
-    rounds, genes, *counts = _surveyed("combinations", run)
-    return [rounds, _named((genes & CARNIVORE) != 0, _DIETS), _trait_texts(genes), *counts]
+    rounds, kinds, *counts = _surveyed("combinations", run)
+    diets, traits = np.divmod(kinds, 1 << len(run.traits.rows))
+    return [rounds, _named(diets, _DIETS), _trait_texts(traits, run.traits), *counts]
 
 
 _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {

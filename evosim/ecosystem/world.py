@@ -9,7 +9,7 @@ import numpy as np
 
 from evosim.ecosystem.chances import CASE_AT
 from evosim.ecosystem.kernel import state
-from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT
+from evosim.ecosystem.kernel.genes import BODY_SIZES
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Scratch, Tallies, World
 from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.rules import list_introductions, list_removals
@@ -27,6 +27,8 @@ def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]
     community = Community(*(np.zeros(seats, dtype) for dtype in state.COMMUNITY_TYPES))
     if not settings.has_descent:
         community = community._replace(lineage=np.zeros(0, community.lineage.dtype))
+    if not settings.has_upkeep:
+        community = community._replace(upkeep=np.zeros(0, community.upkeep.dtype))
     return World(
         rules=np.zeros(1, state.RULES),
         thresholds=np.zeros(len(CASE_AT), np.uint32),
@@ -88,7 +90,7 @@ def _make_scratch() -> Scratch:
 
 
 def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Tallies:
-    recorded = settings.recorded_rounds
+    recorded, traits = settings.recorded_rounds, len(settings.trait_table.rows)
 
     def rows(table: str) -> int:
         return recorded if table in tables else 0
@@ -102,12 +104,12 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         richness=np.zeros(settings.rounds + 1, np.int32),
         census=np.zeros((2 * (BODY_SIZES + 1), settings.species.max_population + 1), np.int64),
         rounds=np.zeros(max(rows("rounds"), rows("energy")), state.LEDGER),
-        traits=np.zeros((2, rows("traits"), TRAIT_COUNT), np.int64),
+        traits=np.zeros((2, rows("traits"), traits), np.int64),
         sizes=np.zeros((2, rows("sizes"), len(DIETS), BODY_SIZES), np.int64),
         kills=np.zeros((BODY_SIZES, BODY_SIZES, len(DIETS)), np.int64),
-        lifetimes=np.zeros((len(DIETS), state.GROUPS), state.LIFETIME),
+        lifetimes=np.zeros((len(DIETS), BODY_SIZES + traits), state.LIFETIME),
         age_rows=np.zeros(settings.rounds + 1, np.uint32),
-        survival=np.zeros((min(settings.rounds + 2, 1024), 2, len(DIETS), state.GROUPS), np.int64),
+        survival=np.zeros((min(settings.rounds + 2, 1024), 2, len(DIETS), BODY_SIZES + traits), np.int64),
         introduced=np.zeros((2, rows("introduced"), len(settings.introduced_names)), np.int64),
         species=np.zeros(listed, state.BIOGRAPHY),
         parents=np.zeros(listed if settings.has_descent else 0, np.int64),

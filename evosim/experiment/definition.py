@@ -214,7 +214,8 @@ def _read_sweep(
     given = [list(axis_nodes(finder, parts.node(parts.vary))) for parts in layers]
     for layer in (*given, _typed_axes(finder, typed)):
         for index, (path, node) in enumerate(layer):
-            if clash := next((other for other, _ in layer[:index] if overlaps(path, other)), None):
+            home = root.home(path)
+            if clash := next((other for other, _ in layer[:index] if overlaps(home, root.home(other))), None):
                 finder.complain(path, node.place, f"is already an axis, as {dotted(clash)}")
             nodes[path] = node
     problems += finder.problems

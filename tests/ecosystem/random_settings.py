@@ -4,7 +4,7 @@ They come from a seeded `random.Random`, which spreads them evenly. Hypothesis w
 runs in which little happens.
 """
 
-from tests.ecosystem.twin.species import DIETS, EITHER_DIET, TRAITS, TRAITS_OF
+from tests.ecosystem.twin.traits import DIETS, EITHER_DIET, TRAITS, TRAITS_OF
 
 
 def some(rng, choices):
@@ -106,7 +106,7 @@ def add_introductions(rng, config, entries=4, most=3):
             "diet": diet,
             "body_size": rng.randint(1, 6),
             "traits": rng.sample(sorted(TRAITS_OF[diet]), rng.choice([0, 2, 5, 9, 19])),
-            "round": rng.choice([1, rng.randint(1, config["rounds"])]),
+            "round": rng.choice([0, 1, rng.randint(1, config["rounds"])]),
             "count": rng.randint(0, most),
             "population": rng.choice([cap, rng.randint(1, cap)]),
         }
@@ -181,6 +181,39 @@ def add_changes(rng, config):
         config["changes"].append(change)
 
 
+def add_traits(rng, config):
+    """Last, so that it can put its traits into the other extensions."""
+    species = config["species"]
+    own = rng.sample(
+        ["acid", "blubber", "eyes", "gills", "moss", "spines", "venom", "wings"], rng.choice([0, 1, 3, 8])
+    )
+    numbers = {
+        "attack": [-6, 6, rng.randint(-6, 6)],
+        "defence": [-6, 6, rng.randint(-6, 6)],
+        "bite": [-3, 3, 3, 1],
+        "catch": [0.0, 1.0, rng.random()],
+        "upkeep": [0.0, 6.0, rng.random(), rng.random() / 4],
+    } | ({"weight": [1e-9, 0.5, 3.0, 1000.0]} if rng.random() < 0.6 else {})
+    if rng.random() < 0.3:
+        numbers |= {"attack": [6], "defence": [6], "bite": [3]}
+    names = own + rng.sample(TRAITS, rng.choice([0, 2, 22]))
+    traits = {name: some(rng, numbers | {"countered_by": own + TRAITS[:3]}) for name in names}
+    for name in own:
+        traits[name] |= some(
+            rng, {"diet": [*DIETS, "both"], "weight": [0, 1], "cold": [-100, 2.5], "heat": [100, -1]}
+        )
+    species["disabled_traits"] = species["disabled_traits"] + own[: rng.randrange(2)]
+    species["excluded_traits"] = species["excluded_traits"] + own[1 : rng.randrange(3)]
+    for entry in config.get("introductions", []):
+        entry["traits"] += [n for n in own[::2] if traits[n].get("diet", "both") in ("both", entry["diet"])]
+    for change in config.get("changes", []):
+        for name in rng.sample(own + TRAITS, 3):
+            change["set"] |= {f"traits.{name}.{key}": value for key, value in some(rng, numbers).items()}
+        if own and "remove" in change and "diet" not in change["remove"]:
+            change["remove"] |= some(rng, {"trait": own})
+    config["traits"] = traits
+
+
 def add_large_tables(rng, config):
     config["record"]["tables"] = ["all", *rng.sample(["abundances", "catches"], rng.randint(1, 2))]
 
@@ -193,6 +226,7 @@ EXTENSIONS = {
     "energy": add_energy,
     "fair climate": add_fair_climate,
     "changes": add_changes,
+    "traits": add_traits,
 }
 
 

@@ -6,7 +6,7 @@ from scipy.stats import chisquare
 
 import evosim
 from tests.ecosystem.designed import carnivore, designed, herbivore
-from tests.ecosystem.twin.species import ONE_DIET, TRAITS, TRAITS_OF
+from tests.ecosystem.twin.traits import ONE_DIET, TRAITS, TRAITS_OF
 
 pytestmark = pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
 

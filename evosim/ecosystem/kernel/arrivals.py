@@ -1,21 +1,28 @@
 """Step 1: new species join."""
 
-from evosim.ecosystem.kernel.draws import Bits, below, draw, unit
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, CARNIVORE, TRAIT_COUNT, bit, has, make_genes
-from evosim.ecosystem.kernel.hardware import lowest_bit
+from evosim.ecosystem.kernel.dealing import DRAWS_PER_NEWCOMER, deal_by_weight, deal_evenly
+from evosim.ecosystem.kernel.draws import Bits, draw, unit
+from evosim.ecosystem.kernel.genes import BUILT_IN, make_genes, own_part
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import BY_PREDATION, Array, Community, Record
-from evosim.ecosystem.kernel.widths import index, wide, word
-
-DRAWS_PER_NEWCOMER = 32
+from evosim.ecosystem.kernel.state import BY_PREDATION, NO_NAME, Array, Community, Record
+from evosim.ecosystem.kernel.widths import index, wide
 
 
 @step
-def add_newcomers(community: Community, rules: Record, clock: Record, key: Bits, count: int) -> None:
-    first = clock["living"]
-    genes = community.genes[first : first + count]
+def add_newcomers(community: Community, hands: Array, rules: Record, clock: Record, key: Bits) -> None:
+    """`hands` is working space."""
+    first, count = clock["living"], rules["arrivals"] if clock["round"] else rules["initial"]
+    genes, own = community.genes[first : first + count], community.own[first : first + count]
     choose_bodies(genes, rules, key)
-    deal_traits(genes, rules, key)
+    for k in range(count):
+        hands[k] = 0
+    if rules["even_weights"]:
+        deal_evenly(hands, genes, rules, key)
+    else:
+        deal_by_weight(hands, genes, rules, key)
+    for k in range(count):
+        genes[k] |= hands[k] & BUILT_IN
+        own[k] = own_part(hands[k])
     settle(community, clock, count, wide(1))
 
 
@@ -29,6 +36,7 @@ def add_introductions(community: Community, introductions: Array, clock: Record)
             break
         for k in range(introduction["count"]):
             community.genes[clock["living"] + k] = introduction["genes"]
+            community.own[clock["living"] + k] = introduction["own"]
         introduction["first_id"] = clock["next_id"]
         settle(community, clock, introduction["count"], introduction["population"])
         population += introduction["count"] * introduction["population"]
@@ -36,11 +44,20 @@ def add_introductions(community: Community, introductions: Array, clock: Record)
     return population
 
 
-@rule
-def came_with(introduction: Record, species_id: int) -> bool:
-    return (introduction["first_id"] <= species_id) & (
-        species_id < introduction["first_id"] + introduction["count"]
-    )
+@step
+def introduced_as(introductions: Array, species_id: int) -> int:
+    """The number of its name, or NO_NAME. A binary search, since a species file may list thousands."""
+    low, high = 0, len(introductions)
+    while low < high:
+        middle = (low + high) >> 1
+        entry = introductions[index(middle)]
+        if species_id < entry["first_id"]:
+            high = middle
+        elif species_id >= entry["first_id"] + entry["count"]:
+            low = middle + 1
+        else:
+            return entry["name"]
+    return NO_NAME
 
 
 @step
@@ -68,26 +85,6 @@ def choose_bodies(genes: Array, rules: Record, key: Bits) -> None:
         genes[k] = make_genes(unit(draw(key, counter)) < carnivore_share, size, 0)
 
 
-@rule
-def deal_traits(genes: Array, rules: Record, key: Bits) -> None:
-    """Floyd's sampling: distinct traits, each set as likely as any other, with one draw apiece."""
-    herbivore_pool, carnivore_pool = rules["pool_traits"][0], rules["pool_traits"][1]
-    herbivore_choices, carnivore_choices = rules["pool_sizes"][0], rules["pool_sizes"][1]
-    for dealt in range(rules["traits_dealt"]):
-        undealt = rules["traits_dealt"] - dealt
-        for k in range(len(genes)):
-            last = word((carnivore_choices if has(genes[k], CARNIVORE) else herbivore_choices) - undealt)
-            drawn = bit(below(draw(key, k * DRAWS_PER_NEWCOMER + 2 + dealt), last + 1))
-            genes[k] |= bit(last) if has(genes[k], drawn) else drawn
-    # So far a bit is a place in the pool. Open a gap for each trait that the pool lacks.
-    for trait in range(TRAIT_COUNT):
-        if not has(herbivore_pool & carnivore_pool, bit(trait)):
-            later = word(ALL_TRAITS & -wide(bit(trait)))
-            for k in range(len(genes)):
-                pool = carnivore_pool if has(genes[k], CARNIVORE) else herbivore_pool
-                genes[k] += word(0) if has(pool, bit(trait)) else word(genes[k] & later)
-
-
 @step
 def settle(community: Community, clock: Record, count: int, population: int) -> None:
     """Bring to life the `count` species whose genes stand after the living."""
@@ -107,17 +104,3 @@ def settle(community: Community, clock: Record, count: int, population: int) -> 
             community.lineage[index(first + k)] = first_id + k
     clock["living"] += count
     clock["next_id"] += count
-
-
-@step
-def add_up_protection(community: Community, rules: Record, first: int, living: int) -> None:
-    for k in range(living - first):
-        member = index(first + k)
-        cold = heat = 0.0
-        traits = word(community.genes[member] & ALL_TRAITS)
-        while traits:
-            cold += rules["points"][0, lowest_bit(traits)]
-            heat += rules["points"][1, lowest_bit(traits)]
-            traits = word(traits & (traits - 1))
-        community.cold_points[member] = cold
-        community.heat_points[member] = heat

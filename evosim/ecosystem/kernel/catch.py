@@ -1,11 +1,9 @@
 """The chance of a catch: shortfall and blocks. `ecosystem.chances` turns them into a look-up table."""
 
-from typing import Any
-
 from evosim.ecosystem.kernel import genes as trait
 from evosim.ecosystem.kernel.genes import body_size, has
 from evosim.ecosystem.kernel.jit import entry, rule
-from evosim.ecosystem.kernel.state import Array, Ring
+from evosim.ecosystem.kernel.state import STRONGEST, Array, Ring
 from evosim.ecosystem.kernel.widths import flags, index, small, wide
 
 # A prey's defences, as flags. The last five are the blocks.
@@ -15,21 +13,16 @@ BLOCKS = flags(CLIMBS | BURROWS | HERDS | WARNED | SHELTERED)
 FLEETING = flags(BURROWS | HERDS)
 DEFENCE_SETS = 1 << 7
 #: Where a profile keeps the diet and body size, above the defence size.
-_KIND_SHIFT = 11
-#: The attack that exceeds size 6 with a hard shell and cooling frills. A greater one does no better.
-OVERWHELMING = 13
+_KIND_SHIFT = 12
+#: The attack that exceeds every defence. A greater one does no better.
+OVERWHELMING = STRONGEST + 1
 #: The table of chances has a row for each margin: defence − attack, from −OVERWHELMING up.
-MARGINS = 2 * OVERWHELMING
+MARGINS = OVERWHELMING + STRONGEST
 
 
 @rule
-def attack_size(genes: int, population: int) -> int:
-    return small(body_size(genes) + population * has(genes, trait.PACK_HUNTING))
-
-
-@rule
-def defence_size(genes: int) -> int:
-    return small(body_size(genes) + 4 * has(genes, trait.HARD_SHELL) + 2 * has(genes, trait.COOLING_FRILLS))
+def attack_size(genes: int, strength: int, population: int) -> int:
+    return small(strength + population * has(genes, trait.PACK_HUNTING))
 
 
 @rule
@@ -39,10 +32,10 @@ def table_start(intelligent: bool, attack: int) -> int:
 
 
 @rule
-def profile(genes: int, defences: int) -> int:
+def profile(genes: int, defence: int, defences: int) -> int:
     """The prey's part of a place in the table of chances, with its diet and body size on top."""
-    kind = wide(genes) >> trait.TRAIT_COUNT
-    return kind << _KIND_SHIFT | wide(defence_size(genes)) * DEFENCE_SETS | wide(defences)
+    kind = wide(genes) >> trait.BUILT_IN_COUNT
+    return kind << _KIND_SHIFT | wide(defence) * DEFENCE_SETS | wide(defences)
 
 
 @rule
@@ -96,8 +89,10 @@ def lapsed_against(ring: Ring, hunter: int, prey: int) -> int:
 
 
 @entry
-def look_up(hunter: Any, prey: Any, left: Any, right: Any, hunters: Any, population: Any, food: Any) -> int:
-    """Where one encounter stands in the table of chances, from the four species' genes."""
-    start = table_start(has(hunter, trait.INTELLIGENCE), attack_size(hunter, hunters))
+def look_up(genes: Array, counts: Array) -> int:
+    """Where one encounter stands in the table of chances."""
+    hunter, prey, left, right = genes[0], genes[1], genes[2], genes[3]
+    strength, hunters, defence, population, food = counts[0], counts[1], counts[2], counts[3], counts[4]
+    start = table_start(has(hunter, trait.INTELLIGENCE), attack_size(hunter, strength, hunters))
     ignored = lapsed(evaded_by(hunter), hunters, population, food)
-    return table_place(start, profile(prey, defences_of(prey, left, right)), ignored)
+    return table_place(start, profile(prey, defence, defences_of(prey, left, right)), ignored)

@@ -2,10 +2,10 @@
 
 import math
 
-from evosim.ecosystem.kernel.arrivals import came_with
-from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT, body_size, has, make_genes
+from evosim.ecosystem.kernel.arrivals import introduced_as
+from evosim.ecosystem.kernel.genes import BODY_SIZES, BUILT_IN_COUNT, body_size, has, make_genes
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Array, Community, Record, Tallies
+from evosim.ecosystem.kernel.state import NO_NAME, Array, Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 # A block's species and population are summed in the two halves of one word: 512 · 100 < 2^16.
@@ -19,13 +19,13 @@ def take_census(community: Community, living: int, tallies: Tallies, row: int) -
     census, ledger = tallies.census, tallies.ledger[0]
     ledger["population"] = ledger["carnivore_population"] = ledger["body_mass"] = 0
     for member in range(living):
-        census[index(community.genes[member] >> TRAIT_COUNT), index(community.population[member])] += 1
+        census[index(community.genes[member] >> BUILT_IN_COUNT), index(community.population[member])] += 1
     squares, entropy_sum = 0, 0.0
     for population in range(1, census.shape[1]):
         species = 0
         for diet in range(2):
             for size in range(1, BODY_SIZES + 1):
-                kind = index(make_genes(diet, size, 0) >> TRAIT_COUNT)
+                kind = index(make_genes(diet, size, 0) >> BUILT_IN_COUNT)
                 count, census[kind, population] = census[kind, population], 0
                 species += count
                 ledger["carnivore_population"] += diet * count * population
@@ -58,29 +58,37 @@ def energy_in(community: Community, first: int, end: int) -> int:
 @step
 def count_traits(community: Community, living: int, tallies: Tallies, row: int) -> None:
     for first in range(0, living, _BLOCK):
-        for trait in range(TRAIT_COUNT):
-            both = word(0)
-            for k in range(min(_BLOCK, living - first)):
-                member = index(first + k)
-                weight = word(word(community.population[member]) + _ONE_SPECIES)
-                both = word(both + (weight if has(community.genes[member], word(1 << trait)) else word(0)))
-            tallies.traits[0, row, trait] += wide(both) // _ONE_SPECIES
-            tallies.traits[1, row, trait] += wide(both) % _ONE_SPECIES
+        count = min(_BLOCK, living - first)
+        for trait in range(tallies.traits.shape[2]):
+            if trait < BUILT_IN_COUNT:
+                both = count_holders(community.genes, community.population, first, count, trait)
+            else:
+                both = count_holders(
+                    community.own, community.population, first, count, trait - BUILT_IN_COUNT
+                )
+            tallies.traits[0, row, trait] += both // _ONE_SPECIES
+            tallies.traits[1, row, trait] += both % _ONE_SPECIES
+
+
+@rule
+def count_holders(sets: Array, population: Array, first: int, count: int, trait: int) -> int:
+    both = word(0)
+    for k in range(count):
+        member = index(first + k)
+        weight = word(word(population[member]) + _ONE_SPECIES)
+        both = word(both + (weight if has(sets[member], word(1 << trait)) else word(0)))
+    return wide(both)
 
 
 @step
 def count_introduced(
     community: Community, living: int, tallies: Tallies, introductions: Array, row: int
 ) -> None:
-    for k in range(len(introductions)):
-        introduction = introductions[k]
-        species = population = 0
-        for member in range(living):
-            belongs = came_with(introduction, community.id[member])
-            species += wide(belongs)
-            population += wide(community.population[member]) * belongs
-        tallies.introduced[0, row, introduction["name"]] += species
-        tallies.introduced[1, row, introduction["name"]] += population
+    for member in range(living):
+        name = introduced_as(introductions, community.id[member])
+        if name != NO_NAME:
+            tallies.introduced[0, row, name] += 1
+            tallies.introduced[1, row, name] += community.population[member]
 
 
 @step

@@ -1,11 +1,12 @@
 """Before step 1: new rules come into force, and species are removed."""
 
-from evosim.ecosystem.kernel.arrivals import add_up_protection, came_with
+from evosim.ecosystem.kernel.arrivals import introduced_as
 from evosim.ecosystem.kernel.census import energy_in
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
-from evosim.ecosystem.kernel.genes import TRAIT_COUNT
-from evosim.ecosystem.kernel.jit import inlined, rule, step
-from evosim.ecosystem.kernel.state import ANY_NAME, BY_REMOVAL, Array, Community, Record, World
+from evosim.ecosystem.kernel.genes import traits_of
+from evosim.ecosystem.kernel.jit import inlined, step
+from evosim.ecosystem.kernel.state import BY_REMOVAL, CATCH, NO_NAME, Array, Community, Record, World
+from evosim.ecosystem.kernel.trait_numbers import add_up_traits
 from evosim.ecosystem.kernel.widths import wide
 
 
@@ -13,14 +14,14 @@ from evosim.ecosystem.kernel.widths import wide
 def adopt(world: World, new: Record) -> None:
     """What is worked out from the rules is worked out again only if they differ in it."""
     old = world.rules[0]
-    other_points = other_chances = False
-    for trait in range(TRAIT_COUNT):
-        other_points |= old["points"][0, trait] != new["points"][0, trait]
-        other_points |= old["points"][1, trait] != new["points"][1, trait]
+    other_numbers = other_chances = False
+    for trait in range(new["trait_count"]):
+        for column in range(CATCH):
+            other_numbers |= old["traits"][trait, column] != new["traits"][trait, column]
     for case in range(len(new["catch_thresholds"])):
         other_chances |= old["catch_thresholds"][case] != new["catch_thresholds"][case]
-    if other_points:
-        add_up_protection(world.community, new, wide(0), world.clock[0]["living"])
+    if other_numbers:
+        add_up_traits(world.community, new, wide(0), world.clock[0]["living"])
     if other_chances:
         for place in range(len(world.thresholds)):
             world.thresholds[place] = new["catch_thresholds"][world.catch_cases[place]]
@@ -36,18 +37,12 @@ def cull(
         species_id = community.id[member]
         if (
             community.genes[member] & removal["mask"] == removal["genes"]
-            and is_named(introductions, removal["name"], species_id)
+            and traits_of(community.genes[member], community.own[member]) & removal["traits"]
+            == removal["traits"]
+            and (removal["name"] == NO_NAME or removal["name"] == introduced_as(introductions, species_id))
             and unit(draw(key, species_id)) < removal["share"]
         ):
             ledger["deaths_removed"] += community.population[member]
             ledger["lost"] += energy_in(community, member, member + 1)
             community.population[member] = community.kept[member] = 0
             community.cause[member] = BY_REMOVAL
-
-
-@rule
-def is_named(introductions: Array, name: int, species_id: int) -> bool:
-    named = name == ANY_NAME
-    for k in range(len(introductions)):
-        named |= (introductions[k]["name"] == name) & came_with(introductions[k], species_id)
-    return named

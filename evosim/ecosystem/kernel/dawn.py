@@ -3,7 +3,6 @@
 from evosim.ecosystem.kernel.catch import (
     BLOCKS,
     attack_size,
-    defence_size,
     defences_of,
     evaded_by,
     lapsed_against,
@@ -14,7 +13,6 @@ from evosim.ecosystem.kernel.food import extra_appetite
 from evosim.ecosystem.kernel.genes import (
     CARNIVORE,
     COOPERATION,
-    FORAGING,
     INTELLIGENCE,
     NOCTURNAL,
     SCAVENGER,
@@ -34,9 +32,8 @@ def size_up(ring: Ring, seats: int, conserved: bool) -> None:
     for seat in range(seats):
         genes, population = ring.genes[seat], ring.population[seat]
         ring.extra_appetite[seat] = extra_appetite(genes, conserved)
-        ring.attack[seat] = small(attack_size(genes, population) * has(genes, CARNIVORE))
+        ring.attack[seat] = small(attack_size(genes, ring.strength[seat], population) * has(genes, CARNIVORE))
         ring.evades[seat] = evaded_by(genes)
-        ring.defence[seat] = defence_size(genes)
         ring.scavenges[seat] = ring.scavenged[seat] = has(genes, SCAVENGER)
 
 
@@ -52,17 +49,15 @@ def read_neighbours(ring: Ring, seats: int) -> None:
         ring.defences[0] = defences_of(genes[0], genes[seats - 1], genes[1])
         ring.defences[seats - 1] = defences_of(genes[seats - 1], genes[seats - 2], genes[0])
     for seat in range(seats):
-        ring.profile[seat] = profile(genes[seat], ring.defences[seat])
+        ring.profile[seat] = profile(genes[seat], ring.defence[seat], ring.defences[seat])
 
 
 @step
 def set_bites(ring: Ring, seats: int, key: Bits) -> None:
-    """Foraging, then intelligence."""
     for seat in range(seats):
         genes = ring.genes[seat]
-        bite = small(1 + has(genes, FORAGING))
         # Halving 0 to 4 gives 0, 1 or 2 with chances 0.4, 0.4 and 0.2.
-        bite = small(bite + small(below(draw(key, seat), 5) >> 1) * has(genes, INTELLIGENCE))
+        bite = small(ring.strength[seat] + small(below(draw(key, seat), 5) >> 1) * has(genes, INTELLIGENCE))
         ring.bite[seat] = small(0) if has(genes, CARNIVORE) else bite
         ring.cooperative_bite[seat] = small(bite * (has(genes, COOPERATION) & (seats > 1)))
 

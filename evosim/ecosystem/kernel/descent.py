@@ -1,7 +1,16 @@
 """Step 1 under descent: some arrivals are the mutated daughters of living species."""
 
+from evosim.ecosystem.kernel.dealing import pick_by_weight
 from evosim.ecosystem.kernel.draws import Bits, below, draw, luck, unit
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet, make_genes
+from evosim.ecosystem.kernel.genes import (
+    BODY_SIZES,
+    body_size,
+    count_of,
+    diet,
+    make_genes,
+    own_part,
+    traits_of,
+)
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, small, wide, word
@@ -23,7 +32,8 @@ def descend(
         own_key, member = draw(key, k), index(parents + k)
         if unit(draw(own_key, IS_DAUGHTER)) < rules["descent_share"]:
             parent = choose_parent(community, parents, wide(largest), own_key)
-            community.genes[member] = mutate(rules, community.genes[parent], own_key)
+            genes, own = mutate(rules, community.genes[parent], community.own[parent], own_key)
+            community.genes[member], community.own[member] = genes, own
             community.lineage[member] = community.lineage[parent]
             if len(tallies.parents):
                 tallies.parents[community.id[member]] = community.id[parent] + 1
@@ -42,13 +52,12 @@ def choose_parent(community: Community, parents: int, largest: int, key: Bits) -
 
 
 @rule
-def mutate(rules: Record, genes: int, key: Bits) -> int:
-    its_diet, size, traits = diet(genes), wide(body_size(genes)), word(genes & ALL_TRAITS)
+def mutate(rules: Record, genes: int, own: int, key: Bits) -> tuple[int, int]:
+    its_diet, size, traits = diet(genes), wide(body_size(genes)), traits_of(genes, own)
     lacking = word(rules["pool_traits"][its_diet] & ~traits)
     if unit(draw(key, SWAPS)) < rules["trait_mutation"] and traits != 0 and lacking != 0:
-        traits = word(
-            traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ one_of(lacking, draw(key, GAINED_TRAIT))
-        )
+        gained = pick_by_weight(rules, its_diet, traits, draw(key, GAINED_TRAIT))
+        traits = word(traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ gained)
     if unit(draw(key, RESIZES)) < rules["size_mutation"]:
         size = min(max(size + 2 * below(draw(key, DIRECTION), 2) - 1, 1), BODY_SIZES)
     if unit(draw(key, CHANGES_DIET)) < rules["diet_mutation"]:
@@ -57,9 +66,10 @@ def mutate(rules: Record, genes: int, key: Bits) -> int:
         if redraws <= count_of(word(rules["pool_traits"][1 - its_diet] & ~kept)):
             its_diet, traits = 1 - its_diet, kept
             for redraw in range(redraws):
-                lacking = word(rules["pool_traits"][its_diet] & ~traits)
-                traits = word(traits | one_of(lacking, draw(key, FIRST_REDRAW + redraw)))
-    return make_genes(its_diet, size, traits)
+                traits = word(
+                    traits | pick_by_weight(rules, its_diet, traits, draw(key, FIRST_REDRAW + redraw))
+                )
+    return make_genes(its_diet, size, traits), own_part(traits)
 
 
 @step
@@ -68,12 +78,3 @@ def one_of(traits: int, bits: Bits) -> int:
     for _ in range(below(bits, count_of(traits))):
         traits = word(traits & (traits - 1))
     return word(traits ^ (traits & (traits - 1)))
-
-
-@rule
-def count_of(traits: int) -> int:
-    count = 0
-    while traits:
-        traits = word(traits & (traits - 1))
-        count += 1
-    return count

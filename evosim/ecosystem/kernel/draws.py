@@ -22,10 +22,22 @@ STREAMS = (
     "descent",
     "noise",
     "removal",
+    "upkeep",
 )
-(CLIMATE, WATERING_HOLE, NEWCOMERS, SEATING, DAWN, HUNTING, EXPOSURE, SHOCKS, DESCENT, NOISE, REMOVAL) = (
-    range(len(STREAMS))
-)
+(
+    CLIMATE,
+    WATERING_HOLE,
+    NEWCOMERS,
+    SEATING,
+    DAWN,
+    HUNTING,
+    EXPOSURE,
+    SHOCKS,
+    DESCENT,
+    NOISE,
+    REMOVAL,
+    UPKEEP,
+) = range(len(STREAMS))
 
 #: 64 random bits, or the key of a sequence of them.
 Bits = Any

@@ -1,10 +1,10 @@
 """Step 8: dead species leave, and their lives are tallied."""
 
-from evosim.ecosystem.kernel.genes import ALL_TRAITS, BODY_SIZES, body_size, diet
+from evosim.ecosystem.kernel.genes import BODY_SIZES, body_size, diet, traits_of
 from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import STILL_ALIVE, Array, Community, Record, Tallies
-from evosim.ecosystem.kernel.widths import index, wide, word
+from evosim.ecosystem.kernel.widths import index, wide
 
 
 @step
@@ -31,6 +31,8 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         place, last = listed[index(count - 1 - k)], index(clock["living"] - 1 - k)
         community.id[place] = community.id[last]
         community.genes[place] = community.genes[last]
+        community.own[place] = community.own[last]
+        community.build[place] = community.build[last]
         community.cold_points[place] = community.cold_points[last]
         community.heat_points[place] = community.heat_points[last]
         community.arrived[place] = community.arrived[last]
@@ -40,6 +42,8 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.food_eaten[place] = community.food_eaten[last]
         community.population_sum[place] = community.population_sum[last]
         community.peak_population[place] = community.peak_population[last]
+        if len(community.upkeep):
+            community.upkeep[place] = community.upkeep[last]
         if len(community.lineage):
             community.lineage[place] = community.lineage[last]
     clock["living"] -= count
@@ -54,16 +58,16 @@ def tally_lives(community: Community, tallies: Tallies, clock: Record, listed: A
         age = clock["round"] + wide(alive) - max(wide(community.arrived[member]), 1)
         by_age = tallies.survival[age_row(tallies, clock, age), index(alive), index(diet(genes))]
         lifetimes = tallies.lifetimes[index(diet(genes))]
-        groups = word(word(genes & ALL_TRAITS) << BODY_SIZES | 1 << wide(body_size(genes) - 1))
+        groups = wide(traits_of(genes, community.own[member])) << BODY_SIZES | 1 << wide(body_size(genes) - 1)
         while groups:
-            group = lowest_bit(groups)
+            group = index(lowest_bit(groups))
             by_age[group] += 1
             lifetimes[group]["food_eaten"] += community.food_eaten[member]
             lifetimes[group]["population_sum"] += community.population_sum[member]
-            groups = word(groups & (groups - 1))
+            groups &= groups - 1
         if len(tallies.species):
             biography = tallies.species[community.id[member]]
-            biography["genes"] = genes
+            biography["genes"], biography["own"] = genes, community.own[member]
             biography["arrived"] = community.arrived[member]
             biography["rounds_survived"] = age
             biography["food_eaten"] = community.food_eaten[member]

@@ -1,12 +1,13 @@
 """Appetite and room, which cut every gain of food, and the plants that some traits reach."""
 
-from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, body_size, has
+from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, LONG_NECK, body_size, has
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Ring
+from evosim.ecosystem.kernel.state import STRONGEST, Ring
 from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 #: More than any ring can eat: what free energy gives from nothing.
 ENDLESS = 1 << 40
+MIGRANTS_PORTION = 2
 
 
 @rule
@@ -36,15 +37,15 @@ def gain(ring: Ring, seat: int, offered: int) -> int:
 
 
 @step
-def share_out(ring: Ring, seats: int, supply: int, trait: int, doubling: int) -> int:
-    """In seat order, each species with `trait` takes 1, or 2 if it has `doubling`. Return what was eaten."""
-    first, left = 0, supply
+def share_out(ring: Ring, seats: int, supply: int, trait: int, largest: int) -> int:
+    """In seat order, long necks take their bite, or migrants the `largest` portion. Return what was eaten."""
+    first, left, least = 0, supply, small(0 if trait == LONG_NECK else STRONGEST)
     while first < seats and left > 0:
         # So few seats that the supply is sure to last, so they eat at once in a vector loop.
-        count, most, eaten = min(seats - first, max(1, left // 2)), small(min(left, 2)), word(0)
+        count, most, eaten = min(seats - first, max(1, left // largest)), small(min(left, largest)), word(0)
         for k in range(count):
-            genes = ring.genes[index(first + k)]
-            portion = min(small(has(genes, trait) * (1 + has(genes, doubling))), most)
-            eaten = word(eaten + word(gain(ring, index(first + k), portion)))
+            seat = index(first + k)
+            portion = small(min(max(ring.strength[seat], least), most) * has(ring.genes[seat], trait))
+            eaten = word(eaten + word(gain(ring, seat, portion)))
         first, left = first + count, left - wide(eaten)
     return supply - left

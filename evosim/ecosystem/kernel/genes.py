@@ -1,9 +1,16 @@
-"""What is fixed for life, in one 32-bit word: a bit for each trait, then the diet and the body size."""
+"""What is fixed for life.
+
+A species' *genes* are one 32-bit word: a bit for each built-in trait, then the diet and the body size. That
+is all that a special rule asks about. A config's *own* traits have only numbers, and take a byte beside it.
+A set of *traits* has a bit for each row of the trait table: the built-in ones, then the own.
+"""
+
+from typing import Any
 
 from evosim.ecosystem.kernel.jit import rule
-from evosim.ecosystem.kernel.widths import small, wide, word
+from evosim.ecosystem.kernel.widths import flags, small, wide, word
 
-TRAIT_COUNT = 22
+BUILT_IN_COUNT = 22
 (
     AMBUSH,
     BURROWING,
@@ -27,12 +34,14 @@ TRAIT_COUNT = 22
     SCAVENGER,
     SYMBIOSIS,
     WARNING_CALL,
-) = (word(1 << bit) for bit in range(TRAIT_COUNT))
-ALL_TRAITS = word((1 << TRAIT_COUNT) - 1)
-CARNIVORE = word(1 << TRAIT_COUNT)
-SIZE_SHIFT = TRAIT_COUNT + 1
+) = (word(1 << bit) for bit in range(BUILT_IN_COUNT))
+BUILT_IN = word((1 << BUILT_IN_COUNT) - 1)
+CARNIVORE = word(1 << BUILT_IN_COUNT)
+SIZE_SHIFT = BUILT_IN_COUNT + 1
 GENE_BITS = SIZE_SHIFT + 3
 BODY_SIZES = 6
+MOST_OWN_TRAITS = 8
+MOST_TRAITS = BUILT_IN_COUNT + MOST_OWN_TRAITS
 
 
 @rule
@@ -58,4 +67,26 @@ def diet(genes: int) -> int:
 
 @rule
 def make_genes(its_diet: int, size: int, traits: int) -> int:
-    return word(wide(traits) | wide(its_diet) << TRAIT_COUNT | wide(size) << SIZE_SHIFT)
+    return word(wide(traits & BUILT_IN) | wide(its_diet) << BUILT_IN_COUNT | wide(size) << SIZE_SHIFT)
+
+
+@rule
+def own_part(traits: int) -> int:
+    return flags(traits >> BUILT_IN_COUNT)
+
+
+def join_traits(genes: Any, own: Any) -> Any:
+    """A species' whole set of traits. Uncompiled, this takes arrays too."""
+    return word(word(genes & BUILT_IN) | word(own) << word(BUILT_IN_COUNT))
+
+
+traits_of = rule(join_traits)
+
+
+@rule
+def count_of(traits: int) -> int:
+    count = 0
+    while traits:
+        traits = word(traits & (traits - 1))
+        count += 1
+    return count

@@ -7,12 +7,12 @@ so the stretch eats at once in vector loops. Only where the hole runs dry are th
 from evosim.ecosystem.kernel.food import gain, room
 from evosim.ecosystem.kernel.jit import inlined, rule, step
 from evosim.ecosystem.kernel.seating import around
-from evosim.ecosystem.kernel.state import LONGEST_STRETCH, Array, Record, Ring, World
+from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, Array, Record, Ring, World
 from evosim.ecosystem.kernel.widths import flags, index, small, wide, word
 
 _SHORTEST_STRETCH = 16
-#: Two bites of 4, by the neighbour just past the end of a stretch.
-_MOST_PROMPTED = 8
+#: Two intelligent bites, by the neighbour just past the end of a stretch.
+_MOST_PROMPTED = 2 * (LARGEST_BITE + 2)
 
 
 @inlined

@@ -17,6 +17,7 @@ from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import inlined, rule
 from evosim.ecosystem.kernel.seating import around, nearby
 from evosim.ecosystem.kernel.state import BY_HORNS, World
+from evosim.ecosystem.kernel.trait_numbers import cover
 from evosim.ecosystem.kernel.widths import index, small, wide
 
 #: A turn's draws are numbered seat · 1024 + encounter.
@@ -40,14 +41,16 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, open_encounters: int)
 @inlined
 def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> int:
     """`open_encounters` has a bit for each: 0 if it can't end in a catch. Being negative, it never ends."""
-    ring, thresholds = world.ring, world.thresholds
+    ring, rules, thresholds = world.ring, world.rules[0], world.thresholds
     genes = ring.genes[hunter]
-    start = table_start(has(genes, INTELLIGENCE), attack_size(genes, ring.population[hunter]))
+    start = table_start(
+        has(genes, INTELLIGENCE), attack_size(genes, ring.strength[hunter], ring.population[hunter])
+    )
     encounter = 0
     while True:
         skipped = lowest_bit(open_encounters)
         encounter += skipped
-        if encounter >= world.rules[0]["encounters"]:
+        if encounter >= rules["encounters"]:
             return NO_PREY
         bits = encounter_draw(key, hunter, encounter)
         prey = seat_met(hunter, seats, bits)
@@ -56,7 +59,11 @@ def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters:
             threshold = threshold_for(
                 thresholds, start, ring.profile[prey], lapsed_against(ring, hunter, prey)
             )
-            if (luck(bits) < threshold) & (ring.population[prey] > 0):
+            if (luck(bits) < threshold) & (ring.population[prey] > 0) and (
+                rules["hiding"] == 0
+                or luck(bits)
+                < threshold * cover(world.community, rules, ring.member[hunter], ring.member[prey])
+            ):
                 return wide(prey)
         encounter, open_encounters = encounter + 1, open_encounters >> (skipped + 1)
 

@@ -1,7 +1,7 @@
 """The round, step by step, and the loop that Python calls."""
 
 from evosim.ecosystem.kernel import draws
-from evosim.ecosystem.kernel.arrivals import add_introductions, add_newcomers, add_up_protection, arriving
+from evosim.ecosystem.kernel.arrivals import add_introductions, add_newcomers, arriving
 from evosim.ecosystem.kernel.census import (
     add_to_summary,
     count_introduced,
@@ -16,12 +16,13 @@ from evosim.ecosystem.kernel.draws import draw
 from evosim.ecosystem.kernel.exposure import expose
 from evosim.ecosystem.kernel.extinctions import grow_older, list_the_dead, remove, tally_lives
 from evosim.ecosystem.kernel.feeding import feed
-from evosim.ecosystem.kernel.food import share_out
-from evosim.ecosystem.kernel.genes import FORAGING, LONG_NECK, MIGRATORY
+from evosim.ecosystem.kernel.food import MIGRANTS_PORTION, share_out
+from evosim.ecosystem.kernel.genes import LONG_NECK, MIGRATORY
 from evosim.ecosystem.kernel.growth import grow_or_starve, pay_to_grow_or_starve
 from evosim.ecosystem.kernel.jit import entry, inlined
 from evosim.ecosystem.kernel.seating import leave_seats, shuffle, take_seats
 from evosim.ecosystem.kernel.state import Array, World
+from evosim.ecosystem.kernel.trait_numbers import add_up_traits, bring_builds, hunger_for_upkeep, pay_upkeep
 from evosim.ecosystem.kernel.watering_hole import divide, fill_watering_hole
 from evosim.ecosystem.kernel.widths import wide
 
@@ -43,18 +44,12 @@ def play_round(world: World) -> None:
 
     # 1. Arrivals
     residents = clock["living"]
-    add_newcomers(
-        community,
-        rules,
-        clock,
-        draw(keys[draws.NEWCOMERS], now),
-        rules["arrivals"] if now else rules["initial"],
-    )
+    add_newcomers(community, ring.member, rules, clock, draw(keys[draws.NEWCOMERS], now))
     if rules["descent_share"] > 0 and residents > 0:
         descend(community, world.tallies, rules, residents, clock["living"], draw(keys[draws.DESCENT], now))
     introduced_population = add_introductions(community, world.introductions, clock)
     seats = clock["living"]
-    add_up_protection(community, rules, residents, seats)
+    add_up_traits(community, rules, residents, seats)
     if now == 0:
         return
     ledger["arrivals"], ledger["arrived_population"] = (
@@ -73,9 +68,12 @@ def play_round(world: World) -> None:
     hole, canopy, pasture = divide(rules, ledger["food_supply"])
 
     # 4. Dawn
+    bring_builds(ring, seats, community)
     size_up(ring, seats, conserved)
+    if len(community.upkeep):
+        hunger_for_upkeep(ring, seats, community, draw(keys[draws.UPKEEP], now))
     read_neighbours(ring, seats)
-    ledger["plants"] = share_out(ring, seats, canopy, LONG_NECK, FORAGING)
+    ledger["plants"] = share_out(ring, seats, canopy, LONG_NECK, rules["largest_bite"])
     set_bites(ring, seats, draw(keys[draws.DAWN], now))
     find_the_bold(ring, seats, rules["reach"])
 
@@ -83,7 +81,7 @@ def play_round(world: World) -> None:
     ledger["food_left"] = feed(world, seats, draw(keys[draws.HUNTING], now), hole)
     ledger["plants"] += hole - ledger["food_left"]
     if ledger["food_left"] == 0:
-        ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY, MIGRATORY)
+        ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY, wide(MIGRANTS_PORTION))
     leave_seats(ring, seats, community)
 
     # 6. Exposure
@@ -95,6 +93,8 @@ def play_round(world: World) -> None:
         ledger["lost"] += before - energy_in(community, wide(0), seats)
 
     # 7. Growth or starvation
+    if len(community.upkeep):
+        ledger["spent"] += pay_upkeep(community, seats, draw(keys[draws.UPKEEP], now))
     if conserved:
         pay_to_grow_or_starve(community, seats, rules, ledger)
     else:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evosim.ecosystem.kernel.genes import BODY_SIZES, TRAIT_COUNT
+from evosim.ecosystem.kernel.genes import BODY_SIZES, MOST_TRAITS
 from evosim.ecosystem.kernel.widths import small
 
 Array = Any
@@ -15,8 +15,10 @@ Record = Any
 CAUSES = ("predation", "horns", "climate", "starvation", "removed")
 BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(small, range(len(CAUSES)))
 
-#: Lifetimes are tallied for each body size, then for each trait.
-GROUPS = BODY_SIZES + TRAIT_COUNT
+#: The columns of the trait table, which has a row for each trait.
+TRAIT_NUMBERS = ("cold", "heat", "attack", "defence", "bite", "upkeep", "catch")
+COLD, HEAT, ATTACK, DEFENCE, BITE, UPKEEP, CATCH = range(len(TRAIT_NUMBERS))
+STRONGEST, LARGEST_BITE, MOST_UPKEEP = 24, 8, 6
 
 
 class Community(NamedTuple):
@@ -24,8 +26,11 @@ class Community(NamedTuple):
 
     id: Array
     genes: Array
+    own: Array
     cold_points: Array
     heat_points: Array
+    build: Array  # its defence in the high byte, and its strength in the low one
+    upkeep: Array  # empty if no trait has any
     arrived: Array
     population: Array
     food: Array
@@ -40,8 +45,11 @@ class Community(NamedTuple):
 COMMUNITY_TYPES = Community(
     id=np.int64,
     genes=np.uint32,
+    own=np.uint8,
     cold_points=np.float32,
     heat_points=np.float32,
+    build=np.uint16,
+    upkeep=np.float32,
     arrived=np.int32,
     population=np.int8,
     food=np.int8,
@@ -52,6 +60,8 @@ COMMUNITY_TYPES = Community(
     peak_population=np.int8,
     lineage=np.int64,
 )
+#: What `add_up_traits` works out from the trait table.
+TRAIT_TOTALS = ("cold_points", "heat_points", "build", "upkeep")
 
 
 class Ring(NamedTuple):
@@ -63,6 +73,7 @@ class Ring(NamedTuple):
     population: Array
     food: Array
     extra_appetite: Array  # beyond its population
+    strength: Array  # a herbivore's bite without intelligence, or a carnivore's attack without its pack
     bite: Array  # 0 for a carnivore
     cooperative_bite: Array  # what it takes when its left neighbour eats
     turns: Array  # 2 if bold, else 1
@@ -83,6 +94,7 @@ RING_TYPES = Ring(
     population=np.int8,
     food=np.int8,
     extra_appetite=np.int8,
+    strength=np.int8,
     bite=np.int8,
     cooperative_bite=np.int8,
     turns=np.int8,
@@ -122,19 +134,22 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 
 
 #: A catch's chance depends on whether the hunter is intelligent, its shortfall, the blocks, horns and mud.
-CATCH_CASES = (2, 14, 6, 2, 2)
+CATCH_CASES = (2, STRONGEST + 1, 6, 2, 2)
 
 #: The settings in force, as numbers and look-up tables.
 RULES = np.dtype(
     [
         *_record(
             "rounds every burn_in collapse_below conserved initial arrivals traits_dealt max_population "
-            "hole_draws encounters reach",
+            "hole_draws encounters reach trait_count even_weights largest_bite",
             "carnivore_share hole_size canopy pasture severity size_effect protection rounding_shift "
             "descent_share trait_mutation size_mutation diet_mutation",
         ).descr,
         ("size_bounds", np.float64, BODY_SIZES - 1),  # a newcomer grows a size for each that its draw reaches
-        ("points", np.float64, (2, TRAIT_COUNT)),  # [(cold, heat), trait]; 0 for a disabled trait
+        ("traits", np.float64, (MOST_TRAITS, len(TRAIT_NUMBERS))),  # a disabled trait's are 0
+        ("counters", np.uint32, MOST_TRAITS),  # [trait]: the hunter's trait that undoes its `catch`
+        ("hiding", np.uint32),  # the traits whose `catch` counts
+        ("weight_sums", np.uint32, (2, 32)),  # [diet, trait]: the weights in the pool before it
         ("pool_sizes", np.int64, 2),  # [diet]
         ("pool_traits", np.uint32, 2),  # [diet]: the pool as one set
         ("diet_traits", np.uint32, 2),  # [diet]: all that it can have, dealt or not
@@ -149,12 +164,14 @@ CLOCK = _record("round living next_id ages introduced removals")
 #: The food left, and the first seat that has not yet had this pass's turn.
 HOLE = _record("food next_seat")
 
-#: `name` numbers the distinct names. The species get consecutive ids from `first_id`.
-INTRODUCTION = _record("round count population genes name first_id")
+#: `name` numbers the distinct names. The species get ids from `first_id` on; till then it is NOT_YET.
+NOT_YET = 1 << 62
+INTRODUCTION = _record("round count population genes own name first_id")
 
-#: Takes the species whose genes, under `mask`, are `genes`. `name` is an introduction's, or ANY_NAME.
-REMOVAL = _record("round mask genes name", "share")
-ANY_NAME = -1
+#: Takes the species that have the `traits`, and whose genes under `mask` are `genes`. `name` is an
+#: introduction's, or NO_NAME for any species.
+REMOVAL = _record("round traits mask genes name", "share")
+NO_NAME = -1
 
 #: One round's counts: a row of the `rounds` table and, under conserved energy, of the `energy` table.
 LEDGER = _record(
@@ -183,6 +200,7 @@ BIOGRAPHY = np.dtype(
         ("food_eaten", np.int32),
         ("peak_population", np.int8),
         ("cause", np.int8),
+        ("own", np.uint8),
     ],
     align=True,
 )
@@ -200,7 +218,7 @@ class Tallies(NamedTuple):
     traits: Array  # [(species, population), row, trait]
     sizes: Array  # [(species, population), row, diet, body size]
     kills: Array  # [hunter size, prey size, prey diet]
-    lifetimes: Array  # [diet, group]
+    lifetimes: Array  # [diet, group]: the groups are the body sizes, then the traits
     age_rows: Array  # [age]: its row in `survival`, or 0 while no one has reached it
     survival: Array  # [row, (died, censored), diet, group]
     introduced: Array  # [(species, population), row, name]

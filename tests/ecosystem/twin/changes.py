@@ -4,6 +4,8 @@ import copy
 import math
 from fractions import Fraction
 
+from tests.ecosystem.twin.traits import usual
+
 
 def settings_by_round(settings):
     """A list with the settings of every round from 0 on."""
@@ -12,6 +14,10 @@ def settings_by_round(settings):
         now = copy.deepcopy(found[-1]) if settings.changes else settings
         for change in settings.changes:
             for path, new in leaves(change.set.model_dump(exclude_none=True)) if change.round == t else ():
+                if path[0] == "traits":
+                    vars(now)["traits"] = now.traits | {
+                        path[1]: usual(path[1]) | dict(now.traits.get(path[1], {}))
+                    }
                 ramps[path] = (t, change.over, value_at(now, path), new)
                 put(now, path, step(t, *ramps[path]))
         for path, ramp in ramps.items():

@@ -16,6 +16,7 @@ PURPOSES = (
     "descent",
     "noise",
     "removal",
+    "upkeep",
 )
 WORD = 2**64
 
@@ -50,8 +51,8 @@ class Draw:
     def one_of(self, choices):
         return sorted(choices)[self.below(len(choices))]
 
-    def succeeds(self, chance):
-        return self.luck < math.ceil(chance * 2**31)
+    def succeeds(self, chance, factor):
+        return self.luck < math.ceil(chance * 2**31) * factor
 
 
 def streams(seed, replicate, climate_seed=None):
@@ -63,4 +64,6 @@ def streams(seed, replicate, climate_seed=None):
 
 
 def _by_purpose(sequence):
-    return dict(zip(PURPOSES, map(Draw, sequence.generate_state(11, "uint64").tolist()), strict=True))
+    return dict(
+        zip(PURPOSES, map(Draw, sequence.generate_state(len(PURPOSES), "uint64").tolist()), strict=True)
+    )

@@ -8,8 +8,10 @@ from numpy import float32
 
 
 def shortfall(hunter, prey):
-    attack = hunter.body_size + (hunter.population if hunter.has("pack_hunting") else 0)
-    defence = prey.body_size + 4 * prey.has("hard_shell") + 2 * prey.has("cooling_frills")
+    attack = hunter.total("attack", hunter.body_size, 24) + (
+        hunter.population if hunter.has("pack_hunting") else 0
+    )
+    defence = prey.total("defence", prey.body_size, 24)
     return max(0, defence - attack + 1)
 
 
@@ -33,6 +35,10 @@ def catch_chance(hunter, prey, predation):
         * (predation.mud_pass if prey.has("mud_wallowing") else 1)
         * (predation.horns_pass if prey.has("horns") else 1)
     )
+
+
+def cover(hunter, prey):
+    return math.prod(row["catch"] for row in prey.rows if not hunter.has(row["countered_by"]))
 
 
 class Ring:
@@ -89,7 +95,7 @@ class Ring:
                 species.has("symbiosis") and right and right.body_size > species.body_size
             )
             if species.diet == "herbivore":
-                species.bite = 2 if species.has("foraging") else 1
+                species.bite = species.total("bite", 1, 8)
                 if species.has("long_neck"):
                     self.eat(species, "canopy", species.bite)
                 if species.has("intelligence"):
@@ -128,7 +134,7 @@ class Ring:
         for encounter in range(predation.encounters if others else 0):
             draw = draws[1024 * seat + encounter]
             prey = self.seats[(seat + 1 + draw.below(others)) % len(self.seats)]
-            if prey.alive and draw.succeeds(catch_chance(hunter, prey, predation)):
+            if prey.alive and draw.succeeds(catch_chance(hunter, prey, predation), cover(hunter, prey)):
                 self.catch(seat, prey)
                 return
         hunter.gave_up = True
@@ -150,7 +156,11 @@ class Ring:
     def expose(self, species, c, draw):
         exposure = self.settings.exposure
         points = exposure.cold if c < 0 else exposure.heat if c > 0 else {}
-        protection = float(float32(sum(points[trait] for trait in sorted(points) if species.has(trait))))
+        protection = float(
+            float32(
+                sum(points[trait] for trait in species.table.names if trait in points and species.has(trait))
+            )
+        )
         x = (
             exposure.severity * abs(c)
             + exposure.size_effect * (species.body_size - 3.5) * c
@@ -158,6 +168,11 @@ class Ring:
         )
         loss = math.floor(x + (draw.unit - 0.5 if exposure.rounding == "floor" else draw.unit))
         self.lose(species, min(max(loss, 0), species.population), "climate")
+
+    def pay_upkeep(self, species):
+        paid = min(species.upkeep, species.food) if species.alive else 0
+        species.food -= paid
+        self.energy["spent"] += paid
 
     def grow_or_starve(self, species):
         population, food = species.population, species.food

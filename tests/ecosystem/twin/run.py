@@ -6,11 +6,14 @@ It shares the settings with evosim and nothing else. The kernel must equal it dr
 import math
 from dataclasses import dataclass
 
+from numpy import float32
+
 from tests.ecosystem.twin.changes import matches, settings_by_round
 from tests.ecosystem.twin.climate import Climate
 from tests.ecosystem.twin.draws import streams
 from tests.ecosystem.twin.ring import Ring
 from tests.ecosystem.twin.species import Species, choose_parent, daughter_of, random_species
+from tests.ecosystem.twin.traits import Table
 
 
 @dataclass
@@ -48,13 +51,14 @@ class Twin:
         self.settings, self.by_round = settings, settings_by_round(settings)
         self.streams = streams(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings.climate, self.streams)
-        self.ever, self.living = [], []
+        self.ever, self.living, self.table = [], [], Table(settings)
         for k in range(self.scaled(settings.species.initial)):
-            self.admit(random_species(settings, self.streams["newcomers"][0], k), 0)
+            self.admit(random_species(settings, self.table, self.streams["newcomers"][0], k), 0)
+        self.introduce(0)
         c = self.climate.at(0, settings.climate)
         self.rounds = [Round(0, c, 0, Ring([], 0, settings), [], self.census(), self.stock())]
         for t in range(1, settings.rounds + 1):
-            self.settings = self.by_round[t]
+            self.settings, self.table = self.by_round[t], Table(self.by_round[t])
             self.rounds.append(self.play(t))
         self.settings = settings
 
@@ -74,8 +78,10 @@ class Twin:
         before = self.stock()
         arrivals = self.arrive(t, draws)
         arrived = self.stock() - before
-        for species in self.living:
-            species.disabled = frozenset(self.settings.species.disabled_traits)
+        for place, species in enumerate(self.living):
+            species.disabled, species.table = frozenset(self.settings.species.disabled_traits), self.table
+            upkeep = float(float32(min(sum(row["upkeep"] for row in species.rows), 6)))
+            species.upkeep = math.floor(upkeep + draws["upkeep"][place].unit)
         food_supply = self.fill_hole(c, draws["watering_hole"])
         ring = Ring(self.shuffled(draws["seating"]), food_supply, self.settings)
         for population, energy in removed:
@@ -86,6 +92,7 @@ class Twin:
         for place, species in enumerate(self.living):
             ring.expose(species, c, draws["exposure"][place])
         for species in self.living:
+            ring.pay_upkeep(species)
             (ring.pay_to_grow_or_starve if ring.conserved else ring.grow_or_starve)(species)
         self.bury(t)
         for species in self.living:
@@ -126,14 +133,17 @@ class Twin:
         for k in range(self.scaled(settings.species.arrivals)):
             own = draws["descent"][k]
             if elders and own[0].unit < settings.descent.share:
-                self.admit(daughter_of(choose_parent(elders, own), settings, own), t)
+                self.admit(daughter_of(choose_parent(elders, own), settings, self.table, own), t)
             else:
-                self.admit(random_species(settings, draws["newcomers"], k), t)
-        for entry in settings.introductions:
+                self.admit(random_species(settings, self.table, draws["newcomers"], k), t)
+        self.introduce(t)
+        return [species.population for species in self.living[len(elders) :]]
+
+    def introduce(self, t):
+        for entry in self.settings.introductions:
             for _ in range(entry.count if entry.round == t else 0):
                 traits = frozenset(entry.traits)
                 self.admit(Species(entry.diet, entry.body_size, traits, entry.population, name=entry.name), t)
-        return [species.population for species in self.living[len(elders) :]]
 
     def shuffled(self, draws):
         seats = []

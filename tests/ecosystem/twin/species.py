@@ -2,32 +2,9 @@
 
 from dataclasses import dataclass
 
-DIETS = ("herbivore", "carnivore")
+from tests.ecosystem.twin.traits import Table
+
 SIZES = range(1, 7)
-ONE_DIET = {
-    "herbivore": {"cooperation", "foraging", "long_neck"},
-    "carnivore": {"ambush", "pack_hunting", "scavenger"},
-}
-EITHER_DIET = {
-    "burrowing",
-    "climbing",
-    "cooling_frills",
-    "defensive_herding",
-    "fat_tissue",
-    "fertile",
-    "hard_shell",
-    "heavy_fur",
-    "hibernation",
-    "horns",
-    "intelligence",
-    "migratory",
-    "mud_wallowing",
-    "nocturnal",
-    "symbiosis",
-    "warning_call",
-}
-TRAITS_OF = {diet: EITHER_DIET | ONE_DIET[diet] for diet in DIETS}
-TRAITS = sorted(TRAITS_OF["herbivore"] | TRAITS_OF["carnivore"])
 
 
 @dataclass(eq=False)
@@ -39,10 +16,12 @@ class Species:
     kept: int = 0
     conserved: bool = False
     disabled: frozenset = frozenset()
+    table: Table | None = None
 
     # This round.
     food: int = 0
     bite: int = 0
+    upkeep: int = 0
     warned: bool = False
     sheltered: bool = False
     bold: bool = False
@@ -64,6 +43,15 @@ class Species:
         return trait in self.traits and trait not in self.disabled
 
     @property
+    def rows(self):
+        return [
+            self.table.rows[name] for name in sorted(self.traits - self.disabled, key=self.table.names.index)
+        ]
+
+    def total(self, number, base, most):
+        return min(max(base + sum(row[number] for row in self.rows), 1), most)
+
+    @property
     def alive(self):
         return self.population > 0
 
@@ -72,7 +60,7 @@ class Species:
         bodies = (
             1 + self.has("fat_tissue") + self.has("fertile") if self.conserved else self.has("fat_tissue")
         )
-        appetite = self.population + self.body_size * bodies
+        appetite = self.population + self.body_size * bodies + self.upkeep
         return max(0, appetite - self.food) if self.alive else 0
 
     @property
@@ -93,20 +81,19 @@ class Species:
         return gained
 
 
-def pool(diet, settings):
-    return TRAITS_OF[diet] - set(settings.species.excluded_traits)
-
-
-def random_species(settings, draws, k):
+def random_species(settings, table, draws, k):
     """The k-th newcomer of the round that `draws` belongs to."""
     first, weights = 32 * k, settings.species.body_size_weights
     diet = "carnivore" if draws[first].unit < settings.species.carnivore_share else "herbivore"
     size = next(size for size in SIZES if draws[first + 1].unit < sum(weights[:size]) / sum(weights))
-    # Floyd's sampling.
-    names, traits = sorted(pool(diet, settings)), set()
+    names, traits = table.pool(diet), set()
     for dealt, last in enumerate(range(len(names) - settings.species.traits, len(names))):
-        drawn = names[draws[first + 2 + dealt].below(last + 1)]
-        traits.add(names[last] if drawn in traits else drawn)
+        if table.is_even:
+            # Floyd's sampling.
+            drawn = names[draws[first + 2 + dealt].below(last + 1)]
+            traits.add(names[last] if drawn in traits else drawn)
+        else:
+            traits.add(table.pick(diet, traits, draws[first + 2 + dealt]))
     return Species(diet, size, frozenset(traits))
 
 
@@ -119,20 +106,20 @@ def choose_parent(candidates, draws):
         counter += 1
 
 
-def daughter_of(parent, settings, draws):
+def daughter_of(parent, settings, table, draws):
     descent, diet, size, traits = settings.descent, parent.diet, parent.body_size, parent.traits
-    lacking = pool(diet, settings) - traits
-    if draws[1].unit < descent.trait_mutation and traits and lacking:
-        traits = traits - {draws[2].one_of(traits)} | {draws[3].one_of(lacking)}
+    if draws[1].unit < descent.trait_mutation and traits and table.pool(diet, traits):
+        lost = [name for name in table.names if name in traits][draws[2].below(len(traits))]
+        traits = traits - {lost} | {table.pick(diet, traits, draws[3])}
     if draws[4].unit < descent.size_mutation:
         moved = size + draws[5].one_of([-1, 1])
         size = moved if moved in SIZES else size
     if draws[6].unit < descent.diet_mutation:
         other = "carnivore" if diet == "herbivore" else "herbivore"
-        kept = traits & TRAITS_OF[other]
+        kept = traits & {*table.diets[other]}
         lost = len(traits - kept)
-        if len(pool(other, settings) - kept) >= lost:
+        if len(table.pool(other, kept)) >= lost:
             diet, traits = other, kept
             for redraw in range(lost):
-                traits |= {draws[7 + redraw].one_of(pool(other, settings) - traits)}
+                traits |= {table.pick(other, traits, draws[7 + redraw])}
     return Species(diet, size, traits, parent=parent)

@@ -4,7 +4,8 @@ import math
 from collections import Counter, defaultdict
 from statistics import fmean, pstdev
 
-from tests.ecosystem.twin.species import DIETS, SIZES, TRAITS, TRAITS_OF
+from tests.ecosystem.twin.species import SIZES
+from tests.ecosystem.twin.traits import DIETS
 
 
 def ratio(part, whole):
@@ -50,7 +51,7 @@ def energy(twin):
 
 def traits(twin):
     for now in thinned(twin):
-        for trait in TRAITS:
+        for trait in twin.table.names:
             populations = [n for species, n in now.census.items() if trait in species.traits]
             yield {"round": now.number, "trait": trait, **counts(populations)}
 
@@ -69,7 +70,7 @@ def groups(twin):
         yield diet, "all", members
         for size in SIZES:
             yield diet, f"size_{size}", [species for species in members if species.body_size == size]
-        for trait in sorted(TRAITS_OF[diet]):
+        for trait in twin.table.diets[diet]:
             yield diet, trait, [species for species in members if trait in species.traits]
 
 
@@ -148,7 +149,7 @@ def lineages(twin):
 
 def combinations(twin):
     def tie_break(group):
-        return DIETS.index(group[0]), sorted(group[1], reverse=True)
+        return DIETS.index(group[0]), sorted(map(twin.table.names.index, group[1]), reverse=True)
 
     for number, (diet, names), found in largest_groups(twin, lambda one: (one.diet, one.traits), tie_break):
         yield {"round": number, "diet": diet, "traits": "+".join(sorted(names)), **found}

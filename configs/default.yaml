@@ -29,7 +29,7 @@ species:
   carnivore_share: 0.3
   # Six relative chances, for body sizes 1 to 6 (a list, each a number from 0 to 1e6)
   body_size_weights: [0.3, 0.21, 0.196, 0.147, 0.089, 0.058]
-  # Traits dealt to a new species from its diet's pool (a whole number from 0 to 19)
+  # Traits dealt to a new species from its diet's pool (a whole number from 0 to 27)
   traits: 4
   # Traits that are never dealt (a list, each a trait name)
   excluded_traits: []
@@ -38,6 +38,9 @@ species:
   disabled_traits: []
   # The largest population of one species (a whole number from 1 to 100)
   max_population: 6
+  # A table of `introductions`, a row each. Without a `round` they are among the founders (a path,
+  # relative to the config)
+  file: none
 
 # Plant food
 watering_hole:
@@ -142,6 +145,10 @@ descent:
   size_mutation: 0.25
   # Chance that a daughter has the other diet (a number from 0 to 1)
   diet_mutation: 0.02
+# Up to 8 traits of your own, and new numbers for built-in ones, which keep all that you don't name
+# (a map from a trait name to a map with diet, weight, attack, defence, bite, cold, heat, catch,
+# countered_by, upkeep)
+traits: {}
 # Species of your own design (a list, each a map with name, diet, body_size, traits, round, count,
 # population)
 introductions: []

@@ -8,34 +8,21 @@ from collections.abc import Iterator
 from evosim.config.partial import Partial
 from evosim.config.schema import REQUIRED, Shape, shape_of
 from evosim.ecosystem.settings import EcosystemSettings
-from evosim.ecosystem.traits import TRAITS
 from evosim.experiment.axes import as_text
 from evosim.experiment.definition import Header
 from evosim.experiment.designs import Design
 
 _INTRODUCTION = """# Settings
 
-Generated from the schema by `make docs`. [model.md](model.md) says how the ecosystem uses them,
-[configs.md](configs.md) how to write them, and each game's page lists its own."""
+Generated from the schema by `make docs`. [model.md](model.md) says how the ecosystem uses them
+and lists the traits. [configs.md](configs.md) says how to write them, and each game's page lists its own."""
 
 
 def settings_page() -> str:
     experiment = [*_rows(shape_of(Header)), *_rows(shape_of(Design), "sweep.")]
     header = ["| Key | Default | Allowed | Meaning |", "|---|---|---|---|"]
-    traits = [
-        f"| `{t.name}` | {', '.join(t.diets)} | {t.cold or ''} | {t.heat or ''} | {t.effect} |"
-        for t in TRAITS
-    ]
     lines = [_INTRODUCTION, "", "## Experiment", "", *header, *experiment]
     lines += ["", "## Ecosystem", "", *header, *_rows(shape_of(EcosystemSettings))]
-    lines += [
-        "",
-        "## Traits",
-        "",
-        "Cold and heat are points of protection. Each block makes a catch less likely.",
-        "",
-    ]
-    lines += ["| Trait | Diet | Cold | Heat | Effect |", "|---|---|---|---|---|", *traits]
     return "\n".join(lines) + "\n"
 
 

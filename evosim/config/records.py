@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -21,7 +22,8 @@ def read_records(file: InputFile, record: type[S], name_key: str = "name") -> li
     """Each record with its place. A mistake names the record by its `name_key`.
 
     A `.yaml`, `.yml` or `.json` file holds a list, bare or under one key. Anything else is a table with a
-    column for each key; dotted keys reach into sections, and an empty cell leaves the default.
+    column for each key; dotted keys reach into sections, and an empty cell leaves the default. A column of
+    remarks is passed over.
     """
     is_yaml = file.name.lower().endswith((".yaml", ".yml", ".json"))
     records: list[tuple[S, Place]] = []
@@ -54,8 +56,10 @@ def _table_rows(file: InputFile, record: type[Settings], problems: list[Problem]
     known = shape_of(record).fields
     for position, key in enumerate(keys):
         if key and key.partition(".")[0] not in known and any(row.cells[position] for row in table.rows):
-            problems.append(Problem(unknown("column", key, known), place=file.place(table.header.line)))
             keys[position] = ""
+            if not re.fullmatch(r"(remark|note|comment)s?", key):
+                message = unknown("column", key, [*known, "remarks"])
+                problems.append(Problem(message, place=file.place(table.header.line)))
     numeric = [key in shapes and isinstance(shapes[key].kind, Number) for key in keys]
     spellers = [table.number_speller(i) if is_number else str for i, is_number in enumerate(numeric)]
     for row in table.rows:

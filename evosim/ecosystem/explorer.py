@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from html import escape
 from typing import Any
 
 from evosim.api.display import as_html
 from evosim.api.run import Run, simulate
 from evosim.config.errors import ConfigError, EvosimWarning
 from evosim.config.nodes import is_map
+from evosim.config.schema import label, to_plain
 from evosim.config.sources import ConfigSource
 from evosim.ecosystem.report.live import LiveCurves
 from evosim.ecosystem.report.measures import HEADLINE
 from evosim.ecosystem.settings import EcosystemSettings
+from evosim.experiment.stored_settings import setting_at
 from evosim.model_base import RunError
 
 #: Without a config, runs are this short so that the picture follows the slider at once.
@@ -51,6 +53,14 @@ _GROUPS = {
         _Slider("predation.defence_pass", "Defence pass", 0, 1, 0.05),
     ),
 }
+_TRAIT_NUMBERS = (
+    _Slider("weight", "Weight", 0, 5, 0.1),
+    _Slider("attack", "Attack", -6, 6, 1, "d"),
+    _Slider("defence", "Defence", -6, 6, 1, "d"),
+    _Slider("bite", "Bite", -3, 3, 1, "d"),
+    _Slider("catch", "Catch", 0, 1, 0.05),
+    _Slider("upkeep", "Upkeep", 0, 3, 0.05),
+)
 
 
 class Explorer:
@@ -74,15 +84,16 @@ class Explorer:
         if not isinstance(self.run.settings, EcosystemSettings):
             raise ConfigError(f"the explorer is for the ecosystem, and this config is for {self.run.model}")
         self.curves = LiveCurves()
-        self.sliders = {s.key: self._slider(widgets, s) for group in _GROUPS.values() for s in group}
+        wanted = _GROUPS | dict(_trait_sliders(self.run.settings))
+        self.sliders = {s.key: self._slider(widgets, s) for group in wanted.values() for s in group}
         self.image, self.status = widgets.Image(format="png", layout={"max_width": "56em"}), widgets.HTML()
         self.keep_button = widgets.Button(description="Keep this run", tooltip="Draw it dashed from now on")
         self.forget_button = widgets.Button(description="Forget kept run")
         self.keep_button.on_click(lambda _: self.keep())
         self.forget_button.on_click(lambda _: self.forget())
         groups = [
-            widgets.VBox([widgets.HTML(f"<b>{title}</b>"), *(self.sliders[s.key] for s in group)])
-            for title, group in _GROUPS.items()
+            widgets.VBox([widgets.HTML(f"<b>{escape(title)}</b>"), *(self.sliders[s.key] for s in group)])
+            for title, group in wanted.items()
         ]
         controls = widgets.HBox(groups, layout={"flex_flow": "row wrap"})
         buttons = widgets.HBox([self.keep_button, self.forget_button])
@@ -164,7 +175,15 @@ def explore(
 
 
 def _value_in(run: Run, key: str) -> Any:
-    return run.replicate if key == "replicate" else reduce(getattr, key.split("."), run.settings)
+    return run.replicate if key == "replicate" else setting_at(to_plain(run.settings, label), key)
+
+
+def _trait_sliders(settings: EcosystemSettings) -> Iterator[tuple[str, tuple[_Slider, ...]]]:
+    """One for each number that the config gives a trait."""
+    for name, row in settings.traits.items():
+        sliders = [replace(s, key=f"traits.{name}.{s.key}") for s in _TRAIT_NUMBERS if s.key in dict(row)]
+        if sliders:
+            yield f"Trait: {name}", tuple(sliders)
 
 
 def _dotted(overrides: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -173,6 +192,6 @@ def _dotted(overrides: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         raise ConfigError(f"overrides should map keys to values, but is a {type(overrides).__name__}")
     flat: dict[str, Any] = {}
     for key, value in overrides.items():
-        nested = isinstance(value, Mapping) and value and not prefix
-        flat |= _dotted(value, f"{key}.") if nested else {f"{prefix}{key}": value}
+        nested = isinstance(value, Mapping) and value and (not prefix or prefix.startswith("traits."))
+        flat |= _dotted(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
     return flat

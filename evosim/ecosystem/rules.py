@@ -79,7 +79,10 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
 def _trait_rules(
     table: TraitTable, excluded: tuple[str, ...], disabled: tuple[str, ...], rounds: int
 ) -> dict[str, Any]:
-    numbers, weights = np.zeros((rounds, MOST_TRAITS, len(state.TRAIT_NUMBERS))), np.zeros((rounds, 1, 32))
+    numbers, weights = (
+        np.zeros((rounds, MOST_TRAITS, len(state.TRAIT_NUMBERS))),
+        np.zeros((rounds, 1, MOST_TRAITS)),
+    )
     counters, acting = np.zeros(MOST_TRAITS, np.int64), table.as_bits(table.rows.keys() - disabled)
     for key, row in table.rows.items():
         place = table.places[key]
@@ -87,7 +90,7 @@ def _trait_rules(
         counters[place] = table.as_bits(filter(None, [row.countered_by])) & acting
         for column, name in enumerate(state.TRAIT_NUMBERS) if key not in disabled else ():
             numbers[:, place, column] = getattr(row, name)
-    bits = 1 << np.arange(32)
+    bits = 1 << np.arange(MOST_TRAITS)
     diets = np.array([table.as_bits(table.of_diet(diet)) for diet in DIETS])
     dealt = (diets[:, None] & ~table.as_bits(excluded) & bits != 0) & (weights > 0)
     shares = weights / np.maximum(weights.max(axis=2, keepdims=True), 1e-300)
@@ -96,9 +99,10 @@ def _trait_rules(
         "trait_count": len(table.rows),
         "traits": numbers,
         "counters": counters,
-        "hiding": (numbers[..., state.CATCH] < 1) @ bits[:MOST_TRAITS] & acting,
+        "hiding": (numbers[..., state.CATCH] < 1) @ bits & acting,
         "largest_bite": np.minimum(1 + numbers[..., state.BITE].clip(0).sum(axis=1), state.LARGEST_BITE),
-        "weight_sums": whole.cumsum(axis=2) - whole,
+        "weights": whole,
+        "pool_weights": whole.sum(axis=2),
         "even_weights": (whole == whole.max(axis=2, keepdims=True) * dealt).all(axis=(1, 2)),
         "pool_sizes": dealt.sum(axis=2),
         "pool_traits": dealt @ bits,

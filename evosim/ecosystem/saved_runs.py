@@ -107,7 +107,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     tables = tables_to_keep(settings, settings.kept_tables(detailed=True))
     run = restored(Snapshot(arrays, lives, surveys), settings, seed, replicate, tables)
     _check_world(run, arrays)
-    add_up_again(run.world.community, run.world.rules, run.living)
+    add_up_again(run.world.community, run.world.scratch.sums, run.world.rules, run.living)
     return run
 
 

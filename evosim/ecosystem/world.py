@@ -77,6 +77,7 @@ def with_room(world: World, arriving: int) -> World:
 def _make_scratch() -> Scratch:
     hunters, encounters = state.SCOUTED_HUNTERS, state.SCOUTED_HUNTERS * state.SCOUTED_ENCOUNTERS
     return Scratch(
+        sums=np.zeros((state.CATCH, state.ADDED_AT_ONCE)),
         hole=np.zeros(1, state.HOLE),
         extra_bites=np.zeros(state.LONGEST_STRETCH, np.uint8),
         prey=np.zeros(encounters, np.uint32),

@@ -2,12 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evosim.ecosystem import Species, catch_chance
+from evosim.ecosystem import EcosystemSettings, Species, catch_chance
 from evosim.ecosystem.settings import PredationSettings
 from tests.ecosystem.twin import ring
 from tests.ecosystem.twin import species as twin
 from tests.ecosystem.twin.traits import TRAITS, Table
-from evosim.ecosystem import EcosystemSettings
 
 CALLER = Species(1, traits=["warning_call"])
 
@@ -31,9 +30,7 @@ def test_chances_worked_out_on_paper(species, chance):
 
 
 COUNTS = st.sampled_from([1, 2, 3, 6, 100])
-SPECIES = st.builds(
-    Species, st.integers(1, 6), COUNTS, COUNTS, st.sets(st.sampled_from(TRAITS), min_size=4)
-)
+SPECIES = st.builds(Species, st.integers(1, 6), COUNTS, COUNTS, st.sets(st.sampled_from(TRAITS), min_size=4))
 PASSES = st.sampled_from([0.3, 0.7, 0, 1])
 
 
@@ -41,7 +38,10 @@ PASSES = st.sampled_from([0.3, 0.7, 0, 1])
 def test_the_chance_is_the_twins(hunter, prey, left, right, size, defence, intelligent):
     predation = PredationSettings(size_pass=size, defence_pass=defence, intelligent_pass=intelligent)
     pair = [
-        twin.Species("carnivore", s.body_size, s.traits, s.population, food=s.food, table=Table(EcosystemSettings())) for s in (hunter, prey)
+        twin.Species(
+            "carnivore", s.body_size, s.traits, s.population, food=s.food, table=Table(EcosystemSettings())
+        )
+        for s in (hunter, prey)
     ]
     pair[1].warned = "warning_call" in left.traits | right.traits
     pair[1].sheltered = "symbiosis" in prey.traits and right.body_size > prey.body_size

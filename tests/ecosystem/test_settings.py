@@ -45,15 +45,15 @@ def test_every_mistake_in_an_introduction_is_listed():
     expected = [
         "my.yaml, line 5: introductions.0.traits.0: a herbivore can't have ambush. Allowed: burrowing,",
         "my.yaml, line 5: introductions.0.traits.2: horns is listed twice",
-        "my.yaml, line 6: introductions.0.round: 1001 is after the run ends. Allowed: 1 to 1000",
+        "my.yaml, line 6: introductions.0.round: 1001 is after the run ends. Allowed: 0 to 1000",
         "my.yaml, line 7: introductions.0.population: 7 is above species.max_population. Allowed: 1 to 6",
     ]
     assert [mistake[: len(start)] for mistake, start in zip(found, expected, strict=True)] == expected
 
 
-def test_an_introduction_before_round_1_is_refused():
-    text = "introductions: [{name: a, diet: carnivore, body_size: 1, round: 0}]"
-    assert "introductions.0.round: 0 is out of range" in mistake_in(text)
+def test_an_introduction_before_round_0_is_refused():
+    text = "introductions: [{name: a, diet: carnivore, body_size: 1, round: -1}]"
+    assert "introductions.0.round: -1 is out of range" in mistake_in(text)
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def as_npy(array):
 
 def test_a_damaged_or_foreign_file_gets_a_clear_error(workspace):
     whole = evosim.start(SMALL).advance(9).save("run.evosim").read_bytes()
-    middle = len(whole) // 2
+    middle = whole.index(b"community.genes.npy") + 80
     for content in (whole[:middle], whole[:-1], whole[:middle] + bytes(9) + whole[middle + 9 :]):
         Path("bad.evosim").write_bytes(content)
         with pytest.raises(evosim.DamagedFile, match=r"bad\.evosim is damaged"):

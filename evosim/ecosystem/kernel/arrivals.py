@@ -4,22 +4,23 @@ from evosim.ecosystem.kernel.dealing import DRAWS_PER_NEWCOMER, deal_by_weight, 
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
 from evosim.ecosystem.kernel.genes import BUILT_IN, make_genes, own_part
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import BY_PREDATION, NO_NAME, Array, Community, Record
+from evosim.ecosystem.kernel.state import BY_PREDATION, NO_NAME, Array, Community, Record, Ring
 from evosim.ecosystem.kernel.widths import index, wide
 
 
 @step
-def add_newcomers(community: Community, hands: Array, rules: Record, clock: Record, key: Bits) -> None:
-    """`hands` is working space."""
+def add_newcomers(community: Community, ring: Ring, rules: Record, clock: Record, key: Bits) -> None:
+    """No one is seated yet, so the ring serves as working space."""
     first, count = clock["living"], rules["arrivals"] if clock["round"] else rules["initial"]
     genes, own = community.genes[first : first + count], community.own[first : first + count]
+    hands = ring.member
     choose_bodies(genes, rules, key)
     for k in range(count):
         hands[k] = 0
     if rules["even_weights"]:
         deal_evenly(hands, genes, rules, key)
     else:
-        deal_by_weight(hands, genes, rules, key)
+        deal_by_weight(ring, genes, rules, key)
     for k in range(count):
         genes[k] |= hands[k] & BUILT_IN
         own[k] = own_part(hands[k])

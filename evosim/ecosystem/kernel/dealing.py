@@ -1,10 +1,9 @@
 """Traits are drawn from a diet's pool."""
 
 from evosim.ecosystem.kernel.draws import Bits, below, draw
-from evosim.ecosystem.kernel.genes import CARNIVORE, bit, diet, has
-from evosim.ecosystem.kernel.hardware import lowest_bit
+from evosim.ecosystem.kernel.genes import CARNIVORE, MOST_TRAITS, bit, has
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Array, Record
+from evosim.ecosystem.kernel.state import Array, Record, Ring
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 DRAWS_PER_NEWCOMER = 32
@@ -32,28 +31,35 @@ def deal_evenly(hands: Array, genes: Array, rules: Record, key: Bits) -> None:
 
 
 @rule
-def deal_by_weight(hands: Array, genes: Array, rules: Record, key: Bits) -> None:
+def deal_by_weight(ring: Ring, genes: Array, rules: Record, key: Bits) -> None:
+    """`pick_by_weight` for all the newcomers at once, in vector loops. The ring is free as working space."""
+    hands, points, lengths = ring.member, ring.hunters, ring.genes
+    herbivore_length, carnivore_length = rules["pool_weights"][0], rules["pool_weights"][1]
+    for k in range(len(genes)):
+        lengths[k] = carnivore_length if has(genes[k], CARNIVORE) else herbivore_length
     for dealt in range(rules["traits_dealt"]):
         for k in range(len(genes)):
-            bits = draw(key, k * DRAWS_PER_NEWCOMER + FIRST_DEAL + dealt)
-            hands[k] |= pick_by_weight(rules, diet(genes[k]), hands[k], bits)
+            points[k] = below(draw(key, k * DRAWS_PER_NEWCOMER + FIRST_DEAL + dealt), lengths[k])
+        for trait in range(rules["trait_count"]):
+            for_herbivores, for_carnivores = rules["weights"][0, trait], rules["weights"][1, trait]
+            for k in range(len(genes)):
+                hand, point = hands[k], points[k]
+                weight = for_carnivores if has(genes[k], CARNIVORE) else for_herbivores
+                weight = word(0) if has(hand, bit(trait)) else weight
+                hands[k] = word(hand | (bit(trait) if point < weight else word(0)))
+                lengths[k] = word(lengths[k] - (weight if point < weight else word(0)))
+                # Once it has hit, the point wraps round to far beyond any weight.
+                points[k] = word(point - weight)
 
 
 @step
 def pick_by_weight(rules: Record, its_diet: int, held: int, bits: Bits) -> int:
-    """One of the pool's traits that aren't `held`: a point on the line of weights, which skips those."""
-    sums = rules["weight_sums"][index(its_diet)]
-    length, rest = wide(sums[31]), held
-    while rest:
-        trait = index(lowest_bit(rest))
-        length -= wide(sums[trait + index(1)] - sums[trait])
-        rest = word(rest & (rest - 1))
-    point, rest = word(below(bits, length)), held
-    while rest:
-        trait = index(lowest_bit(rest))
-        point = word(point + word(sums[trait + index(1)] - sums[trait]) * (point >= sums[trait]))
-        rest = word(rest & (rest - 1))
-    passed = word(0)
-    for trait in range(32):
-        passed = word(passed + (sums[trait] <= point))
-    return bit(passed - 1)
+    """The trait at a random point, with the weights of the pool's traits but `held` in a line."""
+    weights, length = rules["weights"][index(its_diet)], 0
+    for trait in range(MOST_TRAITS):
+        length += wide(weights[trait]) * (not has(held, bit(trait)))
+    point, trait = below(bits, length), -1
+    while point >= 0:
+        trait += 1
+        point -= wide(weights[index(trait)]) * (not has(held, bit(trait)))
+    return bit(trait)

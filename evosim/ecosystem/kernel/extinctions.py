@@ -59,11 +59,12 @@ def tally_lives(community: Community, tallies: Tallies, clock: Record, listed: A
         by_age = tallies.survival[age_row(tallies, clock, age), index(alive), index(diet(genes))]
         lifetimes = tallies.lifetimes[index(diet(genes))]
         groups = wide(traits_of(genes, community.own[member])) << BODY_SIZES | 1 << wide(body_size(genes) - 1)
+        eaten, heads = community.food_eaten[member], community.population_sum[member]
         while groups:
             group = index(lowest_bit(groups))
             by_age[group] += 1
-            lifetimes[group]["food_eaten"] += community.food_eaten[member]
-            lifetimes[group]["population_sum"] += community.population_sum[member]
+            lifetimes[group]["food_eaten"] += eaten
+            lifetimes[group]["population_sum"] += heads
             groups &= groups - 1
         if len(tallies.species):
             biography = tallies.species[community.id[member]]

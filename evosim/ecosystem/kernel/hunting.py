@@ -41,7 +41,7 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, open_encounters: int)
 @inlined
 def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> int:
     """`open_encounters` has a bit for each: 0 if it can't end in a catch. Being negative, it never ends."""
-    ring, rules, thresholds = world.ring, world.rules[0], world.thresholds
+    ring, members, rules, thresholds = world.ring, world.community, world.rules[0], world.thresholds
     genes = ring.genes[hunter]
     start = table_start(
         has(genes, INTELLIGENCE), attack_size(genes, ring.strength[hunter], ring.population[hunter])
@@ -62,7 +62,7 @@ def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters:
             if (luck(bits) < threshold) & (ring.population[prey] > 0) and (
                 rules["hiding"] == 0
                 or luck(bits)
-                < threshold * cover(world.community, rules, ring.member[hunter], ring.member[prey])
+                < threshold * cover(members.genes, members.own, rules, ring.member[hunter], ring.member[prey])
             ):
                 return wide(prey)
         encounter, open_encounters = encounter + 1, open_encounters >> (skipped + 1)

@@ -44,12 +44,12 @@ def play_round(world: World) -> None:
 
     # 1. Arrivals
     residents = clock["living"]
-    add_newcomers(community, ring.member, rules, clock, draw(keys[draws.NEWCOMERS], now))
+    add_newcomers(community, ring, rules, clock, draw(keys[draws.NEWCOMERS], now))
     if rules["descent_share"] > 0 and residents > 0:
         descend(community, world.tallies, rules, residents, clock["living"], draw(keys[draws.DESCENT], now))
     introduced_population = add_introductions(community, world.introductions, clock)
     seats = clock["living"]
-    add_up_traits(community, rules, residents, seats)
+    add_up_traits(community, world.scratch.sums, rules, residents, seats)
     if now == 0:
         return
     ledger["arrivals"], ledger["arrived_population"] = (

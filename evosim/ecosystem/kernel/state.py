@@ -111,11 +111,13 @@ RING_TYPES = Ring(
 
 SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
 LONGEST_STRETCH = 2048
+ADDED_AT_ONCE = 512
 
 
 class Scratch(NamedTuple):
-    """Working space for feeding, of a fixed size."""
+    """Working space of a fixed size."""
 
+    sums: Array  # [column of the trait table, species]
     hole: Array  # [1]
     extra_bites: Array  # [seat of a stretch]: the bites that its left neighbour sets off
     prey: Array  # [encounter · SCOUTED_HUNTERS + hunter]
@@ -149,7 +151,8 @@ RULES = np.dtype(
         ("traits", np.float64, (MOST_TRAITS, len(TRAIT_NUMBERS))),  # a disabled trait's are 0
         ("counters", np.uint32, MOST_TRAITS),  # [trait]: the hunter's trait that undoes its `catch`
         ("hiding", np.uint32),  # the traits whose `catch` counts
-        ("weight_sums", np.uint32, (2, 32)),  # [diet, trait]: the weights in the pool before it
+        ("weights", np.uint32, (2, MOST_TRAITS)),  # [diet, trait]; 0 outside the pool
+        ("pool_weights", np.uint32, 2),  # [diet]: their sum
         ("pool_sizes", np.int64, 2),  # [diet]
         ("pool_traits", np.uint32, 2),  # [diet]: the pool as one set
         ("diet_traits", np.uint32, 2),  # [diet]: all that it can have, dealt or not

@@ -1,10 +1,11 @@
 """What the rows of the trait table do."""
 
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
-from evosim.ecosystem.kernel.genes import CARNIVORE, body_size, has, traits_of
+from evosim.ecosystem.kernel.genes import CARNIVORE, bit, body_size, has, traits_of
 from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import entry, rule, step
 from evosim.ecosystem.kernel.state import (
+    ADDED_AT_ONCE,
     ATTACK,
     BITE,
     CATCH,
@@ -24,30 +25,38 @@ from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 
 @step
-def add_up_traits(community: Community, rules: Record, first: int, living: int) -> None:
+def add_up_traits(community: Community, sums: Array, rules: Record, first: int, living: int) -> None:
     """Done when a species arrives, and again for all when the table changes."""
-    for k in range(living - first):
-        member = index(first + k)
-        genes = community.genes[member]
-        cold = heat = upkeep = 0.0
-        attack = defence = float(body_size(genes))
-        bite, traits = 1.0, traits_of(genes, community.own[member])
-        while traits:
-            row = rules["traits"][index(lowest_bit(traits))]
-            cold, heat, upkeep = cold + row[COLD], heat + row[HEAT], upkeep + row[UPKEEP]
-            attack, defence, bite = attack + row[ATTACK], defence + row[DEFENCE], bite + row[BITE]
-            traits = word(traits & (traits - 1))
-        strength = min(attack, STRONGEST) if has(genes, CARNIVORE) else min(bite, LARGEST_BITE)
-        community.build[member] = wide(min(max(defence, 1), STRONGEST)) << 8 | wide(max(strength, 1))
-        community.cold_points[member] = cold
-        community.heat_points[member] = heat
-        if len(community.upkeep):
-            community.upkeep[member] = min(upkeep, MOST_UPKEEP)
+    for start in range(first, living, ADDED_AT_ONCE):
+        end = min(start + ADDED_AT_ONCE, living)
+        genes, own = community.genes[start:end], community.own[start:end]
+        for column in range(len(sums)):
+            add_up_column(sums[column], genes, own, rules, column)
+        for k in range(len(genes)):
+            member, size = index(start + k), float(body_size(genes[k]))
+            attack, bite = min(size + sums[ATTACK, k], STRONGEST), min(1 + sums[BITE, k], LARGEST_BITE)
+            strength = small(max(attack if has(genes[k], CARNIVORE) else bite, 1))
+            defence = small(min(max(size + sums[DEFENCE, k], 1), STRONGEST))
+            community.build[member] = word(defence) << 8 | word(strength)
+            community.cold_points[member], community.heat_points[member] = sums[COLD, k], sums[HEAT, k]
+        for k in range(min(len(genes), len(community.upkeep))):
+            community.upkeep[index(start + k)] = min(sums[UPKEEP, k], MOST_UPKEEP)
+
+
+@rule
+def add_up_column(sums: Array, genes: Array, own: Array, rules: Record, column: int) -> None:
+    """Most of the table is 0, so a vector loop for each of its other cells is the fastest way."""
+    for k in range(len(genes)):
+        sums[k] = 0.0
+    for trait in range(rules["trait_count"]):
+        number = rules["traits"][trait, column]
+        for k in range(len(genes) if number else 0):
+            sums[k] += number if has(traits_of(genes[k], own[k]), bit(trait)) else 0.0
 
 
 @entry
-def add_up_again(community: Community, rules: Array, living: int) -> None:
-    add_up_traits(community, rules[0], wide(0), living)
+def add_up_again(community: Community, sums: Array, rules: Array, living: int) -> None:
+    add_up_traits(community, sums, rules[0], wide(0), living)
 
 
 @step
@@ -86,10 +95,10 @@ def pay_upkeep(community: Community, living: int, key: Bits) -> int:
 
 
 @step
-def cover(community: Community, rules: Record, hunter: int, prey: int) -> float:
+def cover(genes: Array, own: Array, rules: Record, hunter: int, prey: int) -> float:
     """The product of the prey's `catch` factors that the hunter doesn't counter. Both are members."""
-    senses = traits_of(community.genes[hunter], community.own[hunter])
-    factor, hiding = 1.0, word(traits_of(community.genes[prey], community.own[prey]) & rules["hiding"])
+    senses = traits_of(genes[hunter], own[hunter])
+    factor, hiding = 1.0, word(traits_of(genes[prey], own[prey]) & rules["hiding"])
     while hiding:
         trait = index(lowest_bit(hiding))
         factor *= 1.0 if has(senses, rules["counters"][trait]) else rules["traits"][trait, CATCH]

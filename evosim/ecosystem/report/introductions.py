@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
@@ -46,7 +47,7 @@ def introductions_section(study: Study) -> Section:
             Cell(study.case(row["case"]).label, colour=study.case(row["case"]).colour),
             Cell(_CHANCE.show(row["chance"]), _CHANCE.interval(row["low"], row["high"])),
             Cell(
-                f"{number(row['mean'])} of {row['count']:,}",
+                number(row["mean"]) + (f" of {row['count']:,.0f}" if row["count"] > 0 else ""),
                 _ALIVE.interval(row["alive_low"], row["alive_high"]),
             ),
             Cell(f"{row['n']:,}"),
@@ -106,7 +107,8 @@ def plot_introduced(
                 mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
         label_axes(panel, "Round", ROUND_LABELS["population"], wrapped(design, 26, 2), ticks=4)
         from_zero(panel)
-    first = min(entry["round"] for case in study.cases for entry in _entries(study, case))
+    rounds = [entry["round"] for case in study.cases for entry in _entries(study, case)]
+    first = 0 if any(study.setting(case, "species.file") for case in study.cases) else min(rounds)
     last = grid[0][0].get_xlim()[1]
     grid[0][0].set_xlim(max(0, first - max(1, (last - first) / 20)), last)
     share_labels([panel for panel, _ in grid], "Round", ROUND_LABELS["population"])
@@ -149,7 +151,10 @@ def _lasting(study: Study) -> pd.DataFrame:
         columns={"low": "alive_low", "high": "alive_high"}
     )
     table = chance_of_lasting(rows, "case").merge(alive)
-    table["count"] = [counts[key] for key in zip(table["case"], table["name"], strict=True)]
+    # The stored settings name a species file, but don't say how many it lists.
+    filed = {case.number for case in study.cases if study.setting(case, "species.file")}
+    keys = zip(table["case"], table["name"], strict=True)
+    table["count"] = [math.nan if key[0] in filed else counts[key] for key in keys]
     return (
-        table.assign(place=pd.factorize(table["name"])[0]).query("count > 0").sort_values(["place", "case"])
+        table.assign(place=pd.factorize(table["name"])[0]).query("count != 0").sort_values(["place", "case"])
     )

@@ -75,7 +75,8 @@ def plot_traits(
     study = ecosystem_study(results, only, "traits", "rounds")
     timelines, totals = study.once(reading.traits_over_time), study.once(reading.species_over_time)
     cases = [case for case in study.cases if case.number in timelines and case.number in totals]
-    names = _picked("trait", trait, list(timelines[cases[0].number].values) if cases else [""])
+    known = list({name: None for case in cases for name in timelines[case.number].values})
+    names = _picked("trait", trait, known or [""])
     grid, label = panels_for(names, ax, 5, 1.1, sharex=True), "Species with the trait (%)"
     # Only where they start: the ramps of several cases would run together.
     changes = [
@@ -85,13 +86,13 @@ def plot_traits(
     for panel, name in grid:
         for case in cases:
             line, everyone = timelines[case.number], totals[case.number].values["species"]
-            share = mean_of(_percent(line.values[name], everyone))
+            share = mean_of(_percent(line.values.get(name, 0), everyone))
             alive = mean_of(everyone)
             share[alive < min(_FEWEST_SPECIES, alive.max() / 20)] = np.nan
             panel.plot(line.rounds, share, color=case.colour, linestyle=case.dash, linewidth=0.9)
         mark_changes(panel, changes, 0, math.inf)
         panel.set_xmargin(0)
-        label_axes(panel, "Round", label, spaced(name), ticks=2 if len(grid) > 1 else 5)
+        label_axes(panel, "Round", label, wrapped(spaced(name), 18, 2), ticks=2 if len(grid) > 1 else 5)
         plain_ticks(panel.yaxis, 3 if len(grid) > 1 else 6)
         panel.set_ylim(0, float(np.clip(1.1 * panel.get_ylim()[1], 1, 102)))
     share_labels([panel for panel, _ in grid], "Round", label)
@@ -137,7 +138,8 @@ def plot_trait_effects(
     """How many times as long a species lasts with a trait as without, within each diet or just `diet`."""
     study = ecosystem_study(results, only, "survival")
     effects = study.once(reading.survival_tables)[1]
-    grid = panels_for(_picked("diet", diet, DIETS), ax, 2, dots_height(19, len(study.cases)))
+    most = max(19, effects.groupby("diet")["trait"].nunique().max()) if len(effects) else 19
+    grid = panels_for(_picked("diet", diet, DIETS), ax, 2, dots_height(most, len(study.cases)))
     caveat = "\nDescent: associations, not effects" if reading.with_descent(study) else ""
     for panel, name in grid:
         panel.set(title=f"{name.capitalize()}s{caveat}", xlabel="Rounds survived, with ÷ without the trait")
@@ -216,7 +218,9 @@ def effects_caption(study: Study) -> str:
             "traits and size, so these are associations and not effects."
         )
     caption += "Traits are dealt at random, so the comparison is fair"
-    introduced = any(study.setting(case, "introductions") for case in study.cases)
+    introduced = "introduced" in study.tables or any(
+        study.setting(case, "introductions") for case in study.cases
+    )
     return caption + (", but for the introduced species, which count too." if introduced else ".")
 
 
@@ -250,7 +254,7 @@ def _draw_curve(
     return ax.plot(age, chance, color=colour, linestyle=dash, linewidth=1.1, marker="o" * (len(age) == 1))[0]
 
 
-def _percent(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def _percent(part: np.ndarray | int, whole: np.ndarray) -> np.ndarray:
     return 100 * part / np.where(whole > 0, whole, np.nan)
 
 

@@ -1,0 +1,96 @@
+"""A user's own list of species."""
+
+from pathlib import Path
+
+import pytest
+from openpyxl import Workbook
+
+import evosim
+from evosim import ConfigError
+from tests.ecosystem.test_stepping import SMALL, assert_same
+
+pytestmark = pytest.mark.usefixtures("workspace")
+
+CONFIG = SMALL | {"traits.venom.attack": 2}
+LISTED = [
+    {
+        "name": "élan",
+        "diet": "herbivore",
+        "body_size": 5,
+        "traits": ["horns", "heavy_fur"],
+        "round": 0,
+        "count": 3,
+    },
+    {"name": "adder", "diet": "carnivore", "body_size": 1, "traits": ["venom"], "round": 4, "population": 2},
+    {"name": "vole", "diet": "herbivore", "body_size": 1, "round": 0},
+]
+HEADER = ["Name", "Diet", "Body size", "Traits", "Round", "Count", "Population", "Notes"]
+
+
+def rows(between):
+    return [
+        HEADER,
+        ["élan", "Herbivore", 5, f"Horns{between}heavy fur", None, 3, None, "seen, once"],
+        ["adder", "carnivore", 1, "Venom", 4, None, 2],
+        ["vole", "herbivore", 1, None, None, None, None],
+    ]
+
+
+def write_csv(table, separator=",", encoding="utf-8"):
+    cells = [[f'"{c}"' if separator in str(c) else str(c or "") for c in row] for row in table]
+    Path("s.csv").write_bytes("".join(separator.join(row) + "\r\n" for row in cells).encode(encoding))
+    return "s.csv"
+
+
+def write_workbook(table):
+    book = Workbook()
+    for row in table:
+        book.active.append(row)
+    book.save("s.xlsx")
+    return "s.xlsx"
+
+
+@pytest.mark.parametrize("between", ["+", ", ", ";", " | "])
+@pytest.mark.parametrize(
+    "write",
+    [
+        write_csv,
+        write_workbook,
+        lambda t: write_csv(t, ";", "cp1252"),
+        lambda t: write_csv(t, "\t", "utf-16"),
+    ],
+)
+def test_a_file_gives_the_run_of_its_introductions(write, between):
+    run = evosim.simulate(CONFIG | {"species.file": write(rows(between))})
+    assert_same(run, evosim.simulate(CONFIG | {"introductions": LISTED}))
+    assert run.introduced["species"][:3].tolist() == [3, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (["yak", "herbivor", 5], "Did you mean 'herbivore'"),
+        (["yak", "herbivore", 7], "from 1 to 6"),
+        (["yak", "herbivore"], "body_size: is missing"),
+        (["yak", "herbivore", 5, "horn"], "Did you mean 'horns'"),
+        (["yak", "herbivore", 5, "ambush"], "a herbivore can't have ambush"),
+        (["yak", "herbivore", 5, "horns", 31], "after the run ends"),
+        (["yak", "herbivore", 5, "horns", 1, 1, 7], "above species.max_population"),
+    ],
+)
+@pytest.mark.parametrize("write", [write_csv, write_workbook])
+def test_a_wrong_row_is_named_by_its_line_before_anything_runs(write, row, message):
+    with pytest.raises(ConfigError, match=f"line 5: yak: .*{message}"):
+        evosim.run_experiment(CONFIG | {"species.file": write([*rows("+"), row])}, out="out")
+    assert not Path("out").exists()
+
+
+def test_a_folder_and_a_world_stand_without_the_file():
+    config = CONFIG | {
+        "species.file": write_csv(rows("+")),
+        "changes": [{"round": 9, "remove": {"name": "vole"}}],
+    }
+    results, world = evosim.run_experiment(config, out="out", replicates=2), evosim.start(config).advance(6)
+    Path("s.csv").unlink()
+    assert_same(results.replay(0), evosim.resume(world.save("w.evosim")).finish())
+    assert "élan" in results.report().read_text(encoding="utf-8")

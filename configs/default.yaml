@@ -147,10 +147,20 @@ descent:
   diet_mutation: 0.02
 # Up to 8 traits of your own, and new numbers for built-in ones, which keep all that you don't name
 # (a map from a trait name to a map with diet, weight, attack, defence, bite, cold, heat, catch,
-# countered_by, upkeep)
+# countered_by, upkeep, dispersal)
 traits: {}
+# A grid of patches, each a watering hole of this `scale` (a map with rows, columns, gradient,
+# climate, habitat, loss, synchrony, edges)
+landscape: none
+
+# How species move across a landscape
+dispersal:
+  # Chance that a colony of 2 or more sends out one head in a round (a number from 0 to 1)
+  chance: 0
+  # How many steps it takes, each to a random side (a whole number from 1 to 100)
+  steps: 1
 # Species of your own design (a list, each a map with name, diet, body_size, traits, round, count,
-# population)
+# population, patch)
 introductions: []
 # Settings that change during the run, and species to remove (a list, each a map with round, set,
 # over, remove)
@@ -170,9 +180,13 @@ record:
   # to 2e7)
   collapse_below: 1
   # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
-  # introductions or descent. `energy` can be named too, and comes with the full list. `abundances`
-  # and `catches` are kept only if they are named (a list, each a table name)
+  # introductions or descent. `energy`, `patches` and `occupancy` can be named too, and come with
+  # the full list. `abundances` and `catches` are kept only if they are named, and `ranges` then or
+  # with `species` (a list, each a table name)
   tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
+  # About how many of the kept rounds `patches`, `ranges`, `lineages` and `combinations` have (a
+  # whole number from 1 to 1e7)
+  surveys: 100
   # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
   # (true or false)
   species: none

@@ -47,6 +47,7 @@ def runs_at_once(bytes_each: float, most: int) -> int:
     return max(1, min(most, int(spare_bytes() / max(bytes_each, 1))))
 
 
+@cache
 def usable_cpus() -> int:
     from loky import cpu_count
 

@@ -47,6 +47,8 @@ class Request:
     progress: Callable[[float], None] = ignore_progress
     #: Some of the model's `on_request` tables, to make in place of the usual ones.
     only: tuple[str, ...] = ()
+    #: How many it may use. No result may depend on it.
+    threads: int = 1
 
 
 @dataclass(frozen=True)
@@ -126,8 +128,8 @@ class Model(ABC, Generic[S]):
         """The same run, with no row of its tables thinned out."""
         return settings
 
-    def prepare(self, say: Callable[[str], None]) -> None:
-        """Slow work to do once before workers start, such as compiling."""
+    def prepare(self, say: Callable[[str], None], settings: S | None = None) -> None:
+        """Slow work to do before workers start, such as compiling, for runs like those of these settings."""
 
     def size_problem(self, settings: S, detailed: bool) -> str | None:
         """Why a run can't fit on this machine, if it can't."""

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.image import imread
 
 import evosim
-from evosim.ecosystem.kernel.draws import split_mix
+from evosim.ecosystem.kernel.draws import STREAMS, split_mix
 from evosim.ecosystem.streams import stream_keys
 from validation.__main__ import main
 from validation.balance import littles_law, sketches
@@ -67,7 +67,7 @@ def test_pairing_is_missed_when_scenarios_have_their_own_seeds():
         (split_mix, stream_keys, []),
         (split_mix, lambda seed, replicate: stream_keys(seed, replicate // 2), ["replicates"]),
         (split_mix, lambda seed, replicate: stream_keys(seed // 2, replicate), ["seeds"]),
-        (split_mix, lambda *run: stream_keys(*run)[[*range(10), 0]], ["purposes"]),
+        (split_mix, lambda *run: stream_keys(*run)[[*range(len(STREAMS) - 1), 0]], ["purposes"]),
         (lambda key, n: key + n.astype(np.uint64) * 0x9E3779B97F4A7C15, stream_keys, ["rounds", "seats"]),
         (lambda key, n: split_mix(key, n) >> 1, stream_keys, ["upper bits"]),
     ],

@@ -42,7 +42,7 @@ class Functions:
         for name, function in cloudpickle.loads(self._pickled).items():
             # A run of its own, in case a function edits its tables.
             summary[name] = _measure(
-                name, function, Run(model, whole, request.seed, request.replicate, detailed)
+                name, function, Run(model, whole, request.seed, request.replicate, detailed, request.threads)
             )
         return Outcome(
             summary, {name: stored.tables[name] for name in model.columns(settings) if name != "summary"}

@@ -13,7 +13,7 @@ from evosim.experiment.stored_settings import rebuilt
 from evosim.models import get_model
 
 
-def replay(stored: StoredRuns, row: Mapping[str, Any], overrides: Mapping[str, Any]) -> Run:
+def replay(stored: StoredRuns, row: Mapping[str, Any], overrides: Mapping[str, Any], threads: int) -> Run:
     """`row` is the run's stored summary row."""
     manifest = stored.manifest
     model = get_model(manifest.model)
@@ -23,7 +23,13 @@ def replay(stored: StoredRuns, row: Mapping[str, Any], overrides: Mapping[str, A
             f"version {model.version}, so a replay would differ. Its tables and report still work; to "
             f"replay, install evosim {manifest.versions.get('evosim')}"
         )
-    run = Run(model, rebuilt(manifest, stored.folder, model, row, overrides), manifest.seed, row["replicate"])
+    run = Run(
+        model,
+        rebuilt(manifest, stored.folder, model, row, overrides),
+        manifest.seed,
+        row["replicate"],
+        threads=threads,
+    )
     for name, value in run.summary.drop(list(model.corrected_columns(run.settings))).items():
         if name in row and not _same(value, row[name]):
             raise ConfigError(

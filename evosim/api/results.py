@@ -20,7 +20,7 @@ from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
 from evosim.api.replay import replay
 from evosim.api.reporting import write_page
-from evosim.api.run import Run, warn
+from evosim.api.run import Run, threads_for, warn
 from evosim.api.selection import select_runs, several
 from evosim.config.errors import ConfigError
 from evosim.config.nodes import is_map
@@ -206,7 +206,9 @@ class Results:
         kinds = {"scenario": "text"} | {axis.key: axis.type for axis in self.manifest.axes}
         return {key: _as_stored(value, kinds.get(key)) for key, value in baseline.items()}
 
-    def replay(self, run: int, overrides: Mapping[str, Any] | None = None) -> Run:
+    def replay(
+        self, run: int, overrides: Mapping[str, Any] | None = None, *, threads: int | None = None
+    ) -> Run:
         """That run again, in full detail. `overrides` returns what a folder can't hold, such as a bot."""
         rows = np.flatnonzero(self._stored.runs == run)
         if not len(rows):
@@ -220,6 +222,7 @@ class Results:
             self._stored,
             self._stored.summary.slice(rows[0], 1).to_pylist()[0],
             {} if overrides is None else dict(overrides),
+            threads_for(threads),
         )
 
     def export(

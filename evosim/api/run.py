@@ -21,6 +21,7 @@ from evosim.experiment.definition import MOST_RUNS, define
 from evosim.experiment.job import prepare
 from evosim.experiment.manifest import Outline
 from evosim.experiment.reader import no_such_table
+from evosim.machine import usable_cpus
 from evosim.model_base import Model, Outcome, Request
 from evosim.models import get_model
 from evosim.report.study import as_study
@@ -36,12 +37,19 @@ class Run:
     """
 
     def __init__(
-        self, model: Model[Any], settings: Settings, seed: int, replicate: int, outcome: Outcome | None = None
+        self,
+        model: Model[Any],
+        settings: Settings,
+        seed: int,
+        replicate: int,
+        outcome: Outcome | None = None,
+        threads: int = 1,
     ) -> None:
         self.model, self.settings, self.seed, self.replicate = model.name, settings, seed, replicate
+        self._threads = threads
         if outcome is None:
             get_ready(model, settings)
-            outcome = model.simulate(settings, Request(seed, replicate, detailed=True))
+            outcome = model.simulate(settings, Request(seed, replicate, detailed=True, threads=threads))
         #: Each table's column names and types.
         self.columns = model.detailed_columns(settings)
         self._summary, self._arrow = outcome.summary, dict(outcome.tables)
@@ -67,7 +75,7 @@ class Run:
                 if name not in (model := get_model(self.model)).on_request:
                     raise ConfigError(no_such_table(self.model, name, [*self.tables, *model.on_request]))
                 self._arrow |= model.simulate(
-                    self.settings, Request(self.seed, self.replicate, only=(name,))
+                    self.settings, Request(self.seed, self.replicate, only=(name,), threads=self._threads)
                 ).tables
             self._frames[name] = to_frame(self._arrow.pop(name), self.columns.get(name))
         return self._frames[name]
@@ -130,15 +138,20 @@ def simulate(
     replicate: int = 0,
     *,
     scenario: str | None = None,
+    threads: int | None = None,
 ) -> Run:
     """Make one run, in this process, and store nothing.
 
     `config` is a path, a preset's name, a mapping or None for the defaults. `overrides` is laid over it, with
     nested or dotted keys. `seed` defaults to the config's. The config's sweep is ignored, and so are its
-    scenarios unless `scenario` names one.
+    scenarios unless `scenario` names one. A landscape is played on `threads`, by default one for each CPU.
     """
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
-    return Run(model, settings, seed, replicate)
+    return Run(model, settings, seed, replicate, threads=threads_for(threads))
+
+
+def threads_for(asked: int | None) -> int:
+    return usable_cpus() if asked is None else int(Whole(1, 4096).argument("threads", asked))
 
 
 def one_run(
@@ -170,7 +183,7 @@ def one_run(
 def get_ready(model: Model[Any], settings: Settings) -> None:
     if too_large := model.size_problem(settings, detailed=True):
         raise ConfigError(too_large)
-    prepare(model, Log().say)
+    prepare(model, Log().say, settings)
 
 
 def warn(cautions: Iterable[str], depth: int = 1) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evosim.config.errors import Place, Problem, nearest, suggestion
-from evosim.config.nodes import Node
+from evosim.config.nodes import Node, from_python
 from evosim.config.schema import Settings, Shape, shape_of
 
 KeyPath = tuple[str | int, ...]
@@ -78,6 +78,8 @@ class Layer:
             self.values[path], self.places[path] = {}, node.place
         elif node.is_empty:
             self.places.setdefault(path, node.place)
+        elif shape.section and shape.section.short_form and node.entries is None:
+            self._add_short_form(path, shape, node)
         elif shape.is_list:
             self._add_list(path, shape, node)
         elif node.entries is None:
@@ -137,6 +139,17 @@ class Layer:
             elif found:
                 seen[found[0]] = child.place
                 self.add(*found, child)
+
+    def _add_short_form(self, path: KeyPath, shape: Shape, node: Node) -> None:
+        assert shape.section is not None
+        try:
+            entries = shape.section.spelt_out(str(path[-1]), node)
+        except ValueError as error:
+            self.complain(path, node.place, str(error))
+            return
+        # Like a list, it replaces all that earlier layers gave.
+        self._put(path, None, node.place)
+        self._add_entries(path, shape, from_python(entries, node.place))
 
     def _inherit(self, path: KeyPath, shape: Shape, node: Node) -> None:
         below = Layer(self.shape)

@@ -37,6 +37,13 @@ class Settings(BaseModel):
     #: Whether an entry of a map counts although nothing is written under its name.
     stands_alone: ClassVar[bool] = False
 
+    #: What may be written in place of the whole section, if anything. `spelt_out` reads it.
+    short_form: ClassVar[str] = ""
+
+    @classmethod
+    def spelt_out(cls, name: str, node: Any) -> dict[str, object]:
+        raise NotImplementedError
+
     @classmethod
     def stored_at(cls, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
         """The key that holds the value, for a setting that can be written in two ways."""
@@ -88,7 +95,8 @@ class Shape:
         if self.kind:
             return self.kind.allowed
         if self.item is None:
-            return f"a map with {', '.join(self.fields)}"
+            short = f"{self.section.short_form} or " if self.section and self.section.short_form else ""
+            return f"{short}a map with {', '.join(self.fields)}"
         if self.key:
             return f"a map from {self.key.allowed} to {self.item.allowed}"
         return f"a list, each {self.item.allowed}"

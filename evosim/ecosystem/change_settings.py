@@ -11,6 +11,7 @@ from evosim.config.partial import Partial, partial_of
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.ecosystem.climate_settings import ClimateSettings, NoiseSettings, Spread
 from evosim.ecosystem.extension_settings import Chance, DescentSettings
+from evosim.ecosystem.landscape_settings import DispersalSettings, LandscapeSettings
 from evosim.ecosystem.rule_settings import (
     ExposureSettings,
     PredationSettings,
@@ -37,6 +38,8 @@ NewPredation = partial_of(Midway, "NewPredation", PredationSettings)
 NewDescent = partial_of(Midway, "NewDescent", DescentSettings)
 _NUMBERS = [key for key in TraitSettings.model_fields if key not in ("diet", "countered_by")]
 NewNumbers: Any = partial_of(Midway, "NewNumbers", TraitSettings, _NUMBERS)
+NewLandscape = partial_of(Midway, "NewLandscape", LandscapeSettings, ["loss"])
+NewDispersal = partial_of(Midway, "NewDispersal", DispersalSettings)
 NewValues = partial_of(
     Midway,
     "NewValues",
@@ -47,6 +50,8 @@ NewValues = partial_of(
     exposure=NewExposure,
     predation=NewPredation,
     descent=NewDescent,
+    landscape=NewLandscape,
+    dispersal=NewDispersal,
     traits=dict[TraitName, NewNumbers],
 )
 

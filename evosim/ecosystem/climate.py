@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,9 +51,14 @@ class Climate:
         if settings.series:
             shifts = settings.series.shifts
             climate += np.interp(rounds / settings.series.rounds_per_row, np.arange(len(shifts)), shifts)
-        if settings.noise.sd > 0 or ("climate", "noise", "sd") in self.schedule.moves:
-            climate += self.schedule.numbers("climate.noise.sd", rounds) * self._noise[rounds]
-        return climate
+        spread, noise = self.noise(rounds)
+        return climate + spread * noise
+
+    def noise(self, rounds: NDArray[np.int64]) -> tuple[Any, Any]:
+        """Its spread, and what it would be at a spread of 1."""
+        if self.settings.noise.sd > 0 or ("climate", "noise", "sd") in self.schedule.moves:
+            return self.schedule.numbers("climate.noise.sd", rounds), self._noise[rounds]
+        return 0.0, 0.0
 
     def events(
         self, rounds: NDArray[np.int64], base: NDArray[np.float64] | float = 0.0

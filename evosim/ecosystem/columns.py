@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 
 from evosim.model_base import Columns
 
@@ -11,12 +12,19 @@ def _typed(names: str, kind: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), kind)
 
 
+#: The columns of `rounds` and of the summary that only a landscape has.
+SPATIAL_COUNTS = ("colonies", "colonisations", "local_extinctions", "dispersers", "deaths_dispersal")
+SPATIAL = (*SPATIAL_COUNTS, "alpha_diversity", "beta_diversity")
+SPATIAL_SUMMARY = ("dispersal_share", "mean_alpha_diversity", "mean_beta_diversity")
+
 COLUMNS: Mapping[str, Columns] = {
     "rounds": {"round": "int", "climate": "float"}
     | _typed("food_supply food_left species population herbivore_population carnivore_population", "int")
     | _typed("arrivals arrived_population extinctions births", "int")
     | _typed("deaths_predation deaths_horns deaths_climate deaths_starvation deaths_removed", "int")
-    | _typed("mean_body_size shannon_diversity simpson_diversity", "float"),
+    | _typed("mean_body_size shannon_diversity simpson_diversity", "float")
+    | dict.fromkeys(SPATIAL_COUNTS, "int")
+    | _typed("alpha_diversity beta_diversity", "float"),
     "traits": {"round": "int", "trait": "text"} | _typed("species population", "int"),
     "sizes": {"round": "int", "diet": "text"} | _typed("body_size species population", "int"),
     "lifetimes": _typed("diet group", "text")
@@ -33,6 +41,12 @@ COLUMNS: Mapping[str, Columns] = {
     "energy": _typed("round stock arrived plants meat spent lost", "int"),
     "abundances": _typed("round id population", "int"),
     "catches": _typed("round hunter prey kills", "int"),
+    "patches": _typed("round row column", "int")
+    | {"climate": "float"}
+    | _typed("species population carnivore_population", "int")
+    | {"mean_body_size": "float"},
+    "ranges": _typed("round id patches population", "int") | _typed("mean_row mean_column", "float"),
+    "occupancy": _typed("patches species", "int"),
 }
 
 SUMMARY: Columns = {
@@ -52,4 +66,14 @@ SUMMARY: Columns = {
     **_typed("predation_share horns_share climate_share starvation_share removed_share", "float"),
     "collapse_round": "int?",
     "species_drift": "float",
+    **dict.fromkeys(SPATIAL_SUMMARY, "float"),
 }
+
+
+@cache
+def kept_columns(table: str, removals: bool, landscape: bool) -> Columns:
+    """Those of `rounds` or of the `summary`, without the ones for what a run doesn't have."""
+    absent = ("deaths_removed", "removed_share") * (not removals) + (*SPATIAL, *SPATIAL_SUMMARY) * (
+        not landscape
+    )
+    return {name: kind for name, kind in COLUMNS.get(table, SUMMARY).items() if name not in absent}

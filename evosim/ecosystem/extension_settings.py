@@ -16,6 +16,10 @@ from evosim.ecosystem.traits import DIETS
 Chance = Annotated[float, Number(0, 1)]
 
 
+class Position(Whole):
+    splits = True
+
+
 class DescentSettings(Settings):
     share: Chance = setting(0.0, "Chance that an arrival is a living species' daughter; 0 turns descent off")
     trait_mutation: Chance = setting(0.25, "Chance that a daughter swaps one trait for another")
@@ -38,6 +42,9 @@ class Introduction(Settings):
     )
     population: Annotated[int, Whole(1, 100)] = setting(
         1, "The population of each, up to `species.max_population`"
+    )
+    patch: tuple[Annotated[int, Position(0, 10**7)], ...] = setting(
+        (), "On a landscape, its [row, column], counted from 0. Without it, it comes to every patch"
     )
 
 

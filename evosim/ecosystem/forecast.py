@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings
+from evosim.ecosystem.record_settings import ON_REQUEST
+from evosim.ecosystem.settings import EcosystemSettings
 from evosim.machine import show_bytes, spare_bytes
 from evosim.model_base import Cost
 
@@ -16,13 +17,17 @@ _MEMORY_PER_SPECIES = 160
 _MEMORY_PER_SEAT, _DISK_PER_SEAT = 80, 2
 _DISK_PER_ROUND = {"rounds": 55, "energy": 20, "traits": 60, "sizes": 30}
 _DISK_PER_SPECIES = 8
+_MEMORY_PER_MAPPED, _DISK_PER_MAPPED = 150, 12
 
 
 def typical_seats(settings: EcosystemSettings) -> float:
     """Newcomers last a few rounds, and the hole feeds about one more species for every four food."""
     crowd = max(4.5 * s.arriving_species + s.watering_hole.size * s.scale / 4 for s in settings.stages)
     introduced = sum(introduction.count for introduction in settings.designs)
-    return min(settings.species_ever, crowd + settings.initial_species / 20 + introduced)
+    patches = settings.patches
+    return min(
+        settings.species_ever * patches, (crowd + settings.initial_species / 20 + introduced) * patches
+    )
 
 
 def most_seats(settings: EcosystemSettings) -> float:
@@ -30,7 +35,10 @@ def most_seats(settings: EcosystemSettings) -> float:
     if settings.energy == "conserved":
         return typical_seats(settings)
     lasting = 1 if settings.has_descent or settings.species.traits > 4 else 0.5
-    founders, piling = settings.initial_species, min(1, _rounds_between_purges(settings) / settings.rounds)
+    founders, piling = (
+        settings.initial_species * settings.patches,
+        min(1, _rounds_between_purges(settings) / settings.rounds),
+    )
     return max(
         typical_seats(settings), lasting * (founders + piling * (settings.species_ever - founders) / 2)
     )
@@ -48,17 +56,25 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
     tables, seats = settings.kept_tables(detailed=False), typical_seats(settings)
     per_seat = 22e-9 + 0.8e-9 * max(stage.predation.encounters for stage in settings.stages)
     per_round = 3e-6 + 12e-9 * settings.climate.terms + per_seat * seats
+    if settings.landscape:
+        per_round += 1e-4 + 2e-6 * settings.patches + per_seat * seats / 2
     stored = 150 + sum(_DISK_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     stored += ("survival" in tables) * 60 * min(settings.rounds, 300) + ("lifetimes" in tables) * 1000
     stored += ("species" in tables) * _DISK_PER_SPECIES * settings.species_ever
     stored += int(_DISK_PER_SEAT * len({*ON_REQUEST} & {*tables}) * seats * settings.recorded_rounds)
     stored += 20_000 * len({"lineages", "combinations"} & set(tables))
+    stored += int(_DISK_PER_MAPPED * _mapped_rows(settings, tables))
     return Cost(
         seconds=1e-3 + settings.rounds * per_round + 5e-8 * stored,
         stored_bytes=stored,
         memory_bytes=sum(_memory(settings, tables)) + BYTES_PER_LIVING_SPECIES * seats,
         extra_seconds=settings.rounds * per_seat * (most_seats(settings) - seats),
     )
+
+
+def _mapped_rows(settings: EcosystemSettings, tables: Collection[str]) -> float:
+    each = ("patches" in tables) * settings.patches + ("ranges" in tables) * typical_seats(settings) / 2
+    return each * min(settings.recorded_rounds, settings.record.surveys + 1)
 
 
 def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, int, int]:
@@ -68,6 +84,7 @@ def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, 
     each = _MEMORY_PER_ROUND | dict.fromkeys(ON_REQUEST, int(_MEMORY_PER_SEAT * typical_seats(settings)))
     per_round = sum(each.get(table, 0) * count for table, count in rows.items())
     per_round += ("introduced" in tables) * 100 * len(settings.introduced_names) * settings.recorded_rounds
+    per_round += int(_MEMORY_PER_MAPPED * _mapped_rows(settings, tables)) if settings.landscape else 0
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
     return per_round, species, BYTES_PER_LIVING_SPECIES * max(settings.sure_seats.values())
 
@@ -78,6 +95,7 @@ def memory_problem(settings: EcosystemSettings, detailed: bool) -> str | None:
     if needed <= available:
         return None
     fewer_tables = "" if detailed else " or shorten record.tables"
+    fewer_tables = ", lower record.surveys" * bool(settings.landscape) + fewer_tables
     remedies = {
         species: f"Set record.species to false: that table would list {settings.species_ever:,} species",
         per_round: f"Raise record.every{fewer_tables}: {settings.recorded_rounds:,} rounds would be kept",

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evosim.config.kinds import fold
+from evosim.ecosystem.columns import COLUMNS
 from evosim.ecosystem.kernel.state import Array
 from evosim.ecosystem.measure_settings import MeasureSettings
 from evosim.ecosystem.traits import TraitTable
@@ -26,9 +27,11 @@ def measured(
         value = traits.rows[fold(written)].name if key == "trait" else written
         table = table.filter(pc.equal(table[key].cast(pa.scalar(value).type), value))
     rounds, values = table["round"].to_numpy(), np.zeros(len(table))
-    # Without a removal there is no column for its deaths.
+    # A run that lacks a feature has no columns for it. Its counts are 0.
     if measure.column in table.schema.names:
         values = table[measure.column].to_numpy(zero_copy_only=False)
+    elif COLUMNS[measure.table][measure.column] == "float":
+        return None
     totals = np.bincount(rounds, values, last + 1)[first : last + 1].astype(float)
     if np.isnan(totals).all():
         return None

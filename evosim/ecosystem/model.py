@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from evosim.ecosystem.columns import SPATIAL_COUNTS
 from evosim.ecosystem.follow import follow
 from evosim.ecosystem.forecast import forecast_cost, memory_problem
 from evosim.ecosystem.kernel.jit import is_cold
+from evosim.ecosystem.kernel.land.patches import play_patches
 from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.landscape_settings import LandscapeSettings
 from evosim.ecosystem.outcome import begin, in_every_round, outcome_of
+from evosim.ecosystem.record_settings import ON_REQUEST
 from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE
-from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings, SpeciesSettings
+from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.summary import summary_columns
 from evosim.ecosystem.tables import columns_of
@@ -27,11 +31,13 @@ class Ecosystem(Model[EcosystemSettings]):
     table_hints: ClassVar[Mapping[str, str]] = {
         "species": "`simulate` keeps it unless record.species is false, and experiments only if it is true",
         "energy": "It needs `energy: conserved`",
+        **dict.fromkeys(("patches", "occupancy"), "It needs a `landscape`"),
+        "ranges": "It needs a `landscape`, and is kept with `species` or if record.tables names it",
         **dict.fromkeys(ON_REQUEST, "Experiments keep it only if record.tables names it"),
     }
     on_request = ON_REQUEST
     releases_gil = True
-    zero_where_absent = frozenset({"deaths_removed", "removed_share"})
+    zero_where_absent = frozenset({"deaths_removed", "removed_share", "dispersal_share", *SPATIAL_COUNTS})
 
     def columns(self, settings: EcosystemSettings) -> Mapping[str, Columns]:
         return {"summary": {**summary_columns(settings), **dict.fromkeys(settings.measures, "float")}} | {
@@ -43,7 +49,7 @@ class Ecosystem(Model[EcosystemSettings]):
 
     def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
         tables = request.only or settings.kept_tables(request.detailed)
-        run = begin(settings, request.seed, request.replicate, tables)
+        run = begin(settings, request.seed, request.replicate, tables, request.threads)
         run.play_to(settings.rounds, request.progress)
         return outcome_of(run, tables, request.progress)
 
@@ -64,11 +70,14 @@ class Ecosystem(Model[EcosystemSettings]):
     def size_problem(self, settings: EcosystemSettings, detailed: bool) -> str | None:
         return memory_problem(settings, detailed)
 
-    def prepare(self, say: Callable[[str], None]) -> None:
-        if is_cold(play_rounds):
-            say("Compiling the kernel for this machine, which takes about 20 seconds. Later runs reuse it.")
-        if not getattr(play_rounds, "signatures", True):
-            Simulation(EcosystemSettings(rounds=1, species=SpeciesSettings(initial=0)), 0, 0).play_to(0)
+    def prepare(self, say: Callable[[str], None], settings: EcosystemSettings | None = None) -> None:
+        landscape = LandscapeSettings(rows=1) if settings and settings.landscape else None
+        entry, what = (play_patches, "landscapes") if landscape else (play_rounds, "the kernel")
+        if is_cold(entry):
+            say(f"Compiling {what} for this machine, which takes about 20 seconds. Later runs reuse it.")
+        if not getattr(entry, "signatures", True):
+            barren = EcosystemSettings(rounds=1, species=SpeciesSettings(initial=1), landscape=landscape)
+            Simulation(barren, 0, 0).play_to(0)
 
     def follow(
         self, settings: EcosystemSettings, seed: int, replicate: int, ids: Sequence[Any]

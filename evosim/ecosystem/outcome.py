@@ -12,9 +12,11 @@ from evosim.ecosystem.tables import build_table
 from evosim.model_base import Outcome, ignore_progress
 
 
-def begin(settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str]) -> Simulation:
+def begin(
+    settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str], threads: int
+) -> Simulation:
     """A run that keeps these tables, and those that its measures can read from it."""
-    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables))
+    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables), threads)
 
 
 def tables_to_keep(settings: EcosystemSettings, tables: Collection[str]) -> set[str]:
@@ -35,7 +37,7 @@ def outcome_of(
     read, whole = _measured_tables(settings), run
     if read and settings.record.every > 1:
         # Measures read every round, so a thinned run is made again for them.
-        whole = Simulation(in_every_round(settings), run.seed, run.replicate, read)
+        whole = Simulation(in_every_round(settings), run.seed, run.replicate, read, run.threads)
         whole.play_to(settings.rounds, progress)
     sources = {
         name: built[name] if whole is run and name in built else build_table(name, whole) for name in read

@@ -63,6 +63,8 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
         "encounters": settings.predation.encounters,
         "reach": settings.predation.reach,
         "catch_thresholds": (_steady_thresholds if rounds == 1 else _thresholds)(settings.predation),
+        "dispersal_chance": settings.dispersal.chance,
+        "steps": settings.dispersal.steps,
         "descent_share": settings.descent.share,
         "trait_mutation": settings.descent.trait_mutation,
         "size_mutation": settings.descent.size_mutation,
@@ -100,6 +102,9 @@ def _trait_rules(
         "traits": numbers,
         "counters": counters,
         "hiding": (numbers[..., state.CATCH] < 1) @ bits & acting,
+        "roaming": (numbers[..., state.ROAMING] != 1) @ bits & acting,
+        # Generously, since the factors are multiplied in another order there.
+        "farthest_roaming": numbers[..., state.ROAMING].clip(1).prod(axis=1) * (1 + 1e-9),
         "largest_bite": np.minimum(1 + numbers[..., state.BITE].clip(0).sum(axis=1), state.LARGEST_BITE),
         "weights": whole,
         "pool_weights": whole.sum(axis=2),

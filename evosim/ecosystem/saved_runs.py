@@ -14,7 +14,7 @@ from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.kinds import SEED, Whole
 from evosim.config.resolve import read_settings
 from evosim.ecosystem.kernel.genes import BODY_SIZES, BUILT_IN_COUNT, SIZE_SHIFT
-from evosim.ecosystem.kernel.state import BIOGRAPHY, CAUSES, TRAIT_TOTALS, Array
+from evosim.ecosystem.kernel.state import BIOGRAPHY, CAUSES, LEDGER, TOTALS, TRAIT_TOTALS, Array
 from evosim.ecosystem.kernel.trait_numbers import add_up_again
 from evosim.ecosystem.model import MODEL
 from evosim.ecosystem.outcome import tables_to_keep
@@ -28,7 +28,7 @@ from evosim.version import __version__
 
 FORMAT = "evosim saved run"
 #: A change to the kernel's arrays must raise this and add a file to tests/stored.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _HEADER = "run.json"
 #: Never taken from a file.
 _WORKED_OUT = {f"community.{name}" for name in TRAIT_TOTALS}
@@ -86,7 +86,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     if (spoilt := archive.testzip()) is not None:
         raise ValueError(f"{spoilt} fails its checksum")
     config = {key: value for key, value in header["config"].items() if key != "seed"}
-    if any("file" in key.split(".") for key in flattened(config) if key.startswith(("climate", "species"))):
+    if _names_a_file(config):
         raise ValueError("it names another file")
     settings = read_settings(EcosystemSettings, config, str(path))
     if too_large := MODEL.size_problem(settings, detailed=True):
@@ -103,12 +103,24 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
         for kind in ("lives.", "surveys.")
     )
     _check_clock(arrays["clock"][0], settings)
+    if settings.landscape:
+        _check_colonies(arrays, settings)
     seed, replicate = SEED.parse(header["seed"]), Whole(0, 10**7).parse(header["replicate"])
     tables = tables_to_keep(settings, settings.kept_tables(detailed=True))
     run = restored(Snapshot(arrays, lives, surveys), settings, seed, replicate, tables)
     _check_world(run, arrays)
-    add_up_again(run.world.community, run.world.scratch.sums, run.world.rules, run.living)
+    if not run.landscape:
+        add_up_again(run.world.community, run.world.scratch.sums, run.world.rules, run.living)
     return run
+
+
+def _names_a_file(config: dict[str, Any]) -> bool:
+    for key, value in flattened(config).items():
+        section, *rest = (name.strip() for name in key.split("."))
+        as_path = section == "landscape" and rest[:1] in (["climate"], ["habitat"]) and isinstance(value, str)
+        if as_path or (section in ("climate", "species", "landscape") and "file" in rest):
+            return True
+    return False
 
 
 def _migrate(arrays: dict[str, Array], version: int) -> None:
@@ -116,20 +128,33 @@ def _migrate(arrays: dict[str, Array], version: int) -> None:
         arrays["community.own"] = np.zeros(len(arrays["community.genes"]), np.uint8)
         if "lives.species" in arrays:
             arrays["lives.species"] = require_fields(arrays["lives.species"], BIOGRAPHY)
+    if version < 3:
+        for name, fields in (("ledger", LEDGER), ("rounds", LEDGER), ("totals", TOTALS)):
+            arrays[f"tallies.{name}"] = require_fields(arrays[f"tallies.{name}"], fields)
 
 
 def _check_clock(clock: Array, settings: EcosystemSettings) -> None:
     now = int(clock["round"]) - 1
     _require(0 <= now <= settings.rounds, "round")
-    _require(
-        clock["next_id"] == settings.model_copy(update={"rounds": now}).species_ever, "number of species"
-    )
+    ever = settings.model_copy(update={"rounds": now}).species_ever
+    _require((0 if settings.landscape else ever) <= clock["next_id"] <= ever, "number of species")
     _require(0 <= clock["living"] <= min(clock["next_id"], MOST_LIVING_SPECIES), "number of the living")
     _require(
         clock["introduced"] == sum(entry.round <= now for entry in settings.introductions), "introductions"
     )
     _require(clock["removals"] == sum(c.round <= now for c in settings.changes if c.remove), "removals")
     _require(0 <= clock["ages"] <= now + 1, "number of ages")
+
+
+def _check_colonies(arrays: dict[str, Array], settings: EcosystemSettings) -> None:
+    living, slots, species = arrays["patches.living"], arrays["land.slots"], arrays["clock"][0]["living"]
+    _require(
+        living.shape == (settings.patches,) and living.min() >= 0 and living.sum() == len(slots), "patches"
+    )
+    _require(np.array_equal(np.unique(slots), np.arange(species)), "colonies")
+    for name, low, high in (("population", 1, settings.species.max_population), ("kept", 0, 2 * BODY_SIZES)):
+        _require(bool(((low <= arrays[f"land.{name}"]) & (arrays[f"land.{name}"] <= high)).all()), name)
+    _require(len(arrays["land.counts"]) == arrays["clock"][0]["introduced"], "introductions")
 
 
 def _check_world(run: Simulation, arrays: dict[str, Array]) -> None:
@@ -145,7 +170,7 @@ def _check_world(run: Simulation, arrays: dict[str, Array]) -> None:
     ranges = {
         "community.genes": (1 << SIZE_SHIFT, ((BODY_SIZES + 1) << SIZE_SHIFT) - 1),
         "community.own": (0, (1 << len(run.traits.rows) - BUILT_IN_COUNT) - 1),
-        "community.population": (1, run.settings.species.max_population),
+        "community.population": (1, run.settings.species.max_population * run.settings.patches),
         "community.kept": (0, 2 * BODY_SIZES),
         "community.id": (0, clock["next_id"] - 1),
         "community.arrived": (0, clock["round"] - 1),

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import field_validator, model_validator
+from numpy.typing import NDArray
+from pydantic import model_validator
 
 from evosim.config.errors import ConfigError, Problem
-from evosim.config.kinds import Choice, Flag, Number, Text, Whole, fold
+from evosim.config.kinds import Choice, Number, Text, Whole, fold
 from evosim.config.layers import KeyPath
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecosystem.change_checks import conflicts_of_changes, limits_broken_by_changes
@@ -20,7 +21,10 @@ from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
 from evosim.ecosystem.columns import SUMMARY
 from evosim.ecosystem.extension_settings import DescentSettings, Introduction, listed_species
+from evosim.ecosystem.landscape_checks import cautions_of_landscape, conflicts_of_patch
+from evosim.ecosystem.landscape_settings import DispersalSettings, LandscapeSettings
 from evosim.ecosystem.measure_settings import MeasureSettings
+from evosim.ecosystem.record_settings import ON_REQUEST, TABLES, RecordSettings
 from evosim.ecosystem.rule_settings import (
     MOST_LIVING_SPECIES,
     MOST_ROUNDS,
@@ -40,55 +44,6 @@ from evosim.ecosystem.trait_settings import (
 )
 from evosim.ecosystem.traits import TraitTable
 from evosim.model_base import LABELS
-
-#: Choosing all of these chooses `energy` too. It isn't listed, so that stored experiments keep their digests.
-USUAL_TABLES = (
-    "rounds",
-    "traits",
-    "sizes",
-    "lifetimes",
-    "survival",
-    "kills",
-    "introduced",
-    "lineages",
-    "combinations",
-)
-TABLES = (*USUAL_TABLES, "energy")
-#: So large that they are kept only when they are named.
-ON_REQUEST = ("abundances", "catches")
-
-
-class RecordSettings(Settings):
-    every: Annotated[int, Whole(1, 10**7)] = setting(
-        1, "Keep every nth round in the per-round tables, and always the first and last"
-    )
-    burn_in: Annotated[int, Whole(0, 10**7 - 1)] = setting(
-        0, "Opening rounds that the summary ignores; fewer than `rounds`"
-    )
-    collapse_below: Annotated[int, Whole(1, MOST_LIVING_SPECIES)] = setting(
-        1, "A summarised round that ends with fewer species than this is a collapse"
-    )
-    tables: tuple[Annotated[str, Choice((*TABLES, "species", *ON_REQUEST, "all"), "table")], ...] = setting(
-        USUAL_TABLES,
-        "What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need "
-        "introductions or descent. `energy` can be named too, and comes with the full list. "
-        "`abundances` and `catches` are kept only if they are named",
-    )
-    species: Annotated[bool, Flag()] | None = setting(
-        None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"
-    )
-
-    @field_validator("tables")
-    @classmethod
-    def _in_one_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        """So that the same choice, however it is written, is the same experiment."""
-        chosen = {*names, *(TABLES if "all" in names else ())}
-        if chosen >= set(USUAL_TABLES):
-            chosen.discard("energy")
-        return tuple(name for name in (*TABLES, "species", *ON_REQUEST) if name in chosen)
-
-    def stores(self, table: str) -> bool:
-        return table in self.tables or set(self.tables) >= set(USUAL_TABLES)
 
 
 class EcosystemSettings(Settings):
@@ -114,6 +69,10 @@ class EcosystemSettings(Settings):
         {},
         "Up to 8 traits of your own, and new numbers for built-in ones, which keep all that you don't name",
     )
+    landscape: LandscapeSettings | None = setting(
+        None, "A grid of patches, each a watering hole of this `scale`"
+    )
+    dispersal: DispersalSettings = setting(DispersalSettings(), "How species move across a landscape")
     introductions: tuple[Introduction, ...] = setting((), "Species of your own design")
     changes: tuple[Change, ...] = setting((), "Settings that change during the run, and species to remove")
     measures: dict[Annotated[str, Text(60)], MeasureSettings] = setting(
@@ -157,12 +116,23 @@ class EcosystemSettings(Settings):
         return math.floor(self.species.arrivals * self.scale + 0.5)
 
     @property
+    def patches(self) -> int:
+        return self.landscape.terrain.patches if self.landscape else 1
+
+    def lost_patches(self, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
+        loss = self.schedule.numbers("landscape.loss", rounds) if self.landscape else np.zeros(len(rounds))
+        return np.floor(loss * self.patches + 0.5).astype(np.int64)
+
+    @property
     def species_ever(self) -> int:
+        """Fewer come if an introduction's patch is lost."""
         introduced = sum(entry.count for entry in self.designs if entry.round <= self.rounds)
-        if ("species", "arrivals") not in (schedule := self.schedule).moves:
+        if ("species", "arrivals") not in (schedule := self.schedule).moves and not self.landscape:
             return self.initial_species + self.rounds * self.arriving_species + introduced
-        arrivals = schedule.numbers("species.arrivals", np.arange(1, self.rounds + 1))
-        return self.initial_species + int(np.floor(arrivals * self.scale + 0.5).sum()) + introduced
+        rounds = np.arange(self.rounds + 1)
+        arrivals = np.floor(schedule.numbers("species.arrivals", rounds) * self.scale + 0.5)
+        arrivals[0] = self.initial_species
+        return int(arrivals @ (self.patches - self.lost_patches(rounds))) + introduced
 
     @property
     def schedule(self) -> Schedule[EcosystemSettings]:
@@ -192,7 +162,8 @@ class EcosystemSettings(Settings):
 
     @property
     def has_removals(self) -> bool:
-        return any(change.remove for change in self.changes)
+        loses = self.landscape and any(stage.landscape and stage.landscape.loss for stage in self.stages)
+        return bool(loses) or any(change.remove for change in self.changes)
 
     @property
     def introduced_by_round(self) -> Counter[int]:
@@ -204,11 +175,13 @@ class EcosystemSettings(Settings):
     @property
     def sure_seats(self) -> dict[int, int]:
         """For round 1 and each with an introduction, the species that it holds even if none has lasted."""
-        introduced, schedule = self.introduced_by_round, self.schedule
-        founders = self.initial_species + introduced[0]
+        introduced: Counter[int] = Counter()
+        for entry in self.designs:
+            introduced[max(1, entry.round)] += entry.count * (1 if entry.patch else self.patches)
+        introduced[1] += self.initial_species * self.patches
+        schedule = self.schedule
         return {
-            now: introduced[now] + schedule.at(now).arriving_species + founders * (now == 1)
-            for now in {1, *introduced} - {0}
+            now: count + schedule.at(now).arriving_species * self.patches for now, count in introduced.items()
         }
 
     @property
@@ -229,16 +202,15 @@ class EcosystemSettings(Settings):
         descent = self.has_descent
         exists = {"introduced": bool(self.designs), "lineages": descent, "combinations": descent}
         exists["energy"] = self.energy == "conserved"
+        exists["patches"] = exists["occupancy"] = self.landscape is not None
         tables = tuple(
             name for name in TABLES if exists.get(name, True) and (detailed or self.record.stores(name))
         )
         tables += tuple(name for name in ON_REQUEST if name in self.record.tables)
         by_default = detailed or "species" in self.record.tables
-        return (
-            (*tables, "species")
-            if (by_default if self.record.species is None else self.record.species)
-            else tables
-        )
+        species = by_default if self.record.species is None else self.record.species
+        ranges = self.landscape is not None and (species or "ranges" in self.record.tables)
+        return tables + ("species",) * species + ("ranges",) * ranges
 
     def conflicts(self) -> Iterator[Conflict]:
         table = self.trait_table
@@ -247,14 +219,23 @@ class EcosystemSettings(Settings):
         yield from (unknown := list(unknown_traits(self)))
         if any(conflict.keys[0].startswith("changes") for conflict in unknown):
             return
+        for index, change in enumerate(self.changes):
+            if ("landscape", "loss") in change.values and not self.landscape:
+                yield Conflict((f"changes.{index}.set.landscape.loss", "landscape"), "needs a `landscape`")
+                return
         if self.record.burn_in >= self.rounds:
             message = f"{self.record.burn_in} leaves none of the {self.rounds} rounds to summarise"
             yield Conflict(("record.burn_in", "rounds"), f"{message}. Allowed: 0 to {self.rounds - 1}")
         now, seated = max(self.sure_seats.items(), key=lambda entry: entry[1])
         if seated > MOST_LIVING_SPECIES:
-            message = f"round {now} would hold {seated:,} species. Allowed: {MOST_LIVING_SPECIES:,} at a time"
+            what = (
+                f"colonies, since `scale` is for each of {self.patches:,} patches"
+                if self.landscape
+                else "species"
+            )
+            message = f"round {now} would hold {seated:,} {what}. Allowed: {MOST_LIVING_SPECIES:,} at a time"
             keys = ("introductions",) * (self.introduced_by_round[now] > 0)
-            yield Conflict((*keys, "scale", "species.initial", "species.arrivals"), message)
+            yield Conflict((*keys, "scale", "species.initial", "species.arrivals", "landscape"), message)
         for index, introduction in enumerate(self.introductions):
             for conflict in self._conflicts_of(introduction, table):
                 own, *others = conflict.keys
@@ -287,6 +268,7 @@ class EcosystemSettings(Settings):
     def _conflicts_of(self, design: Introduction, table: TraitTable) -> Iterator[Conflict]:
         """The first key of each is one of the design's."""
         yield from conflicts_of_design(design, table)
+        yield from conflicts_of_patch(design, self.landscape)
         if design.round > self.rounds:
             message = f"{design.round} is after the run ends. Allowed: 0 to {self.rounds}"
             yield Conflict(("round", "rounds"), message)
@@ -297,6 +279,7 @@ class EcosystemSettings(Settings):
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in
         yield from cautions_of_traits(self.traits)
+        yield from cautions_of_landscape(self)
         for index, event in enumerate(climate.events):
             if event.round > self.rounds:
                 yield f"climate.events.{index} starts after the run ends, so it has no effect"

@@ -16,6 +16,9 @@ from evosim.ecosystem.world import with_room
 _WHOLE = ("ledger", "totals", "kills", "lifetimes")
 _BY_ROW = ("traits", "sizes", "introduced")
 LIVES = ("species", "parents")
+#: The rest of a colony is that of its species.
+OF_A_COLONY = ("population", "kept", "food_eaten")
+OF_A_PATCH = ("living", "rank", "climate", "population", "carnivore_population", "body_mass")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ def snapshot(run: Simulation) -> Snapshot:
     for name in LIVES:
         if len(own := getattr(run.world.tallies, name)):
             lives[name] = [own[: run.world.clock[0]["next_id"]], *run.inherited.get(name, ())]
-    return Snapshot(parts_in_use(run), lives, {name: list(rows) for name, rows in run.surveys.rows.items()})
+    arrays = parts_in_use(run) | (_colonies(run) if run.landscape else {})
+    return Snapshot(arrays, lives, {name: list(rows) for name, rows in run.surveys.rows.items()})
 
 
 def parts_in_use(run: Simulation) -> dict[str, Array]:
@@ -60,10 +64,15 @@ def parts_in_use(run: Simulation) -> dict[str, Array]:
 
 
 def restored(
-    past: Snapshot, settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str]
+    past: Snapshot,
+    settings: EcosystemSettings,
+    seed: int,
+    replicate: int,
+    tables: Collection[str],
+    threads: int = 1,
 ) -> Simulation:
     """A run of its own that goes on from there. The settings must agree with its past."""
-    run = Simulation(settings, seed, replicate, tables)
+    run = Simulation(settings, seed, replicate, tables, threads)
     clock, tallies = past.arrays["clock"][0], run.world.tallies
     run.world.clock[0]["living"] = clock["living"]
     if len(tallies.survival) <= clock["ages"]:
@@ -82,4 +91,34 @@ def restored(
     world.thresholds[:] = world.rules[0]["catch_thresholds"].take(world.catch_cases)
     run.inherited = {name: lives for name, lives in past.lives.items() if len(getattr(world.tallies, name))}
     run.surveys.rows = {name: list(past.surveys[name]) for name in run.surveys.rows}
+    if run.landscape:
+        _restore_colonies(run, past.arrays)
     return run
+
+
+def _colonies(run: Simulation) -> dict[str, Array]:
+    assert run.landscape is not None
+    land, (places, slots) = run.landscape.colonies.land, run.landscape.colonies.listed()
+    return (
+        {"land.slots": slots, "land.noise": run.landscape.noise}
+        | {"land.counts": run.world.introductions["count"][: run.world.clock[0]["introduced"]]}
+        | {f"land.{name}": getattr(land.colonies, name)[places] for name in OF_A_COLONY}
+        | {f"patches.{name}": land.patches[name] for name in OF_A_PATCH}
+    )
+
+
+def _restore_colonies(run: Simulation, arrays: dict[str, Array]) -> None:
+    assert run.landscape is not None
+    store, slots = run.landscape.colonies, arrays["land.slots"]
+    store.make_room(arrays["patches.living"])
+    for name in OF_A_PATCH:
+        store.land.patches[name] = arrays[f"patches.{name}"]
+    store.land.agenda["settled"] = max(1, run.living)
+    land, (places, _) = store.land, store.listed()
+    land.slots[places], run.landscape.noise[:] = slots, arrays["land.noise"]
+    run.world.introductions["count"][: len(arrays["land.counts"])] = arrays["land.counts"]
+    for name in OF_A_COLONY:
+        getattr(land.colonies, name)[places] = arrays[f"land.{name}"]
+    for name in ("id", "genes", "own", "lineage"):
+        if len(array := getattr(land.colonies, name)):
+            array[places] = getattr(run.world.community, name)[slots]

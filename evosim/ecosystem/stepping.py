@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evosim.api.run import Run, get_ready, one_run, warn
+from evosim.api.run import Run, get_ready, one_run, threads_for, warn
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.resolve import read_settings
@@ -52,26 +52,32 @@ class World:
 
     @property
     def config(self) -> dict[str, Any]:
-        """The settings and the seed as a plain mapping. A measured series is in it as its values."""
+        """The settings and the seed as a plain mapping. A series or a map is in it as its values."""
         return {"seed": self._run.seed, **_as_config(self.settings)}
 
     @property
     def community(self) -> pd.DataFrame:
-        """The living species: `id`, `diet`, `body_size`, `traits`, `population` and `age` in rounds."""
-        members = self._run.world.community
-        order = np.argsort(members.id[: self._run.living])
-        genes = members.genes[order]
-        kinds, kind = np.unique(join_traits(genes, members.own[order]), return_inverse=True)
-        return pd.DataFrame(
-            {
-                "id": members.id[order],
-                "diet": np.array(DIETS)[(genes & CARNIVORE != 0).astype(int)],
-                "body_size": (genes >> SIZE_SHIFT).astype(np.int64),
-                "traits": np.array([self._run.traits.as_text(bits) for bits in kinds.tolist()], str)[kind],
-                "population": members.population[order].astype(np.int64),
-                "age": self.round + 1 - np.maximum(members.arrived[order], 1).astype(np.int64),
-            }
-        )
+        """The living species: `id`, `diet`, `body_size`, `traits`, `population` and `age` in rounds.
+
+        On a landscape each colony has a row, with its `row` and `column`.
+        """
+        run, members = self._run, self._run.world.community
+        slots, population, places = np.arange(run.living), members.population[: run.living], {}
+        if run.landscape:
+            land, (colonies, slots) = run.landscape.colonies.land, run.landscape.colonies.listed()
+            population = land.colonies.population[colonies]
+            places = {axis: land.patches[axis].repeat(land.patches["living"]) for axis in ("row", "column")}
+        genes = members.genes[slots]
+        kinds, kind = np.unique(join_traits(genes, members.own[slots]), return_inverse=True)
+        columns = {
+            "id": members.id[slots],
+            "diet": np.array(DIETS)[(genes & CARNIVORE != 0).astype(int)],
+            "body_size": (genes >> SIZE_SHIFT).astype(np.int64),
+            "traits": np.array([run.traits.as_text(bits) for bits in kinds.tolist()], str)[kind],
+            "population": population.astype(np.int64),
+            "age": self.round + 1 - np.maximum(members.arrived[slots], 1).astype(np.int64),
+        }
+        return pd.DataFrame(columns | places).sort_values("id", kind="stable", ignore_index=True)
 
     def advance(self, rounds: int = 1) -> World:
         """Play this many rounds, and return the world itself."""
@@ -89,7 +95,7 @@ class World:
     def branch(self) -> World:
         """A copy that goes on by itself, with the same random draws."""
         run = self._run
-        return World(restored(snapshot(run), run.settings, run.seed, run.replicate, run.tables))
+        return World(restored(snapshot(run), run.settings, run.seed, run.replicate, run.tables, run.threads))
 
     def set(self, values: Mapping[str, Any], over: int = 1) -> World:
         """Change settings from the next round on, as `set` does in `changes`, and return the world itself."""
@@ -116,10 +122,11 @@ class World:
         traits: Sequence[str] = (),
         count: int = 1,
         population: int = 1,
+        patch: Sequence[int] | None = None,
     ) -> World:
         """In the next round, after its changes, let in `count` species of this design."""
         design = {"name": name, "diet": diet, "body_size": body_size, "traits": traits}
-        return self._add("introductions", design | {"count": count, "population": population})
+        return self._add("introductions", design | {"count": count, "population": population, "patch": patch})
 
     def so_far(self) -> Run:
         """The run as if it ended now. The world can still go on."""
@@ -129,7 +136,12 @@ class World:
             run = restored(snapshot(run), cut, run.seed, run.replicate, _tables(cut))
             run.close()
         return Run(
-            MODEL, run.settings, run.seed, run.replicate, outcome_of(run, run.settings.kept_tables(True))
+            MODEL,
+            run.settings,
+            run.seed,
+            run.replicate,
+            outcome_of(run, run.settings.kept_tables(True)),
+            self._run.threads,
         )
 
     def finish(self) -> Run:
@@ -154,16 +166,18 @@ class World:
         warn((caution for caution in settings.cautions() if caution not in known), depth=2)
         if settings.has_descent and not old.has_descent:
             # The tables of descent start at round 0, and nothing was counted for them.
-            again = begin(settings, run.seed, run.replicate, settings.kept_tables(True))
+            again = begin(settings, run.seed, run.replicate, settings.kept_tables(True), run.threads)
             again.play_to(self.round)
             self._run = again
         else:
-            self._run = restored(snapshot(run), settings, run.seed, run.replicate, _tables(settings))
+            self._run = restored(
+                snapshot(run), settings, run.seed, run.replicate, _tables(settings), run.threads
+            )
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         run = self._run
-        return _unpickled, (snapshot(run), run.settings, run.seed, run.replicate)
+        return _unpickled, (snapshot(run), run.settings, run.seed, run.replicate, run.threads)
 
     def __repr__(self) -> str:
         return f"<World at round {self.round:,} of {self.settings.rounds:,}: {self._run.living:,} species>"
@@ -176,6 +190,7 @@ def start(
     replicate: int = 0,
     *,
     scenario: str | None = None,
+    threads: int | None = None,
 ) -> World:
     """As `simulate`, but the run waits at round 0."""
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
@@ -185,20 +200,21 @@ def start(
     species = settings.species.model_copy(update={"file": None})
     settings = settings.model_copy(update={"species": species, "introductions": settings.designs})
     get_ready(model, settings)
-    run = begin(settings, seed, replicate, settings.kept_tables(True))
+    run = begin(settings, seed, replicate, settings.kept_tables(True), threads_for(threads))
     run.play_to(0)
     return World(run)
 
 
-def resume(path: str | os.PathLike[str]) -> World:
+def resume(path: str | os.PathLike[str], *, threads: int | None = None) -> World:
     """The world that `World.save` wrote to this file. Loading it runs no code from the file."""
     run = saved_runs.load(Path(path).expanduser())
+    run.threads = threads_for(threads)
     get_ready(MODEL, run.settings)
     return World(run)
 
 
-def _unpickled(past: Snapshot, settings: EcosystemSettings, seed: int, replicate: int) -> World:
-    return World(restored(past, settings, seed, replicate, _tables(settings)))
+def _unpickled(past: Snapshot, settings: EcosystemSettings, seed: int, replicate: int, threads: int) -> World:
+    return World(restored(past, settings, seed, replicate, _tables(settings), threads))
 
 
 def _tables(settings: EcosystemSettings) -> frozenset[str]:
@@ -214,6 +230,8 @@ def _as_config(settings: EcosystemSettings) -> dict[str, Any]:
     if series := settings.climate.series:
         scaling = {key: getattr(series, key) for key in ("scale", "offset", "rounds_per_row")}
         config["climate"]["series"] = {"values": series.read().values.tolist(), "missing": [], **scaling}
+    for name, given in settings.landscape.maps.items() if settings.landscape else ():
+        config["landscape"][name] = np.where(np.isnan(given.values), None, given.values).tolist()  # type: ignore[call-overload]
     if settings.climate.sd is not None:
         config["climate"].pop("amplitude", None)
     return config

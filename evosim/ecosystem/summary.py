@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 
-from evosim.ecosystem.columns import SUMMARY
+from evosim.ecosystem.columns import kept_columns
 from evosim.ecosystem.kernel.state import CAUSES, TOTALS, World
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.model_base import Columns
 
-_WITHOUT_REMOVALS = {name: kind for name, kind in SUMMARY.items() if name != "removed_share"}
+_DEATHS = (*CAUSES, "dispersal")
 
 
 def summary_columns(settings: EcosystemSettings) -> Columns:
-    return SUMMARY if settings.has_removals else _WITHOUT_REMOVALS
+    return kept_columns("summary", settings.has_removals, settings.landscape is not None)
 
 
 def summarise(world: World, settings: EcosystemSettings) -> dict[str, float | None]:
@@ -22,7 +22,7 @@ def summarise(world: World, settings: EcosystemSettings) -> dict[str, float | No
     if not rounds:
         return dict.fromkeys(summary_columns(settings))
     mean_species, mean_population = totals["species"] / rounds, totals["population"] / rounds
-    deaths = sum(totals[f"deaths_{cause}"] for cause in CAUSES)
+    deaths = sum(totals[f"deaths_{cause}"] for cause in _DEATHS)
     richness, half, three_quarters = (
         world.tallies.richness[-rounds:],
         (rounds + 1) // 2,
@@ -46,9 +46,11 @@ def summarise(world: World, settings: EcosystemSettings) -> dict[str, float | No
         "carnivore_fraction": _ratio(totals["carnivore_population"], totals["population"]),
         "mean_body_size": _ratio(totals["body_mass"], totals["population"]),
         "extinction_rate": _ratio(totals["extinctions"], totals["species"] + totals["extinctions"]),
-        **{f"{cause}_share": _ratio(totals[f"deaths_{cause}"], deaths) for cause in CAUSES},
+        **{f"{cause}_share": _ratio(totals[f"deaths_{cause}"], deaths) for cause in _DEATHS},
         "collapse_round": collapse or None,
         "species_drift": _ratio(drift, mean_species),
+        "mean_alpha_diversity": _ratio(totals["alpha_diversity"], totals["alpha_rounds"]),
+        "mean_beta_diversity": _ratio(totals["beta_diversity"], totals["beta_rounds"]),
     }
     return {name: row[name] for name in summary_columns(settings)}
 

@@ -9,17 +9,20 @@ import numpy as np
 
 from evosim.ecosystem.kernel.genes import CARNIVORE, join_traits
 from evosim.ecosystem.kernel.state import Array, World
-from evosim.ecosystem.settings import ON_REQUEST, EcosystemSettings
+from evosim.ecosystem.landscape import Landscape
+from evosim.ecosystem.record_settings import ON_REQUEST
+from evosim.ecosystem.settings import EcosystemSettings
 
-SURVEYS = 100
 LARGEST_KEPT = 50
 
 
 class Surveys:
     def __init__(self, settings: EcosystemSettings, tables: Collection[str]) -> None:
         every, self.last = settings.record.every, settings.rounds
-        sparse = every * max(1, math.ceil(settings.rounds / every / SURVEYS))
-        self.strides = {name: every if name in ON_REQUEST else sparse for name in _COUNTERS if name in tables}
+        sparse = every * max(1, math.ceil(settings.rounds / every / settings.record.surveys))
+        self.strides = {
+            name: every if name in ON_REQUEST else sparse for name in (*_COUNTERS, *_MAPS) if name in tables
+        }
         #: For each table, arrays of [column, row] that start with the round. None is ever changed.
         self.rows: dict[str, list[Array]] = {name: [] for name in self.strides}
 
@@ -27,10 +30,13 @@ class Surveys:
         """The first from this one on in which something is counted, or else the last."""
         return min([self.last, *(first + -first % stride for stride in self.strides.values())])
 
-    def take(self, now: int, world: World) -> None:
+    def take(self, now: int, world: World, landscape: Landscape | None) -> None:
         for name, stride in self.strides.items():
             if now % stride == 0 or now == self.last:
-                columns = _COUNTERS[name](world, int(world.clock[0]["living"]))
+                living = int(world.clock[0]["living"])
+                columns = (
+                    _MAPS[name](landscape) if landscape and name in _MAPS else _COUNTERS[name](world, living)
+                )
                 self.rows[name].append(np.stack([np.full(len(columns[0]), now), *columns], dtype=np.int64))
 
 
@@ -63,6 +69,29 @@ def _catches(world: World, living: int) -> list[Array]:
     return [*pairs.T, kills]
 
 
+def _patches(landscape: Landscape) -> list[Array]:
+    """The climate goes as its bits, among the whole numbers."""
+    patches = landscape.colonies.land.patches
+    intact = patches[patches["rank"] >= 0]
+    counts = [intact[name] for name in ("living", "population", "carnivore_population", "body_mass")]
+    return [intact["row"], intact["column"], intact["climate"].view(np.int64), *counts]
+
+
+def _ranges(landscape: Landscape) -> list[Array]:
+    land, (places, slots) = landscape.colonies.land, landscape.colonies.listed()
+    heads = land.colonies.population[places].astype(np.int64)
+    weights = [
+        None,
+        heads,
+        *(heads * land.patches[axis].repeat(land.patches["living"]) for axis in ("row", "column")),
+    ]
+    sums = [np.bincount(slots, weight).astype(np.int64) for weight in weights]
+    ids = landscape.species.id[: len(sums[0])]
+    order = np.argsort(ids)
+    return [column[order] for column in (ids, *sums)]
+
+
+_MAPS: Mapping[str, Callable[[Landscape], list[Array]]] = {"patches": _patches, "ranges": _ranges}
 _COUNTERS: Mapping[str, Callable[[World, int], list[Array]]] = {
     "lineages": _lineages,
     "combinations": _combinations,

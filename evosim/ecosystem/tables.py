@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from evosim.ecosystem.columns import COLUMNS
+from evosim.ecosystem.columns import COLUMNS, kept_columns
 from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, join_traits
 from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
 from evosim.ecosystem.settings import EcosystemSettings
@@ -38,8 +38,8 @@ def columns_of(name: str, settings: EcosystemSettings) -> Columns:
     if name == "species" and settings.has_descent:
         # `lineage` is missing in the scenarios of an experiment that have no descent.
         return {**COLUMNS[name], "parent": "int?", "lineage": "int?"}
-    if name == "rounds" and not settings.has_removals:
-        return {column: kind for column, kind in COLUMNS[name].items() if column != "deaths_removed"}
+    if name == "rounds":
+        return kept_columns(name, settings.has_removals, settings.landscape is not None)
     return COLUMNS[name]
 
 
@@ -174,6 +174,22 @@ def _combinations(run: Simulation) -> list[Array]:
     return [rounds, _named(diets, _DIETS), _trait_texts(traits, run.traits), *counts]
 
 
+def _patches(run: Simulation) -> list[Array]:
+    *places, climate, species, population, carnivores, body_mass = _surveyed("patches", run)
+    with np.errstate(invalid="ignore"):
+        return [*places, climate.view(float), species, population, carnivores, body_mass / population]
+
+
+def _ranges(run: Simulation) -> list[Array]:
+    *counts, population, rows, columns = _surveyed("ranges", run)
+    return [*counts, population, rows / population, columns / population]
+
+
+def _occupancy(run: Simulation) -> list[Array]:
+    assert run.landscape is not None
+    return list(np.unique(np.bincount(run.landscape.colonies.listed()[1]), return_counts=True))
+
+
 _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
     "rounds": partial(_from_ledgers, "rounds"),
     "energy": partial(_from_ledgers, "energy"),
@@ -186,4 +202,7 @@ _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
     "introduced": _introduced,
     **{name: partial(_surveyed, name) for name in ("lineages", "abundances", "catches")},
     "combinations": _combinations,
+    "patches": _patches,
+    "ranges": _ranges,
+    "occupancy": _occupancy,
 }

@@ -58,6 +58,7 @@ class TraitSettings(Partial):
     catch: Annotated[float, Number(0, 1)] = setting(None, "A factor on its chance of being caught")
     countered_by: TraitName | None = setting(None, "The trait with which a hunter ignores `catch`")
     upkeep: Annotated[float, Number(0, 6)] = setting(None, "The food that it costs the species each round")
+    dispersal: Annotated[float, Number(0, 100)] = setting(None, "A factor on `dispersal.chance`")
 
     @classmethod
     def of(cls, row: Trait) -> TraitSettings:

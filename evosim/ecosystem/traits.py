@@ -25,6 +25,7 @@ class Trait:
     catch: float = 1.0
     countered_by: str | None = None
     weight: float = 1.0
+    dispersal: float = 1.0
 
 
 TRAITS = (

@@ -10,6 +10,7 @@ import numpy as np
 from evosim.ecosystem.chances import CASE_AT
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.genes import BODY_SIZES
+from evosim.ecosystem.kernel.land.state import SPECIES_TYPES, WIDE_BIOGRAPHY
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Scratch, Tallies, World
 from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.rules import list_introductions, list_removals
@@ -24,11 +25,12 @@ _SMALLEST = 256
 def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]) -> World:
     """Its rules are blank until the kernel is given those of round 0."""
     seats = max(_SMALLEST, settings.initial_species + settings.arriving_species)
-    community = Community(*(np.zeros(seats, dtype) for dtype in state.COMMUNITY_TYPES))
-    if not settings.has_descent:
-        community = community._replace(lineage=np.zeros(0, community.lineage.dtype))
-    if not settings.has_upkeep:
-        community = community._replace(upkeep=np.zeros(0, community.upkeep.dtype))
+    if settings.landscape:
+        # Its species are only counted here, and their colonies are seated elsewhere.
+        community = make_community(settings, seats, SPECIES_TYPES, ("food", *state.TRAIT_TOTALS))
+        ring = make_ring(0)._replace(member=np.zeros(seats, state.RING_TYPES.member))
+    else:
+        community, ring = make_community(settings, seats), make_ring(seats)
     return World(
         rules=np.zeros(1, state.RULES),
         thresholds=np.zeros(len(CASE_AT), np.uint32),
@@ -38,32 +40,33 @@ def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]
         keys=keys,
         clock=np.zeros(1, state.CLOCK),
         community=community,
-        ring=Ring(*(np.zeros(seats, dtype) for dtype in state.RING_TYPES)),
-        scratch=_make_scratch(),
+        ring=ring,
+        scratch=make_scratch(),
         tallies=_make_tallies(settings, tables),
     )
+
+
+def check_limit(now: int, seats: int, what: str) -> None:
+    if seats > MOST_LIVING_SPECIES:
+        raise RunError(
+            f"round {now} would hold {seats:,} {what}, and the limit is {MOST_LIVING_SPECIES:,}. "
+            "Lower scale, species.arrivals or rounds"
+        )
 
 
 def with_room(world: World, arriving: int) -> World:
     """The world, with arrays that can hold the next round."""
     clock = world.clock[0]
     seats = int(clock["living"]) + arriving
-    if seats > MOST_LIVING_SPECIES:
-        raise RunError(
-            f"round {clock['round']} would hold {seats:,} living species, and the limit is "
-            f"{MOST_LIVING_SPECIES:,}. Lower scale, species.arrivals or rounds"
-        )
+    check_limit(int(clock["round"]), seats, "living species")
     if seats > len(world.community.genes):
         capacity = min(max(int(seats * _HEADROOM), seats + _SMALLEST), MOST_LIVING_SPECIES)
         # In place and one array at a time, so that the old and new arrays never all exist together.
         for array in filter(len, (*world.ring, *world.community)):
             array.resize(capacity, refcheck=False)
     # Every catch takes a head.
-    if (
-        0
-        < len(world.tallies.catches)
-        < (heads := len(world.community.genes) * (world.tallies.census.shape[1] - 1))
-    ):
+    heads = len(world.ring.genes) * (world.tallies.census.shape[1] - 1)
+    if 0 < len(world.tallies.catches) < heads:
         world.tallies.catches.resize((heads, 2), refcheck=False)
     survival, most_ages = world.tallies.survival, len(world.tallies.age_rows)
     if min(clock["ages"] + seats, most_ages) >= len(survival):
@@ -74,7 +77,23 @@ def with_room(world: World, arriving: int) -> World:
     return world
 
 
-def _make_scratch() -> Scratch:
+def make_community(
+    settings: EcosystemSettings,
+    seats: int,
+    types: Community = state.COMMUNITY_TYPES,
+    unused: Collection[str] = (),
+) -> Community:
+    empty = {*unused, *("lineage",) * (not settings.has_descent), *("upkeep",) * (not settings.has_upkeep)}
+    return Community(
+        *(np.zeros(seats * (name not in empty), dtype) for name, dtype in types._asdict().items())
+    )
+
+
+def make_ring(seats: int) -> Ring:
+    return Ring(*(np.zeros(seats, dtype) for dtype in state.RING_TYPES))
+
+
+def make_scratch() -> Scratch:
     hunters, encounters = state.SCOUTED_HUNTERS, state.SCOUTED_HUNTERS * state.SCOUTED_ENCOUNTERS
     return Scratch(
         sums=np.zeros((state.CATCH, state.ADDED_AT_ONCE)),
@@ -97,13 +116,14 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         return recorded if table in tables else 0
 
     listed = settings.species_ever if "species" in tables else 0
+    largest = 100 if settings.landscape else settings.species.max_population
     totals = np.zeros(1, state.TOTALS)
     totals["min_species"] = totals["min_population"] = sys.maxsize
     return Tallies(
         ledger=np.zeros(2, state.LEDGER),
         totals=totals,
         richness=np.zeros(settings.rounds + 1, np.int32),
-        census=np.zeros((2 * (BODY_SIZES + 1), settings.species.max_population + 1), np.int64),
+        census=np.zeros((2 * (BODY_SIZES + 1), largest + 1), np.int64),
         rounds=np.zeros(max(rows("rounds"), rows("energy")), state.LEDGER),
         traits=np.zeros((2, rows("traits"), traits), np.int64),
         sizes=np.zeros((2, rows("sizes"), len(DIETS), BODY_SIZES), np.int64),
@@ -112,7 +132,7 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         age_rows=np.zeros(settings.rounds + 1, np.uint32),
         survival=np.zeros((min(settings.rounds + 2, 1024), 2, len(DIETS), BODY_SIZES + traits), np.int64),
         introduced=np.zeros((2, rows("introduced"), len(settings.introduced_names)), np.int64),
-        species=np.zeros(listed, state.BIOGRAPHY),
+        species=np.zeros(listed, WIDE_BIOGRAPHY if settings.landscape else state.BIOGRAPHY),
         parents=np.zeros(listed if settings.has_descent else 0, np.int64),
         catches=np.zeros((int("catches" in tables), 2), np.int64),
     )

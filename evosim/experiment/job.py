@@ -64,8 +64,9 @@ def run_job(
             progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
         if len(runs):
             if pool is None:
-                workers = _fitting_in_memory(plan, min(workers, len(runs)), progress)
-                pool = stack.enter_context(closing(_local_pool(plan.model, workers, progress)))
+                at_once = _fitting_in_memory(plan, min(workers, len(runs)), progress)
+                pool = stack.enter_context(closing(_local_pool(plan, at_once, progress)))
+                pool.threads = max(1, min(workers, usable_cpus()) // at_once)
             progress.start(total - len(runs), total)
             try:
                 Runner(plan, runs, pool, BatchWriter(folder, plan, manifest.numbering), progress).run()
@@ -106,18 +107,19 @@ def _fitting_in_memory(plan: Plan, workers: int, progress: Progress) -> int:
     return fitting
 
 
-def _local_pool(model: Model[Any], workers: int, progress: Progress) -> Pool:
-    prepare(model, progress.say)
-    return ThreadPool(workers) if model.releases_gil else ProcessPool(workers)
+def _local_pool(plan: Plan, workers: int, progress: Progress) -> Pool:
+    for settings in plan.kinds.values():
+        prepare(plan.model, progress.say, settings)
+    return ThreadPool(workers) if plan.model.releases_gil else ProcessPool(workers)
 
 
-def prepare(model: Model[Any], say: Callable[[str], None]) -> None:
+def prepare(model: Model[Any], say: Callable[[str], None], settings: Any = None) -> None:
     """Let the model compile, in a thread, because the compiler would delay or swallow Ctrl-C."""
     outcome: Future[None] = Future()
 
     def work() -> None:
         try:
-            model.prepare(say)
+            model.prepare(say, settings)
             outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)

@@ -46,6 +46,8 @@ class Plan:
         self.measures: dict[str, None] = {}
         #: How each input file was read.
         self.readings: dict[str, None] = {}
+        #: One case's settings for each kind of run, as its summary's columns tell.
+        self.kinds: dict[tuple[str, ...], Settings] = {}
         self.cost = Cost(0, 0)
         self.digest = self._survey()
 
@@ -99,6 +101,8 @@ class Plan:
                     found.append(Problem(too_large))
                 for table, columns in self.model.columns(settings).items():
                     self._add_columns(table, columns)
+                    if table == "summary":
+                        self.kinds.setdefault(tuple(columns), settings)
                 self.measures |= dict.fromkeys(self.model.own_measures(settings))
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes

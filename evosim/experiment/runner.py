@@ -144,6 +144,7 @@ class Runner:
             plan.tables["summary"],
             orders,
             plan.functions,
+            self.pool.threads,
         )
         self.in_flight[self.pool.submit(task)] = task
 

@@ -48,6 +48,7 @@ class Task:
     summary_columns: Columns
     orders: Sequence[Order]
     functions: MeasureFunctions | None = None
+    threads: int = 1
 
     def failed(self, reason: str) -> Delivery:
         failures = [order.labels | {"error": reason} for order in self.orders]
@@ -122,7 +123,7 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
 def _do_run(task: Task, order: Order, watch: Watch | None) -> Outcome:
     model = get_model(task.model)
     progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
-    request = Request(task.seed, order.labels["replicate"], progress=progress)
+    request = Request(task.seed, order.labels["replicate"], progress=progress, threads=task.threads)
     return (
         task.functions.simulate(model, order.settings, request)
         if task.functions

@@ -14,7 +14,7 @@ import evosim
 ASK = """
 from evosim.ecosystem import Species, catch_chance
 from evosim.ecosystem.kernel.catch import look_up
-chance = catch_chance(Species(3), Species(2, traits=["hard_shell"]))
+chance = catch_chance(Species(6), Species(6, traits=["horns"]))
 print(round(chance, 6), "compiled" if look_up.stats.cache_misses else "reused")
 """
 
@@ -38,11 +38,11 @@ def kernel(tmp_path):
 
 
 def test_an_edit_to_a_rule_in_another_file_is_compiled(kernel, tmp_path):
-    assert python(ASK, tmp_path) == "0.0016 compiled"
-    assert python(ASK, tmp_path) == "0.0016 reused"
+    assert python(ASK, tmp_path) == "0.05 compiled"
+    assert python(ASK, tmp_path) == "0.05 reused"
     genes = kernel / "genes.py"
     genes.write_text(genes.read_text().replace("return word(genes & trait) != 0", "return False"))
-    assert python(ASK, tmp_path) == "1.0 compiled"
+    assert python(ASK, tmp_path) == "0.2 compiled"
 
 
 def test_a_damaged_cache_is_compiled_again_and_mended(kernel, tmp_path):
@@ -51,14 +51,14 @@ def test_a_damaged_cache_is_compiled_again_and_mended(kernel, tmp_path):
     assert len(str(file.relative_to(tmp_path))) < 60
     for damage in (b"", file.read_bytes()[:-2000] + bytes(2000)):
         file.write_bytes(damage)
-        assert python(ASK, tmp_path) == "0.0016 compiled"
-    assert python(ASK, tmp_path) == "0.0016 reused"
+        assert python(ASK, tmp_path) == "0.05 compiled"
+    assert python(ASK, tmp_path) == "0.05 reused"
 
 
 def test_another_processor_has_files_of_its_own(kernel, tmp_path):
     other = "from llvmlite import binding; binding.get_host_cpu_name = lambda: 'generic'" + ASK
     assert [python(code, tmp_path) for code in (ASK, other, ASK)] == [
-        f"0.0016 {how}" for how in ("compiled", "compiled", "reused")
+        f"0.05 {how}" for how in ("compiled", "compiled", "reused")
     ]
 
 
@@ -70,7 +70,7 @@ def test_the_kernel_runs_without_a_writable_folder(kernel, tmp_path):
         said = python(
             "import sys; sys.stderr = sys.stdout" + ASK, tmp_path, XDG_CACHE_HOME=str(tmp_path / "file")
         )
-        assert said.endswith("0.0016 compiled")
+        assert said.endswith("0.05 compiled")
         assert f"the compiled kernel can't be cached in {tmp_path / 'file'}" in said
 
 

@@ -91,7 +91,7 @@ def _build() -> str:
     digest = hashlib.sha256(
         repr((sys.version, numba.__version__, np.__version__, processor, switches)).encode()
     )
-    for source in sorted(_SOURCES.glob("*.py")):
+    for source in sorted(_SOURCES.rglob("*.py")):
         digest.update(source.name.encode() + source.read_bytes())
     return digest.hexdigest()[:16]
 

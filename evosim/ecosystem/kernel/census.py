@@ -3,13 +3,21 @@
 import math
 
 from evosim.ecosystem.kernel.arrivals import introduced_as
-from evosim.ecosystem.kernel.genes import BODY_SIZES, BUILT_IN_COUNT, body_size, has, make_genes
+from evosim.ecosystem.kernel.genes import (
+    BODY_SIZES,
+    BUILT_IN_COUNT,
+    body_size,
+    diet,
+    has,
+    make_genes,
+    traits_of,
+)
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import NO_NAME, Array, Community, Record, Tallies
 from evosim.ecosystem.kernel.widths import index, wide, word
 
-# A block's species and population are summed in the two halves of one word: 512 · 100 < 2^16.
-_BLOCK = 512
+# A block's species and population are summed in the two halves of one word: 512 · 127 < 2^16.
+_BLOCK, _LARGEST_SUMMED = 512, 127
 _ONE_SPECIES = 1 << 16
 
 
@@ -18,22 +26,24 @@ def take_census(community: Community, living: int, tallies: Tallies, row: int) -
     """Count by diet, size and population, which is all that the ledger and the `sizes` table need."""
     census, ledger = tallies.census, tallies.ledger[0]
     ledger["population"] = ledger["carnivore_population"] = ledger["body_mass"] = 0
+    squares, entropy_sum = 0.0, 0.0
     for member in range(living):
-        census[index(community.genes[member] >> BUILT_IN_COUNT), index(community.population[member])] += 1
-    squares, entropy_sum = 0, 0.0
+        genes, population = community.genes[member], wide(community.population[member])
+        if population < census.shape[1]:
+            census[index(genes >> BUILT_IN_COUNT), index(population)] += 1
+        else:
+            # Only a species that lives in many patches.
+            add_to_census(tallies, row, diet(genes), wide(body_size(genes)), population, wide(1))
+            squares += float(population) * population
+            entropy_sum += population * math.log(population)
     for population in range(1, census.shape[1]):
         species = 0
-        for diet in range(2):
+        for its_diet in range(2):
             for size in range(1, BODY_SIZES + 1):
-                kind = index(make_genes(diet, size, 0) >> BUILT_IN_COUNT)
+                kind = index(make_genes(its_diet, size, 0) >> BUILT_IN_COUNT)
                 count, census[kind, population] = census[kind, population], 0
                 species += count
-                ledger["carnivore_population"] += diet * count * population
-                ledger["body_mass"] += size * count * population
-                if row < tallies.sizes.shape[1]:
-                    tallies.sizes[0, row, diet, size - 1] += count
-                    tallies.sizes[1, row, diet, size - 1] += count * population
-        ledger["population"] += species * population
+                add_to_census(tallies, row, its_diet, size, population, count)
         squares += species * population * population
         entropy_sum += species * population * math.log(population)
     total = float(ledger["population"])
@@ -42,6 +52,19 @@ def take_census(community: Community, living: int, tallies: Tallies, row: int) -
     ledger["mean_body_size"] = ledger["body_mass"] / total if living else math.nan
     ledger["shannon_diversity"] = total * math.exp(-entropy_sum / total) if living else math.nan
     ledger["simpson_diversity"] = total * total / squares if living else math.nan
+
+
+@rule
+def add_to_census(
+    tallies: Tallies, row: int, its_diet: int, size: int, population: int, species: int
+) -> None:
+    ledger = tallies.ledger[0]
+    ledger["population"] += species * population
+    ledger["carnivore_population"] += its_diet * species * population
+    ledger["body_mass"] += size * species * population
+    if row < tallies.sizes.shape[1]:
+        tallies.sizes[0, row, its_diet, size - 1] += species
+        tallies.sizes[1, row, its_diet, size - 1] += species * population
 
 
 @step
@@ -68,6 +91,12 @@ def count_traits(community: Community, living: int, tallies: Tallies, row: int) 
                 )
             tallies.traits[0, row, trait] += both // _ONE_SPECIES
             tallies.traits[1, row, trait] += both % _ONE_SPECIES
+    for member in range(living if community.population.itemsize > 1 else 0):
+        if community.population[member] > _LARGEST_SUMMED:
+            traits = traits_of(community.genes[member], community.own[member])
+            for trait in range(tallies.traits.shape[2]):
+                rest = community.population[member] - _LARGEST_SUMMED
+                tallies.traits[1, row, trait] += rest * has(traits, word(1 << trait))
 
 
 @rule
@@ -75,7 +104,7 @@ def count_holders(sets: Array, population: Array, first: int, count: int, trait:
     both = word(0)
     for k in range(count):
         member = index(first + k)
-        weight = word(word(population[member]) + _ONE_SPECIES)
+        weight = word(min(word(population[member]), word(_LARGEST_SUMMED)) + _ONE_SPECIES)
         both = word(both + (weight if has(sets[member], word(1 << trait)) else word(0)))
     return wide(both)
 
@@ -106,6 +135,7 @@ def add_to_summary(tallies: Tallies, rules: Record, founded: bool) -> None:
     totals["deaths_climate"] += ledger["deaths_climate"]
     totals["deaths_starvation"] += ledger["deaths_starvation"]
     totals["deaths_removed"] += ledger["deaths_removed"]
+    totals["deaths_dispersal"] += ledger["deaths_dispersal"]
     totals["min_species"] = min(totals["min_species"], ledger["species"])
     totals["min_population"] = min(totals["min_population"], ledger["population"])
     totals["max_population"] = max(totals["max_population"], ledger["population"])

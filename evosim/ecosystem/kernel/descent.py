@@ -12,7 +12,7 @@ from evosim.ecosystem.kernel.genes import (
     traits_of,
 )
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Record, Tallies
+from evosim.ecosystem.kernel.state import Array, Community, Record
 from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 # A newcomer's draws. Each try at a parent takes one more, from FIRST_TRY on.
@@ -22,7 +22,7 @@ FIRST_TRY = 32
 
 @step
 def descend(
-    community: Community, tallies: Tallies, rules: Record, parents: int, living: int, key: Bits
+    community: Community, parent_ids: Array, rules: Record, parents: int, living: int, key: Bits
 ) -> None:
     """Turn a share of the newcomers, who stand from `parents` to `living`, into daughters."""
     largest = small(0)
@@ -35,8 +35,8 @@ def descend(
             genes, own = mutate(rules, community.genes[parent], community.own[parent], own_key)
             community.genes[member], community.own[member] = genes, own
             community.lineage[member] = community.lineage[parent]
-            if len(tallies.parents):
-                tallies.parents[community.id[member]] = community.id[parent] + 1
+            if len(parent_ids):
+                parent_ids[community.id[member]] = community.id[parent] + 1
 
 
 @rule

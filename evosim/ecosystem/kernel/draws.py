@@ -23,21 +23,13 @@ STREAMS = (
     "noise",
     "removal",
     "upkeep",
+    "patches",
+    "dispersal",
+    "loss",
+    "local_noise",
 )
-(
-    CLIMATE,
-    WATERING_HOLE,
-    NEWCOMERS,
-    SEATING,
-    DAWN,
-    HUNTING,
-    EXPOSURE,
-    SHOCKS,
-    DESCENT,
-    NOISE,
-    REMOVAL,
-    UPKEEP,
-) = range(len(STREAMS))
+CLIMATE, WATERING_HOLE, NEWCOMERS, SEATING, DAWN, HUNTING, EXPOSURE, SHOCKS, DESCENT, NOISE = range(10)
+REMOVAL, UPKEEP, PATCHES, DISPERSAL, LOSS, LOCAL_NOISE = range(10, len(STREAMS))
 
 #: 64 random bits, or the key of a sequence of them.
 Bits = Any

@@ -32,9 +32,6 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.id[place] = community.id[last]
         community.genes[place] = community.genes[last]
         community.own[place] = community.own[last]
-        community.build[place] = community.build[last]
-        community.cold_points[place] = community.cold_points[last]
-        community.heat_points[place] = community.heat_points[last]
         community.arrived[place] = community.arrived[last]
         community.population[place] = community.population[last]
         community.kept[place] = community.kept[last]
@@ -42,6 +39,10 @@ def remove(community: Community, clock: Record, listed: Array, count: int) -> No
         community.food_eaten[place] = community.food_eaten[last]
         community.population_sum[place] = community.population_sum[last]
         community.peak_population[place] = community.peak_population[last]
+        if len(community.build):
+            community.build[place] = community.build[last]
+            community.cold_points[place] = community.cold_points[last]
+            community.heat_points[place] = community.heat_points[last]
         if len(community.upkeep):
             community.upkeep[place] = community.upkeep[last]
         if len(community.lineage):

@@ -11,9 +11,9 @@ _BLOCK = 1 << 20
 
 
 @step
-def grow_or_starve(community: Community, living: int, rules: Record, ledger: Record) -> None:
-    """Under free energy, where a birth costs nothing."""
-    effective, cap, plenty = rules["effective"], small(rules["max_population"]), ledger["food_left"] > 0
+def grow_or_starve(community: Community, living: int, rules: Record, plenty: bool, ledger: Record) -> None:
+    """Under free energy, where a birth costs nothing. `plenty` says that the hole has food left."""
+    effective, cap = rules["effective"], small(rules["max_population"])
     births = starved = word(0)
     for member in range(living):
         genes = word(community.genes[member] & effective)
@@ -24,13 +24,16 @@ def grow_or_starve(community: Community, living: int, rules: Record, ledger: Rec
         end_meal(community, member, after, min(max(small(food - before), small(0)), storage(genes, False)))
         births = word(births + word(max(small(after - before), small(0))))
         starved = word(starved + word(max(small(before - after), small(0))))
-    ledger["births"], ledger["deaths_starvation"] = births, starved
+    ledger["births"] += births
+    ledger["deaths_starvation"] += starved
 
 
 @step
-def pay_to_grow_or_starve(community: Community, living: int, rules: Record, ledger: Record) -> None:
+def pay_to_grow_or_starve(
+    community: Community, living: int, rules: Record, plenty: bool, ledger: Record
+) -> None:
     """Under conserved energy, where a birth costs a body's worth of food."""
-    effective, cap, plenty = rules["effective"], small(rules["max_population"]), ledger["food_left"] > 0
+    effective, cap = rules["effective"], small(rules["max_population"])
     for first in range(0, living, _BLOCK):
         births = deaths = spent = lost = word(0)
         for k in range(min(_BLOCK, living - first)):

@@ -29,43 +29,75 @@ from evosim.ecosystem.kernel.widths import wide
 
 @inlined
 def play_round(world: World) -> None:
-    rules, community, ring = world.rules[0], world.community, world.ring
-    clock, ledger = world.clock[0], world.tallies.ledger[0]
-    keys, now, conserved = world.keys, clock["round"], rules["conserved"] != 0
+    rules, community, clock, ledger = world.rules[0], world.community, world.clock[0], world.tallies.ledger[0]
 
     # Removals
-    earlier = clock["removals"]
-    while clock["removals"] < len(world.removals) and world.removals[clock["removals"]]["round"] == now:
-        key = draw(draw(keys[draws.REMOVAL], now), clock["removals"] - earlier)
-        cull(community, clock["living"], world.removals[clock["removals"]], world.introductions, ledger, key)
-        clock["removals"] += 1
+    make_removals(world)
     if ledger["deaths_removed"] > 0:
         ledger["extinctions"] = ledger["removals"] = bury(world)
 
     # 1. Arrivals
     residents = clock["living"]
-    add_newcomers(community, ring, rules, clock, draw(keys[draws.NEWCOMERS], now))
-    if rules["descent_share"] > 0 and residents > 0:
-        descend(community, world.tallies, rules, residents, clock["living"], draw(keys[draws.DESCENT], now))
+    admit_newcomers(world)
     introduced_population = add_introductions(community, world.introductions, clock)
     seats = clock["living"]
     add_up_traits(community, world.scratch.sums, rules, residents, seats)
-    if now == 0:
+    if clock["round"] == 0:
         return
-    ledger["arrivals"], ledger["arrived_population"] = (
-        seats - residents,
-        rules["arrivals"] + introduced_population,
-    )
-    if conserved:
+    ledger["arrivals"] = seats - residents
+    ledger["arrived_population"] = rules["arrivals"] + introduced_population
+    if rules["conserved"]:
         ledger["arrived"] = energy_in(community, residents, seats)
+
+    live(world, ledger["climate"])
+
+    # 8. Extinctions
+    grow_older(community, seats)
+    ledger["extinctions"] += bury(world)
+
+
+@inlined
+def make_removals(world: World) -> None:
+    clock, removals = world.clock[0], world.removals
+    earlier, now = clock["removals"], clock["round"]
+    while clock["removals"] < len(removals) and removals[clock["removals"]]["round"] == now:
+        key = draw(draw(world.keys[draws.REMOVAL], now), clock["removals"] - earlier)
+        cull(
+            world.community,
+            clock["living"],
+            removals[clock["removals"]],
+            world.introductions,
+            world.tallies.ledger[0],
+            key,
+        )
+        clock["removals"] += 1
+
+
+@inlined
+def admit_newcomers(world: World) -> None:
+    rules, community, clock = world.rules[0], world.community, world.clock[0]
+    residents, now = clock["living"], clock["round"]
+    add_newcomers(community, world.ring, rules, clock, draw(world.keys[draws.NEWCOMERS], now))
+    if rules["descent_share"] > 0 and residents > 0:
+        key = draw(world.keys[draws.DESCENT], now)
+        descend(community, world.tallies.parents, rules, residents, clock["living"], key)
+
+
+@inlined
+def live(world: World, climate: float) -> None:
+    """Steps 2 to 7, at one watering hole. They add to the ledger, which several holes may share."""
+    rules, community, ring, ledger = world.rules[0], world.community, world.ring, world.tallies.ledger[0]
+    keys, now, seats = world.keys, world.clock[0]["round"], world.clock[0]["living"]
+    conserved = rules["conserved"] != 0
 
     # 2. Seating
     shuffle(ring, seats, community, draw(keys[draws.SEATING], now))
     take_seats(ring, seats, rules["effective"])
 
     # 3. Watering hole
-    ledger["food_supply"] = fill_watering_hole(rules, draw(keys[draws.WATERING_HOLE], now), ledger["climate"])
-    hole, canopy, pasture = divide(rules, ledger["food_supply"])
+    supply = fill_watering_hole(rules, draw(keys[draws.WATERING_HOLE], now), climate)
+    hole, canopy, pasture = divide(rules, supply)
+    ledger["food_supply"] += supply
 
     # 4. Dawn
     bring_builds(ring, seats, community)
@@ -73,22 +105,21 @@ def play_round(world: World) -> None:
     if len(community.upkeep):
         hunger_for_upkeep(ring, seats, community, draw(keys[draws.UPKEEP], now))
     read_neighbours(ring, seats)
-    ledger["plants"] = share_out(ring, seats, canopy, LONG_NECK, rules["largest_bite"])
+    ledger["plants"] += share_out(ring, seats, canopy, LONG_NECK, rules["largest_bite"])
     set_bites(ring, seats, draw(keys[draws.DAWN], now))
     find_the_bold(ring, seats, rules["reach"])
 
     # 5. Feeding
-    ledger["food_left"] = feed(world, seats, draw(keys[draws.HUNTING], now), hole)
-    ledger["plants"] += hole - ledger["food_left"]
-    if ledger["food_left"] == 0:
+    left = feed(world, seats, draw(keys[draws.HUNTING], now), hole)
+    ledger["food_left"] += left
+    ledger["plants"] += hole - left
+    if left == 0:
         ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY, wide(MIGRANTS_PORTION))
     leave_seats(ring, seats, community)
 
     # 6. Exposure
     before = energy_in(community, wide(0), seats) if conserved else 0
-    ledger["deaths_climate"] = expose(
-        community, seats, rules, draw(keys[draws.EXPOSURE], now), ledger["climate"]
-    )
+    ledger["deaths_climate"] += expose(community, seats, rules, draw(keys[draws.EXPOSURE], now), climate)
     if conserved:
         ledger["lost"] += before - energy_in(community, wide(0), seats)
 
@@ -96,13 +127,9 @@ def play_round(world: World) -> None:
     if len(community.upkeep):
         ledger["spent"] += pay_upkeep(community, seats, draw(keys[draws.UPKEEP], now))
     if conserved:
-        pay_to_grow_or_starve(community, seats, rules, ledger)
+        pay_to_grow_or_starve(community, seats, rules, left > 0, ledger)
     else:
-        grow_or_starve(community, seats, rules, ledger)
-
-    # 8. Extinctions
-    grow_older(community, seats)
-    ledger["extinctions"] += bury(world)
+        grow_or_starve(community, seats, rules, left > 0, ledger)
 
 
 @inlined
@@ -125,8 +152,6 @@ def record_round(world: World, again: bool) -> None:
     tallies.richness[now] = living
     take_census(world.community, living, tallies, row)
     if row < len(tallies.rounds):
-        if rules["conserved"]:
-            tallies.ledger[0]["stock"] = energy_in(world.community, wide(0), living)
         tallies.rounds[row] = tallies.ledger[0]
     if row < tallies.traits.shape[1]:
         count_traits(world.community, living, tallies, row)
@@ -166,5 +191,7 @@ def play_rounds(world: World, climates: Array, new_rules: Array, most_seated: in
             tallies.ledger[0]["round"] = clock["round"]
             tallies.ledger[0]["climate"] = climates[k]
             play_round(world)
+        if rules["conserved"] and len(tallies.rounds):
+            tallies.ledger[0]["stock"] = energy_in(world.community, wide(0), clock["living"])
         record_round(world, again)
         clock["round"] += 1

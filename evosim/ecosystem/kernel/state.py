@@ -16,8 +16,8 @@ CAUSES = ("predation", "horns", "climate", "starvation", "removed")
 BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(small, range(len(CAUSES)))
 
 #: The columns of the trait table, which has a row for each trait.
-TRAIT_NUMBERS = ("cold", "heat", "attack", "defence", "bite", "upkeep", "catch")
-COLD, HEAT, ATTACK, DEFENCE, BITE, UPKEEP, CATCH = range(len(TRAIT_NUMBERS))
+TRAIT_NUMBERS = ("cold", "heat", "attack", "defence", "bite", "upkeep", "catch", "dispersal")
+COLD, HEAT, ATTACK, DEFENCE, BITE, UPKEEP, CATCH, ROAMING = range(len(TRAIT_NUMBERS))
 STRONGEST, LARGEST_BITE, MOST_UPKEEP = 24, 8, 6
 
 
@@ -129,7 +129,7 @@ class Scratch(NamedTuple):
     open_encounters: Array  # for each of them, the encounters that may end in a catch
 
 
-def _record(whole: str, real: str = "") -> np.dtype[Any]:
+def record_of(whole: str, real: str = "") -> np.dtype[Any]:
     return np.dtype(
         [(name, np.int64) for name in whole.split()] + [(name, np.float64) for name in real.split()]
     )
@@ -141,16 +141,17 @@ CATCH_CASES = (2, STRONGEST + 1, 6, 2, 2)
 #: The settings in force, as numbers and look-up tables.
 RULES = np.dtype(
     [
-        *_record(
+        *record_of(
             "rounds every burn_in collapse_below conserved initial arrivals traits_dealt max_population "
-            "hole_draws encounters reach trait_count even_weights largest_bite",
+            "hole_draws encounters reach trait_count even_weights largest_bite steps",
             "carnivore_share hole_size canopy pasture severity size_effect protection rounding_shift "
-            "descent_share trait_mutation size_mutation diet_mutation",
+            "descent_share trait_mutation size_mutation diet_mutation dispersal_chance farthest_roaming",
         ).descr,
         ("size_bounds", np.float64, BODY_SIZES - 1),  # a newcomer grows a size for each that its draw reaches
         ("traits", np.float64, (MOST_TRAITS, len(TRAIT_NUMBERS))),  # a disabled trait's are 0
         ("counters", np.uint32, MOST_TRAITS),  # [trait]: the hunter's trait that undoes its `catch`
         ("hiding", np.uint32),  # the traits whose `catch` counts
+        ("roaming", np.uint32),  # the traits whose `dispersal` counts
         ("weights", np.uint32, (2, MOST_TRAITS)),  # [diet, trait]; 0 outside the pool
         ("pool_weights", np.uint32, 2),  # [diet]: their sum
         ("pool_sizes", np.int64, 2),  # [diet]
@@ -162,38 +163,39 @@ RULES = np.dtype(
     align=True,
 )
 
-CLOCK = _record("round living next_id ages introduced removals")
+CLOCK = record_of("round living next_id ages introduced removals")
 
 #: The food left, and the first seat that has not yet had this pass's turn.
-HOLE = _record("food next_seat")
+HOLE = record_of("food next_seat")
 
 #: `name` numbers the distinct names. The species get ids from `first_id` on; till then it is NOT_YET.
 NOT_YET = 1 << 62
-INTRODUCTION = _record("round count population genes own name first_id")
+INTRODUCTION = record_of("round count population genes own name first_id")
 
 #: Takes the species that have the `traits`, and whose genes under `mask` are `genes`. `name` is an
 #: introduction's, or NO_NAME for any species.
-REMOVAL = _record("round traits mask genes name", "share")
+REMOVAL = record_of("round traits mask genes name", "share")
 NO_NAME = -1
 
 #: One round's counts: a row of the `rounds` table and, under conserved energy, of the `energy` table.
-LEDGER = _record(
+LEDGER = record_of(
     "round food_supply food_left species population herbivore_population carnivore_population arrivals "
     "arrived_population extinctions births deaths_predation deaths_horns deaths_climate deaths_starvation "
-    "removals deaths_removed body_mass stock arrived plants meat spent lost",
-    "climate mean_body_size shannon_diversity simpson_diversity",
+    "removals deaths_removed body_mass stock arrived plants meat spent lost "
+    "colonies colonisations local_extinctions dispersers deaths_dispersal",
+    "climate mean_body_size shannon_diversity simpson_diversity alpha_diversity beta_diversity",
 )
 
 #: Running sums over the summarised rounds. `extinctions` leaves out the removals, and the `*_spread` fields
 #: are sums of squared deviations.
-TOTALS = _record(
+TOTALS = record_of(
     "rounds species population carnivore_population body_mass extinctions deaths_predation deaths_horns "
     "deaths_climate deaths_starvation deaths_removed min_species min_population max_population "
-    "collapse_round",
-    "population_mean population_spread climate_mean climate_spread",
+    "collapse_round deaths_dispersal alpha_rounds beta_rounds",
+    "population_mean population_spread climate_mean climate_spread alpha_diversity beta_diversity",
 )
 
-LIFETIME = _record("food_eaten population_sum")
+LIFETIME = record_of("food_eaten population_sum")
 
 BIOGRAPHY = np.dtype(
     [

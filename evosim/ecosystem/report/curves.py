@@ -45,7 +45,9 @@ from evosim.report.style import (
     styled,
 )
 
-CAUSE_COLOURS = dict(zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99"), strict=True))
+CAUSE_COLOURS = dict(
+    zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99", "#882255"), strict=True)
+)
 _RESPONSES = {name: ROUND_LABELS[name] for name in ("population", "species", "mean_body_size")}
 _RESPONSES["carnivore_share"] = "Carnivores (% of population)"
 _MOST_SPECIES_NAMED = 24

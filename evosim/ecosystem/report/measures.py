@@ -22,7 +22,7 @@ REALISED_CLIMATE = (
 
 DIETS = ("herbivore", "carnivore")
 #: Only runs with a removal have the last.
-CAUSES = ("predation", "horns", "climate", "starvation", "removed")
+CAUSES = ("predation", "horns", "climate", "starvation", "removed", "dispersal")
 SIZES = (1, 2, 3, 4, 5, 6)
 
 CLIMATE = "Climate (− cold, + hot)"

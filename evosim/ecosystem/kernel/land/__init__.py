@@ -1,0 +1,13 @@
+"""A round on a landscape.
+
+The run's `World` holds each living species once, with its totals, and keeps the tallies. Its colonies are in
+the `Land`. A `Crew` is one thread's working space for a stretch of patches.
+
+| Function | Who | Does |
+|---|---|---|
+| `species.open_round` | One thread | Numbers the arrivals |
+| `patches.play_patches` | Each crew | Steps 1 to 8, and the dispersers set out |
+| `dispersal.route` | One thread | Sorts them by where they end |
+| `dispersal.land_dispersers` | Each crew | They join or found colonies |
+| `species.close_round` | One thread | Adds up the species, buries the extinct and records the round |
+"""

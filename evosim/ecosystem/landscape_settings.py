@@ -1,0 +1,144 @@
+"""The settings of a landscape, and of dispersal across it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, ClassVar, NamedTuple
+
+import numpy as np
+
+from evosim.config.files import InputFile
+from evosim.config.grids import Grid, as_file, read_grid
+from evosim.config.kinds import Choice, File, Number, Whole
+from evosim.config.nodes import Node
+from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.config.wording import counted
+from evosim.ecosystem.extension_settings import Chance
+from evosim.ecosystem.kernel.land.state import EDGES
+
+MOST_PATCHES = 10**6
+_RANGES = {"climate": (-100, 100), "habitat": (0, 1000)}
+
+
+class MapSettings(Settings):
+    short_form: ClassVar[str] = "a list of rows"
+
+    file: Annotated[InputFile, File()] = setting(REQUIRED, "A CSV grid, a workbook or an ESRI ASCII raster")
+    scale: Annotated[float, Number(-1e9, 1e9)] = setting(1.0, "Multiplies each value")
+    offset: Annotated[float, Number(-1e9, 1e9)] = setting(0.0, "Is then added")
+
+    @classmethod
+    def spelt_out(cls, name: str, node: Node) -> dict[str, object]:
+        """Rows become a file, which a results folder keeps like any other."""
+        if node.items is None:
+            return {"file": node.value}
+        if not node.items or any(
+            not row.items or not all(c.is_scalar for c in row.items) for row in node.items
+        ):
+            raise ValueError("should be a list of rows, as in [[1, 0.5], [0, 1]]")
+        rows = [[cell.value for cell in row.items or ()] for row in node.items]
+        for number, row in enumerate(rows):
+            if len(row) != len(rows[0]):
+                raise ValueError(
+                    f"row {number} has {counted(len(row), 'value')}, but row 0 has {len(rows[0])}"
+                )
+        read_grid(file := as_file(rows, f"{name}.csv"))
+        return {"file": file}
+
+    @property
+    def values(self) -> Grid:
+        return read_grid(self.file) * self.scale + self.offset
+
+
+class Terrain(NamedTuple):
+    """[row, column]. Where there is no patch, both are NaN."""
+
+    shift: Grid
+    habitat: Grid
+    patches: int
+
+
+class LandscapeSettings(Settings):
+    rows: Annotated[int, Whole(1, MOST_PATCHES)] | None = setting(
+        None, "By default those of a map, or else 1"
+    )
+    columns: Annotated[int, Whole(1, MOST_PATCHES)] | None = setting(
+        None, "By default those of a map, or else 1"
+    )
+    gradient: Annotated[float, Number(-100, 100)] = setting(
+        0.0,
+        "Added to the climate, in equal steps from −gradient in the top row to +gradient in the bottom one",
+    )
+    climate: MapSettings | None = setting(None, "A map of numbers from −100 to 100 to add to the climate")
+    habitat: MapSettings | None = setting(
+        None, "A map of factors from 0 to 1000 on the watering hole. At 0 there is no patch"
+    )
+    loss: Chance = setting(0.0, "The share of the patches that are destroyed, in a random order")
+    synchrony: Chance = setting(1.0, "The correlation of `climate.noise` between any two patches")
+    edges: Annotated[str, Choice(EDGES, "kind of edge")] = setting(
+        "closed", "A step off the map is spent standing still, comes in opposite, or kills"
+    )
+
+    @property
+    def maps(self) -> dict[str, MapSettings]:
+        return {key: given for key in _RANGES if (given := getattr(self, key))}
+
+    @property
+    def terrain(self) -> Terrain:
+        """With no patch at all, if the settings conflict."""
+        try:
+            return _terrain(self.model_copy(update={"loss": 0.0}))
+        except ValueError:
+            return Terrain(np.zeros((0, 0)), np.zeros((0, 0)), 0)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        shapes = [read_grid(given.file).shape for given in self.maps.values()]
+        return shapes[0] if shapes else (self.rows or 1, self.columns or 1)
+
+    def conflicts(self) -> Iterator[Conflict]:
+        rows, columns = shape = self.shape
+        if not (self.maps or self.rows or self.columns):
+            yield Conflict(("rows",), "is missing. A landscape needs rows and columns, or a map")
+        for key, given in self.maps.items():
+            values, (low, high) = given.values, _RANGES[key]
+            if values.shape != shape:
+                sizes = "has {} rows of {}, but landscape.climate has {} of {}".format(*values.shape, *shape)
+                yield Conflict((key, "climate"), sizes)
+                return
+            if len(wrong := np.argwhere((values < low) | (values > high))):
+                row, column = wrong[0]
+                advice = f"Allowed: {low} to {high}, after `scale` and `offset`; write NA for no value"
+                yield Conflict((key,), f"is {values[row, column]:g} in row {row}, column {column}. {advice}")
+        for key, size in zip(("rows", "columns"), shape, strict=True):
+            if getattr(self, key) not in (None, size):
+                yield Conflict((key, *self.maps), f"is {getattr(self, key)}, but the map has {size}")
+        if (count := self.terrain.patches if self.maps else rows * columns) > MOST_PATCHES:
+            message = f"gives {count:,} patches. Allowed: {MOST_PATCHES:,}"
+            yield Conflict((*self.maps, "rows", "columns"), message)
+        elif not count:
+            message = "leaves no patch: in every cell the habitat is 0, or a map has no value"
+            yield Conflict(tuple(reversed(self.maps)), message)
+
+    def readings(self) -> Iterator[str]:
+        count, (rows, columns) = self.terrain.patches, self.shape
+        yield f"landscape: {count:,} patch{'es' * (count > 1)}, in {counted(rows, 'row')} of {columns:,}"
+
+
+@lru_cache(maxsize=8)
+def _terrain(landscape: LandscapeSettings) -> Terrain:
+    rows, columns = shape = landscape.shape
+    if not landscape.maps and math.prod(shape) > MOST_PATCHES:
+        raise ValueError("too many patches")
+    slope = landscape.gradient * (2 * np.arange(rows) - (rows - 1)) / max(1, rows - 1)
+    shift = slope[:, None] + (landscape.climate.values if landscape.climate else np.zeros((rows, columns)))
+    habitat = landscape.habitat.values if landscape.habitat else np.ones(shape)
+    exists = (habitat > 0) & ~np.isnan(shift)
+    return Terrain(np.where(exists, shift, np.nan), np.where(exists, habitat, np.nan), int(exists.sum()))
+
+
+class DispersalSettings(Settings):
+    chance: Chance = setting(0.0, "Chance that a colony of 2 or more sends out one head in a round")
+    steps: Annotated[int, Whole(1, 100)] = setting(1, "How many steps it takes, each to a random side")

@@ -1,0 +1,29 @@
+# Do species keep up with a warming climate? A cold-to-hot strip of patches, at four rates of dispersal.
+name: range-shift
+seed: 1
+replicates: 6
+
+energy: conserved
+# Of each patch: 200 plants a round, and one arrival.
+scale: 0.02
+species.arrivals: 50
+rounds: 400
+record:
+  burn_in: 200
+  # `ranges` follows each species, and is large.
+  tables: [all, ranges]
+  surveys: 50
+
+# From −1.15 in the top row to +1.15 in the bottom one: 0.1 a row.
+landscape: {rows: 24, columns: 5, gradient: 1.15}
+
+climate:
+  amplitude: 0
+  mean: -0.3
+# The best climate starts three rows below the middle, and moves up by six.
+changes:
+  - {round: 201, over: 200, set: {climate.mean: 0.3}}
+
+sweep:
+  vary:
+    dispersal.chance: [0, 0.01, 0.05, 0.25]

@@ -151,6 +151,10 @@ class Model(ABC, Generic[S]):
         """The figure of `Run.plot` and `Results.plot`."""
         raise ConfigError(f"{self.name} has no main figure, as there is for the ecosystem; see its report")
 
+    def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
+        """The Dataset of `Results.to_xarray` for these runs, with `scenario` and `replicate` dimensions."""
+        raise ConfigError(f"{self.name} has no labelled arrays, as there are for the ecosystem; use `table`")
+
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
         """The columns of `Run.follow`."""
         raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.name}")

@@ -21,11 +21,14 @@ from evosim.ecosystem.report.curves import (
 )
 from evosim.ecosystem.report.deaths import plot_causes, plot_kills
 from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
+from evosim.ecosystem.report.diversity import plot_diversity, plot_rows, plot_species_area
 from evosim.ecosystem.report.energy import plot_energy
 from evosim.ecosystem.report.events import plot_events
 from evosim.ecosystem.report.food_web import plot_food_web
 from evosim.ecosystem.report.introductions import plot_introduced, plot_lasting
+from evosim.ecosystem.report.maps import animate_maps, plot_maps
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
+from evosim.ecosystem.report.shifts import plot_range_shift
 from evosim.ecosystem.report.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.ecosystem.report.traits import (
     plot_lifetimes,
@@ -36,6 +39,7 @@ from evosim.ecosystem.report.traits import (
 )
 
 __all__ = [
+    "animate_maps",
     "plot_against_climate",
     "plot_body_size",
     "plot_causes",
@@ -46,6 +50,7 @@ __all__ = [
     "plot_deaths",
     "plot_diets",
     "plot_differences",
+    "plot_diversity",
     "plot_energy",
     "plot_events",
     "plot_extinctions",
@@ -58,11 +63,15 @@ __all__ = [
     "plot_lasting",
     "plot_lifetimes",
     "plot_lineages",
+    "plot_maps",
+    "plot_range_shift",
     "plot_rank_abundance",
     "plot_response",
+    "plot_rows",
     "plot_sensitivity",
     "plot_sizes",
     "plot_species",
+    "plot_species_area",
     "plot_spectrum",
     "plot_survival",
     "plot_trait_effects",

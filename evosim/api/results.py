@@ -162,6 +162,21 @@ class Results:
             to_frame(piece, self.manifest.tables[name]) for piece in self._stored.pieces(name, chosen, wanted)
         )
 
+    def to_xarray(
+        self,
+        table: str | None = None,
+        *,
+        scenarios: str | Iterable[str] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        replicates: int | Iterable[int] | None = None,
+    ) -> Any:
+        """As `Run.to_xarray`, also by scenario, each swept key and replicate. Runs are chosen as in `table`.
+
+        A sampled design has a `point` dimension in place of its keys. What a run doesn't have is NaN.
+        """
+        chosen = select_runs(self.manifest, self._stored_summary, scenarios, settings, replicates, None)
+        return get_model(self.model).to_xarray(Study([self]), list(chosen), table)
+
     def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
         """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column or `collapsed`.
 

@@ -13,6 +13,7 @@ from evosim.api.frames import to_frame
 from evosim.api.lone_run import NAME, LoneRun
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
+from evosim.config.files import InputFile
 from evosim.config.kinds import Whole
 from evosim.config.resolve import cautions_for, resolve
 from evosim.config.schema import Settings, label, to_plain
@@ -89,6 +90,14 @@ class Run:
         """Population and species under the climate; on `ax`, just the population. See also `evosim.plots`."""
         return get_model(self.model).plot(self, ax, rounds=rounds)
 
+    def to_xarray(self, table: str | None = None) -> Any:
+        """An xarray Dataset of `patches` by round, row and column, or without a landscape of `rounds`.
+
+        `table` chooses either. Where there is no patch, values are NaN. It needs the `xarray` extra.
+        """
+        arrays = get_model(self.model).to_xarray(as_study(self), [0], table)
+        return arrays.isel(scenario=0, replicate=0, drop=True).assign_attrs(replicate=self.replicate)
+
     def as_source(self, *requested: str) -> LoneRun:
         """The run as plot functions read it, with these of the tables that are made on request."""
         model = get_model(self.model)
@@ -100,7 +109,7 @@ class Run:
             scenarios=[NAME],
             tables={name: dict(self.columns.get(name, {})) for name in self.tables},
             measures=dict.fromkeys(model.own_measures(self.settings)),
-            settings={NAME: to_plain(self.settings, label)},
+            settings={NAME: to_plain(self.settings, _spelt)},
         )
         for name in set(requested) & set(model.on_request):
             outline.tables[name] = dict.fromkeys(self.table(name), "int")
@@ -129,6 +138,11 @@ class Run:
         return (
             f"<Run of {self.model}, seed {self.seed}, replicate {self.replicate}: {', '.join(self.tables)}>"
         )
+
+
+def _spelt(value: Any) -> Any:
+    """Files stay whole, since a lone run has no folder with copies of them."""
+    return value if isinstance(value, InputFile) else label(value)
 
 
 def simulate(

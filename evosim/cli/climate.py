@@ -26,13 +26,14 @@ def climate(out: str | None, **experiment: Any) -> None:
     """Plot a config's climates, without running the model.
 
     Shows the cycle with any trend, events, shocks and measured series, and prints what they add up to.
+    Marks the changes, and draws a landscape's map.
     """
     import pandas as pd
 
     from evosim.cli.overview import echo_table
     from evosim.config.wording import counted
-    from evosim.ecosystem.preview import climate_of
-    from evosim.ecosystem.report.climate import labelled, plot_climates
+    from evosim.ecosystem.preview import climate_of, dry_share
+    from evosim.ecosystem.report.climate import MOST_MAPS, distinct_terrains, labelled, preview_figure
     from evosim.experiment.numbering import Numbering
     from evosim.experiment.ownership import NotOurs, OwnFiles
     from evosim.report.style import as_bytes, off_screen
@@ -45,9 +46,10 @@ def climate(out: str | None, **experiment: Any) -> None:
     place = Numbering(plan.cases).place
     runs = [run for run in range(replicates * plan.cases) if place(run)[1] in shown]
     table = pd.concat([climate_of(plan, run, _MOST_ROUNDS) for run in runs], ignore_index=True)
+    of_case: dict[int, Any] = {case: plan.case(case)[0] for case in cases}
+    settings = {run: of_case[place(run)[1]] for run in runs}
     with off_screen():
-        figure: Any = plot_climates(table).figure
-        content = as_bytes(figure, path.suffix[1:].lower())
+        content = as_bytes(preview_figure(table, settings), path.suffix[1:].lower())
     try:
         OwnFiles().write(path, content)
     except NotOurs as error:
@@ -58,9 +60,8 @@ def climate(out: str | None, **experiment: Any) -> None:
     for label, own in labelled(table[table["round"] > 0]):
         values = own["climate"]
         facts = (values.mean(), values.std(ddof=0), values.min(), values.max())
-        rows.append(
-            [label, *(f"{x:z.2f}" for x in facts), f"{number(100 * (values.abs() >= 1).mean(), digits=2)}%"]
-        )
+        dry = dry_share(values.to_numpy(), settings[own["run"].iloc[0]])
+        rows.append([label, *(f"{x:z.2f}" for x in facts), f"{number(100 * dry, digits=2)}%"])
     echo_table(rows)
     notes = [
         f"Over {'the first ' * (replicates < plan.definition.replicates)}{counted(replicates, 'replicate')}."
@@ -69,6 +70,9 @@ def climate(out: str | None, **experiment: Any) -> None:
     notes += [f"About {_MOST_ROUNDS:,} rounds of a longer run are picked."] * bool(
         table["round"].max() > _MOST_ROUNDS
     )
+    if maps := len(distinct_terrains([("", one) for one in of_case.values()])):
+        notes.append("The map adds to this climate in each patch, and dry rounds are over all patches.")
+        notes += [f"{MOST_MAPS} of the {maps} maps are drawn."] * (maps > MOST_MAPS)
     click.echo(" ".join([*notes, "The watering hole is dry from ±1 on."]))
     click.echo(f"Figure: {path}")
 

@@ -106,5 +106,10 @@ class Ecosystem(Model[EcosystemSettings]):
 
         return plot_curves(source, ax, **options)
 
+    def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
+        from evosim.ecosystem.arrays import to_xarray
+
+        return to_xarray(study, runs, table)
+
 
 MODEL: Model[Any] = Ecosystem()

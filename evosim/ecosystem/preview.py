@@ -54,6 +54,14 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
     return pd.DataFrame(first | labels | {"round": rounds} | parts)
 
 
+def dry_share(climate: np.ndarray, settings: EcosystemSettings) -> float:
+    """The share of these rounds, over all patches, in which the watering hole is dry. Local noise aside."""
+    shifts = settings.landscape.terrain.shift if settings.landscape else np.zeros(1)
+    shifts = np.sort(shifts[~np.isnan(shifts)])
+    wet = np.searchsorted(shifts, 1 - climate, "left") - np.searchsorted(shifts, -1 - climate, "right")
+    return float(1 - wet.mean() / len(shifts))
+
+
 def _rounds(settings: EcosystemSettings, most: int | None) -> np.ndarray:
     if most is None or settings.rounds <= most:
         return np.arange(settings.rounds + 1)

@@ -70,6 +70,7 @@ def _page(study: Study, sections: list[Section], figures: dict[str, bytes]) -> s
         "by_kind": lambda parts: [(kind.__name__, list(run)) for kind, run in groupby(parts, type)],
         "cell": lambda cell: cell if isinstance(cell, Cell) else Cell(cell),
         "png": lambda name: base64.b64encode(figures[f"{name}.png"]).decode(),
+        "gif": lambda film: base64.b64encode(film.draw().gif).decode(),
     }
     template = environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))
     return template.render(title=study.name, subtitle=subtitle(study), sections=sections, version=__version__)

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from evosim.report.animation import Animation
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -67,7 +69,17 @@ class Picture:
     draw: Callable[[], Figure | Axes]
 
 
-Part = Finding | Paragraph | Listing | Table | Picture
+@dataclass(frozen=True)
+class Film:
+    """An animation, which only the page holds. The name is never users' text."""
+
+    name: str
+    title: str
+    caption: str
+    draw: Callable[[], Animation]
+
+
+Part = Finding | Paragraph | Listing | Table | Picture | Film
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
 
@@ -276,11 +277,11 @@ def draw_cells(
     return mesh
 
 
-def colour_bar(beside: Any, mesh: QuadMesh, label: str) -> None:
+def colour_bar(beside: Any, mesh: QuadMesh | AxesImage, label: str, ticks: int = 4) -> None:
     """`beside` is one panel or a list of them."""
     bar = mesh.axes.figure.colorbar(mesh, ax=beside, label=label, pad=0.02)  # type: ignore[union-attr]
     bar.outline.set_visible(False)  # type: ignore[operator]
-    plain_ticks(bar.ax.yaxis, 4)
+    plain_ticks(bar.ax.yaxis, ticks)
 
 
 def key_for(ax: Axes, handles: Sequence[Artist], names: Sequence[str], own_figure: bool) -> None:

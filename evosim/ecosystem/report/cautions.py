@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
 
+from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.ecosystem.analysis.persistence import collapse_risk
 from evosim.ecosystem.report.diagnostics import diagnosed
@@ -13,6 +16,7 @@ from evosim.ecosystem.report.fairness import unequal_spreads
 from evosim.ecosystem.report.measures import COLLAPSE
 from evosim.ecosystem.report.plans import ever
 from evosim.ecosystem.report.settling import drifting, drifts, unjudged
+from evosim.ecosystem.report.terrains import terrain_of
 from evosim.experiment.stored_settings import setting_at
 from evosim.report.study import Study
 from evosim.report.words import listed, number, quoted
@@ -64,8 +68,7 @@ def _free_food(study: Study) -> Iterator[str]:
     runs = study.once(diagnosed)
     means = runs.groupby("case")[["late_population", "late_food", "final_population"]].mean().loc[list(free)]
     # Without the rounds table: the last round, against the most that the settings ever offer.
-    offers = ("watering_hole.size", "species.arrivals")
-    most = {case: own["scale"] * sum(max(ever(own, key)) for key in offers) for case, own in free.items()}
+    most = {case: _most_food(study, case) for case in means.index[means["late_food"].isna()]}
     table = pd.DataFrame(
         {
             "population": means["late_population"].fillna(means["final_population"]),
@@ -82,6 +85,18 @@ def _free_food(study: Study) -> Iterator[str]:
             f"{_named(study, table, details)}. Under `energy: free`, long necks, migrants, hibernators and "
             "scavengers live on food from nothing. For an ecological answer, set `energy: conserved`."
         )
+
+
+def _most_food(study: Study, case: int) -> float:
+    own, habitat, patches = study.settings[case], 1.0, 1
+    if own.get("landscape"):
+        try:
+            terrain = terrain_of(study, case)
+        except ConfigError:
+            return math.inf
+        habitat, patches = float(np.nansum(terrain.habitat)), terrain.patches
+    plants, arrivals = (max(ever(own, key)) for key in ("watering_hole.size", "species.arrivals"))
+    return float(own["scale"] * (plants * habitat + arrivals * patches))
 
 
 def _drift(study: Study) -> Iterator[str]:

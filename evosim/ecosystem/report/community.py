@@ -10,6 +10,7 @@ from evosim.ecosystem.report.composition import plot_rank_abundance, plot_turnov
 from evosim.ecosystem.report.drawing import KEEP_ABUNDANCES
 from evosim.ecosystem.report.food_web import WEAKEST_LINK, plot_food_web
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
+from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.parts import Paragraph, Part, Picture, Section
 from evosim.report.study import Study
 
@@ -33,6 +34,7 @@ def _composition(study: Study) -> Iterator[Part]:
         "Populations are capped and small, so many species tie: a step is as wide as the number that have "
         "its population. A long lowest step means many species that one death would end."
     )
+    caption += " On a landscape, a population is the sum of its colonies." * bool(with_landscape(study))
     yield Picture(
         "rank-abundance",
         "Rank and abundance",
@@ -84,6 +86,8 @@ def _rhythms(study: Study) -> Iterator[Part]:
         "The dashed curve keeps the climate's sign: where the mean is near 0, cold and heat largely cancel "
         "in it. A cycle repeats in the curves, so values left of 0 don't mean that the population leads."
     )
+    if with_landscape(study):
+        caption += " On a map with cold and hot patches, a swing that harms some helps others."
     caption += f" A lag shorter than the {every:,} rounds between records is only a rough guess." * (
         every > 1
     )

@@ -134,7 +134,8 @@ def plot_deaths(
     for panel, case in grid:
         if line := timelines.get(case.number):
             layers = [np.nan_to_num(mean_of(line.values[f"deaths_{cause}"])) for cause in causes_in(study)]
-            panel.stackplot(line.rounds, layers, colors=list(CAUSE_COLOURS.values()), linewidth=0)
+            colours = [CAUSE_COLOURS[cause] for cause in causes_in(study)]
+            panel.stackplot(line.rounds, layers, colors=colours, linewidth=0)
             mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
             panel.set_xmargin(0)
         else:

@@ -41,7 +41,7 @@ def plot_causes(results: Sources, ax: Axes | None = None, *, only: Only = None) 
             color=CAUSE_COLOURS[cause],
         )
         labels = [f"{share:.0f}%" if share >= _NARROWEST_LABELLED else "" for share in shares[cause]]
-        ink = "white" if cause in ("predation", "climate") else "black"
+        ink = "white" if cause in ("predation", "climate", "dispersal") else "black"
         panel.bar_label(bars, labels, label_type="center", color=ink, size=7.5)
     for row in np.flatnonzero(shares.isna().all(axis=1)).tolist():
         panel.text(1, row, "No deaths", va="center")

@@ -16,6 +16,7 @@ from matplotlib.patches import Patch
 
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.report.reading import has_table
+from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.colours import GREY
 from evosim.report.study import Case, Sources, Study, as_study
 from evosim.report.style import label_axes, name_rows, panels, plain_ticks
@@ -43,12 +44,24 @@ def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
             needs = {
                 "introduced": "introductions and ",
                 "energy": "`energy: conserved` and ",
+                **dict.fromkeys(("patches", "occupancy"), "a `landscape` and "),
             } | dict.fromkeys(("lineages", "combinations"), "descent and ")
             raise ConfigError(
                 f"this plot needs the {table} table, which takes {needs.get(table, '')}record.tables to "
                 "include it" + f", as in `{KEEP_ABUNDANCES}`" * (table == "abundances")
             )
     return study if only is None else study.only(only)
+
+
+def landscape_study(results: Sources, only: Only, *tables: str) -> Study:
+    """The same, showing just the cases that have a landscape and these tables."""
+    study = ecosystem_study(results, only, *tables)
+    cases = [case for case in with_landscape(study) if all(has_table(study, case, name) for name in tables)]
+    if not cases:
+        raise ConfigError(f"this plot needs runs with a `landscape`, and their {tables[0]} table")
+    if len(cases) < len(study.cases):
+        study = study.once(Study.showing, tuple(case.number for case in cases))
+    return study
 
 
 def columns_for(cases: Sequence[Case]) -> int:
@@ -120,7 +133,8 @@ def draw_band(
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             low, high = (np.nanquantile if np.isnan(runs).any() else np.quantile)(runs, [0.1, 0.9], axis=0)
         ax.fill_between(rounds, low, high, color=colour, alpha=0.17, linewidth=0)
-        ax.plot(rounds, runs[:samples].T, color=colour, linewidth=0.4, alpha=0.65)
+        for run in runs[:samples]:
+            ax.plot(rounds, run, color=colour, linewidth=0.4, alpha=0.65)
     lone = "o" if np.isfinite(mean := mean_of(runs)).sum() == 1 else ""
     ax.plot(rounds, mean, color=colour, linestyle=dash, linewidth=1.3 if len(runs) > 1 else 0.9, marker=lone)
     ax.set_xmargin(0)

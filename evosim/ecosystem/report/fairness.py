@@ -33,6 +33,8 @@ def climate_table(study: Study) -> Table:
     runs.summary = study.once(diagnosed).round({"climate_mean": 4, "climate_sd": 6})
     table = means_table(runs, [*REALISED_CLIMATE, VARIABILITY])
     caption = f"Over the rounds after the burn-in. {table.caption}"
+    if any(settings.get("landscape") for settings in study.settings.values()):
+        caption += " On a landscape, the map and local noise add to this climate in each patch."
     if runs.summary["climate_autocorrelation"].isna().any():
         caption += " The autocorrelation takes a climate that varies, and every round of the rounds table."
     return replace(

@@ -55,6 +55,10 @@ def mark_changes(ax: Axes, changes: Iterable[Mapping[str, Any]], first: float, l
 
 
 def change_key(study: Study) -> Key:
-    lengths = [change["over"] for case in study.cases for change in reading.changes_of(study, case)]
+    return key_of_changes(change for case in study.cases for change in reading.changes_of(study, case))
+
+
+def key_of_changes(changes: Iterable[Mapping[str, Any]]) -> Key:
+    lengths = [change["over"] for change in changes]
     kinds = ((lengths, _CHANGE, "Change"), (max(lengths, default=1) > 1, _RAMP, "Ramp"))
     return [(Line2D([], [], **look), name) for shown, look, name in kinds if shown]

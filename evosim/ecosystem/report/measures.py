@@ -14,6 +14,8 @@ HEADLINE = (POPULATION, SPECIES, CARNIVORES, BODY_SIZE, EXTINCTION)
 #: Not stored, but worked out from `collapse_round`.
 COLLAPSE = Measure("collapsed", "Collapse risk", percent=True, binary=True)
 VARIABILITY = Measure("population_cv", "Population swing", "SD / mean", limits=POSITIVE)
+ALPHA = Measure("mean_alpha_diversity", "Alpha diversity", "species in a patch", limits=POSITIVE)
+BETA = Measure("mean_beta_diversity", "Beta diversity", "total / alpha", limits=(1, math.inf))
 REALISED_CLIMATE = (
     Measure("climate_mean", "Climate mean"),
     Measure("climate_sd", "Climate spread", "SD", limits=POSITIVE),
@@ -21,7 +23,7 @@ REALISED_CLIMATE = (
 )
 
 DIETS = ("herbivore", "carnivore")
-#: Only runs with a removal have the last.
+#: Only runs with a removal, or with a landscape, have the last two.
 CAUSES = ("predation", "horns", "climate", "starvation", "removed", "dispersal")
 SIZES = (1, 2, 3, 4, 5, 6)
 
@@ -44,6 +46,12 @@ ROUND_LABELS = {
     "herbivore_population": "Herbivores",
     "carnivore_population": "Carnivores",
     **{f"deaths_{cause}": cause.capitalize() for cause in CAUSES},
+}
+#: Those of them that show a landscape's diversity.
+DIVERSITY_LABELS = {
+    "alpha_diversity": "Alpha (species in a patch)",
+    "beta_diversity": "Beta (total / alpha)",
+    "species": "Total (species)",
 }
 #: The columns of the `energy` table.
 ENERGY_LABELS = {

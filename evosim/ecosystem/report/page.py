@@ -17,8 +17,10 @@ from evosim.ecosystem.report.events import event_findings, events_section
 from evosim.ecosystem.report.fairness import climate_table
 from evosim.ecosystem.report.findings import findings, winners_table
 from evosim.ecosystem.report.introductions import introduction_findings, introductions_section
+from evosim.ecosystem.report.landscape import landscape_findings, landscape_section
 from evosim.ecosystem.report.measures import COLLAPSE, DIETS, HEADLINE, VARIABILITY
 from evosim.ecosystem.report.summaries import drift_flag
+from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.differences import plot_differences
 from evosim.report.estimates import differences, differences_table, means_table
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
@@ -34,6 +36,7 @@ def sections(study: Study) -> Iterator[Section]:
     yield Section("Findings", list(_findings(study)))
     yield sweep_section(study, [*HEADLINE, last], drift_flag(study))
     yield Section("Population", [*_scope(study), *_population(study)])
+    yield landscape_section(study)
     yield community_section(study)
     yield changes_section(study)
     yield energy_section(study)
@@ -48,6 +51,7 @@ def sections(study: Study) -> Iterator[Section]:
 def _findings(study: Study) -> Iterator[Part]:
     yield from sensitivity_findings(study, HEADLINE[:4])
     yield from findings(study)
+    yield from landscape_findings(study)
     yield from change_findings(study)
     yield from event_findings(study)
     yield from introduction_findings(study)
@@ -81,6 +85,11 @@ def _scope(study: Study) -> Iterator[Part]:
     wanted = ("rounds", "traits", "sizes", "lifetimes", "survival", "kills")
     if absent := [table for table in wanted if table not in study.tables]:
         sentences.append(f"Some figures are missing, because record.tables leaves out {listed(absent)}.")
+    if with_landscape(study):
+        sentences.append(
+            "Outside the Landscape section, counts are over all patches, a species counts once, and the "
+            "climate is the one that all patches share, before the map and local noise add to it."
+        )
     if sentences:
         yield Paragraph(" ".join(sentences))
     if study.sampled:
@@ -148,6 +157,9 @@ def _deaths(study: Study) -> Iterator[Picture]:
     caption = (
         "Over the rounds after the burn-in. Horns kill hunters; climate is cold or heat itself, not hunger."
     )
+    if with_landscape(study):
+        caption += " Dispersal kills those who find no patch, or no room in their colony."
+        caption += " Those in a lost patch count as removed." * ("removed_share" in study.summary)
     yield _picture(study, deaths.plot_causes, "Deaths by cause", caption)
     if "rounds" in study.tables:
         averaged, mean = (
@@ -156,6 +168,7 @@ def _deaths(study: Study) -> Iterator[Picture]:
         )
         yield _picture(study, curves.plot_deaths, "Deaths over time", mean + averaged)
         caption = "In a settled community, extinctions balance the arrivals."
+        caption += " A species is extinct when its last colony is." * bool(with_landscape(study))
         yield _picture(study, curves.plot_extinctions, "Extinctions", caption + averaged)
     if "kills" in study.tables:
         yield _picture(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from evosim.analysis.intervals import aggregate
 from evosim.ecosystem.analysis import events, survival
-from evosim.ecosystem.report.measures import ENERGY_LABELS, ROUND_LABELS
+from evosim.ecosystem.report.measures import DIVERSITY_LABELS, ENERGY_LABELS, ROUND_LABELS
 from evosim.ecosystem.report.plans import changes_in, ever, has_cycle
 from evosim.report.study import Case, Study
 
@@ -70,6 +70,10 @@ def rounds_over_time(study: Study, window: Window = None) -> dict[int, Timeline]
 
 def energy_over_time(study: Study, window: Window = None) -> dict[int, Timeline]:
     return _timelines(study, "energy", list(ENERGY_LABELS), window=window)
+
+
+def diversity_over_time(study: Study) -> dict[int, Timeline]:
+    return _timelines(study, "rounds", list(DIVERSITY_LABELS))
 
 
 def species_over_time(study: Study) -> dict[int, Timeline]:

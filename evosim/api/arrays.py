@@ -1,0 +1,83 @@
+"""Runs as the labelled dimensions of xarray's arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from evosim.config.errors import ConfigError
+from evosim.report.study import Study
+from evosim.version import __version__
+
+#: NetCDF 3, which needs no library but scipy, has no wider whole number.
+_WIDEST = np.iinfo(np.int32).max
+
+
+def load_xarray() -> Any:
+    try:
+        import xarray
+    except ImportError as error:
+        raise ConfigError(
+            "to_xarray needs xarray: run `pip install xarray`, or install evosim with its `xarray` extra"
+        ) from error
+    return xarray
+
+
+class RunAxes:
+    """`scenario`, each swept key (or the `point` of a sampled design) and `replicate`, for these runs."""
+
+    def __init__(self, study: Study, runs: Sequence[int]) -> None:
+        self.summary = study.summary[study.summary["run"].isin(runs)].sort_values(["case", "replicate"])
+        if self.summary.empty:
+            raise ConfigError("no run has finished, so there are no arrays to give")
+        rows, swept = self.summary, ["point"] if study.sampled else study.axes
+        orders = (
+            [rows["point"]] if study.sampled else np.unravel_index(rows["point"], study.grid_sizes or [1])
+        )
+        ranks = {"scenario": rows["case"] // study.points} | dict(zip(swept, orders, strict=False))
+        self.coordinates: dict[str, Any] = {}
+        places = {}
+        for name, rank in (ranks | {"replicate": rows["replicate"]}).items():
+            _, first, places[name] = np.unique(rank, return_index=True, return_inverse=True)
+            self.coordinates[name] = _storable(rows[name].iloc[first])
+            if name == "point":
+                self.coordinates |= {key: (name, _storable(rows[key].iloc[first])) for key in study.axes}
+        self.dimensions = tuple(places)
+        self.shape = tuple(len(self.coordinates[name]) for name in places)
+        self._places = pd.DataFrame(places, rows["run"])
+        manifest = study.sources[0].manifest
+        self.attributes = {
+            "name": study.name,
+            "model": study.model,
+            "seed": str(manifest.seed),
+            "source": f"evosim {__version__}",
+        }
+
+    def places(self, runs: Sequence[int]) -> tuple[np.ndarray, ...]:
+        """The index of each run along each of the `dimensions`."""
+        return tuple(self._places.loc[runs].to_numpy().T)
+
+    def blank(self, names: Sequence[str], shape: Sequence[int]) -> dict[str, np.ndarray]:
+        """Arrays with this shape for each run, all NaN."""
+        needed = 8 * len(names) * math.prod(self.shape) * math.prod(shape)
+        if needed > (free := psutil.virtual_memory().available):
+            raise ConfigError(
+                f"these arrays would take {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. "
+                "Choose fewer runs with `scenarios`, `settings` or `replicates`"
+            )
+        return {name: np.full((*self.shape, *shape), np.nan) for name in names}
+
+
+def _storable(labels: pd.Series) -> np.ndarray:
+    """In a type that every NetCDF format holds."""
+    if pd.api.types.is_numeric_dtype(labels):
+        if labels.isna().any() or pd.api.types.is_float_dtype(labels):
+            return labels.to_numpy(float, na_value=np.nan)
+        if max(map(abs, labels.tolist())) <= _WIDEST:
+            return np.array(labels.tolist())
+    return np.array(["none" if pd.isna(label) else str(label) for label in labels])

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import nbformat
@@ -36,8 +37,8 @@ def kernel():
         run_sync(manager.shutdown_kernel)(now=True)
 
 
-def test_there_are_six_and_none_holds_outputs():
-    assert len(NOTEBOOKS) == 6
+def test_there_are_seven_and_none_holds_outputs():
+    assert len(NOTEBOOKS) == 7
     for path in NOTEBOOKS:
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
 
@@ -59,7 +60,10 @@ def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
     for cell in (cell for cell in notebook.cells[1:] if cell.cell_type == "code"):
         shown = [kind for output in cell.outputs for kind in output.get("data", ())]
         assert shown, cell.source
-        assert shown.count("image/png") == ("plot" in cell.source.replace("plots\n", "")), cell.source
+        assert shown.count("image/png") == bool(re.search(r"plot(?!s\n|s\.animate)", cell.source)), (
+            cell.source
+        )
+        assert shown.count("image/gif") == ("animate_maps" in cell.source), cell.source
         assert not any("Warning" in output.get("text", "") for output in cell.outputs), cell.outputs
 
 

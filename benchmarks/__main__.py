@@ -12,6 +12,7 @@ from benchmarks.row import Row
 GROUPS = (
     "kernel",
     "sizes",
+    "landscapes",
     "against_mesa",
     "sweeps",
     "reports",

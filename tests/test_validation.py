@@ -18,6 +18,7 @@ from validation.checks import Check, Finding, fits
 from validation.environment import AMPLITUDE, climate_spectrum, mean_amplitudes, noise, watering_hole
 from validation.losses import chain_lifetimes, exposure, lifetimes, prey_frequencies
 from validation.randomness import pairing, streams
+from validation.space import displacement, separate_patches, synchrony
 
 
 def misses(finding):
@@ -42,9 +43,13 @@ STUDIES = {
     "exposure": (partial(exposure, count=1500), {"exposure.rounding": "unbiased"}, "floor"),
     "prey": (prey_frequencies, {"predation.horns_pass": 0.28}, "prey frequencies"),
     "lifetimes": (partial(lifetimes, count=5000), {"exposure.severity": 5.05}, "lifetimes"),
+    "walk": (displacement, {"dispersal": {"chance": 0.95, "steps": 4}}, "4 steps"),
+    "patches": (partial(separate_patches, runs=30), {"dispersal.chance": 0.1}, "species"),
+    "synchrony": (partial(synchrony, rounds=6000), {"landscape": {"rows": 3, "columns": 4}}, "0.8"),
 }
 
 
+@pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_study_passes_and_notices_a_fault(name):
     study, fault, word = STUDIES[name]

@@ -16,6 +16,7 @@ from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
 from validation.losses import exposure, lifetimes, prey_frequencies
 from validation.randomness import pairing, streams
+from validation.space import displacement, separate_patches, synchrony
 
 FIGURE = Path(__file__).parents[1] / "docs" / "images" / "validation.png"
 _OF_RUNS = (
@@ -28,6 +29,9 @@ _OF_RUNS = (
     lifetimes,
     sketches,
     littles_law,
+    displacement,
+    separate_patches,
+    synchrony,
     pairing,
 )
 STUDIES: Sequence[Callable[[], Finding]] = [*(partial(study, evosim.simulate) for study in _OF_RUNS), streams]

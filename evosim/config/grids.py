@@ -80,7 +80,7 @@ def _raster(file: InputFile, text: str) -> Grid:
         file.refuse(f"holds {len(values):,} values, but its header says {shape[0]} rows of {shape[1]}")
     (nodata,) = _numbers(file, [Row(len(header), (header.get("nodata_value", "-9999"),))], SPACES)
     # Programs write the same 32-bit mark with more or fewer digits.
-    return np.where(np.isclose(values, nodata, rtol=1e-6, atol=0), np.nan, values).reshape(shape)
+    return np.where(np.isclose(values, nodata, rtol=1e-5, atol=0), np.nan, values).reshape(shape)
 
 
 def _numbers(file: InputFile, rows: list[Row], separator: str) -> Grid:

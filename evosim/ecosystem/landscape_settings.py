@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Annotated, ClassVar, NamedTuple
@@ -13,6 +14,7 @@ from evosim.config.files import InputFile
 from evosim.config.grids import Grid, as_file, read_grid
 from evosim.config.kinds import Choice, File, Number, Whole
 from evosim.config.nodes import Node
+from evosim.config.rows import is_figures
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.config.wording import counted
 from evosim.ecosystem.extension_settings import Chance
@@ -32,12 +34,14 @@ class MapSettings(Settings):
     @classmethod
     def spelt_out(cls, name: str, node: Node) -> dict[str, object]:
         """Rows become a file, which a results folder keeps like any other."""
-        if node.items is None:
+        if isinstance(node.value, os.PathLike) or (
+            isinstance(node.value, str) and not is_figures(node.value)
+        ):
             return {"file": node.value}
         if not node.items or any(
             not row.items or not all(c.is_scalar for c in row.items) for row in node.items
         ):
-            raise ValueError("should be a list of rows, as in [[1, 0.5], [0, 1]]")
+            raise ValueError("should be a list of rows, as in [[1, 0.5], [0, 1]], or a file")
         rows = [[cell.value for cell in row.items or ()] for row in node.items]
         for number, row in enumerate(rows):
             if len(row) != len(rows[0]):

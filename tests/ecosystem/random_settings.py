@@ -214,6 +214,34 @@ def add_traits(rng, config):
     config["traits"] = traits
 
 
+def add_landscape(rng, config):
+    """After the extensions, so that it can put itself into them. Maps are neither square nor symmetric."""
+    rows, columns = rng.choice([(1, 1), (1, 4), (3, 1), (2, 3), (4, 3), (3, 5)])
+
+    def grid(values):
+        return [[rng.choice(values) for _ in range(columns)] for _ in range(rows)]
+
+    habitat, climate = grid([0, None, 0.3, 1, 1, 2.5]), grid([None, -0.23, 0.01, 0.11, 0.3, 0.07])
+    home = rng.randrange(rows), rng.randrange(columns)
+    habitat[home[0]][home[1]], climate[home[0]][home[1]] = 1, 0.02
+    options = {"habitat": [habitat], "climate": [climate], "gradient": [-0.31, 0.17], "loss": [0.3, 0.5]}
+    config["landscape"] = {
+        "rows": rows,
+        "columns": columns,
+        "edges": rng.choice(["closed", "wrapped", "open"]),
+    }
+    config["landscape"] |= some(rng, options | {"synchrony": [0, 0.4]})
+    config["dispersal"] = {"chance": rng.choice([0, 0.2, 0.6, 1, 1]), **some(rng, {"steps": [2, 3, 100]})}
+    config["record"] |= some(rng, {"surveys": [1, 3]})
+    for entry in config.get("introductions", []):
+        entry |= some(rng, {"patch": [list(home)]})
+    for row in config.get("traits", {}).values():
+        row |= some(rng, {"dispersal": [0.0, 0.5, 3.0, 100.0]})
+    for change in config.get("changes", []):
+        moves = {"landscape.loss": [0.0, 0.5, 1.0], "dispersal.chance": [0.0, 0.9], "dispersal.steps": [1, 4]}
+        change["set"] |= some(rng, moves)
+
+
 def add_large_tables(rng, config):
     config["record"]["tables"] = ["all", *rng.sample(["abundances", "catches"], rng.randint(1, 2))]
 
@@ -234,4 +262,10 @@ def extended_model(rng, species, rounds, extensions=tuple(EXTENSIONS)):
     config = base_model(rng, species, rounds)
     for extension in extensions:
         EXTENSIONS[extension](rng, config)
+    return config
+
+
+def landscape_model(rng, species, rounds):
+    config = extended_model(rng, species, rounds, [name for name in EXTENSIONS if rng.random() < 0.6])
+    add_landscape(rng, config)
     return config

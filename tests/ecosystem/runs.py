@@ -7,6 +7,7 @@ from evosim.ecosystem import EcosystemSettings
 from evosim.ecosystem.model import MODEL
 from evosim.model_base import Request
 from tests.ecosystem.twin import tables as twin_tables
+from tests.ecosystem.twin.landscape import LandTwin
 from tests.ecosystem.twin.run import Twin
 
 
@@ -14,11 +15,11 @@ def settings_of(config):
     return read_settings(EcosystemSettings, config)
 
 
-def assert_equals_twin(config, seed=0, replicate=0):
+def assert_equals_twin(config, seed=0, replicate=0, threads=1):
     """Every cell of every table, and the summary. Returns the twin."""
     settings = settings_of(config)
-    outcome = MODEL.simulate(settings, Request(seed, replicate, detailed=True))
-    twin = Twin(settings, seed, replicate)
+    outcome = MODEL.simulate(settings, Request(seed, replicate, detailed=True, threads=threads))
+    twin = (LandTwin if settings.landscape else Twin)(settings, seed, replicate)
     expected = twin_tables.tables(twin)
     assert outcome.tables.keys() == expected.keys()
     for name, rows in expected.items():

@@ -9,7 +9,8 @@ from random import Random
 import numba
 import pytest
 
-from tests.ecosystem.random_settings import add_introductions, extended_model
+from evosim.ecosystem import landscape
+from tests.ecosystem.random_settings import add_introductions, extended_model, landscape_model
 from tests.ecosystem.runs import assert_equals_twin
 
 
@@ -21,6 +22,17 @@ def check_small_runs(rings):
     crowded["watering_hole"]["size"] = 200
     add_introductions(rng, crowded, entries=5)
     assert_equals_twin(crowded)
+
+
+def check_landscapes(count):
+    landscape.THREAD_WORK = 1
+    for seed in range(count):
+        assert_equals_twin(landscape_model(Random(seed), 3 * seed, rounds=5), seed, threads=1 + seed % 3)
+
+
+def landscapes_with_bounds_checks():
+    assert numba.config.BOUNDSCHECK
+    check_landscapes(20)
 
 
 def with_bounds_checks():
@@ -37,10 +49,16 @@ def with_bounds_checks():
 def uncompiled():
     assert numba.config.DISABLE_JIT
     check_small_runs([*range(13), 40, 70])
+    check_landscapes(8)
 
 
 @pytest.mark.parametrize(
-    ("switch", "check"), [("NUMBA_BOUNDSCHECK", "with_bounds_checks"), ("NUMBA_DISABLE_JIT", "uncompiled")]
+    ("switch", "check"),
+    [
+        ("NUMBA_BOUNDSCHECK", "with_bounds_checks"),
+        ("NUMBA_BOUNDSCHECK", "landscapes_with_bounds_checks"),
+        ("NUMBA_DISABLE_JIT", "uncompiled"),
+    ],
 )
 def test_small_runs_equal_the_twin(switch, check):
     code = f"from tests.ecosystem.test_checked_builds import {check}; {check}()"

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evosim
-from tests.ecosystem.random_settings import EXTENSIONS, extended_model
+from tests.ecosystem.random_settings import EXTENSIONS, add_landscape, extended_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
 SMALL = {"rounds": 30, "scale": 0.05, "climate": {"period": 10, "terms": 3, "amplitude": 0.5}}
@@ -50,6 +50,8 @@ def test_any_way_through_a_run_gives_the_unbroken_runs_tables(seed, tmp_path_fac
     rng, file = Random(seed), tmp_path_factory.mktemp("saved") / "run.evosim"
     extensions = [name for name in EXTENSIONS if rng.random() < 0.5]
     config = extended_model(rng, rng.choice([0, 3, 30, 300]), rng.choice([1, 5, 20, 130]), extensions)
+    if config["species"]["initial"] < 300 and rng.random() < 0.5:
+        add_landscape(rng, config)
     config["measures"] = {"furred": {"table": "traits", "column": "species", "where": {"trait": "heavy_fur"}}}
     world, last = evosim.start(config, seed=seed, replicate=2), config["rounds"]
     for _ in range(rng.randint(1, 8)):
@@ -174,12 +176,12 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(workspace):
     ):
         with pytest.raises(evosim.DamagedFile):
             evosim.resume(rewritten("run.evosim", name, change))
-    with pytest.raises(evosim.ConfigError, match="has format version 2"):
+    with pytest.raises(evosim.ConfigError, match="has format version 9"):
         evosim.resume(
             rewritten(
                 "run.evosim",
                 "run.json",
-                lambda old: old.replace(b'format_version": 1', b'format_version": 2'),
+                lambda old: old.replace(b'format_version": ', b'format_version": 9'),
             )
         )
     for content in (b"", b"rounds: 5", pickle.dumps(evosim.start(SMALL))):

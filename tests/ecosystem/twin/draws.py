@@ -17,6 +17,10 @@ PURPOSES = (
     "noise",
     "removal",
     "upkeep",
+    "patches",
+    "dispersal",
+    "loss",
+    "local_noise",
 )
 WORD = 2**64
 

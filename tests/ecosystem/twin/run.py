@@ -4,7 +4,7 @@ It shares the settings with evosim and nothing else. The kernel must equal it dr
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from numpy import float32
 
@@ -31,6 +31,9 @@ class Round:
     arrived: int = 0
     #: How many species were removed before the round.
     removed: int = 0
+    #: A landscape's own columns, and each intact patch with its climate and its colonies' populations.
+    spatial: dict = field(default_factory=dict)
+    patches: list = field(default_factory=list)
 
     @property
     def population(self):
@@ -46,6 +49,8 @@ class Round:
 
 class Twin:
     """A finished run: every species that `ever` lived, and all its `rounds`."""
+
+    habitat = 1
 
     def __init__(self, settings, seed=0, replicate=0):
         self.settings, self.by_round = settings, settings_by_round(settings)
@@ -69,6 +74,7 @@ class Twin:
     @property
     def causes(self):
         removals = any(change.remove for change in self.settings.changes)
+        removals |= any(settings.landscape and settings.landscape.loss > 0 for settings in self.by_round)
         return ("predation", "horns", "climate", "starvation", *["removed"] * removals)
 
     def play(self, t):
@@ -78,6 +84,12 @@ class Twin:
         before = self.stock()
         arrivals = self.arrive(t, draws)
         arrived = self.stock() - before
+        food_supply, ring = self.live(t, c, draws, removed)
+        for species in self.living:
+            species.survive()
+        return Round(t, c, food_supply, ring, arrivals, self.census(), self.stock(), arrived, len(removed))
+
+    def live(self, t, c, draws, removed):
         for place, species in enumerate(self.living):
             species.disabled, species.table = frozenset(self.settings.species.disabled_traits), self.table
             upkeep = float(float32(min(sum(row["upkeep"] for row in species.rows), 6)))
@@ -95,11 +107,7 @@ class Twin:
             ring.pay_upkeep(species)
             (ring.pay_to_grow_or_starve if ring.conserved else ring.grow_or_starve)(species)
         self.bury(t)
-        for species in self.living:
-            species.rounds_survived += 1
-            species.population_sum += species.population
-            species.peak_population = max(species.peak_population, species.population)
-        return Round(t, c, food_supply, ring, arrivals, self.census(), self.stock(), arrived, len(removed))
+        return food_supply, ring
 
     def remove(self, t, draws):
         """Returns the population and the energy of each species removed."""
@@ -155,7 +163,7 @@ class Twin:
 
     def fill_hole(self, c, draws):
         hole = self.settings.watering_hole
-        most = 2 * hole.size * self.settings.scale * max(0, 1 - abs(c))
+        most = 2 * (hole.size * self.settings.scale * self.habitat) * max(0, 1 - abs(c))
         return math.floor(sum(draws[counter].unit for counter in range(hole.draws)) / hole.draws * most)
 
     def bury(self, t):

@@ -74,6 +74,11 @@ class Species:
             ancestor = ancestor.parent
         return ancestor.id
 
+    def survive(self):
+        self.rounds_survived += 1
+        self.population_sum += self.population
+        self.peak_population = max(self.peak_population, self.population)
+
     def gain(self, food):
         gained = min(food, self.room)
         self.food += gained

@@ -17,6 +17,11 @@ def thinned(twin, every=None):
     return [now for now in twin.rounds if now.number % every == 0 or now is twin.rounds[-1]]
 
 
+def surveyed(twin):
+    record = twin.settings.record
+    return thinned(twin, record.every * math.ceil(twin.settings.rounds / record.every / record.surveys))
+
+
 def counts(populations):
     return {"species": len(populations), "population": sum(populations)}
 
@@ -40,6 +45,7 @@ def rounds(twin):
             "mean_body_size": ratio(now.weighted(lambda species: species.body_size), now.population),
             "shannon_diversity": math.exp(-sum(p * math.log(p) for p in shares)) if shares else None,
             "simpson_diversity": ratio(1, sum(p * p for p in shares)),
+            **now.spatial,
         }
 
 
@@ -131,9 +137,8 @@ def introduced(twin):
 
 
 def largest_groups(twin, group_of, tie_break):
-    """The 50 most populous groups, in at most 101 of the recorded rounds."""
-    every = twin.settings.record.every
-    for now in thinned(twin, every * math.ceil(twin.settings.rounds / every / 100)):
+    """The 50 most populous groups."""
+    for now in surveyed(twin):
         populations = defaultdict(list)
         for one, population in now.census.items():
             populations[group_of(one)].append(population)
@@ -167,10 +172,48 @@ def catches(twin):
             yield {"round": now.number, "hunter": hunter, "prey": prey, "kills": count}
 
 
+def patches(twin):
+    for now in surveyed(twin):
+        for (row, column), climate, census in now.patches:
+            yield {
+                "round": now.number,
+                "row": row,
+                "column": column,
+                "climate": climate,
+                **counts(census.values()),
+                "carnivore_population": sum(n for one, n in census.items() if one.diet == "carnivore"),
+                "mean_body_size": ratio(
+                    sum(n * one.body_size for one, n in census.items()), sum(census.values())
+                ),
+            }
+
+
+def colonies_by_id(now):
+    found = defaultdict(list)
+    for place, _, census in now.patches:
+        for colony, population in census.items():
+            found[colony.id].append((*place, population))
+    return dict(sorted(found.items()))
+
+
+def ranges(twin):
+    for now in surveyed(twin):
+        for species_id, colonies in colonies_by_id(now).items():
+            rows, columns, heads = zip(*colonies, strict=True)
+            row = {"round": now.number, "id": species_id, "patches": len(heads), "population": sum(heads)}
+            yield row | {"mean_row": fmean(rows, heads), "mean_column": fmean(columns, heads)}
+
+
+def occupancy(twin):
+    for size, count in sorted(Counter(map(len, colonies_by_id(twin.rounds[-1]).values())).items()):
+        yield {"patches": size, "species": count}
+
+
 def tables(twin):
     builders = [rounds, traits, sizes, lifetimes, survival, kills, species]
     builders += [introduced] if twin.settings.introductions else []
     builders += [lineages, combinations] if twin.has_descent else []
+    builders += [patches, ranges, occupancy] if twin.settings.landscape else []
     builders += [energy] if twin.settings.energy == "conserved" else []
     builders += [build for build in (abundances, catches) if build.__name__ in twin.settings.record.tables]
     return {build.__name__: list(build(twin)) for build in builders}
@@ -191,6 +234,14 @@ def summary(twin):
     def per_head(value):
         return ratio(sum(now.weighted(value) for now in kept), sum(populations))
 
+    def mean_of(column):
+        values = [now.spatial[column] for now in kept if now.spatial[column] is not None]
+        return fmean(values) if values else None
+
+    spatial = twin.settings.landscape and {
+        "dispersal_share": ratio(deaths["dispersal"], deaths.total()),
+        **{f"mean_{column}": mean_of(column) for column in ("alpha_diversity", "beta_diversity")},
+    }
     return {
         "mean_species": fmean(richness),
         "min_species": min(richness),
@@ -210,4 +261,5 @@ def summary(twin):
         **{f"{cause}_share": ratio(deaths[cause], deaths.total()) for cause in twin.causes},
         "collapse_round": next(collapses, None),
         "species_drift": ratio(fmean(last) - fmean(third), fmean(richness)) if third and last else None,
+        **(spatial or {}),
     }

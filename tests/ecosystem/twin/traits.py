@@ -36,6 +36,7 @@ PLAIN = {
     "catch": 1.0,
     "upkeep": 0.0,
     "countered_by": None,
+    "dispersal": 1.0,
 }
 BUILT_IN = {"hard_shell": {"defence": 4}, "cooling_frills": {"defence": 2}, "foraging": {"bite": 1}}
 

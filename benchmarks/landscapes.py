@@ -1,0 +1,58 @@
+"""Landscapes under conserved energy. A colony-round is one colony seated for one round."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import evosim
+from benchmarks.kernel import default_ns, ratio_row
+from benchmarks.row import Row
+from benchmarks.usage import usage_of
+
+#: Patches of about 330 colonies.
+BASE = {
+    "energy": "conserved",
+    "scale": 0.07,
+    "climate.sd": 0.1,
+    "dispersal.chance": 0.05,
+    "record.species": False,
+}
+TEN_THOUSAND = BASE | {"landscape": {"rows": 6, "columns": 5}}
+MILLION = BASE | {"landscape": {"rows": 64, "columns": 56}, "rounds": 150}
+TINY = BASE | {"scale": 0.004, "rounds": 30}
+
+
+def colony_ns(
+    config: Mapping[str, Any], threads: int = 1, clock: Callable[[], float] = time.process_time
+) -> float:
+    start = clock()
+    rounds = evosim.simulate(config, threads=threads).rounds
+    return 1e9 * (clock() - start) / rounds[["colonies", "local_extinctions"]][1:].sum(axis=None)
+
+
+def peak(config: Mapping[str, Any]) -> tuple[int, int]:
+    """The process's bytes, and the most colonies seated."""
+    run = f"import evosim; print(evosim.simulate({config}).rounds.eval('colonies + local_extinctions').max())"
+    used = usage_of("-c", run)
+    return used.peak_bytes, int(used.output)
+
+
+def measure() -> Iterator[Row]:
+    colony_ns(TEN_THOUSAND | {"rounds": 100})
+    what = "Time per colony-round on one thread, over a default species-round"
+    yield ratio_row(what, lambda: colony_ns(TEN_THOUSAND), default_ns, 2.2, ", aim 1.3")
+    what = "The same at a million colonies, over that at 10,000"
+    yield ratio_row(what, lambda: colony_ns(MILLION), lambda: colony_ns(TEN_THOUSAND), 1.3, ", aim 1.0")
+    gain = statistics.median(
+        colony_ns(MILLION, 1, time.perf_counter) / colony_ns(MILLION, 2, time.perf_counter) for _ in range(3)
+    )
+    yield Row(
+        "Two threads over one, at a million colonies", f"{gain:.2f}", "at least 1.6, aim 1.9", gain >= 1.6
+    )
+    (small, few), (large, many) = peak(TEN_THOUSAND | {"rounds": 150}), peak(MILLION)
+    each = (large - small) / (many - few)
+    yield Row(f"Memory per colony, at {many:,}", f"{each:.0f} bytes", "at most 200, aim 120", each <= 200)
+    fine, coarse = (TINY | {"landscape": {"rows": rows, "columns": 250}} for rows in (400, 40))
+    what = "Time per colony-round on 100,000 small patches, over that on 10,000"
+    yield ratio_row(what, lambda: colony_ns(fine), lambda: colony_ns(coarse), 1.3, "")

@@ -14,11 +14,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import evosim
 from benchmarks.row import Row
+from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.models import get_model
 
 DEFAULT_RUNS = 10
@@ -46,23 +46,11 @@ OWN_TRAITS = {
 }
 
 #: The steps whose loops treat every species alike. The others shuffle, scatter, queue or branch.
-VECTOR_STEPS = {
-    "arrivals": ("add_newcomers", "settle"),
-    "seating": ("shuffle", "take_seats"),
-    "dawn": ("size_up", "read_neighbours", "set_bites", "find_the_bold"),
-    "grazing": ("graze_up_to",),
-    "feeding": ("feed",),
-    "food": ("share_out",),
-    "exposure": ("expose",),
-    "growth": ("grow_or_starve", "pay_to_grow_or_starve"),
-    "trait_numbers": ("hunger_for_upkeep", "pay_upkeep"),
-    "extinctions": ("grow_older",),
-    "census": ("count_traits", "energy_in"),
-}
-#: Packed whole-number arithmetic on x86-64, or any arithmetic across the lanes of an Arm register.
-_VECTOR_INSTRUCTION = re.compile(
-    r"^\s*(v?p(add|sub|min|max|and|or|cmp|mul|s[lr]l|testn?m)\w*\s.*%[xyz]mm|\w+(\s+v\d+)?\.\d+[bhsd]\b)",
-    re.M,
+VECTOR_STEPS = (
+    *("add_newcomers", "settle", "add_up_traits", "shuffle", "take_seats"),
+    *("size_up", "hunger_for_upkeep", "read_neighbours", "share_out", "set_bites", "find_the_bold"),
+    *("graze_up_to", "feed", "expose", "pay_upkeep", "grow_or_starve", "pay_to_grow_or_starve"),
+    *("grow_older", "count_traits", "energy_in"),
 )
 
 
@@ -119,15 +107,14 @@ def compile_and_inspect() -> None:
     """Run in a process with an empty cache, since cached code can't be inspected."""
     model, start = get_model("ecosystem"), time.perf_counter()
     model.prepare(lambda _: None)
-    seconds, vectorised = time.perf_counter() - start, {}
-    for module, names in VECTOR_STEPS.items():
-        for name in names:
-            step = getattr(import_module(f"evosim.ecosystem.kernel.{module}"), name)
-            signature = step.signatures[0]
-            has_vector_loop = "vector.body" in step.inspect_llvm(signature)
-            vectorised[name] = has_vector_loop and bool(
-                _VECTOR_INSTRUCTION.search(step.inspect_asm(signature))
-            )
+    seconds, code = time.perf_counter() - start, play_rounds.inspect_llvm(play_rounds.signatures[0])
+    bodies = dict(re.findall(r"^define [^@]*@(\w+)(.*?)^}", code, re.M | re.S))
+    vectorised = {
+        name: any(
+            f"{len(name)}{name}B" in symbol and "vector.body" in body for symbol, body in bodies.items()
+        )
+        for name in VECTOR_STEPS
+    }
     print(json.dumps([seconds, vectorised]))
 
 
@@ -141,7 +128,7 @@ def compilation() -> Iterator[Row]:
     result = f"{len(vectorised) - len(scalar)} of {len(vectorised)}" + "".join(
         f", not {name}" for name in scalar
     )
-    yield Row("Per-species steps with vector loops in their machine code", result, "all", not scalar)
+    yield Row("Per-species steps with vector loops in their compiled code", result, "all", not scalar)
 
 
 def stepping() -> Iterator[Row]:

@@ -14,7 +14,7 @@ from benchmarks.usage import usage_of
 BASE = {
     "energy": "conserved",
     "scale": 0.07,
-    "climate.sd": 0.1,
+    "climate": {"sd": 0.1, "period": 30, "terms": 15},
     "dispersal.chance": 0.05,
     "record.species": False,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from evosim.ecosystem.forecast import typical_seats
 from evosim.ecosystem.kernel import draws
 from evosim.ecosystem.kernel.jit import unchecked
 from evosim.ecosystem.kernel.land.colonies import copy_stretches
@@ -16,6 +17,7 @@ from evosim.ecosystem.world import make_community
 _HEADROOM, _SPARE_SEATS = 1.2, 4
 #: Left after the last stretch, for those that move. When it is used up, all are laid out afresh.
 _RESERVE = 0.25
+_MOST_AHEAD = 5e6
 
 
 class Colonies:
@@ -37,6 +39,8 @@ class Colonies:
         slots, forwards, incoming = (np.zeros(1, np.uint32) for _ in range(3))
         self.land = Land(agenda, grid, patches, make_community(settings, 1), slots, forwards, incoming, sites)
         self._end = 0
+        # Laying out afresh is slow, so start with room for the community that is likely to form.
+        self.make_room(np.full(count, int(min(typical_seats(settings), _MOST_AHEAD) / count)))
 
     def make_room(self, seats: Array) -> None:
         """For this many colonies in each patch."""

@@ -13,7 +13,7 @@ from evosim.ecosystem.crews import COUNTS, Worker
 from evosim.ecosystem.kernel import draws
 from evosim.ecosystem.kernel.jit import unchecked
 from evosim.ecosystem.kernel.land.dispersal import route
-from evosim.ecosystem.kernel.land.species import close_round, note_deaths, open_round
+from evosim.ecosystem.kernel.land.species import add_up_colonies, close_round, note_deaths, open_round
 from evosim.ecosystem.kernel.land.state import DEPARTURE, NOWHERE
 from evosim.ecosystem.kernel.state import Array, World
 from evosim.ecosystem.settings import EcosystemSettings
@@ -76,6 +76,16 @@ class Landscape:
         _together(
             pool, [partial(worker.land, world, self.colonies.land, most_incoming) for worker in workers]
         )
+
+        def note_all_deaths() -> None:
+            for worker in workers:
+                unchecked(note_deaths)(worker.listed("deaths"), world.community)
+
+        jobs: list[Callable[[], None]] = [
+            partial(unchecked(add_up_colonies), self.colonies.land, world.community),
+            note_all_deaths,
+        ]
+        _together(pool if crews > 1 else None, jobs)
         self._gather(world, workers)
         self.close_round(world, again=False)
         return world
@@ -128,16 +138,16 @@ class Landscape:
             tallies.catches.resize((max(len(catches), len(tallies.catches)), 2), refcheck=False)
             tallies.catches[: len(catches)] = catches
         for worker in workers:
-            unchecked(note_deaths)(worker.listed("deaths"), world.community)
             self._counts += worker.counts
             tallies.kills[:] += worker.desk.tallies.kills
             worker.desk.tallies.kills[:] = 0
 
 
-def _together(pool: Executor, jobs: Sequence[Callable[[], None]]) -> None:
-    others = [pool.submit(job) for job in jobs[1:]]
+def _together(pool: Executor | None, jobs: Sequence[Callable[[], None]]) -> None:
+    others = [pool.submit(job) for job in jobs[1:]] if pool else []
     try:
-        jobs[0]()
+        for job in jobs[: len(jobs) - len(others)]:
+            job()
     finally:
         if others:
             wait(others)

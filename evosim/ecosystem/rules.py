@@ -105,7 +105,6 @@ def _trait_rules(
         "roaming": (numbers[..., state.ROAMING] != 1) @ bits & acting,
         # Generously, since the factors are multiplied in another order there.
         "farthest_roaming": numbers[..., state.ROAMING].clip(1).prod(axis=1) * (1 + 1e-9),
-        "largest_bite": np.minimum(1 + numbers[..., state.BITE].clip(0).sum(axis=1), state.LARGEST_BITE),
         "weights": whole,
         "pool_weights": whole.sum(axis=2),
         "even_weights": (whole == whole.max(axis=2, keepdims=True) * dealt).all(axis=(1, 2)),

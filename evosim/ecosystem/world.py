@@ -9,6 +9,7 @@ import numpy as np
 
 from evosim.ecosystem.chances import CASE_AT
 from evosim.ecosystem.kernel import state
+from evosim.ecosystem.kernel.census import LARGEST_SUMMED
 from evosim.ecosystem.kernel.genes import BODY_SIZES
 from evosim.ecosystem.kernel.land.state import SPECIES_TYPES, WIDE_BIOGRAPHY
 from evosim.ecosystem.kernel.state import Array, Community, Ring, Scratch, Tallies, World
@@ -116,7 +117,7 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str]) -> Talli
         return recorded if table in tables else 0
 
     listed = settings.species_ever if "species" in tables else 0
-    largest = 100 if settings.landscape else settings.species.max_population
+    largest = LARGEST_SUMMED if settings.landscape else settings.species.max_population
     totals = np.zeros(1, state.TOTALS)
     totals["min_species"] = totals["min_population"] = sys.maxsize
     return Tallies(

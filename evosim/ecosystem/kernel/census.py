@@ -17,8 +17,10 @@ from evosim.ecosystem.kernel.state import NO_NAME, Array, Community, Record, Tal
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 # A block's species and population are summed in the two halves of one word: 512 · 127 < 2^16.
-_BLOCK, _LARGEST_SUMMED = 512, 127
+_BLOCK = 512
 _ONE_SPECIES = 1 << 16
+#: Only a species' total over many patches can be larger. For a byte, the compiler drops what handles that.
+LARGEST_SUMMED = 127
 
 
 @step
@@ -29,10 +31,9 @@ def take_census(community: Community, living: int, tallies: Tallies, row: int) -
     squares, entropy_sum = 0.0, 0.0
     for member in range(living):
         genes, population = community.genes[member], wide(community.population[member])
-        if population < census.shape[1]:
+        if population <= LARGEST_SUMMED:
             census[index(genes >> BUILT_IN_COUNT), index(population)] += 1
         else:
-            # Only a species that lives in many patches.
             add_to_census(tallies, row, diet(genes), wide(body_size(genes)), population, wide(1))
             squares += float(population) * population
             entropy_sum += population * math.log(population)
@@ -91,11 +92,11 @@ def count_traits(community: Community, living: int, tallies: Tallies, row: int) 
                 )
             tallies.traits[0, row, trait] += both // _ONE_SPECIES
             tallies.traits[1, row, trait] += both % _ONE_SPECIES
-    for member in range(living if community.population.itemsize > 1 else 0):
-        if community.population[member] > _LARGEST_SUMMED:
+    for member in range(living):
+        if community.population[member] > LARGEST_SUMMED:
             traits = traits_of(community.genes[member], community.own[member])
             for trait in range(tallies.traits.shape[2]):
-                rest = community.population[member] - _LARGEST_SUMMED
+                rest = community.population[member] - LARGEST_SUMMED
                 tallies.traits[1, row, trait] += rest * has(traits, word(1 << trait))
 
 
@@ -104,7 +105,7 @@ def count_holders(sets: Array, population: Array, first: int, count: int, trait:
     both = word(0)
     for k in range(count):
         member = index(first + k)
-        weight = word(min(word(population[member]), word(_LARGEST_SUMMED)) + _ONE_SPECIES)
+        weight = word(word(min(wide(population[member]), LARGEST_SUMMED)) + _ONE_SPECIES)
         both = word(both + (weight if has(sets[member], word(1 << trait)) else word(0)))
     return wide(both)
 

@@ -2,12 +2,12 @@
 
 from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, LONG_NECK, body_size, has
 from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import STRONGEST, Ring
+from evosim.ecosystem.kernel.state import LARGEST_BITE, Ring
 from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 #: More than any ring can eat: what free energy gives from nothing.
 ENDLESS = 1 << 40
-MIGRANTS_PORTION = 2
+_FEWEST_AT_ONCE = 64
 
 
 @rule
@@ -37,15 +37,33 @@ def gain(ring: Ring, seat: int, offered: int) -> int:
 
 
 @step
-def share_out(ring: Ring, seats: int, supply: int, trait: int, largest: int) -> int:
-    """In seat order, long necks take their bite, or migrants the `largest` portion. Return what was eaten."""
-    first, left, least = 0, supply, small(0 if trait == LONG_NECK else STRONGEST)
+def share_out(ring: Ring, seats: int, supply: int, trait: int) -> int:
+    """In seat order, long necks take their bite, or migrants their 2. Return what was eaten."""
+    first, left = 0, supply
     while first < seats and left > 0:
-        # So few seats that the supply is sure to last, so they eat at once in a vector loop.
-        count, most, eaten = min(seats - first, max(1, left // largest)), small(min(left, largest)), word(0)
-        for k in range(count):
-            seat = index(first + k)
-            portion = small(min(max(ring.strength[seat], least), most) * has(ring.genes[seat], trait))
-            eaten = word(eaten + word(gain(ring, seat, portion)))
+        # Seats for which the supply is sure to last eat at once, in a vector loop.
+        count, eaten = min(seats - first, max(_FEWEST_AT_ONCE, left // LARGEST_BITE)), word(0)
+        if left < count * LARGEST_BITE and left < wanted(ring, first, count, trait):
+            for k in range(count):
+                left -= gain(ring, index(first + k), min(wide(portion(ring, index(first + k), trait)), left))
+        else:
+            for k in range(count):
+                eaten = word(
+                    eaten + word(gain(ring, index(first + k), portion(ring, index(first + k), trait)))
+                )
         first, left = first + count, left - wide(eaten)
     return supply - left
+
+
+@rule
+def portion(ring: Ring, seat: int, trait: int) -> int:
+    bite = ring.strength[seat]
+    return small((bite if trait == LONG_NECK else small(2)) * has(ring.genes[seat], trait))
+
+
+@rule
+def wanted(ring: Ring, first: int, count: int, trait: int) -> int:
+    total = word(0)
+    for k in range(count):
+        total = word(total + word(min(portion(ring, index(first + k), trait), room(ring, index(first + k)))))
+    return wide(total)

@@ -8,21 +8,24 @@ from typing import Any, TypeVar, cast
 import numba
 
 from evosim.ecosystem.kernel.cache import MachineCode
+from evosim.ecosystem.kernel.linking import AsPart, AsProgram
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime, passing an array costs no atomic reference count.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PART = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": AsPart}
+_MACHINE_CODE: dict[Any, Any] = {}
 
 
 def rule(function: F) -> F:
     """A small rule about one species, inlined into the loops that apply it."""
-    return cast(F, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(F, numba.njit(function, forceinline=True, **_PART))
 
 
 def step(function: F) -> F:
     """A loop over species. Only compiled code can call it."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(F, numba.njit(function, forceinline=False, **_PART))
 
 
 def inlined(function: F) -> F:
@@ -32,15 +35,16 @@ def inlined(function: F) -> F:
 
 def entry(function: F) -> F:
     """A function that Python calls: free of the GIL, and cached with all that it calls."""
-    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    compiled = numba.njit(function, nogil=True, pipeline_class=AsProgram, **_OPTIONS)
     compiled._cache = MachineCode(function.__name__)
     return cast(F, compiled)
 
 
 def unchecked(function: F) -> F:
     """An entry's machine code, once it has any. Checking a world's types takes as long as a whole round."""
-    overloads = getattr(function, "overloads", None)
-    return next(iter(overloads.values())).entry_point if overloads else function
+    if function not in _MACHINE_CODE and (overloads := getattr(function, "overloads", None)):
+        _MACHINE_CODE[function] = next(iter(overloads.values())).entry_point
+    return cast(F, _MACHINE_CODE.get(function, function))
 
 
 def is_cold(function: Any) -> bool:

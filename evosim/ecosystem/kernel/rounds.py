@@ -16,7 +16,7 @@ from evosim.ecosystem.kernel.draws import draw
 from evosim.ecosystem.kernel.exposure import expose
 from evosim.ecosystem.kernel.extinctions import grow_older, list_the_dead, remove, tally_lives
 from evosim.ecosystem.kernel.feeding import feed
-from evosim.ecosystem.kernel.food import MIGRANTS_PORTION, share_out
+from evosim.ecosystem.kernel.food import share_out
 from evosim.ecosystem.kernel.genes import LONG_NECK, MIGRATORY
 from evosim.ecosystem.kernel.growth import grow_or_starve, pay_to_grow_or_starve
 from evosim.ecosystem.kernel.jit import entry, inlined
@@ -105,7 +105,7 @@ def live(world: World, climate: float) -> None:
     if len(community.upkeep):
         hunger_for_upkeep(ring, seats, community, draw(keys[draws.UPKEEP], now))
     read_neighbours(ring, seats)
-    ledger["plants"] += share_out(ring, seats, canopy, LONG_NECK, rules["largest_bite"])
+    ledger["plants"] += share_out(ring, seats, canopy, LONG_NECK)
     set_bites(ring, seats, draw(keys[draws.DAWN], now))
     find_the_bold(ring, seats, rules["reach"])
 
@@ -114,7 +114,7 @@ def live(world: World, climate: float) -> None:
     ledger["food_left"] += left
     ledger["plants"] += hole - left
     if left == 0:
-        ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY, wide(MIGRANTS_PORTION))
+        ledger["plants"] += share_out(ring, seats, pasture, MIGRATORY)
     leave_seats(ring, seats, community)
 
     # 6. Exposure

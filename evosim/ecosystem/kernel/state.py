@@ -143,7 +143,7 @@ RULES = np.dtype(
     [
         *record_of(
             "rounds every burn_in collapse_below conserved initial arrivals traits_dealt max_population "
-            "hole_draws encounters reach trait_count even_weights largest_bite steps",
+            "hole_draws encounters reach trait_count even_weights steps",
             "carnivore_share hole_size canopy pasture severity size_effect protection rounding_shift "
             "descent_share trait_mutation size_mutation diet_mutation dispersal_chance farthest_roaming",
         ).descr,

@@ -9,5 +9,6 @@ the `Land`. A `Crew` is one thread's working space for a stretch of patches.
 | `patches.play_patches` | Each crew | Steps 1 to 8, and the dispersers set out |
 | `dispersal.route` | One thread | Sorts them by where they end |
 | `dispersal.land_dispersers` | Each crew | They join or found colonies |
-| `species.close_round` | One thread | Adds up the species, buries the extinct and records the round |
+| `species.add_up_colonies`, `note_deaths` | A thread each | Tell the species of their colonies |
+| `species.close_round` | One thread | Buries the extinct and records the round |
 """

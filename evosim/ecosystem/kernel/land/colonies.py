@@ -40,8 +40,10 @@ def bury_colonies(colonies: Community, slots: Array, clock: Record, listed: Arra
 @step
 def follow_forwards(slots: Array, living: int, forwards: Array, settled: int) -> None:
     for place in range(living):
-        if slots[place] >= settled:
-            slots[place] = forwards[index(wide(slots[place]) - settled)]
+        # Without a branch, which the many newcomers would make hard to foresee.
+        slot = wide(slots[place])
+        forwarded = wide(forwards[index(max(slot - settled, 0))])
+        slots[place] = forwarded if slot >= settled else slot
 
 
 @entry

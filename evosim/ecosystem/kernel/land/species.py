@@ -62,7 +62,6 @@ def close_round(world: World, land: Land, again: bool) -> None:
     if clock["round"] == rules["rounds"]:
         hand_over_food(land, species)
     if not again:
-        add_up_colonies(land, species)
         grow_older(species, clock["living"] if clock["round"] else 0)
         dead = ledger["extinctions"] = list_the_dead(species, clock["living"], listed)
         for k in range(dead):
@@ -83,7 +82,7 @@ def close_round(world: World, land: Land, again: bool) -> None:
     clock["round"] += 1
 
 
-@step
+@entry
 def add_up_colonies(land: Land, species: Community) -> None:
     for number in range(len(land.patches)):
         start = land.patches[number]["start"]

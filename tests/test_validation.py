@@ -43,7 +43,7 @@ STUDIES = {
     "exposure": (partial(exposure, count=1500), {"exposure.rounding": "unbiased"}, "floor"),
     "prey": (prey_frequencies, {"predation.horns_pass": 0.28}, "prey frequencies"),
     "lifetimes": (partial(lifetimes, count=5000), {"exposure.severity": 5.05}, "lifetimes"),
-    "walk": (displacement, {"dispersal": {"chance": 0.95, "steps": 4}}, "4 steps"),
+    "walk": (displacement, {"dispersal": {"chance": 0.95, "steps": 4}}, "steps = 4"),
     "patches": (partial(separate_patches, runs=30), {"dispersal.chance": 0.1}, "species"),
     "synchrony": (partial(synchrony, rounds=6000), {"landscape": {"rows": 3, "columns": 4}}, "0.8"),
 }

@@ -38,10 +38,10 @@ class Check:
 
     @property
     def threshold(self) -> str:
-        if self.low == -self.high:
+        if self.style.endswith("%") and self.low == -self.high:
             return f"within {100 * self.high:g}%"
         if math.isfinite(self.low) and math.isfinite(self.high):
-            return f"{self.low:g} to {self.high:g}"
+            return f"{self.low:g} to {self.high:g}".replace("-", "−")
         return (f"≥ {self.low:g}" if self.high == math.inf else f"≤ {self.high:g}").replace("-", "−")
 
 

@@ -27,7 +27,7 @@ def displacement(simulate: Simulate, walkers: int = 40_000) -> Finding:
         squares = ranges.eval("(2 * (mean_row - 40)) ** 2 + (2 * (mean_column - 45)) ** 2")
         pairs.append((steps, squares.mean()))
         checks.append(
-            near(f"Dispersal of {steps} steps: mean squared displacement", squares.mean(), steps, 0.02)
+            near(f"Dispersal, steps = {steps}: mean squared displacement", squares.mean(), steps, 0.02)
         )
 
     def draw(ax: Axes) -> None:

@@ -8,7 +8,7 @@ from evosim.ecosystem.colonies import with_length
 from evosim.ecosystem.kernel.jit import unchecked
 from evosim.ecosystem.kernel.land import dispersal, patches
 from evosim.ecosystem.kernel.land.state import DEPARTURE, LOCAL_DEATH, SHIFT, Crew, Land
-from evosim.ecosystem.kernel.state import BIOGRAPHY, LEDGER, Array, World
+from evosim.ecosystem.kernel.state import BIOGRAPHY, LEDGER, SPARE_SEATS, Array, World
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.world import make_community, make_ring, make_scratch
 
@@ -43,8 +43,8 @@ class Worker:
     def play(self, world: World, land: Land, first: int, seats: Array) -> None:
         """The patches from `first` on, which will hold these many colonies."""
         total, largest = int(seats.sum()), int(seats.max(initial=0))
-        if largest > len(self.desk.ring.member):
-            self.desk = self.desk._replace(ring=make_ring(largest + largest // 4))
+        if largest + SPARE_SEATS > len(self.desk.ring.member):
+            self.desk = self.desk._replace(ring=make_ring(largest + largest // 4 + 1))
         if len(log := self.desk.tallies.catches):
             log = with_length(log, total * int(world.rules[0]["max_population"]))
             self.desk = self.desk._replace(tallies=self.desk.tallies._replace(catches=log))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Collection
 
 from evosim.ecosystem.record_settings import ON_REQUEST
+from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.machine import show_bytes, spare_bytes
 from evosim.model_base import Cost
@@ -23,11 +24,10 @@ _MEMORY_PER_MAPPED, _DISK_PER_MAPPED = 150, 12
 def typical_seats(settings: EcosystemSettings) -> float:
     """Newcomers last a few rounds, and the hole feeds about one more species for every four food."""
     crowd = max(4.5 * s.arriving_species + s.watering_hole.size * s.scale / 4 for s in settings.stages)
-    introduced = sum(introduction.count for introduction in settings.designs)
-    patches = settings.patches
-    return min(
-        settings.species_ever * patches, (crowd + settings.initial_species / 20 + introduced) * patches
-    )
+    patches, spreads = settings.patches, any(stage.dispersal.chance for stage in settings.stages)
+    introduced = sum(entry.count * (1 if entry.patch else patches) for entry in settings.designs)
+    most = settings.species_ever * (patches if spreads else 1) + introduced * (patches > 1)
+    return min(most, MOST_LIVING_SPECIES, (crowd + settings.initial_species / 20) * patches + introduced)
 
 
 def most_seats(settings: EcosystemSettings) -> float:
@@ -73,7 +73,9 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
 
 
 def _mapped_rows(settings: EcosystemSettings, tables: Collection[str]) -> float:
-    each = ("patches" in tables) * settings.patches + ("ranges" in tables) * typical_seats(settings) / 2
+    each = ("patches" in tables) * settings.patches + ("ranges" in tables) * min(
+        typical_seats(settings) / 2, settings.species_ever
+    )
     return each * min(settings.recorded_rounds, settings.record.surveys + 1)
 
 

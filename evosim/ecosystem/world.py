@@ -63,8 +63,9 @@ def with_room(world: World, arriving: int) -> World:
     if seats > len(world.community.genes):
         capacity = min(max(int(seats * _HEADROOM), seats + _SMALLEST), MOST_LIVING_SPECIES)
         # In place and one array at a time, so that the old and new arrays never all exist together.
-        for array in filter(len, (*world.ring, *world.community)):
-            array.resize(capacity, refcheck=False)
+        for arrays, spare in ((world.ring, state.SPARE_SEATS), (world.community, 0)):
+            for array in filter(len, arrays):
+                array.resize(capacity + spare, refcheck=False)
     # Every catch takes a head.
     heads = len(world.ring.genes) * (world.tallies.census.shape[1] - 1)
     if 0 < len(world.tallies.catches) < heads:
@@ -91,7 +92,7 @@ def make_community(
 
 
 def make_ring(seats: int) -> Ring:
-    return Ring(*(np.zeros(seats, dtype) for dtype in state.RING_TYPES))
+    return Ring(*(np.zeros(seats and seats + state.SPARE_SEATS, dtype) for dtype in state.RING_TYPES))
 
 
 def make_scratch() -> Scratch:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from evosim.ecosystem import TRAITS, EcosystemSettings
+from evosim.ecosystem import TRAITS
 from evosim.ecosystem.model import MODEL
 from tests.ecosystem.designed import designed, herbivore
 from tests.ecosystem.runs import settings_of
@@ -16,6 +16,7 @@ def test_every_table_and_column_is_described():
         "descent.share": 1,
         "record.species": True,
         "energy": "conserved",
+        "landscape.rows": 2,
         "record.tables": ["all", "abundances", "catches"],
     }
     everything["changes"] = [{"round": 1, "remove": {"share": 1}}]
@@ -32,7 +33,7 @@ def test_every_trait_has_its_diet_and_points():
 
 
 def test_every_setting_that_it_names_exists():
-    defaults = EcosystemSettings()
+    defaults = settings_of({"landscape.rows": 1})
     keys = re.findall(r"`([a-z_]+)\.(\w+)[`:]", PAGE)
     assert len(keys) > 30
     assert [key for key in keys if not hasattr(getattr(defaults, key[0]), key[1])] == []

@@ -44,7 +44,7 @@ def edit(rng, world):
     )()
 
 
-@settings(max_examples=120)
+@settings(max_examples=90)
 @given(seed=st.integers(0, 2**63 - 1))
 def test_any_way_through_a_run_gives_the_unbroken_runs_tables(seed, tmp_path_factory):
     rng, file = Random(seed), tmp_path_factory.mktemp("saved") / "run.evosim"

@@ -20,7 +20,7 @@ from evosim.ecosystem.kernel.genes import (
 )
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.seating import nearby
-from evosim.ecosystem.kernel.state import Ring
+from evosim.ecosystem.kernel.state import VECTOR, Ring
 from evosim.ecosystem.kernel.widths import flags, index, small, word
 
 #: As many seats as stay in the nearest cache.
@@ -70,16 +70,26 @@ def find_the_bold(ring: Ring, seats: int, reach: int) -> None:
     """
     for seat in range(seats):
         ring.turns[seat] = small(1 + has(ring.genes[seat], NOCTURNAL))
+    # The first seats are repeated past the end, so that the ring can be read as a straight line.
     left, right = nearby(seats, reach)
-    for block in range(0, seats, _BLOCK):
+    for seat in range(left + right):
+        repeat_seat(ring, index(seat), index(seats + seat))
+    for first in range(0, seats, _BLOCK):
+        # Whole vectors only. What they do beyond the line is never read.
+        count = (min(_BLOCK, seats - first) + VECTOR - 1) // VECTOR * VECTOR
         for offset in range(-left, right + 1):
-            first, end = block, min(block + _BLOCK, seats)
-            # A second turn of this loop follows the other seats past the end of the ring.
-            while offset != 0 and first < end:
-                other = (first + offset) % seats
-                count = min(end - first, seats - other)
-                look_across(ring, first, other, count)
-                first += count
+            look_across(ring, left + first, left + first + offset, count if offset else 0)
+    for seat in range(left):
+        ring.turns[seat], ring.scavenged[seat] = ring.turns[seats + seat], ring.scavenged[seats + seat]
+
+
+@rule
+def repeat_seat(ring: Ring, seat: int, copy: int) -> None:
+    ring.population[copy], ring.food[copy] = ring.population[seat], ring.food[seat]
+    ring.attack[copy], ring.evades[copy] = ring.attack[seat], ring.evades[seat]
+    ring.defence[copy], ring.defences[copy] = ring.defence[seat], ring.defences[seat]
+    ring.scavenges[copy], ring.scavenged[copy] = ring.scavenges[seat], ring.scavenged[seat]
+    ring.turns[copy] = ring.turns[seat]
 
 
 @rule

@@ -46,6 +46,8 @@ def share_out(ring: Ring, seats: int, supply: int, trait: int) -> int:
         if left < count * LARGEST_BITE and left < wanted(ring, first, count, trait):
             for k in range(count):
                 left -= gain(ring, index(first + k), min(wide(portion(ring, index(first + k), trait)), left))
+                if left == 0:
+                    break
         else:
             for k in range(count):
                 eaten = word(

@@ -44,7 +44,7 @@ def unchecked(function: F) -> F:
     """An entry's machine code, once it has any. Checking a world's types takes as long as a whole round."""
     if function not in _MACHINE_CODE and (overloads := getattr(function, "overloads", None)):
         _MACHINE_CODE[function] = next(iter(overloads.values())).entry_point
-    return cast(F, _MACHINE_CODE.get(function, function))
+    return _MACHINE_CODE.get(function, function)
 
 
 def is_cold(function: Any) -> bool:

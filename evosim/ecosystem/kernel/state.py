@@ -108,6 +108,9 @@ RING_TYPES = Ring(
     hunters=np.uint32,
 )
 
+#: The most seats in a vector. A ring has room past its end for that, and for the widest reach either way.
+VECTOR = 64
+SPARE_SEATS = VECTOR + 2 * 100
 
 SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
 LONGEST_STRETCH = 2048

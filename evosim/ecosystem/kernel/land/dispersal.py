@@ -11,7 +11,7 @@ from evosim.ecosystem.kernel.state import ROAMING, Array, Community, Record
 from evosim.ecosystem.kernel.widths import index, wide, word
 
 #: A patch's table of guests has at least this many entries for each, so that most residents miss at once.
-ENTRIES_PER_GUEST = 8
+ENTRIES_PER_GUEST = 16
 SLOT, PLACE = 0, 1
 
 

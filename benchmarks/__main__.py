@@ -16,6 +16,7 @@ GROUPS = (
     "against_mesa",
     "sweeps",
     "reports",
+    "questions",
     "games",
     "microbes",
     "civilisations",

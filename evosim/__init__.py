@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from evosim import plots as plots
     from evosim import plugin as plugin
     from evosim.api.experiments import run_experiment as run_experiment
+    from evosim.api.questions import find as find
+    from evosim.api.questions import fit as fit
     from evosim.api.results import Results as Results
     from evosim.api.results import load_results as load_results
     from evosim.api.results import write_report as write_report
@@ -41,6 +43,8 @@ _HOMES = {
     "analysis": "analysis",
     "climates": "ecosystem.preview",
     "explore": "ecosystem.explorer",
+    "find": "api.questions",
+    "fit": "api.questions",
     "load_results": "api.results",
     "plots": "plots",
     "plugin": "plugin",

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from validation.checks import Finding, as_table
 from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
 from validation.losses import exposure, lifetimes, prey_frequencies
+from validation.questions import find_coverage, fit_coverage, fit_verdicts, until_coverage
 from validation.randomness import pairing, streams
 from validation.space import displacement, separate_patches, synchrony
 
@@ -34,7 +36,14 @@ _OF_RUNS = (
     synchrony,
     pairing,
 )
-STUDIES: Sequence[Callable[[], Finding]] = [*(partial(study, evosim.simulate) for study in _OF_RUNS), streams]
+STUDIES: Sequence[Callable[[], Finding]] = [
+    *(partial(study, evosim.simulate) for study in _OF_RUNS),
+    streams,
+    until_coverage,
+    find_coverage,
+    fit_coverage,
+    fit_verdicts,
+]
 
 
 def main(arguments: Sequence[str] | None = None, studies: Sequence[Callable[[], Finding]] = STUDIES) -> int:
@@ -47,6 +56,8 @@ def main(arguments: Sequence[str] | None = None, studies: Sequence[Callable[[], 
         help="draw the figure, by default the one in docs/images",
     )
     figure = parser.parse_args(arguments).figure
+    # Some studies ask for what evosim warns of, such as a fit to impossible data.
+    warnings.simplefilter("ignore", evosim.EvosimWarning)
     findings = [study() for study in tqdm(studies, unit="study", leave=False, disable=None)]
     checks = [check for finding in findings for check in finding.checks]
     passed = sum(check.passed for check in checks)

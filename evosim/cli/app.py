@@ -13,6 +13,7 @@ import click
 from evosim.cli.climate import climate
 from evosim.cli.configs import check, init
 from evosim.cli.play import play
+from evosim.cli.questions import find, fit
 from evosim.cli.report import report
 from evosim.cli.run import run, sweep
 from evosim.cli.stored import export, replay
@@ -53,11 +54,11 @@ def commands() -> None:
     CONFIG is a YAML file or a preset (see `evosim init --list`). DIR is a results folder, or an experiment's
     name under results/.
 
-    Exit status: 0 done, 1 some runs failed, 2 bad input, 130 interrupted.
+    Exit status: 0 done, 1 some runs failed or a question has no answer, 2 bad input, 130 interrupted.
     """
 
 
-for command in (run, sweep, report, climate, check, init, export, replay, play):
+for command in (run, sweep, find, fit, report, climate, check, init, export, replay, play):
     commands.add_command(command)
 
 

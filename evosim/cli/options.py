@@ -27,16 +27,21 @@ def with_options(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def experiment_options(arguments: str = "[CONFIG] [KEY=VALUES]...") -> Callable[[F], F]:
-    """Adds `arguments`, `assignments`, `seed` and `replicates`, which `read_plan` takes."""
+def config_options(arguments: str) -> Callable[[F], F]:
+    """Adds `arguments`, `assignments` and `seed`."""
     return with_options(
         click.argument("arguments", nargs=-1, metavar=arguments),
         click.option(
             "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
         ),
         click.option("--seed", metavar="N", help="Replace the config's seed."),
-        click.option("--replicates", metavar="N", help="Runs of each scenario at each sweep point."),
     )
+
+
+def experiment_options(arguments: str = "[CONFIG] [KEY=VALUES]...") -> Callable[[F], F]:
+    """Adds those and `replicates`, which `read_plan` takes."""
+    replicates = click.option("--replicates", metavar="N", help="Runs of each scenario at each sweep point.")
+    return with_options(config_options(arguments), replicates)
 
 
 def split_arguments(arguments: Sequence[str]) -> tuple[str | None, Sequence[str]]:
@@ -85,3 +90,16 @@ def echo_plan(plan: Plan) -> None:
         click.echo(f"  {axis.key}: {', '.join(shown)}")
     for reading in list(plan.readings)[:_MOST_VALUES_ECHOED]:
         click.echo(f"Read {reading}")
+
+
+def pairs(texts: Sequence[str], option: str) -> dict[str, str]:
+    """Each is NAME=VALUE."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = (part.strip() for part in text.rpartition("="))
+        if not equals or name in found:
+            raise ConfigError(
+                f"{option}: " + (f"{name} is given twice" if equals else f"{text!r} has no `=`")
+            )
+        found[name] = value
+    return found

@@ -7,22 +7,30 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evosim.cli.options import echo_plan, experiment_options, read_plan, refuse_axes, with_options
+from evosim.cli.options import echo_plan, experiment_options, pairs, read_plan, refuse_axes, with_options
 from evosim.cli.report import write_with_warnings
 from evosim.config.errors import ConfigError
 
 if TYPE_CHECKING:
+    from evosim.experiment.job import Question
     from evosim.experiment.plan import Plan
 
-_job_options = with_options(
+folder_options = with_options(
     click.option("--out", metavar="DIR", help="The results folder.  [default: results/NAME-DIGEST]"),
     click.option("--workers", type=int, metavar="N", help="Runs at a time.  [default: the usable CPUs]"),
     click.option("--no-report", is_flag=True, help="Store the results without writing the report."),
     click.option("--overwrite", is_flag=True, help="Replace the results that the folder holds."),
-    click.option("--grow", is_flag=True, help="Add the config's last scenarios to those that --out holds."),
     click.option("--quiet", is_flag=True, help="Print only warnings and errors."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
+)
+_job_options = with_options(
+    folder_options,
+    click.option("--grow", is_flag=True, help="Add the config's last scenarios to those that --out holds."),
     click.option("--shard", metavar="I/N", help="Do only the Ith of N shares of the runs, counted from 1."),
+    click.option(
+        "--until", multiple=True, metavar="MEASURE=N", help="Add replicates until it is known to within ± N."
+    ),
+    click.option("--max-runs", metavar="N", help="The budget of --until.  [default: 10,000]"),
 )
 
 
@@ -74,7 +82,18 @@ def _check_room_for_report(plan: Plan) -> None:
         )
 
 
-def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **options: Any) -> None:
+def _run_plan(plan: Plan, until: Sequence[str], max_runs: str | None, **job: Any) -> None:
+    from evosim.api.experiments import until_of
+
+    question = until_of(plan, pairs(until, "--until") if until else None, max_runs)
+    if not job["quiet"]:
+        echo_plan(plan)
+    carry_out(plan, question, **job)
+
+
+def carry_out(
+    plan: Plan, question: Question | None, out: str | None, no_report: bool, quiet: bool, **options: Any
+) -> None:
     from evosim.api.experiments import folder_for
     from evosim.api.progress import choose_progress
     from evosim.api.results import Results
@@ -86,10 +105,8 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     folder, progress = folder_for(plan, out), choose_progress(quiet)
     again = "the same command without --overwrite" if options["overwrite"] else "the same command"
     resume = f"Finished runs are stored, and {again} does the rest."
-    if not quiet:
-        echo_plan(plan)
     try:
-        stored, last = run_job(plan, folder, JobOptions(**options), progress, _warn)
+        stored, last = run_job(plan, folder, JobOptions(**options), progress, _warn, question)
     except KeyboardInterrupt:
         click.echo(f"\n{resume}", err=True, nl=False)
         raise
@@ -100,14 +117,20 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
     except RunError as error:
         raise click.ClickException(f"{error}. {resume}") from None
     results = Results(stored)
+    answer = stored.manifest.answer
     if not last:
         progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
     elif not quiet:
-        echo_overview(results)
+        if plan.chosen is None:
+            echo_overview(results)
+        for sentence in answer.sentences if answer else ():
+            click.echo(sentence)
         click.echo(f"Results: {folder}")
-    own_runs = Shard.parse(options["shard"]).runs(plan.runs)
+    elif answer and not answer.reached:
+        _warn(" ".join(answer.sentences))
+    own_runs = Shard.parse(options.get("shard")).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]
-    echo_failures(failures, again)
+    echo_failures([] if answer and not quiet else failures, again)
     if last and not no_report:
         progress.say("Writing the report…")
         try:
@@ -118,5 +141,5 @@ def _run_plan(plan: Plan, out: str | None, no_report: bool, quiet: bool, **optio
         else:
             if not quiet:
                 click.echo(f"Report: {page}")
-    if failures:
+    if failures or (answer and not answer.reached):
         raise click.exceptions.Exit(1)

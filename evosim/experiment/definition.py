@@ -54,6 +54,7 @@ class Definition:
     scenarios: Mapping[str, Layer]
     sweep: Sweep
     problems: tuple[Problem, ...]
+    cautions: tuple[str, ...] = ()
 
 
 @dataclass
@@ -106,7 +107,7 @@ def define(
     base = tuple(_read_layer(top, [parts.node(parts.settings)]) for parts in layers[:2])
     scenarios = _read_scenarios(root, layers)
     sweep = _read_sweep(root, layers, axes, header.seed, problems)
-    problems += _axes_that_scenarios_set(sweep.axes, scenarios)
+    problems += axes_that_scenarios_set(sweep.axes, scenarios)
     return Definition(
         header.name or usual_name,
         model,
@@ -245,7 +246,7 @@ def _typed_axes(finder: Layer, texts: Sequence[str]) -> list[tuple[KeyPath, Node
     return axes
 
 
-def _axes_that_scenarios_set(axes: Sequence[Axis], scenarios: Mapping[str, Layer]) -> list[Problem]:
+def axes_that_scenarios_set(axes: Sequence[Axis], scenarios: Mapping[str, Layer]) -> list[Problem]:
     return [
         Problem(
             f"scenario {name!r} sets this too, and the axis would undo that; keep one", axis.key, axis.place

@@ -5,14 +5,15 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.wording import counted
+from evosim.experiment.answers import Answer
 from evosim.experiment.export import write_overview
 from evosim.experiment.locks import FolderLocks, Shard
 from evosim.experiment.plan import Plan
@@ -35,49 +36,92 @@ class JobOptions:
     grow: bool = False
 
 
+class Question(Protocol):
+    def answer(self, job: Job) -> Answer: ...
+
+
 def run_job(
     plan: Plan,
     folder: Path,
     options: JobOptions,
     progress: Progress,
     warn: Callable[[str], None] | None = None,
+    question: Question | None = None,
 ) -> tuple[StoredRuns, bool]:
     """What the folder holds afterwards, and whether this job was the last of those that filled it."""
-    shard, workers = Shard.parse(options.shard), _workers(options.workers)
-    warn = warn or progress.say
-    if options.overwrite and options.shard is not None:
-        raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
-    with ExitStack() as stack:
-        pool = None
+    with closing(Job(plan, folder, options, progress, warn)) as job:
+        if question is None:
+            stored, last = job.step(plan)
+        elif options.shard is not None:
+            raise ConfigError("--shard can't go with --until: each batch of runs depends on all before it")
+        else:
+            answer, stored, last = question.answer(job), StoredRuns(folder), True
+            stored.manifest.answer = answer
+            stored.manifest.write(folder)
+    if extra := int((stored.runs >= plan.runs).sum()):
+        progress.say(f"The folder also holds {counted(extra, 'run')} beyond these, and shows them too.")
+    return stored, last
+
+
+class Job:
+    """One pool of workers at one folder, for a plan or for each size of a plan that a question enlarges."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        folder: Path,
+        options: JobOptions,
+        progress: Progress,
+        warn: Callable[[str], None] | None,
+    ) -> None:
+        self.folder, self.options, self.progress, self.warn = folder, options, progress, warn or progress.say
+        self.shard, self.workers = Shard.parse(options.shard), _workers(options.workers)
+        if options.overwrite and options.shard is not None:
+            raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
+        self.pool: Pool | None = None
+        self.begun = False
         if isinstance(options.scheduler, Executor):
-            pool = Pool(options.scheduler, workers)
+            self.pool = Pool(options.scheduler, self.workers)
         elif options.scheduler is not None:
             # Before the folder is made, so that a wrong address leaves nothing behind.
-            pool = stack.enter_context(closing(DaskPool(options.scheduler, plan.model, progress.say)))
+            self.pool = DaskPool(options.scheduler, plan.model, progress.say)
+
+    def step(self, plan: Plan, settled: int = 0) -> tuple[StoredRuns, bool]:
+        """As `run_job`. Among the first `settled` runs, those that failed aren't tried again."""
+        folder, shard, progress, first = self.folder, self.shard, self.progress, not self.begun
+        overwrite, self.begun = self.options.overwrite and first, True
         locks, manifest = claim_folder(
-            folder, plan, shard, warn, overwrite=options.overwrite, grow=options.grow
+            folder, plan, shard, self.warn, overwrite=overwrite, grow=self.options.grow
         )
-        stack.callback(locks.own.release)
-        runs = runs_to_do(folder, plan, manifest.digests, shard, progress.say)
-        total = len(shard.runs(plan.runs))
-        if len(runs) < total:
-            progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
-        if len(runs):
-            if pool is None:
-                at_once = _fitting_in_memory(plan, min(workers, len(runs)), progress)
-                pool = stack.enter_context(closing(_local_pool(plan, at_once, progress)))
-                pool.threads = max(1, min(workers, usable_cpus()) // at_once)
-            progress.start(total - len(runs), total)
-            try:
-                Runner(plan, runs, pool, BatchWriter(folder, plan, manifest.numbering), progress).run()
-            finally:
-                progress.finish()
-        stored, last = _finish(folder, locks, warn)
-    if extra := int((stored.runs >= plan.runs).sum()):
-        progress.say(
-            f"The folder also holds {counted(extra, 'run')} of later replicates, and shows them too."
-        )
-    return stored, last
+        try:
+            runs = runs_to_do(folder, plan, manifest.digests, shard, progress.say, settled)
+            total = len(shard.runs(plan.runs))
+            if len(runs) < total and first:
+                progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
+            if len(runs):
+                self.pool = self.pool or self._local_pool(plan, len(runs))
+                progress.start(total - len(runs), total)
+                try:
+                    Runner(
+                        plan, runs, self.pool, BatchWriter(folder, plan, manifest.numbering), progress
+                    ).run()
+                finally:
+                    progress.finish()
+            return _finish(folder, locks, self.warn)
+        finally:
+            locks.own.release()
+
+    def close(self) -> None:
+        if self.pool:
+            self.pool.close()
+
+    def _local_pool(self, plan: Plan, runs: int) -> Pool:
+        at_once = _fitting_in_memory(plan, min(self.workers, runs), self.progress)
+        for settings in plan.kinds.values():
+            prepare(plan.model, self.progress.say, settings)
+        pool = ThreadPool(at_once) if plan.model.releases_gil else ProcessPool(at_once)
+        pool.threads = max(1, min(self.workers, usable_cpus()) // at_once)
+        return pool
 
 
 def _finish(folder: Path, locks: FolderLocks, warn: Callable[[str], None]) -> tuple[StoredRuns, bool]:
@@ -105,12 +149,6 @@ def _fitting_in_memory(plan: Plan, workers: int, progress: Progress) -> int:
             f"{counted(fitting, 'worker')} and not {workers}."
         )
     return fitting
-
-
-def _local_pool(plan: Plan, workers: int, progress: Progress) -> Pool:
-    for settings in plan.kinds.values():
-        prepare(plan.model, progress.say, settings)
-    return ThreadPool(workers) if plan.model.releases_gil else ProcessPool(workers)
 
 
 def prepare(model: Model[Any], say: Callable[[str], None], settings: Any = None) -> None:

@@ -15,14 +15,17 @@ from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
 from evosim.config.resolve import as_written, merge
 from evosim.config.schema import label, to_plain
+from evosim.experiment.answers import Answer
+from evosim.experiment.atomic import write_text
 from evosim.experiment.axes import Axis, Listed, Span
 from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.plan import Plan
 from evosim.version import __version__
 
 MANIFEST = "manifest.json"
-#: Only a folder that has grown needs version 2. Raising this needs a new folder in tests/stored.
-FORMAT_VERSION = 2
+#: A folder that has grown is version 2, and one of chosen runs 3. A new one needs an example in tests/stored.
+FORMAT_VERSION = 3
+CHOSEN = "chosen"
 HOW_TO_MEND = "Run the command that made this folder again, without --overwrite, to mend it"
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
@@ -68,14 +71,15 @@ class Manifest(Outline):
     #: The SHA-256 of each input file's copy.
     inputs: dict[str, str]
     versions: dict[str, str]
+    answer: Answer | None = None
 
     @property
     def numbering(self) -> Numbering:
-        return Numbering(len(self.scenarios) * self.points, self.stages)
+        return Numbering(0 if self.design == CHOSEN else len(self.scenarios) * self.points, self.stages)
 
     @property
     def runs(self) -> int:
-        return self.numbering.cases * self.replicates
+        return self.numbering.cases * self.replicates or self.points
 
     @property
     def digests(self) -> set[str]:
@@ -85,6 +89,9 @@ class Manifest(Outline):
     @property
     def config_text(self) -> str:
         return yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / MANIFEST, json.dumps(self.model_dump(), indent=1, ensure_ascii=False) + "\n")
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
@@ -126,6 +133,8 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
     if sweep.axes:
         vary = {axis.key: axis.written() for axis in sweep.axes}
         config["sweep"] = {**sweep.design.model_dump(exclude_none=True), "vary": vary}
+    for file in plan.files:
+        spell(file)
     manifest = Manifest(
         name=definition.name,
         model=plan.model.name,
@@ -141,13 +150,17 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         tables={name: plan.label_columns | columns for name, columns in plan.tables.items()},
         config=to_plain(config, spell),
         settings={
-            name: to_plain(plan.case(i * sweep.size)[0], spell) for i, name in enumerate(plan.scenarios)
+            name: to_plain(plan.planned_case(i * sweep.size)[0], spell)
+            for i, name in enumerate(plan.scenarios)
         },
         measures=plan.measures | (plan.functions.digests if plan.functions else {}),
         inputs={path: file.digest for path, file in copies.items()},
         versions={"evosim": __version__, "python": platform.python_version()}
         | {library: metadata.version(library) for library in _LIBRARIES},
     )
+    if plan.chosen is not None:
+        manifest.format_version, manifest.design, manifest.samples = 3, CHOSEN, None
+        manifest.points = len(plan.chosen)
     return manifest, copies
 
 

@@ -20,11 +20,14 @@ class Stage(BaseModel):
 class Numbering:
     """Replicate by replicate, so that more can be added. Added cases come after a stage's own runs."""
 
+    #: 0 if each run is a case and a replicate of its own.
     cases: int
     stages: Sequence[Stage] = ()
 
     def place(self, run: int) -> tuple[int, int]:
         """The run's replicate and case."""
+        if not self.cases:
+            return run, run
         if not self.stages or run >= self.stages[-1].replicates * self.cases:
             return divmod(run, self.cases)
         *older, stage = self.stages

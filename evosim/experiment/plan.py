@@ -9,13 +9,14 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
+from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
 from evosim.config.schema import Settings, fingerprint, to_plain
@@ -28,6 +29,10 @@ from evosim.model_base import LABELS, Columns, Cost
 class Plan:
     """Checks every case when made, and raises ConfigError with all the mistakes."""
 
+    #: The runs of a `ChosenPlan`, and the files that its question reads.
+    chosen: Sequence[Any] | None = None
+    files: Sequence[InputFile] = ()
+
     def __init__(self, definition: Definition, functions: MeasureFunctions | None = None) -> None:
         self.definition, self.functions = definition, functions
         self.model, self.sweep = definition.model, definition.sweep
@@ -36,7 +41,7 @@ class Plan:
         self.runs = self.cases * definition.replicates
         if self.runs > MOST_RUNS:
             raise ConfigError(*definition.problems, f"{self.describe()}. Allowed: {MOST_RUNS:,} runs")
-        self.case = lru_cache(maxsize=4096)(self._case)
+        self.case = lru_cache(maxsize=4096)(self.planned_case)
         self.label_columns = {"run": "int", "scenario": "text", "replicate": "int"}
         self.label_columns |= {axis.key: axis.column_type for axis in self.sweep.axes}
         #: Each table's own columns, over all cases.
@@ -79,7 +84,7 @@ class Plan:
         positions = zip(self.sweep.axes, self.sweep.positions(point), strict=True)
         return {"scenario": self.scenarios[scenario]} | {axis.key: axis.stored(at) for axis, at in positions}
 
-    def _case(self, case: int) -> tuple[Settings, dict[str, Any]]:
+    def planned_case(self, case: int) -> tuple[Settings, dict[str, Any]]:
         return resolve(self.model.settings, self.layers(case)), self.labels(case)
 
     def _survey(self) -> str:

@@ -94,6 +94,8 @@ class Runner:
         self.on_trial = False
         self.in_flight: dict[Future[Delivery], Task] = {}
         self.total, self.done, self.task_size = len(runs), 0, 1
+        if pool.watch:
+            pool.watch.stop.clear()
 
     def run(self) -> None:
         """Raises KeyboardInterrupt after Ctrl-C or SIGTERM, once what has finished is stored."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.experiment import batches
-from evosim.experiment.atomic import write_text
 from evosim.experiment.layout import CONFIG, FAILURES, REPORT, SUMMARY
 from evosim.experiment.locks import PRIVATE_FOLDER, FolderLocks, Shard
 from evosim.experiment.manifest import MANIFEST, Manifest, differing_keys, make_manifest
@@ -53,7 +51,12 @@ def claim_folder(
 
 
 def runs_to_do(
-    folder: Path, plan: Plan, digests: Collection[str], shard: Shard, say: Callable[[str], None]
+    folder: Path,
+    plan: Plan,
+    digests: Collection[str],
+    shard: Shard,
+    say: Callable[[str], None],
+    settled: int = 0,
 ) -> NDArray[np.int64]:
     """The shard's missing and failed runs. A damaged batch is removed, so its runs count as missing."""
     wanted = np.zeros(plan.runs, dtype=bool)
@@ -69,6 +72,7 @@ def runs_to_do(
             raise ConfigError(f"{record} belongs to another experiment; move it out of the folder")
         else:
             wanted[runs] = False
+            wanted[[failure["run"] for failure in batch.failures if failure["run"] < settled]] = False
     return np.flatnonzero(wanted)
 
 
@@ -110,7 +114,11 @@ def _check_folder(folder: Path, plan: Plan, overwrite: bool, grow: bool) -> None
 def _has_grown(plan: Plan, manifest: Manifest) -> bool:
     """Whether the plan is the stored one with more scenarios at its end."""
     stored = len(manifest.scenarios)
-    return stored < len(plan.scenarios) and plan.digest_of_first(stored) == manifest.digest
+    return (
+        plan.chosen is None
+        and stored < len(plan.scenarios)
+        and plan.digest_of_first(stored) == manifest.digest
+    )
 
 
 def _next_stage(folder: Path, manifest: Manifest) -> Stage:
@@ -131,6 +139,7 @@ def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str
         manifest.versions, manifest.stages = earlier.versions, earlier.stages
         if earlier.digest != manifest.digest:
             manifest.stages = [*earlier.stages, _next_stage(folder, earlier)]
+        manifest.points = max(manifest.points, earlier.points)
         if earlier.replicates > manifest.replicates:
             held = max(manifest.replicates, _whole_replicates(folder, plan.cases))
             manifest.replicates = manifest.config["replicates"] = held
@@ -144,7 +153,7 @@ def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str
             own.write(folder / name, content)
         except NotOurs as error:
             warn(str(error))
-    write_text(folder / MANIFEST, json.dumps(manifest.model_dump(), indent=1, ensure_ascii=False) + "\n")
+    manifest.write(folder)
     return manifest
 
 

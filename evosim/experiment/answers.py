@@ -1,0 +1,37 @@
+"""What a question came to. The manifest keeps it, so that no later version has to work it out again."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import pandas as pd
+from pydantic import BaseModel
+
+
+class Answer(BaseModel):
+    #: `until`, `find` or `fit`.
+    question: str
+    #: The answer first.
+    sentences: list[str]
+    #: False if the budget or the range didn't suffice.
+    reached: bool
+    #: What follows the config on the command line.
+    arguments: list[str]
+    tables: dict[str, dict[str, list[Any]]]
+    facts: dict[str, Any] = {}
+
+    @staticmethod
+    def columns_of(frame: pd.DataFrame) -> dict[str, list[Any]]:
+        return {
+            name: json.loads(column.to_json(orient="values", double_precision=15))
+            for name, column in frame.items()
+        }
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                key: [float("nan") if cell is None else cell for cell in cells]
+                for key, cells in self.tables[name].items()
+            }
+        )

@@ -45,8 +45,8 @@ class Request:
     detailed: bool = False
     #: Called now and then with the fraction done. It may raise to stop the run.
     progress: Callable[[float], None] = ignore_progress
-    #: Some of the model's `on_request` tables, to make in place of the usual ones.
-    only: tuple[str, ...] = ()
+    #: If given, the tables that are wanted. A model may make the usual ones too.
+    only: tuple[str, ...] | None = None
     #: How many it may use. No result may depend on it.
     threads: int = 1
 
@@ -127,6 +127,10 @@ class Model(ABC, Generic[S]):
     def in_every_round(self, settings: S) -> S:
         """The same run, with no row of its tables thinned out."""
         return settings
+
+    def shares_course(self, settings: S) -> bool:
+        """Whether all replicates are driven alike round by round, so that a fit can compare their curves."""
+        return False
 
     def prepare(self, say: Callable[[str], None], settings: S | None = None) -> None:
         """Slow work to do before workers start, such as compiling, for runs like those of these settings."""

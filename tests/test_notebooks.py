@@ -38,7 +38,7 @@ def kernel():
 
 
 def test_there_are_seven_and_none_holds_outputs():
-    assert len(NOTEBOOKS) == 7
+    assert len(NOTEBOOKS) == 8
     for path in NOTEBOOKS:
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
 

@@ -9,6 +9,7 @@ import pytest
 from matplotlib.image import imread
 
 import evosim
+from evosim.analysis import thresholds
 from evosim.ecosystem.kernel.draws import STREAMS, split_mix
 from evosim.ecosystem.streams import stream_keys
 from validation.__main__ import main
@@ -17,6 +18,7 @@ from validation.browser import browser_simulator
 from validation.checks import Check, Finding, fits
 from validation.environment import AMPLITUDE, climate_spectrum, mean_amplitudes, noise, watering_hole
 from validation.losses import chain_lifetimes, exposure, lifetimes, prey_frequencies
+from validation.questions import find_coverage
 from validation.randomness import pairing, streams
 from validation.space import displacement, separate_patches, synchrony
 
@@ -55,6 +57,11 @@ def test_a_study_passes_and_notices_a_fault(name):
     study, fault, word = STUDIES[name]
     assert misses(study(evosim.simulate)) == []
     assert any(word in miss for miss in misses(study(faulty(fault))))
+
+
+def test_a_search_that_is_too_sure_of_itself_is_missed(monkeypatch):
+    monkeypatch.setattr(thresholds, "CRITICAL", 0.5)
+    assert len(misses(find_coverage(repeats=40))) >= 3
 
 
 def test_pairing_is_missed_when_scenarios_have_their_own_seeds():

@@ -34,6 +34,7 @@ from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.experiment.unregistered import own_files
 from evosim.models import find_model, get_model
 from evosim.report.study import Study
+from evosim.report.words import setting_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -124,9 +125,39 @@ class Results:
     @property
     def command(self) -> str:
         """A command that makes these results again."""
-        return shlex.join(
-            ["evosim", "run", str(self.folder / CONFIG), "--out", f"{self.folder.resolve().name}-again"]
-        )
+        verb, arguments = "run", []
+        if answer := self.manifest.answer:
+            verb = "run" if answer.question == "until" else answer.question
+            arguments = answer.arguments + (
+                [str(self.folder / answer.facts["data"])] if verb == "fit" else []
+            )
+        again = f"{self.folder.resolve().name}-again"
+        return shlex.join(["evosim", verb, str(self.folder / CONFIG), *arguments, "--out", again])
+
+    @property
+    def answer(self) -> str | None:
+        """What `until`, `find` or `fit` came to, in words. None if no question was answered."""
+        return " ".join(self.manifest.answer.sentences) if self.manifest.answer else None
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """The answer's numbers, with 95% intervals from `low` to `high`."""
+        return self._answered("estimates", "`until`, `find` or `fit`")
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """From `find`: each scenario's threshold less the first's, with `low` and `high`."""
+        return self._answered("differences", "`find`")
+
+    @property
+    def posterior(self) -> pd.DataFrame:
+        """From `fit`: draws of the settings, each with its `weight`."""
+        return self._answered("posterior", "`fit`")
+
+    def _answered(self, table: str, asker: str) -> pd.DataFrame:
+        if not self.manifest.answer or table not in self.manifest.answer.tables:
+            raise ConfigError(f"{self.folder} has no {table}, which it takes a finished {asker} to give")
+        return self.manifest.answer.table(table)
 
     def table(
         self,
@@ -263,6 +294,12 @@ class Results:
         return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *several(columns)]))
 
     def _repr_html_(self) -> str:
+        if self.answer:
+            rows = [
+                list(self.estimates),
+                *([setting_text(cell) for cell in row] for row in self.estimates.to_numpy()),
+            ]
+            return as_html(self.name, rows, [self.answer, f"Stored in {self.folder}."])
         found = overview(Study([self]))
         title = f"{self.name}: {counted(len(self._stored.runs), 'run')} of {self.model}"
         where = f"Stored in {self.folder}. Tables: {', '.join(['summary', *self.tables])}."

@@ -48,7 +48,7 @@ class Ecosystem(Model[EcosystemSettings]):
         return {name: columns_of(name, settings) for name in settings.kept_tables(True)}
 
     def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
-        tables = request.only or settings.kept_tables(request.detailed)
+        tables = settings.kept_tables(request.detailed) if request.only is None else request.only
         run = begin(settings, request.seed, request.replicate, tables, request.threads)
         run.play_to(settings.rounds, request.progress)
         return outcome_of(run, tables, request.progress)
@@ -58,6 +58,11 @@ class Ecosystem(Model[EcosystemSettings]):
 
     def in_every_round(self, settings: EcosystemSettings) -> EcosystemSettings:
         return in_every_round(settings)
+
+    def shares_course(self, settings: EcosystemSettings) -> bool:
+        climates = [stage.climate for stage in settings.stages]
+        random = any(one.has_cycle or one.noise.sd or one.shocks.chance for one in climates)
+        return settings.climate.seed is not None or not random
 
     def corrected_columns(self, settings: EcosystemSettings) -> Collection[str]:
         # The rounds before the first species came used to count as a collapse.

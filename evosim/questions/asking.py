@@ -46,12 +46,12 @@ class Runs:
 
     def add(self, chosen: Sequence[tuple[str, Sequence[Any]]]) -> pd.DataFrame:
         """The summary of all the runs so far, by run number. A failed run's measures are missing."""
-        plan, settled = self.plan, self.plan.runs
+        plan = self.plan
         plan.chosen += chosen
         plan.runs = len(plan.chosen)
         if self.stored is None or len(np.setdiff1d(np.arange(plan.runs), self._tried())):
-            # A failure that later runs were chosen by has to stand.
-            self.stored, _ = self.job.step(plan, settled)
+            # Failures stand, since later runs may have been chosen without them.
+            self.stored, _ = self.job.step(plan, settled=plan.runs)
         return summary_of(self.stored, plan).set_index("run").reindex(range(plan.runs))
 
     def _tried(self) -> list[int]:

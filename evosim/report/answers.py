@@ -82,8 +82,9 @@ def _fit_parts(study: Study, answer: Answer) -> Iterator[Part]:
         "On the diagonal, each setting's posterior against its even "
         "prior, with the median and the 95% interval."
     )
-    caption += " Below it, the draws for each pair: a slant means that one can stand in for the other." * (
-        len(study.axes) > 1
+    caption += (
+        " Below it, each pair's draws, close up: a slant means that one can stand in for the other."
+        * (len(study.axes) > 1)
     )
     yield Picture("posterior", "Priors and posteriors", caption, partial(plot_posterior, study, answer))
     caption = "Each fitted run has its own draw from the posterior, and its own random numbers."
@@ -169,8 +170,9 @@ def plot_posterior(study: Study, answer: Answer) -> Axes:
             panel.remove()
             continue
         x, y, span = keys[column], keys[row], _span(study, keys[column])
-        panel.set(xscale="log" if span["log"] else "linear", xlim=(span["from"], span["to"]))
+        panel.set_xscale("log" if span["log"] else "linear")
         if row == column:
+            panel.set_xlim(span["from"], span["to"])
             edges = (np.geomspace if span["log"] else np.linspace)(span["from"], span["to"], _BINS + 1)
             if (
                 pd.api.types.is_integer_dtype(study.summary[x])
@@ -184,8 +186,7 @@ def plot_posterior(study: Study, answer: Answer) -> Axes:
             for end, dash in (("median", "-"), ("low", ":"), ("high", ":")):
                 panel.axvline(estimates.loc[x, end], color="black", linestyle=dash, linewidth=0.8)
         else:
-            other = _span(study, y)
-            panel.set(yscale="log" if other["log"] else "linear", ylim=(other["from"], other["to"]))
+            panel.set_yscale("log" if _span(study, y)["log"] else "linear")
             panel.scatter(
                 draws[x], draws[y], 3 * len(draws) * draws["weight"], CONTRAST[0], alpha=0.4, linewidths=0
             )

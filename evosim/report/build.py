@@ -12,8 +12,11 @@ from typing import Any
 
 import jinja2
 
+from evosim.config.errors import ConfigError
+from evosim.experiment.manifest import CHOSEN
 from evosim.models import find_model
 from evosim.report import general
+from evosim.report.answers import answer_section
 from evosim.report.parts import Cell, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
 from evosim.report.study import Study
@@ -29,6 +32,12 @@ class Report:
 
 
 def sections_of(study: Study) -> list[Section]:
+    answer = study.sources[0].manifest.answer if len(study.sources) == 1 else None
+    lead = [answer_section(study, answer)] if answer else []
+    if study.design == CHOSEN:
+        if not lead:
+            raise ConfigError("a `find` or `fit` has a report only by itself, and once it has finished")
+        return [*lead, provenance(study)]
     own: Iterable[Section] = [Section("Findings", [Paragraph("No run has finished yet.")])]
     if len(study.summary):
         model = find_model(study.model)
@@ -36,7 +45,7 @@ def sections_of(study: Study) -> list[Section]:
     first, *rest = [section for section in own if section.parts]
     if len(study.summary) and study.measures:
         rest.insert(0, general.own_measures(study))
-    return [Section(first.title, [*cautions(study), *first.parts]), *rest, provenance(study)]
+    return [*lead, Section(first.title, [*cautions(study), *first.parts]), *rest, provenance(study)]
 
 
 def build_report(study: Study) -> Report:

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from evosim.config.wording import counted
+from evosim.experiment.manifest import CHOSEN
 from evosim.report.parts import Finding, Listing, Part, Section, Table
 from evosim.report.study import Study
 
@@ -15,6 +16,8 @@ from evosim.report.study import Study
 def subtitle(study: Study) -> str:
     facts = [f"Model: {study.model}", counted(len(study.summary), "run")]
     facts += [counted(len(study.scenarios), "scenario")] if len(study.scenarios) > 1 else []
+    if study.design == CHOSEN:
+        return " · ".join(facts)
     facts += [f"{counted(study.points, 'sweep point')} ({study.design})"] if study.axes else []
     return " · ".join([*facts, counted(study.replicates, "replicate")])
 

@@ -204,6 +204,7 @@ def test_find_works_for_a_game():
     assert abs(value - lengths.median()) <= 2
 
 
+@pytest.mark.filterwarnings("ignore:descent has no effect")
 @pytest.mark.parametrize("shared", [False, True])
 def test_fit_finds_the_setting_that_made_the_data(shared):
     climate = {"climate.seed": 4} if shared else {}

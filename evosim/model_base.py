@@ -147,6 +147,14 @@ class Model(ABC, Generic[S]):
         """Its own `Section`s of the report, the findings first. None gives those of the summary."""
         return None
 
+    def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
+        """Sentences for the report's methods, from the first scenario's settings as nested data."""
+        return ()
+
+    def in_words(self, key: str, value: Any) -> str | None:
+        """What a scenario does by giving a setting this value, if the key and its help don't say it well."""
+        return None
+
     def warnings(self, study: Any) -> Iterable[str]:
         """Why these results may mislead. The commands print them, so they shouldn't load matplotlib."""
         return ()

@@ -1,6 +1,6 @@
 """Every figure of the ecosystem's report, as a function.
 
-Each takes a `Run`, `Results` or a list of `Results`, and an optional `ax`, which it returns. Without `ax` it
+Each takes a `Run`, `Results` or a list of those, and an optional `ax`, which it returns. Without `ax` it
 makes the whole figure and returns its first panel; `.figure.savefig(path)` saves it, and a notebook or
 `pyplot.show()` shows it. With `ax` it draws the first panel there, and the keywords choose which that is.
 `only` keeps one scenario, or the cases that match a mapping such as `{"climate.amplitude": 0.8}`.

@@ -26,7 +26,7 @@ def write_page(study: Study, out: str | os.PathLike[str] | None) -> Path:
     homes = [one.folder for one in results if page.resolve().is_relative_to(one.folder.resolve())]
     own = own_files(homes[0] if homes else results[0].folder)
     adopt_report(own, page)
-    report = build_report(study)
+    report = build_report(study, figures_of(page).name)
     try:
         own.write(page, report.html.encode(errors="replace"))
     except NotOurs as error:
@@ -48,8 +48,8 @@ def _page_path(results: Sequence[Source], out: Any) -> Path:
 def _replace_figures(own: OwnFiles, folder: Path, figures: Mapping[str, bytes]) -> None:
     """Write these and remove an earlier report's others."""
     remove_unfinished(folder)
-    for path in folder.glob("*.[ps][nv]g"):
-        if path.name not in figures:
+    for path in folder.glob("*"):
+        if path.suffix in (".png", ".svg", ".csv") and path.name not in figures:
             own.remove(path)
     for name, content in figures.items():
         try:

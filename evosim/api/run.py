@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -98,23 +99,23 @@ class Run:
         arrays = get_model(self.model).to_xarray(as_study(self), [0], table)
         return arrays.isel(scenario=0, replicate=0, drop=True).assign_attrs(replicate=self.replicate)
 
-    def as_source(self, *requested: str) -> LoneRun:
+    def as_source(self, *requested: str, name: str = NAME) -> LoneRun:
         """The run as plot functions read it, with these of the tables that are made on request."""
         model = get_model(self.model)
         outline = Outline(
-            name=NAME,
+            name=name,
             model=self.model,
             model_version=model.version,
             seed=self.seed,
-            scenarios=[NAME],
-            tables={name: dict(self.columns.get(name, {})) for name in self.tables},
+            scenarios=[name],
+            tables={table: dict(self.columns.get(table, {})) for table in self.tables},
             measures=dict.fromkeys(model.own_measures(self.settings)),
-            settings={NAME: to_plain(self.settings, _spelt)},
+            settings={name: to_plain(self.settings, _spelt)},
         )
-        for name in set(requested) & set(model.on_request):
-            outline.tables[name] = dict.fromkeys(self.table(name), "int")
-        row = {"run": 0, "scenario": NAME, "replicate": 0, "case": 0, **self.summary}
-        return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table)
+        for table in set(requested) & set(model.on_request):
+            outline.tables[table] = dict.fromkeys(self.table(table), "int")
+        row = {"run": 0, "scenario": name, "replicate": 0, "case": 0, **self.summary}
+        return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table, Path(name))
 
     def _repr_html_(self) -> str:
         found = overview(as_study(self))

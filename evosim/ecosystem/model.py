@@ -101,6 +101,16 @@ class Ecosystem(Model[EcosystemSettings]):
 
         return sections(study)
 
+    def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
+        from evosim.ecosystem.report.methods import rules_in_force
+
+        return rules_in_force(dict(settings))
+
+    def in_words(self, key: str, value: Any) -> str | None:
+        from evosim.ecosystem.report.methods import in_words
+
+        return in_words(key, value)
+
     def warnings(self, study: Any) -> Iterable[str]:
         from evosim.ecosystem.report.cautions import cautions
 

@@ -112,6 +112,13 @@ class Game(Model[S]):
             study
         )
 
+    def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
+        players = ", ".join(settings["players"])
+        yield (
+            f"A replicate was one game of {self.title}, by default between the bots "
+            f"{players}, which moved one seat on each time."
+        )
+
     def simulate(self, settings: S, request: Request) -> Outcome:
         players = seating(settings.players, request.replicate)
         labels = [str(player) for player in players]

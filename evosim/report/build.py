@@ -7,17 +7,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
 from evosim.config.errors import ConfigError
+from evosim.experiment.export import csv_chunks
 from evosim.experiment.manifest import CHOSEN
 from evosim.models import find_model
 from evosim.report import general
 from evosim.report.answers import answer_section
-from evosim.report.parts import Cell, Paragraph, Picture, Section
+from evosim.report.methods import methods_section, scenarios_table
+from evosim.report.numbers import numbers_of
+from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
 from evosim.report.study import Study
 from evosim.report.style import DPI, as_bytes, off_screen
@@ -27,7 +31,7 @@ from evosim.version import __version__
 @dataclass(frozen=True)
 class Report:
     html: str
-    #: Each figure's PNG and SVG, by file name.
+    #: Each figure's PNG, SVG and CSV, by file name.
     figures: dict[str, bytes]
 
 
@@ -37,7 +41,7 @@ def sections_of(study: Study) -> list[Section]:
     if study.design == CHOSEN:
         if not lead:
             raise ConfigError("a `find` or `fit` has a report only by itself, and once it has finished")
-        return [*lead, provenance(study)]
+        return [*lead, methods_section(study), provenance(study)]
     own: Iterable[Section] = [Section("Findings", [Paragraph("No run has finished yet.")])]
     if len(study.summary):
         model = find_model(study.model)
@@ -45,17 +49,26 @@ def sections_of(study: Study) -> list[Section]:
     first, *rest = [section for section in own if section.parts]
     if len(study.summary) and study.measures:
         rest.insert(0, general.own_measures(study))
-    return [*lead, Section(first.title, [*cautions(study), *first.parts]), *rest, provenance(study)]
+    # After the sentences, and before the first table that names the scenarios.
+    said = len(list(takewhile(lambda part: isinstance(part, Finding | Paragraph), first.parts)))
+    opening = [
+        *cautions(study),
+        *first.parts[:said],
+        *filter(None, [scenarios_table(study)]),
+        *first.parts[said:],
+    ]
+    return [*lead, Section(first.title, opening), *rest, methods_section(study), provenance(study)]
 
 
-def build_report(study: Study) -> Report:
+def build_report(study: Study, folder: str) -> Report:
+    """`folder` is where the figures will be, beside the page."""
     with off_screen():
         sections = sections_of(study)
         figures: dict[str, bytes] = {}
         for part in (part for section in sections for part in section.parts):
             if isinstance(part, Picture):
                 figures |= _render(part)
-    return Report(_page(study, sections, figures), figures)
+    return Report(_page(study, sections, figures, folder), figures)
 
 
 def _render(picture: Picture) -> dict[str, bytes]:
@@ -67,10 +80,13 @@ def _render(picture: Picture) -> dict[str, bytes]:
     return {
         f"{picture.name}.png": as_bytes(figure, "png", metadata={"Software": "evosim"}),
         f"{picture.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
+        f"{picture.name}.csv": b"".join(
+            csv_chunks([picture.numbers() if picture.numbers else numbers_of(figure)])
+        ),
     }
 
 
-def _page(study: Study, sections: list[Section], figures: dict[str, bytes]) -> str:
+def _page(study: Study, sections: list[Section], figures: dict[str, bytes], folder: str) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -79,6 +95,7 @@ def _page(study: Study, sections: list[Section], figures: dict[str, bytes]) -> s
         "by_kind": lambda parts: [(kind.__name__, list(run)) for kind, run in groupby(parts, type)],
         "cell": lambda cell: cell if isinstance(cell, Cell) else Cell(cell),
         "png": lambda name: base64.b64encode(figures[f"{name}.png"]).decode(),
+        "file": lambda name: quote(f"{folder}/{name}"),
         "gif": lambda film: base64.b64encode(film.draw().gif).decode(),
     }
     template = environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))

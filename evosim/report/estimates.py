@@ -111,13 +111,14 @@ def draw_dots(
 ) -> None:
     """A named row for each estimate: a dot on a line from `low` to `high`. `shift` moves them down a bit."""
     # Here, so that the commands can print these tables without loading matplotlib.
-    from evosim.report.style import name_rows, plain_ticks
+    from evosim.report.style import cap, name_rows, plain_ticks
 
     rows = np.arange(len(names)) + shift
     centre, low, high = (estimates[column].to_numpy(float) * factor for column in (value, "low", "high"))
     if reference is not None:
         ax.axvline(reference, color=GREY, linewidth=0.7, zorder=1)
-    ax.hlines(rows, low, high, colors=colours, linewidth=1.3)
+    ax.hlines(rows, low, high, colors=colours, linewidth=0.9)
+    cap(ax, rows, low, high, colours)
     ax.scatter(centre, rows, s=16, c=colours, zorder=3, linewidths=0)
     name_rows(ax, names)
     plain_ticks(ax.xaxis, 4)

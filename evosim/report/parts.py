@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,12 +61,14 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure, drawn only when it is saved as `name`.png and `name`.svg. The name is never users' text."""
+    """A figure, drawn only when it is saved as `name`.png, .svg and .csv. The name is never users' text."""
 
     name: str
     title: str
     caption: str
     draw: Callable[[], Figure | Axes]
+    #: An Arrow table for the CSV, if its numbers aren't positions that can be read from the figure.
+    numbers: Callable[[], Any] | None = None
 
 
 @dataclass(frozen=True)

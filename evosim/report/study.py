@@ -14,7 +14,7 @@ import numpy as np
 from evosim.analysis.contrasts import matching
 from evosim.config.errors import ConfigError
 from evosim.experiment.comparison import Comparison, Source
-from evosim.experiment.stored_settings import setting_at
+from evosim.experiment.stored_settings import flattened, setting_at
 from evosim.report.colours import DASHES, MARKERS, colour_at, dash_at, ramp
 from evosim.report.words import case_label
 
@@ -27,7 +27,7 @@ _POINTS_SHOWN = 6
 class SingleRun(Protocol):
     """What a plot reads of a `Run`."""
 
-    def as_source(self, *requested: str) -> Source: ...
+    def as_source(self, *requested: str, name: str = ...) -> Source: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,13 @@ class Study(Comparison):
         several = len(self.scenarios) > 1
         if self.sampled and "point" in row:
             return case_label(row, ["point"], several)
-        return case_label(row, self.axes, several)
+        return case_label(row, self.axes, several, self._keys)
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        return {
+            key for source in self.sources for key in flattened(next(iter(source.manifest.settings.values())))
+        }
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
@@ -126,8 +132,8 @@ class Study(Comparison):
         return ranked[:MOST_CASES]
 
 
-#: What a plot function takes: a `Run`, `Results`, or several `Results` to compare.
-Sources = Study | SingleRun | Source | Sequence[Source]
+#: What a plot function takes: a `Run`, `Results`, or several of either to compare.
+Sources = Study | SingleRun | Source | Sequence[Source | SingleRun]
 
 
 def as_study(source: Sources, *tables: str) -> Study:
@@ -136,9 +142,12 @@ def as_study(source: Sources, *tables: str) -> Study:
         return source
     if isinstance(source, SingleRun):
         return Study([source.as_source(*tables)])
-    sources = source if isinstance(source, Sequence) else [source]
+    sources: list[Any] = [
+        one.as_source(*tables, name=f"run {number}") if isinstance(one, SingleRun) else one
+        for number, one in enumerate(source if isinstance(source, Sequence) else [source], 1)
+    ]
     if not all(hasattr(one, "manifest") for one in sources):
-        raise ConfigError(f"this needs a Run, Results or a list of Results, not {type(source).__name__}")
+        raise ConfigError(f"this needs a Run, Results or a list of those, not {type(source).__name__}")
     return Study(sources)
 
 

@@ -74,6 +74,15 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "evosim",
 }
+_AS_GUEST: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    # A key inside the axes must hide the grid behind it.
+    "axes.axisbelow": True,
+    "legend.frameon": True,
+    "legend.framealpha": 1,
+    "legend.edgecolor": "none",
+}
 
 
 @cache
@@ -83,8 +92,9 @@ def _fonts() -> list[str]:
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    settings: dict[Any, Any] = _SETTINGS | {"font.family": _fonts()}
+def house_style(guest: bool = False) -> Iterator[None]:
+    """As a `guest` on a user's axes, it keeps to their fonts and sizes."""
+    settings: dict[Any, Any] = _AS_GUEST if guest else _SETTINGS | {"font.family": _fonts()}
     # Not `rc_context`: it would also undo what a notebook sets up when it meets its first figure.
     usual = {key: matplotlib.rcParams[key] for key in settings}
     matplotlib.rcParams.update(settings)
@@ -113,7 +123,7 @@ def styled(plot: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(plot)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> T:
-        with house_style():
+        with house_style(guest=any(isinstance(given, Axes) for given in (*args, *kwargs.values()))):
             return plot(*args, **kwargs)
 
     return in_style
@@ -227,6 +237,12 @@ def label_axes(ax: Axes, x: str = "", y: str = "", title: str = "", ticks: int =
 def from_zero(ax: Axes) -> None:
     """Show counts from 0 up to at least 1."""
     ax.set_ylim(0, max(1.0, ax.get_ylim()[1]))
+
+
+def cap(ax: Axes, rows: Any, low: Any, high: Any, colour: Any) -> None:
+    """Ticks at the ends of level intervals, so that one that starts at 0 isn't taken for a bar."""
+    for ends in (low, high):
+        ax.scatter(ends, rows, 12, colour, marker="|", linewidths=0.7, label="_ornament")
 
 
 def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:

@@ -6,10 +6,23 @@ import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 MISSING = "–"
-_VAGUE_WORDS = ("size", "seed", "round", "count", "share", "mean", "name", "population", "duration", "chance")
+_VAGUE_WORDS = (
+    "size",
+    "seed",
+    "round",
+    "count",
+    "share",
+    "mean",
+    "name",
+    "population",
+    "duration",
+    "chance",
+    "sd",
+)
 
 
 @dataclass(frozen=True)
@@ -76,12 +89,30 @@ def setting_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def case_label(row: Mapping[str, Any], axes: Sequence[str], several_scenarios: bool) -> str:
-    """A row's scenario and swept values, with keys cut to their last word where that tells them apart."""
+def case_label(
+    row: Mapping[str, Any], axes: Sequence[str], several_scenarios: bool, keys: Iterable[str] = ()
+) -> str:
+    """A row's scenario and swept values. An axis is cut to as much as tells it from the other `keys`."""
     words = [row["scenario"]] if "scenario" in row and (several_scenarios or not axes) else []
-    ends = [key if (end := key.rpartition(".")[2]) in _VAGUE_WORDS else end for key in axes]
-    swept = zip(ends if len(set(ends)) == len(ends) else axes, axes, strict=True)
-    return ", ".join(words + [f"{name} {setting_text(row[key])}" for name, key in swept if key in row])
+    known = frozenset({*axes, *keys})
+    return ", ".join(
+        words + [f"{_enough_of(key, known)} {setting_text(row[key])}" for key in axes if key in row]
+    )
+
+
+@lru_cache(maxsize=64)
+def _enough_of(key: str, known: frozenset[str]) -> str:
+    """A key that lies deep keeps its parent, such as the trait whose number it is."""
+    parts = key.split(".")
+    for first in reversed(range(1, len(parts) - (len(parts) > 2))):
+        end = ".".join(parts[first:])
+        if (
+            end not in _VAGUE_WORDS
+            and not end[0].isdigit()
+            and not any(f".{other}".endswith(f".{end}") for other in known - {key})
+        ):
+            return end
+    return key
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:

@@ -171,5 +171,5 @@ def test_a_cap_on_the_runs_read_is_stated(scenarios, monkeypatch):
 def test_a_model_without_sections_gets_the_general_ones(scenarios):
     study = as_study(scenarios)
     study.model = "not installed"
-    (findings, _) = sections_of(study)
+    findings, *_ = sections_of(study)
     assert "Mean species" in findings.parts[0].header

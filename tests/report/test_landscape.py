@@ -199,7 +199,7 @@ def test_in_a_browser_the_animation_plays_offline(results, monkeypatch):
 
     section = landscape_section(as_study(results))
     monkeypatch.setattr(build, "sections_of", lambda _: [type(section)("Landscape", section.parts[:1])])
-    html = build.build_report(as_study(results)).html
+    html = build.build_report(as_study(results), "figures").html
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=browser).new_page(offline=True)
         page.set_content(html)

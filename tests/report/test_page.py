@@ -21,7 +21,7 @@ CONFIG = SMALL | {
     "scenarios": {NAMES[0]: {}, NAMES[1]: {"climate.mean": 0.2}},
 }
 SECTIONS = ["Findings", "Population", "Community", "Events", "Introductions", "Descent", "Deaths"]
-SECTIONS += ["Body size", "Traits and survival", "How to repeat this"]
+SECTIONS += ["Body size", "Traits and survival", "Methods", "How to repeat this"]
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,11 @@ def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, tmp_path):
         assert [url for url in requests if not url.startswith("data:")] == [address]
         assert page.inner_text("h1") == CONFIG["name"]
         assert page.locator("h2").all_inner_texts() == SECTIONS
-        assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+        assert page.evaluate(
+            "[...document.querySelectorAll('nav a')].every(a => document.querySelector(a.hash))"
+        )
+        files = page.evaluate("[...document.querySelectorAll('.files a')].map(a => a.getAttribute('href'))")
+        assert {written[0] / name for name in files} == set(written[0].glob("figures/*"))
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) == len(list(written[0].glob("figures/*.png")))
         assert min(widths) >= 1000
@@ -86,3 +90,12 @@ def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, tmp_path):
         for width in (1280, 360):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate("document.documentElement.scrollWidth") == width
+            page.locator("figure img").last.scroll_into_view_if_needed()
+            assert page.locator("nav").bounding_box()["y"] == 0
+        table = page.locator(".scroll").nth(1)
+        assert table.evaluate("table => (table.scrollLeft = 150, table.scrollLeft)") == 150
+        assert table.locator("td").first.bounding_box()["x"] == pytest.approx(
+            table.bounding_box()["x"], abs=1
+        )
+        page.locator("figure img").first.click()
+        assert page.locator("figure img").first.bounding_box()["width"] >= 900

@@ -8,7 +8,7 @@ from functools import partial
 from evosim.ecosystem.report import reading
 from evosim.ecosystem.report.composition import plot_rank_abundance, plot_turnover
 from evosim.ecosystem.report.drawing import KEEP_ABUNDANCES
-from evosim.ecosystem.report.food_web import WEAKEST_LINK, plot_food_web
+from evosim.ecosystem.report.food_web import WEAKEST_LINK, plot_food_web, web_numbers
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
 from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.parts import Paragraph, Part, Picture, Section
@@ -57,7 +57,9 @@ def _food_web(study: Study) -> Iterator[Part]:
             f"included{', and means over replicates' * (study.replicates > 1)}. Links with under "
             f"{WEAKEST_LINK:.0%} of the kills of their prey's diet are left out; see “Who eats whom”."
         )
-        yield Picture("food-web", "The food web", caption, partial(plot_food_web, study))
+        yield Picture(
+            "food-web", "The food web", caption, partial(plot_food_web, study), partial(web_numbers, study)
+        )
 
 
 def _rhythms(study: Study) -> Iterator[Part]:

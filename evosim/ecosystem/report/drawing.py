@@ -19,7 +19,7 @@ from evosim.ecosystem.report.reading import has_table
 from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.colours import GREY
 from evosim.report.study import Case, Sources, Study, as_study
-from evosim.report.style import label_axes, name_rows, panels, plain_ticks
+from evosim.report.style import cap, label_axes, name_rows, panels, plain_ticks
 from evosim.report.words import quoted, spaced, wrapped
 
 T = TypeVar("T")
@@ -132,9 +132,9 @@ def draw_band(
     if len(runs) > 1:
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             low, high = (np.nanquantile if np.isnan(runs).any() else np.quantile)(runs, [0.1, 0.9], axis=0)
-        ax.fill_between(rounds, low, high, color=colour, alpha=0.17, linewidth=0)
+        ax.fill_between(rounds, low, high, color=colour, alpha=0.17, linewidth=0, label="_middle 80% of runs")
         for run in runs[:samples]:
-            ax.plot(rounds, run, color=colour, linewidth=0.4, alpha=0.65)
+            ax.plot(rounds, run, color=colour, linewidth=0.4, alpha=0.65, label="_sample run")
     lone = "o" if np.isfinite(mean := mean_of(runs)).sum() == 1 else ""
     ax.plot(rounds, mean, color=colour, linestyle=dash, linewidth=1.3 if len(runs) > 1 else 0.9, marker=lone)
     ax.set_xmargin(0)
@@ -197,6 +197,8 @@ def draw_case_dots(
         centre, low, high = own[list(columns)].to_numpy(float).T * factor
         y = np.arange(len(names)) + 0.8 * ((index + 0.5) / len(cases) - 0.5)
         ax.hlines(y, low, high, color=case.colour, linewidth=0.9)
+        if len(case.runs) < 5:
+            cap(ax, y, low, high, case.colour)
         size = 4.2 if len(cases) < 4 else 3.6
         ax.plot(
             centre,

@@ -6,6 +6,7 @@ import math
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
@@ -39,6 +40,18 @@ def food_webs(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     rates = kills.groupby(["case", *links], as_index=False)["kills"].mean()
     rates["kills"] /= rates["case"].map({case.number: study.setting(case, "rounds") for case in study.cases})
     return runs.groupby(["case", *nodes], as_index=False)["population"].mean(), rates
+
+
+def web_numbers(study: Study) -> pa.Table:
+    """A row for each link, with the populations at its ends."""
+    nodes, links = study.once(food_webs)
+    for end, keys in (("prey", {"diet": "prey_diet"}), ("hunter", {})) if len(links) else ():
+        own = nodes if keys else nodes[nodes["diet"] == "carnivore"].drop(columns="diet")
+        links = links.merge(
+            own.rename(columns=keys | {"body_size": f"{end}_size", "population": f"{end}_population"})
+        )
+    links = links.assign(case=[study.case(number).label for number in links["case"]])
+    return pa.table(links.rename(columns={"kills": "kills_per_round"}).to_dict("list"))
 
 
 @styled

@@ -199,7 +199,9 @@ def plot_survival(
                 else _by_trait(panel, rows, first, effects, name)
             )
             if key:
-                panel.legend(*zip(*key, strict=True), loc="lower left", fontsize=6.5, labelspacing=0.2)
+                panel.legend(
+                    *zip(*key, strict=True), loc="lower left", fontsize=None if ax else 6.5, labelspacing=0.2
+                )
     share_labels([panel for panel, _ in grid], "Age (rounds)", "Still alive (%)")
     if grid[0][1][0] == "scenario":
         add_key(grid[0][0], case_key(study.cases), own_figure=ax is None)

@@ -52,6 +52,7 @@ def made_up(scenarios, count, players=("a", "b"), cards=lambda game, seat, bot: 
         "scenarios": list(scenarios),
         "seed": 0,
         "config": {},
+        "settings": {name: {} for name in scenarios},
         "measures": {},
     }
     manifest = SimpleNamespace(name="made up", model="made_up", tables=stored, **design)

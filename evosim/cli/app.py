@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from evosim.cli.cards import cards
 from evosim.cli.climate import climate
 from evosim.cli.configs import check, init
 from evosim.cli.play import play
@@ -58,7 +59,7 @@ def commands() -> None:
     """
 
 
-for command in (run, sweep, find, fit, report, climate, check, init, export, replay, play):
+for command in (run, sweep, find, fit, report, climate, check, init, export, replay, play, cards):
     commands.add_command(command)
 
 

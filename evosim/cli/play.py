@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Sequence
 from itertools import cycle, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,12 +13,15 @@ import click
 if TYPE_CHECKING:
     from evosim.config.layers import Layer
     from evosim.games.game import Game
+    from evosim.games.settings import Player
 
 
 @click.command()
 @click.argument("model")
 @click.option("--name", "names", multiple=True, metavar="NAME", help="A person who plays. Repeat for more.")
-@click.option("--bot", "bots", multiple=True, metavar="BOT", help="A bot that plays. Repeat, or use commas.")
+@click.option(
+    "--bot", "bots", multiple=True, metavar="BOT", help="A bot's name, or FILE.py:NAME. Repeat for more."
+)
 @click.option("--seats", type=click.IntRange(1, 100), metavar="N", help="How many play; bots fill the table.")
 @click.option("--seat", type=int, metavar="N", help="The first person's seat, from 1. Random if not given.")
 @click.option("--watch", is_flag=True, help="Seat nobody, and watch the bots with all cards shown.")
@@ -25,6 +29,8 @@ if TYPE_CHECKING:
 @click.option("--config", metavar="CONFIG", help="A config file or preset with house rules or cards.")
 @click.option("--scenario", metavar="NAME", help="Which of the config's scenarios; the first if not given.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
+@click.option("--save", metavar="FILE", help="Where the key s saves the game.  [default: GAME-SEED.json]")
+@click.option("--resume", metavar="FILE", help="Go on with a saved game.")
 def play(
     model: str,
     names: Sequence[str],
@@ -36,6 +42,8 @@ def play(
     config: str | None,
     scenario: str | None,
     assignments: Sequence[str],
+    save: str | None,
+    resume: str | None,
 ) -> None:
     """Play a game in the terminal, with bots in the other seats.
 
@@ -49,8 +57,30 @@ def play(
     from evosim.config.nodes import from_python
     from evosim.config.resolve import resolve
     from evosim.games.rng import Rng
+    from evosim.games.saved_games import SavedGame
     from evosim.games.terminal import Terminal
 
+    chosen = [bot for text in bots for bot in _bots(text)]
+    if resume:
+        own = {bot.name: bot for bot in chosen if not isinstance(bot, str)}
+        if (
+            names
+            or seats
+            or seat
+            or watch
+            or seed
+            or config
+            or scenario
+            or assignments
+            or set(chosen) - {*own.values()}
+        ):
+            raise ConfigError(
+                "--resume takes the players and rules from the file; give only --save or your own --bot"
+            )
+        game, saved = _rules(model, None, None, ())[0], SavedGame.read(Path(resume))
+        settings = saved.rules(game, own, Path(resume))
+        Terminal(game, settings, saved.people, saved.seed, Path(save or resume)).play(saved.history)
+        return
     if watch and (names or seat is not None):
         raise ConfigError("--watch seats nobody, so it can't go with --name or --seat")
     people = [] if watch else [Text(30).argument("--name", name) for name in names or ["Player"]]
@@ -59,7 +89,6 @@ def play(
     number = secrets.randbelow(10**6) if seed is None else SEED.argument("--seed", seed)
     game, layers = _rules(model, config, scenario, assignments)
 
-    chosen = [bot for text in bots for bot in text.split(",") if bot.strip()]
     usual = resolve(game.settings, layers).players
     if seats is None:
         seats = len(people) + len(chosen) if chosen else max(len(usual), len(people))
@@ -68,12 +97,19 @@ def play(
     if seat is not None and not 1 <= seat <= seats:
         raise ConfigError(f"--seat: there is no seat {seat}. Allowed: 1 to {seats}")
     # People take the places of the config's last bots, and then everyone moves round to their seats.
-    players = ["heuristic"] * len(people) + list(islice(cycle(chosen or usual), seats - len(people)))
+    players = [*["heuristic"] * len(people), *islice(cycle(chosen or usual), seats - len(people))]
     shift = Rng(number, "seating").below(seats) if seat is None else seat - 1
     seated = {"players": [players[(index - shift) % seats] for index in range(seats)]}
     layers.append(Layer.read(game.settings, from_python(seated, Place("--bot, --name or --seats"))))
     by_seat = {(index + shift) % seats: name for index, name in enumerate(people)}
-    Terminal(game, resolve(game.settings, layers), by_seat, number).play()
+    Terminal(game, resolve(game.settings, layers), by_seat, number, Path(save) if save else None).play()
+
+
+def _bots(text: str) -> list[Player]:
+    from evosim.games.own_bots import from_file
+
+    parts = [part.strip() for part in text.split(",") if part.strip()]
+    return [from_file(part) if ":" in part else part for part in parts]
 
 
 def _rules(

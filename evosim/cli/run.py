@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -92,8 +92,15 @@ def _run_plan(plan: Plan, until: Sequence[str], max_runs: str | None, **job: Any
 
 
 def carry_out(
-    plan: Plan, question: Question | None, out: str | None, no_report: bool, quiet: bool, **options: Any
+    plan: Plan,
+    question: Question | None,
+    out: str | None,
+    no_report: bool,
+    quiet: bool,
+    echo: Callable[[Any], None] | None = None,
+    **options: Any,
 ) -> None:
+    """`echo` prints the results, in place of the usual overview."""
     from evosim.api.experiments import folder_for
     from evosim.api.progress import choose_progress
     from evosim.api.results import Results
@@ -122,7 +129,7 @@ def carry_out(
         progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
     elif not quiet:
         if plan.chosen is None:
-            echo_overview(results)
+            (echo or echo_overview)(results)
         for sentence in answer.sentences if answer else ():
             click.echo(sentence)
         click.echo(f"Results: {folder}")

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
+from evosim.config.errors import ConfigError, unknown
 from evosim.games.bots import RandomBot, SearchBot
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
 from evosim.games.match import play_match, seating, verdict
@@ -94,9 +95,16 @@ class Game(Model[S]):
         return RandomBot() if player == "random" else self.bots[player]
 
     def new_game(self, settings: S, seed: int = 0, replicate: int = 0, names: Sequence[str] = ()) -> State[S]:
-        return self.start(settings, Setup(Rng(seed, replicate, "table"), replicate, tuple(names)))
+        self.check(settings)
+        denied = (replicate % len(settings.players), settings.denied) if settings.denied else None
+        return self.start(settings, Setup(Rng(seed, replicate, "table"), replicate, tuple(names), denied))
+
+    def check(self, settings: S) -> None:
+        if settings.denied and settings.denied not in (names := self.card_names(settings)):
+            raise ConfigError(f"denied: {unknown('card', settings.denied, names)}")
 
     def columns(self, settings: S) -> Mapping[str, Columns]:
+        self.check(settings)
         return {name: _stored(columns) for name, columns in self._declared(settings).items()}
 
     def cost(self, settings: S) -> Cost:
@@ -107,6 +115,8 @@ class Game(Model[S]):
 
     def sections(self, study: Any) -> Iterable[Any]:
         """Those of the module `report` beside the game's model, or else the balance study alone."""
+        if list(study.axes) == ["denied"] and study.summary["denied"].isna().any():
+            return import_module("evosim.games.report.strength").sections(study)
         own = f"{type(self).__module__.rpartition('.')[0]}.report"
         return import_module(own if own[0] != "." and find_spec(own) else "evosim.games.report").sections(
             study
@@ -124,14 +134,14 @@ class Game(Model[S]):
         labels = [str(player) for player in players]
         names = [f"P{seat} ({label})" for seat, label in enumerate(labels, 1)] if request.detailed else []
         state = self.new_game(settings, request.seed, request.replicate, names)
-        actions = play_match(
+        play_match(
             state,
             [self.bot(player, settings) for player in players],
             (request.seed, request.replicate),
             lambda: request.progress(state.turn / (settings.turn_cap + 1)),
         )
         declared = self._declared(settings)
-        rows = _rows(state, labels, actions)
+        rows = _rows(state, labels)
         if request.detailed:
             declared["transcript"] = TRANSCRIPT
             rows["transcript"] = self._transcript(state)
@@ -149,7 +159,7 @@ class Game(Model[S]):
         return [{"turn": turn, "text": without_bold(text)} for turn, text in lines]
 
 
-def _rows(state: State[Any], labels: Sequence[str], actions: int) -> dict[str, Rows]:
+def _rows(state: State[Any], labels: Sequence[str]) -> dict[str, Rows]:
     result, scores = state.result, state.scores()
     assert result is not None
     sole = result.winners[0] if len(result.winners) == 1 else None
@@ -157,7 +167,7 @@ def _rows(state: State[Any], labels: Sequence[str], actions: int) -> dict[str, R
     summary = {
         "seat_count": state.seats,
         "length": state.turn,
-        "actions": actions,
+        "actions": len(state.choices),
         "ending": result.ending,
         "capped": result.ending == TURN_CAP,
         "winner": None if sole is None else labels[sole],

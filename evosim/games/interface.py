@@ -42,6 +42,8 @@ class Setup:
     replicate: int = 0
     #: What to call each seat. A game with names is narrated.
     names: tuple[str, ...] = ()
+    #: A seat, and the name of a card that it must do without.
+    denied: tuple[int, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,14 @@ class View(ABC):
         """What this seat is deciding."""
         return "Your move"
 
+    def standing_answer(self) -> Action | None:
+        """The action that a person has already asked for in such a case, so that they are left in peace."""
+        return None
+
+    def explain(self, action: Action) -> str:
+        """Why a bot would do this, as a line for everyone at the table. Mostly there is nothing to say."""
+        return ""
+
 
 class Bot(Protocol):
     def choose(self, view: Any, actions: Sequence[Action], rng: Rng) -> Action:
@@ -132,6 +142,9 @@ class State(ABC, Generic[S]):
         self.result: Result | None = None
         #: Add 1 at (seat, card name) whenever a seat uses a card.
         self.uses: Counter[tuple[int, str]] = Counter()
+        self.denied = setup.denied
+        #: Each action so far, as its place among those that were legal.
+        self.choices: list[int] = []
         self._legal: tuple[Action, ...] | None = None
 
     @abstractmethod
@@ -153,6 +166,12 @@ class State(ABC, Generic[S]):
         """The rows for `Game.extra_columns`, at the end: one for `summary`, one a seat for `seats`."""
         return {}
 
+    def card_of(self, action: Action) -> str | None:
+        """The card that an action would use, so that a seat can be kept from it. Or honour `denied` in
+        the deal.
+        """
+        return None
+
     def reversible(self, action: Action) -> bool:
         """Whether a person may take this action back: it must show them nothing that was hidden."""
         return False
@@ -173,17 +192,23 @@ class State(ABC, Generic[S]):
     def legal_actions(self) -> tuple[Action, ...]:
         if self._legal is None:
             self._legal = () if self.result else tuple(self.options())
+            if self.denied:
+                allowed = [
+                    action for action in self._legal if (self.seat, self.card_of(action)) != self.denied
+                ]
+                self._legal = tuple(allowed) or self._legal
         return self._legal
 
     def apply(self, action: Action) -> None:
         legal = self.legal_actions()
         try:
-            # The game's own copy is used, since a plain tuple can equal an action without being one.
-            action = legal[legal.index(action)]
+            place = legal.index(action)
         except ValueError:
             reason = "the game is over" if self.result else f"seat {self.seat + 1} can't do that now"
             raise IllegalAction(f"{action!r} is not a legal action: {reason}") from None
-        self.perform(action)
+        self.choices.append(place)
+        # The game's own copy is used, since a plain tuple can equal an action without being one.
+        self.perform(legal[place])
         self._legal = None
 
     def begin_turn(self) -> bool:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import copy
 import functools
 import inspect
+import runpy
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from evosim.config.errors import ConfigError, unknown
 from evosim.config.fingerprints import digest_of
 from evosim.config.kinds import Text
 
@@ -45,6 +48,18 @@ class OwnBot:
 
     def __deepcopy__(self, memo: Any) -> OwnBot:
         return self
+
+
+def from_file(written: str) -> OwnBot:
+    """`file.py:name`, as on the command line."""
+    path, _, name = written.rpartition(":")
+    try:
+        defined = runpy.run_path(str(Path(path).expanduser()))
+        if name not in defined:
+            raise ValueError(unknown("bot", name, [key for key, held in defined.items() if callable(held)]))
+        return OwnBot(defined[name])
+    except Exception as error:
+        raise ConfigError(f"--bot {written}: {type(error).__name__}: {error}") from error
 
 
 def _name_of(bot: Any) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar
 
-from evosim.config.kinds import Choice, Kind, Whole
+from evosim.config.kinds import Choice, Kind, Text, Whole
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.games.own_bots import OwnBot
 
@@ -65,6 +65,9 @@ class GameSettings(Settings):
         200, "Turns after which a game is stopped, with no winner."
     )
     search: SearchSettings = setting(SearchSettings(), "How hard the search bot thinks.")
+    denied: Annotated[str, Text()] | None = setting(
+        None, "A card that the first of the players must do without. `evosim cards` tries each in turn."
+    )
 
     def conflicts(self) -> Iterator[Conflict]:
         fewest, most = self.seat_range

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import copy
 import re
+import shlex
 import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
 
+from evosim.config.errors import ConfigError
 from evosim.games.game import Game
 from evosim.games.interface import Action, Bot, State, View
 from evosim.games.match import play_match, verdict
 from evosim.games.rng import Rng
+from evosim.games.saved_games import SavedGame
 from evosim.games.settings import GameSettings
 from evosim.games.text import BOLD
 
-KEYS = "t table, h hint, a auto, u undo, ? rules, q quit"
+KEYS = "t table, h hint, a auto, u undo, s save, ? rules, q quit"
 #: More lines of news than this are worth a pause, if the table would push them off the screen.
 _GLANCE = 5
 
@@ -31,7 +35,15 @@ class Left(Exception):
 class Terminal:
     """One game on one screen. `people` gives the names of those who play, by seat; bots take the rest."""
 
-    def __init__(self, game: Game[Any], settings: GameSettings, people: dict[int, str], seed: int) -> None:
+    def __init__(
+        self,
+        game: Game[Any],
+        settings: GameSettings,
+        people: dict[int, str],
+        seed: int,
+        file: Path | None = None,
+    ) -> None:
+        self.file = file or Path(f"{game.name}-{seed}.json")
         self.game, self.settings, self.people, self.seed = game, settings, people, seed
         self.names = [people.get(seat, f"P{seat + 1} ({bot})") for seat, bot in enumerate(settings.players)]
         self.state = game.new_game(settings, seed, names=self.names)
@@ -46,7 +58,8 @@ class Terminal:
         #: Lines of the transcript shown since the last question.
         self.news = 0
 
-    def play(self) -> None:
+    def play(self, replayed: Sequence[int] = ()) -> None:
+        """`replayed` is a saved history, whose news is shown again."""
         bots: list[Bot] = [
             self if seat in self.people else self.game.bot(player, self.settings)
             for seat, player in enumerate(self.settings.players)
@@ -54,7 +67,7 @@ class Terminal:
         show(f"**{self.game.title}**, seed {self.seed}: {', '.join(self.names)}")
         show(f"Choose by number, or by words from a choice.\nKeys: {KEYS}.")
         try:
-            play_match(self.state, bots, (self.seed, 0), self._between_actions)
+            play_match(self.state, bots, (self.seed, 0), self._between_actions, self.people, replayed)
         except Left:
             show(f"\nYou left the game. --seed {self.seed} deals it again.")
             return
@@ -62,6 +75,8 @@ class Terminal:
         show("\n".join(verdict(self.state, self.game.turn_name)))
 
     def choose(self, view: View, actions: Sequence[Action], rng: Rng) -> Action:
+        if (standing := view.standing_answer()) is not None:
+            return self._remember(standing)
         if self.handed_off.get(view.seat) == self.state.turn:
             self.earlier.clear()
             return self.game.bots["heuristic"].choose(view, actions, rng)
@@ -88,6 +103,8 @@ class Terminal:
                 return self.choose(self.state.view(view.seat), self.state.legal_actions(), rng)
             if answer in ("u", "undo"):
                 show("There is nothing that you can take back.")
+            elif answer in ("s", "save"):
+                self._save()
             elif answer in ("t", "table"):
                 show(screen)
             elif answer in ("?", "help", "rules"):
@@ -101,6 +118,18 @@ class Terminal:
                 show("Which of these?\n" + "\n".join(f"{i + 1:>3}  {labels[i]}" for i in fitting))
             else:
                 show(f"Type a number from 1 to {len(actions)}, or {KEYS}.")
+
+    def _save(self) -> None:
+        try:
+            SavedGame.of(self.game, self.settings, self.seed, self.people, self.state.choices).write(
+                self.file
+            )
+        except (ConfigError, OSError) as error:
+            show(f"Not saved: {error}")
+        else:
+            click.echo(
+                f"Saved. To go on: evosim play {self.game.name} --resume {shlex.quote(str(self.file))}"
+            )
 
     def _pause_before(self, screen: str) -> None:
         hidden = self.news + screen.count("\n") + 2 > shutil.get_terminal_size().lines

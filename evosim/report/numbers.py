@@ -81,7 +81,7 @@ def _marks(artist: Any, ax: Any) -> Iterator[Mark]:
                 {across: ends[:, 0, "xy".index(across)], f"{along}_low": low, f"{along}_high": high},
             )
     elif isinstance(artist, PathCollection):
-        x, y = np.transpose(artist.get_offsets())  # type: ignore[arg-type]
+        x, y = np.hsplit(np.ma.asarray(artist.get_offsets()), 2)
         yield "points", {"x": x, "y": y}
     elif isinstance(artist, Rectangle):
         if artist.get_data_transform() == ax.transData:
@@ -89,7 +89,7 @@ def _marks(artist: Any, ax: Any) -> Iterator[Mark]:
             yield "bar", {"x_low": box.xmin, "x_high": box.xmax, "y_low": box.ymin, "y_high": box.ymax}
     elif isinstance(artist, QuadMesh):
         corners: Any = np.asarray(artist.get_coordinates())
-        x, y = np.moveaxis(corners[1:, 1:] + corners[:-1, :-1], 2, 0) / 2
+        x, y = np.moveaxis((corners[1:, 1:] + corners[:-1, :-1]) / 2, 2, 0)
         yield "cell", {"x": x, "y": y, "value": artist.get_array()}
     elif isinstance(artist, AxesImage) and np.ndim(artist.get_array()) == 2:  # type: ignore[arg-type]
         cells: Any = artist.get_array()
@@ -106,7 +106,7 @@ def _names(ax: Any, columns: dict[str, Any]) -> Iterator[tuple[str, pa.Array]]:
             if set(np.diff(ticks)) <= {1}:
                 yield (
                     f"{letter}_name",
-                    pa.array([names.get(at) for at in np.round(np.mean(ends, axis=0))], pa.string()),
+                    pa.array([names.get(at) for at in np.ravel(np.mean(ends, axis=0)).round()], pa.string()),
                 )
 
 

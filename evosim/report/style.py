@@ -24,7 +24,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
+from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 
 from evosim.report.colours import GREY, PALETTE
 from evosim.report.words import number, wrapped
@@ -183,11 +183,22 @@ def panels(count: int, columns: int = 3, height: float = 2.2, **sharing: Any) ->
     return figure, grid[:count]
 
 
-def tick_text(value: float, _position: Any = None) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M")):
+def tick_text(value: float, largest: float = 0) -> str:
+    """Thousands are shortened only on an axis whose `largest` tick must be."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3 if largest >= 1e6 else math.inf, "k")):
         if abs(value) >= size:
             return tick_text(value / size) + suffix
     return f"{round(value, 12) + 0.0:,.7g}".replace("-", "−")
+
+
+class _PlainTicks(Formatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return tick_text(x)
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        low, high = sorted(self.axis.get_view_interval()) if self.axis else (0, 0)
+        largest = max((abs(tick) for tick in values if low <= tick <= high), default=0)
+        return [tick_text(tick, largest) for tick in values]
 
 
 class _FewLogTicks(Locator):
@@ -223,7 +234,7 @@ def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
     else:
         steps = [1, 2, 5, 10] if most > 2 else [1, 2, 3, 4, 5, 10]
         axis.set_major_locator(MaxNLocator(most, steps=steps, integer=whole))
-    axis.set_major_formatter(FuncFormatter(tick_text))
+    axis.set_major_formatter(_PlainTicks())
 
 
 def label_axes(ax: Axes, x: str = "", y: str = "", title: str = "", ticks: int = 5) -> None:

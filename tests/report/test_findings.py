@@ -172,4 +172,4 @@ def test_a_model_without_sections_gets_the_general_ones(scenarios):
     study = as_study(scenarios)
     study.model = "not installed"
     findings, *_ = sections_of(study)
-    assert "Mean species" in findings.parts[0].header
+    assert "Mean species" in findings.parts[1].header

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 import evosim
 from evosim import plots
 from evosim.report.numbers import numbers_of
+from evosim.report.style import plain_ticks
 from evosim.report.words import case_label
 from tests.report.looking import SMALL, experiment, prose, table_rows
 
@@ -118,3 +119,11 @@ def test_on_a_users_axes_the_key_has_their_font_and_hides_the_grid(results):
 )
 def test_an_axis_keeps_enough_of_its_key(key, shown):
     assert case_label({key: 2}, [key], False, ["scale", "other.draws"]) == f"{shown} 2"
+
+
+@pytest.mark.parametrize(("top", "shown"), [(2e5, ["1,000", "100,000"]), (2e9, ["1k", "100k", "1G"])])
+def test_an_axis_shortens_all_its_large_numbers_or_none(top, shown):
+    ax = Figure().subplots()
+    ax.set_ylim(0, top)
+    plain_ticks(ax.yaxis)
+    assert ax.yaxis.get_major_formatter().format_ticks([1e3, 1e5, 1e9][: len(shown)]) == shown

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from evosim.games.arena.cards import Card
+from evosim.games.arena.cards import ATTRIBUTES, Card
 from evosim.games.arena.pieces import Entry
 from evosim.games.arena.records import Battle
 from evosim.games.arena.settings import ArenaSettings
+from evosim.games.arena.taste import merit
+from evosim.games.arena.view import ArenaView
 from evosim.games.text import counted
 
 
@@ -58,3 +60,23 @@ def outcome(
     ]
     if others:
         yield f"Also in it: {', '.join(others)}."
+
+
+def reason(view: ArenaView, pick: int) -> str:
+    """What sets a judge's pick above the best of the rest, by that judge's own taste."""
+    merits = [merit(entry.profile, view.weights) for entry in view.arena]
+    second = max((place for place in range(len(merits)) if place != pick), key=merits.__getitem__)
+    best, rival = view.arena[pick], view.arena[second]
+    name, other = best.card.creature.name, rival.card.creature.name
+    if merits[pick] <= merits[second]:
+        return f'"{other} is at least as good on paper, but {name} takes my fancy."'
+    _, attribute, own, theirs = max(
+        (weight * (own - theirs), attribute, own, theirs)
+        for weight, attribute, own, theirs in zip(
+            view.weights, ATTRIBUTES, best.profile, rival.profile, strict=True
+        )
+    )
+    return (
+        f'"{name} beats {other} by having {"more" if own > theirs else "less"} '
+        f'{attribute}: {own:g} to {theirs:g}."'
+    )

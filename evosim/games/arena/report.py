@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from evosim.analysis.intervals import aggregate
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, seat_count, within
-from evosim.games.report.ranking import extremes, ranked
+from evosim.games.report.ranking import against_chance, extremes
 from evosim.games.report.rates import (
     RATE,
     case_cell,
@@ -149,7 +149,7 @@ def battle_rates(study: Study, side: str) -> pd.DataFrame:
         reads=[side, "best", "rivals"],
     )
     rates = with_rate(sums, "best", "rows")
-    return ranked(rates.assign(name=rates[side], usual=rates["chance"] / rates["rows"]), "best")
+    return against_chance(rates.assign(name=rates[side], usual=rates["chance"] / rates["rows"]), "best")
 
 
 def _battle_parts(study: Study) -> Iterator[Part]:

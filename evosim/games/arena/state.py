@@ -97,12 +97,23 @@ class ArenaState(State[ArenaSettings]):
             self.discards = ()
             self.reshuffles += 1
         for seat in self.contestants():
-            self.hands[seat] = tuple(sorted([self.deck.pop() for _ in range(self.settings.hand)]))
+            self.hands[seat] = tuple(sorted([self._card_for(seat) for _ in range(self.settings.hand)]))
             if self.narrated:
                 self.say(narration.dealt(self.names[seat], self.hands[seat]), only=seat)
         if self.settings.challenges.enabled:
             self._draw_challenge()
         self.phase, self.seat = CREATURE, self.left_of(self.judge)
+
+    def _card_for(self, seat: int) -> Card:
+        """A denied card changes places with the lowest in the deck that isn't, so the others' deals stand."""
+
+        def allowed(card: Card) -> bool:
+            return self.denied not in ((seat, card.creature.name), (seat, card.feature_label))
+
+        if self.denied and not allowed(self.deck[-1]):
+            place = next((place for place, card in enumerate(self.deck) if allowed(card)), -1)
+            self.deck[place], self.deck[-1] = self.deck[-1], self.deck[place]
+        return self.deck.pop()
 
     def _draw_challenge(self) -> None:
         if not self.stack:
@@ -308,3 +319,6 @@ class _LiveView(ArenaView):
 
     def question(self) -> str:
         return display.question(self)
+
+    def explain(self, action: Move) -> str:
+        return narration.reason(self, action.target) if self.phase == BEST else ""

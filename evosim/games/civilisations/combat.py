@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 
@@ -41,3 +42,19 @@ def clash(
             rerolls.append(reroll())
             waiting.append(rerolls[-1])
     return Clash(len(standing), won + max(0, unmatched - len(standing)), tuple(rerolls))
+
+
+def highest_first(
+    offence: Iterable[int], defence: Iterable[int], reroll: Callable[[], int], discard_ones: bool = True
+) -> Clash:
+    """A house rule that favours neither side: highest against highest, and a die without a rival wins.
+
+    Ties count for nobody, so nothing is thrown again.
+    """
+    lowest = 2 if discard_ones else 1
+    sides = (sorted((face for face in dice if face >= lowest), reverse=True) for dice in (offence, defence))
+    pairs = list(zip_longest(*sides, fillvalue=0))
+    return Clash(sum(one > other for one, other in pairs), sum(one < other for one, other in pairs), ())
+
+
+MATCHINGS = {"rulebook": clash, "highest": highest_first}

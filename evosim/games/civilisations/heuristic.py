@@ -95,7 +95,9 @@ class God(RatingBot):
         """What the attacker stands to gain."""
         settings = view.settings
         ratings = combat_ratings(view, attacker, defender)
-        own, theirs = outlook.survivors(ratings, combat_rounds(settings, years), settings.rolls.mean_loss)
+        own, theirs = outlook.survivors(
+            ratings, combat_rounds(settings, years), settings.rolls.mean_loss, settings.war.matching
+        )
         lead = math.log(
             own * (view.peoples[attacker].males + 0.1) / (theirs * (view.peoples[defender].males + 0.1))
         )

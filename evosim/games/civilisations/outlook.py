@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evosim.games.civilisations.catalogue import Catalogue, Culture
-from evosim.games.civilisations.combat import clash
+from evosim.games.civilisations.combat import MATCHINGS
 from evosim.games.civilisations.people import People
 from evosim.games.civilisations.settings import Rolls
 from evosim.games.civilisations.terms import Roll
@@ -116,11 +116,13 @@ def _tries(roll: Roll, retry_dice: int, possibility: int, ones_count_zero: bool)
 
 
 @lru_cache(maxsize=4096)
-def survivors(ratings: tuple[int, int], rounds: int, loss_per_victory: float) -> tuple[float, float]:
+def survivors(
+    ratings: tuple[int, int], rounds: int, loss_per_victory: float, matching: str = "rulebook"
+) -> tuple[float, float]:
     """The share of the attacker's and of the defender's army left after a typical war."""
     left, offence = [1.0, 1.0], 0
     for _ in range(min(rounds, 20)):
-        won, lost = _mean_victories(ratings[offence], ratings[1 - offence])
+        won, lost = _mean_victories(ratings[offence], ratings[1 - offence], matching)
         left[offence] *= max(0.05, 1 - loss_per_victory * lost)
         left[1 - offence] *= max(0.05, 1 - loss_per_victory * won)
         offence = 1 - offence if lost > won else offence
@@ -128,8 +130,8 @@ def survivors(ratings: tuple[int, int], rounds: int, loss_per_victory: float) ->
 
 
 @lru_cache(maxsize=1024)
-def _mean_victories(offence: int, defence: int) -> tuple[float, float]:
-    rng = Rng("sample clashes")
+def _mean_victories(offence: int, defence: int, matching: str) -> tuple[float, float]:
+    rng, clash = Rng("sample clashes"), MATCHINGS[matching]
     sample = [
         clash(rng.roll(offence), rng.roll(defence), lambda: rng.roll(1)[0]) for _ in range(SAMPLED_CLASHES)
     ]

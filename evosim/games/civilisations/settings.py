@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Annotated, ClassVar
 
 from evosim.config.files import InputFile
-from evosim.config.kinds import File, Flag, Number, Whole, fold
+from evosim.config.kinds import Choice, File, Flag, Number, Whole, fold
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.games.civilisations.catalogue import Catalogue, read_catalogue
 from evosim.games.civilisations.dice import POSSIBILITY, SIDES
@@ -111,6 +111,10 @@ class Conversion(Settings):
 class Warfare(Settings):
     dice: Dice = setting(3, "Dice to send a people to war.")
     lengths: tuple[Years, ...] = setting((5, 20, 40, 80), "The years of war that a god may ask for.")
+    matching: Annotated[str, Choice(("rulebook", "highest"), "matching")] = setting(
+        "rulebook",
+        "How dice are paired. The rule book's way favours the defender; highest against highest is even.",
+    )
     round_years: Years = setting(10, "Years of war for each round of combat.")
     army_percent: Annotated[int, PerCent(1, 100)] = setting(100, "Per cent of the males who fight.")
     foreign_terrain: Dice = setting(1, "Disadvantages for attacking into a terrain unlike one's own.")

@@ -109,6 +109,9 @@ class CivilisationsState(CivilisationsPosition):
         assert last_fallen.fate
         self.finish(self.living, LAST_GOD[last_fallen.fate] if self.living else NO_GOD)
 
+    def card_of(self, move: Move) -> str | None:
+        return self.catalogue.all[move.what].entry.name if move.kind in ("develop", "decree") else None
+
     def view(self, seat: int) -> CivilisationsView:
         return _LiveView(
             seat,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from evosim.games.civilisations.combat import clash
+from evosim.games.civilisations.combat import MATCHINGS
 from evosim.games.civilisations.moves import NOBODY, Move, Step
 from evosim.games.civilisations.people import War, portion
 from evosim.games.civilisations.table import CivilisationsPosition
@@ -59,7 +59,9 @@ def wage_wars(table: CivilisationsPosition) -> None:
 def _fight_round(table: CivilisationsPosition, war: War) -> None:
     offence, defence = war.sides
     attack, guard = (table.rng.roll(rating) for rating in war.ratings)
-    outcome = clash(attack, guard, lambda: table.rng.roll(1)[0], table.settings.rolls.ones_count_zero)
+    outcome = MATCHINGS[table.settings.war.matching](
+        attack, guard, lambda: table.rng.roll(1)[0], table.settings.rolls.ones_count_zero
+    )
     table.count("tie rolled again", len(outcome.rerolls))
     if table.narrated:
         again = f", then {_faces(outcome.rerolls)} for ties" if outcome.rerolls else ""

@@ -1,13 +1,10 @@
-"""The table as a person sees it: one row for each microbe and each card in hand."""
+"""The table as a person sees it: each microbe and each card in hand, in words."""
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
-from typing import NamedTuple
 
 from evosim.games.microbes.abilities import Ability
 from evosim.games.microbes.cards import FOOD, MICROBE, Card
@@ -16,35 +13,6 @@ from evosim.games.microbes.view import MicrobesView
 from evosim.games.text import counted
 
 WIDTH = 80
-#: The least room worth giving to the text beside a row; with less, it goes underneath.
-NARROWEST_TEXT = 28
-_SHORTHAND = (
-    (r"gain (\d+)", r"+\1"),
-    (r"lose (\d+)", r"-\1"),
-    (r"pay (\d+)", r"\1"),
-    (" energy", "E"),
-    ("consume", "eat"),
-    (" to ", ": "),
-    (" and ", ", "),
-)
-
-
-class Row(NamedTuple):
-    name: str
-    #: A microbe's tier, strength, energy and mutations.
-    numbers: tuple[str, ...]
-    text: str
-
-
-HEADINGS = Row("", ("tier", "str", "E", "mut"), "actions (E: energy)")
-
-
-def brief(ability: Ability) -> str:
-    """`pay 1 energy to attack and take 2 energy` as `1E: attack, take 2E`."""
-    text = ability.text
-    for pattern, short in _SHORTHAND:
-        text = re.sub(pattern, short, text)
-    return text
 
 
 def card_text(card: Card) -> str:
@@ -53,10 +21,10 @@ def card_text(card: Card) -> str:
         limit = f" up to {card.max_counters}" if card.max_counters else ""
         growth = f", +{card.growth} a turn{limit}" if card.growth else ""
         return f"food with {counted(card.counters, 'counter')}{growth}"
-    changes = (("str", card.strength), ("tolerance", card.tolerance), ("evolve cost", card.evolve))
+    changes = (("strength", card.strength), ("tolerance", card.tolerance), ("evolve cost", card.evolve))
     effects = [f"{name} {change:+}" for name, change in changes if change]
-    effects += [brief(card.on_attach), *(f"new action [{brief(action)}]" for action in card.actions)]
-    cost = f", host pays {card.energy}E" * bool(card.energy)
+    effects += [card.on_attach.text, *(f"new action [{action.text}]" for action in card.actions)]
+    cost = f", host pays {card.energy} energy" * bool(card.energy)
     return f"mutation {card.mutation_strength}{cost}: {', '.join(filter(None, effects)) or 'no effect'}"
 
 
@@ -64,42 +32,44 @@ def food_text(food: Food) -> str:
     return f"{food.card.name} ({'stressed' if food.stressed else food.counters})"
 
 
-def card_rows(cards: Iterable[Card], phyla: Iterable[str]) -> Iterator[Row]:
+def card_rows(cards: Iterable[Card]) -> Iterator[str]:
     """Each begins with the card's cost in DNA."""
     in_order = sorted(cards, key=lambda card: (card.type != MICROBE, card.type, card.tier))
     for card, copies in Counter(in_order).items():
-        name = f"({card.dna}) {card.name}" + f" ×{copies}" * (copies > 1)
+        name = f"  ({card.dna}) {card.name}" + f" ×{copies}" * (copies > 1)
         if card.type == MICROBE:
-            numbers = (_tier(card, phyla), str(card.strength), f"-/{card.evolve}", f"-/{card.tolerance}")
-            yield Row(name, numbers, _actions(card.actions))
+            yield f"{name}: {_kind(card)}, strength {card.strength}, tolerance {card.tolerance}"
+            yield _beneath(f"evolves for {card.evolve} energy", _actions(card.actions))
         else:
-            yield Row(name, (), card_text(card))
+            yield f"{name}: {card_text(card)}"
 
 
 def table(view: MicrobesView, names: Sequence[str]) -> str:
     paying_for_own = view.decision == "energy" and view.stack[-1].seat == view.seat
     if view.decision in ("toss", "target", "take") or paying_for_own:
         return ""
-    phyla = {card.phylum for player in view.players for card in player.deck_list.cards}
-    lines: list[Row | str] = [HEADINGS]
+    lines: list[str] = []
     for seat in (1 - view.seat, view.seat):
-        lines += _side(view, seat, names[seat], phyla)
+        lines += _side(view, seat, names[seat])
     if view.hand:
-        lines += ["**Your hand** (DNA cost)", *card_rows(view.hand, phyla)]
+        lines += ["**Your hand** (DNA cost)", *card_rows(view.hand)]
     if view.stack:
         lines.append("**Waiting**, to be applied from the top")
         lines += [f"  {names[seat]}: {_declared(view, move)}" for seat, move in reversed(view.stack)]
     return laid_out(lines)
 
 
-def _side(view: MicrobesView, seat: int, name: str, phyla: set[str]) -> Iterator[Row | str]:
+def _side(view: MicrobesView, seat: int, name: str) -> Iterator[str]:
     player = view.players[seat]
     zones = f"{player.dna} DNA, hand {player.hand_size}, deck {player.deck_size}"
     yield f"**{name}** with {player.deck_list.name}: {zones}"
     for microbe in sorted(view.owned(seat)):
         energy, load = f"{microbe.energy}/{microbe.evolve_cost}", f"{microbe.load}/{microbe.tolerance}"
-        numbers = (_tier(microbe.card, phyla), str(microbe.strength), energy, load)
-        yield Row(str(microbe), numbers, _doings(view, microbe))
+        yield (
+            f"  {microbe}: {_kind(microbe.card)}, strength {microbe.strength}, "
+            f"energy {energy}, mutations {load}"
+        )
+        yield _beneath(_doings(view, microbe))
     if player.food:
         yield f"  Food: {', '.join(map(food_text, player.food))}"
     if player.discards:
@@ -125,44 +95,20 @@ def _declared(view: MicrobesView, move: Move) -> str:
     if move.kind == "evolve":
         return f"{actor} evolves"
     aim = move.food.card.name if move.food else target
-    return f"{actor}{f' on {aim}' * bool(aim)} ({brief(move.ability)})"
+    return f"{actor}{f' on {aim}' * bool(aim)} ({move.ability.text})"
 
 
-def _tier(card: Card, phyla: Iterable[str]) -> str:
-    """With as much of the phylum as tells it from the others."""
-    others = [phylum for phylum in phyla if phylum != card.phylum]
-    length = next(n for n in count(4) if all(other[:n] != card.phylum[:n] for other in others))
-    return f"{card.tier} {card.phylum[:length].replace('_', ' ')}"
+def _kind(card: Card) -> str:
+    return f"tier {card.tier} {card.phylum.replace('_', ' ')}"
 
 
 def _actions(actions: Iterable[Ability]) -> str:
-    return " | ".join(map(brief, actions))
+    return " | ".join(action.text for action in actions)
 
 
-def laid_out(lines: Sequence[Row | str]) -> str:
-    """The rows in columns, and everything within `WIDTH`."""
-    rows = [line for line in lines if isinstance(line, Row)]
-    name_width = max(len(row.name) for row in rows)
-    widths = [max(map(len, column)) for column in zip(*(r.numbers for r in rows if r.numbers), strict=True)]
-    text = []
-    for line in lines:
-        if isinstance(line, Row):
-            cells = [line.name.ljust(name_width), *map(str.ljust, line.numbers, widths)]
-            text += _beside(f"  {' '.join(cells)} ", line.text)
-        else:
-            text += textwrap.wrap(line, WIDTH, subsequent_indent=" " * 4)
-    return "\n".join(text)
+def _beneath(*parts: str) -> str:
+    return " " * 6 + " | ".join(filter(None, parts))
 
 
-def _beside(start: str, text: str) -> list[str]:
-    """`text` after `start`, broken between actions where it can be."""
-    fits = WIDTH - len(start) >= NARROWEST_TEXT
-    indent = len(start) if fits else 6
-    pieces: list[str] = []
-    for part in text.split(" | "):
-        if pieces and len(f"{pieces[-1]} | {part}") <= WIDTH - indent:
-            pieces[-1] += f" | {part}"
-        else:
-            pieces += textwrap.wrap(part, WIDTH - indent, subsequent_indent="  ")
-    first = start + (pieces.pop(0) if fits and pieces else "")
-    return [first.rstrip(), *(" " * indent + piece for piece in pieces)]
+def laid_out(lines: Iterable[str]) -> str:
+    return "\n".join(row for line in lines for row in textwrap.wrap(line, WIDTH, subsequent_indent=" " * 8))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evosim.games.microbes.cards import Card
-from evosim.games.microbes.display import brief, food_text
+from evosim.games.microbes.display import food_text
 from evosim.games.microbes.pieces import Microbe, Move
 from evosim.games.microbes.view import MicrobesView
 from evosim.games.text import counted
@@ -84,7 +84,7 @@ def choice(view: MicrobesView, move: Move) -> str:
 
 
 def _acting(move: Move) -> str:
-    return f"{move.microbe} [{brief(move.ability)}]"
+    return f"{move.microbe} [{move.ability.text}]"
 
 
 def _playing(card: Card) -> str:

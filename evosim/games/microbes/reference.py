@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evosim.games.microbes.abilities import PHRASES
-from evosim.games.microbes.display import HEADINGS, card_rows, laid_out
+from evosim.games.microbes.display import card_rows, laid_out
 from evosim.games.microbes.settings import MicrobesSettings
 from evosim.games.text import counted
 
@@ -26,18 +26,18 @@ def reference(settings: MicrobesSettings) -> str:
         "Eaten food loses a counter. With none it is stressed, and the next time discarded.",
         "Either player may play mutations on any microbe in a main step, within its tolerance. The last "
         "played is applied first. Stressing a microbe cancels its waiting action.",
-        "You are provoked when your opponent evolves, plays a mutation, aims an action at a microbe or is "
+        "You are provoked when your opponent evolves, mutates a microbe of yours, aims an action or is "
         "about to win by evolving.",
-        "On the table, E is energy out of the evolve cost, which is also the most that a microbe holds, and "
-        "mut is the strength of its mutations out of its tolerance. An action's cost stands before a colon.",
+        "On the table, energy is shown out of the evolve cost, which is "
+        "also the most that a microbe holds, and "
+        "the strength of its mutations out of its tolerance.",
         f"The decks are {decks}. To choose yours and your opponent's, start with "
         "--seat 1 --set decks.use=YOURS,THEIRS.",
     ]
     return laid_out(
         [
             "**Cards in these decks** (DNA cost)",
-            HEADINGS,
-            *card_rows(cards, {card.phylum for card in cards}),
+            *card_rows(cards),
             "**Phrases on cards**",
             *(f"  {phrase}: {meaning}" for phrase, (_, meaning) in PHRASES.items()),
             "**Rules**",

@@ -13,7 +13,7 @@ from evosim.config.wording import counted
 from evosim.games.microbes.events import ENDINGS, Rule
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import games_in, main_case, settings_of, within
-from evosim.games.report.ranking import extremes, ranked
+from evosim.games.report.ranking import against_others, extremes
 from evosim.games.report.rates import (
     RATE,
     draw_rates,
@@ -177,13 +177,10 @@ def _ways_table(study: Study, case: Case) -> Iterator[Table]:
 
 
 def card_rates(study: Study, case: Case) -> dict[str, pd.DataFrame]:
-    """For each deck: the win rate of the seats that used each card, ranked against the deck's `usual` one."""
-    decks = of_case(study.once(seat_totals), case).groupby("deck")[["rows", "win_share"]].sum()
-    used = with_rate(
-        of_case(totals(study, "cards", ["deck", "card"], ["win_share"]), case), "win_share", "rows"
-    )
-    used["usual"] = used["deck"].map(decks["win_share"] / decks["rows"])
-    return {str(deck): ranked(rows, "win_share") for deck, rows in used.groupby("deck")}
+    """For each deck: each card's edge over the deck's seats that didn't use it."""
+    seats = of_case(study.once(seat_totals), case)
+    used = of_case(totals(study, "cards", ["deck", "card"], ["win_share"]), case)
+    return {str(deck): against_others(rows, seats, "deck") for deck, rows in used.groupby("deck")}
 
 
 def _card_parts(study: Study, case: Case) -> Iterator[Part]:
@@ -191,7 +188,7 @@ def _card_parts(study: Study, case: Case) -> Iterator[Part]:
     if not rates:
         return
     caption = (
-        "The win rate of the seats that used a card, with 95% intervals; the grey line is the deck's own. "
+        "The win rate of a deck's seats that used a card, less that of its other seats, with 95% intervals. "
         "These too are associations: only a player who is doing well gets to play a higher tier."
     )
     if len(rates) > MOST_DECKS:
@@ -210,9 +207,10 @@ def draw_cards(rates: dict[str, pd.DataFrame], colour: str) -> Figure:
     figure, axes = panels(len(rates), 3, 0.6 + 0.16 * max(map(len, rates.values())), sharex=True)
     for ax, (deck, rows) in zip(axes, rates.items(), strict=True):
         names = [wrapped(card, 20, 1) for card in rows["card"]]
-        draw_dots(ax, names, rows, colour, factor=100, reference=100 * rows["usual"].iloc[0])
+        edges = rows.assign(low=rows["edge_low"], high=rows["edge_high"])
+        draw_dots(ax, names, edges, colour, value="edge", factor=100, reference=0)
         ax.set_title(wrapped(deck, 20, 2))
-    figure.supxlabel("Games won (%)")
+    figure.supxlabel("Edge (percentage points)")
     return figure
 
 

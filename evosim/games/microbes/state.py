@@ -40,7 +40,9 @@ class MicrobesState(MicrobesPosition):
 
     def set_up(self) -> None:
         for seat, side in enumerate(self.sides):
-            side.deck = self.rng.shuffled(side.deck_list.cards)
+            side.deck = [
+                card for card in self.rng.shuffled(side.deck_list.cards) if (seat, card.name) != self.denied
+            ]
             self.tell("{who} has the deck {}.", seat, side.deck_list.name)
         if self.settings.opening.toss:
             self.ask(self.rng.below(2), "toss")
@@ -309,3 +311,10 @@ class _LiveView(MicrobesView):
 
     def question(self) -> str:
         return menus.question(self)
+
+    def standing_answer(self) -> Move | None:
+        # The rules also wake a seat when its opponent merely improves a microbe of their own.
+        theirs = [move for by, move in self.stack if by != self.seat and (move.kind != "act" or move.target)]
+        own = {microbe.tag for microbe in self.owned(1 - self.seat)}
+        harmless = theirs and all(move.kind == "mutate" and move.target in own for move in theirs)
+        return DOZE if self.decision == "respond" and self.dozing and harmless else None

@@ -15,6 +15,7 @@ Sections must cope with a single game, with games that nobody won, and with tabl
 - `cases`: the usual measures; the `main_case`, and a case's games and settings.
 - `rates`: `totals` of a table without loading it, and rates with intervals as text, tables and figures.
 - `ranking`: the strongest and the weakest of many cards.
+- `strength`: the whole report of `evosim cards`.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evosim.games.report import cards, changes, course, players
 from evosim.games.report.cases import CAPPED, FIRST_SEAT, MARGIN, TOP_SCORE, length_of
+from evosim.models import find_model
 from evosim.report.estimates import differences_table, means_table
 from evosim.report.parts import Finding, Paragraph, Section
 from evosim.report.study import Study
@@ -52,6 +54,7 @@ def balance_study(
     are any. `card` is what the `cards` table counts, and `card_name` spells one for people. The notes are
     sentences for the captions: what sets the seats apart, and what it means to use a card.
     """
+    game = find_model(study.model)
     shown = [length_of(study), *(measure for measure in measures if measure.column in study.summary)]
     shown += [CAPPED] if study.summary["capped"].any() else []
     found = [
@@ -62,6 +65,7 @@ def balance_study(
     ]
     parts = [part for section in found if section.title == FINDINGS for part in section.parts]
     parts += [*changes.findings(study, shown), *sensitivity_findings(study, shown)]
+    parts += [Finding(text, warning=True) for text in (game.warnings(study) if game else ())]
     parts.sort(key=lambda part: (not isinstance(part, Finding), not getattr(part, "warning", False)))
     tables = [differences_table(study, shown), means_table(study, shown)]
     yield Section(FINDINGS, [*parts, _scope(study), *filter(None, tables)])

@@ -14,8 +14,8 @@ from matplotlib.lines import Line2D
 from evosim.config.wording import counted
 from evosim.games.report.cases import games_in, main_case, settings_of, within
 from evosim.games.report.players import seat_totals
-from evosim.games.report.ranking import MOST_CARDS, edge_cell, extremes, ranked
-from evosim.games.report.rates import RATE, of_case, rate_cell, rate_text, totals, with_rate
+from evosim.games.report.ranking import MOST_CARDS, against_others, edge_cell, extremes
+from evosim.games.report.rates import RATE, of_case, rate_cell, rate_text, totals
 from evosim.models import get_model
 from evosim.report.estimates import draw_dots
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
@@ -30,22 +30,14 @@ MOST_CASES = 3
 def card_rates(study: Study) -> pd.DataFrame:
     """For each case and used `card`: the `use` among seats, `per_game`, its users' win rate and `edge`.
 
-    The edge is the win rate less the `usual` one of the same bots, so that a card gains nothing from being a
-    good bot's favourite. The seats of a game share one win, so Wilson's interval errs on the wide side.
+    Users are compared with the same bot's other seats, so a card gains nothing from being a good bot's
+    favourite.
     """
-    bots = study.once(seat_totals).groupby(["case", "bot"])[["rows", "win_share"]].sum()
-    used = totals(study, "cards", ["card", "bot"], ["uses", "win_share"])
-    usual = (bots["win_share"] / bots["rows"]).reindex(pd.MultiIndex.from_frame(used[["case", "bot"]]))
-    used["expected"] = used["rows"] * usual.to_numpy()
-    sums = used.groupby(["case", "card"], as_index=False)[["rows", "uses", "win_share", "expected"]].sum()
-    rates = with_rate(sums, "win_share", "rows")
-    return ranked(
-        rates.assign(
-            use=rates["rows"] / rates["case"].map(bots.groupby("case")["rows"].sum()),
-            per_game=rates["uses"] / rates["case"].map(study.summary["case"].value_counts()),
-            usual=rates["expected"] / rates["rows"],
-        ),
-        "win_share",
+    seats = study.once(seat_totals)
+    rates = against_others(totals(study, "cards", ["card", "bot"], ["uses", "win_share"]), seats, "bot")
+    return rates.assign(
+        use=rates["rows"] / rates["case"].map(seats.groupby("case")["rows"].sum()),
+        per_game=rates["uses"] / rates["case"].map(study.summary["case"].value_counts()),
     )
 
 
@@ -66,13 +58,14 @@ def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) ->
         return
     explanation = (
         f"These are associations, not effects: bots choose their {noun}s, and a seat that is doing well may "
-        f"get to use more. The edge is the win rate of the seats that used a {noun}, less what the same bots "
-        f"win in all their games. To measure an effect, compare scenarios with and without it. {note}"
+        "get to use more. The edge is the win rate of the seats that "
+        f"used a {noun}, less that of the same bots' "
+        f"seats that didn't. To measure an effect, run `evosim cards`. {note}"
     )
     cases = [case for case in dict.fromkeys((main, *study.cases)) if len(of_case(rates, case))]
     drawn = cases if len(cases) <= MOST_CASES else cases[:1]
     names = _names_to_draw(rates, drawn)
-    caption = "With 95% intervals."
+    caption = "With 95% intervals, and ranked by what the edge's interval supports."
     if len(names) < (count := rates[rates["case"].isin([case.number for case in drawn])]["name"].nunique()):
         caption += f" These are the {len(names)} of {count} with the surest edges, up and down."
     where = within(study, cases[0])
@@ -107,8 +100,8 @@ def _findings(
             also = f" Next: {_quoted([row['name'] for row in others], 4)}." if others else ""
             sentences.append(
                 f"The {noun} most clearly associated with {side}{'' if sentences else where} is "
-                f"“{first['name']}”: seats that used it won {rate_text(first)}, where the same bots usually "
-                f"win {RATE.show(first['usual'])}.{also}"
+                f"“{first['name']}”: the {first['rows']:,.0f} seats that used it won {rate_text(first)}, "
+                f"and the same bots' other seats {RATE.show(first['others'])}.{also}"
             )
     if len(rates):
         yield Finding(
@@ -179,6 +172,6 @@ def _listing(rates: pd.DataFrame, idle: Sequence[str]) -> str:
         wins = f"{row['mean']:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"
         lines.append(
             f"{row['name']:<{width}} {row['use']:>6.1%} {row['per_game']:>12.2f} {wins:>24} "
-            f"{100 * row['edge']:>+8.1f}{' (clear)' * row['clear']}"
+            f"{RATE.show(row['edge'], True):>9}{' (clear)' * row['clear']}"
         )
     return "\n".join([*lines, *(f"{name:<{width}}  never used" for name in idle)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from evosim.games.bots import RatingBot
 from evosim.games.rng import Rng
 from evosim.games.tabletop.moves import Move
 from evosim.games.tabletop.outlook import Outlook
+from evosim.games.tabletop.settings import TraitNumbers
 from evosim.games.tabletop.species import Species
 from evosim.games.tabletop.view import TabletopView
 
@@ -36,12 +38,23 @@ HUNTING = {"carnivore": 1.0, "pack_hunting": 0.9, "ambush": 0.4}
 #: A play must beat this, or the card is kept for the next round.
 KEEPING = 0.7
 
+_USUAL = TraitNumbers()
+_PUBLISHED = dict(_USUAL)
+
 
 @dataclass(frozen=True)
 class Heuristic(RatingBot):
     feeding: float = 1.0
     defence: float = 1.0
     hunting: float = 1.0
+    #: Whether it values a trait by the number on the card. If not, it takes the published one for granted.
+    reads: bool = False
+
+    def _power(self, view: TabletopView, trait: str) -> float:
+        """How many times the published card this one is worth. Each further step adds less."""
+        if not self.reads or trait not in _PUBLISHED:
+            return 1.0
+        return math.sqrt(getattr(view.settings.traits, trait) / _PUBLISHED[trait])
 
     def rate(self, view: TabletopView, actions: Sequence[Move], rng: Rng) -> list[float]:
         if view.pending:
@@ -60,16 +73,17 @@ class Heuristic(RatingBot):
     def _in_hand(self, view: TabletopView, action: Move) -> float:
         assert action.card
         trait = action.card.trait
+        power = self._power(view, trait)
         if trait in FEEDING:
-            return self.feeding * FEEDING[trait]
-        return self.defence * DEFENCE[trait] if trait in DEFENCE else self.hunting * HUNTING[trait]
+            return self.feeding * FEEDING[trait] * power
+        return self.defence * DEFENCE[trait] * power if trait in DEFENCE else self.hunting * HUNTING[trait]
 
     def _play(self, view: TabletopView, outlook: Outlook, action: Move) -> float:
         kind, index = action.kind, action.species
         if index is None:
             return (KEEPING if outlook.rounds_left else 0.0) if kind == "done" else self._new(outlook, kind)
         if kind == "population":
-            return self._population(outlook, outlook.row[index])
+            return self._population(view, outlook, outlook.row[index])
         if kind == "body":
             return self._body(outlook, index)
         assert action.card
@@ -84,14 +98,16 @@ class Heuristic(RatingBot):
         worth = 2.0 + 0.5 * outlook.rounds_left - 0.35 * len(outlook.row)
         return (0.25 + 0.75 * outlook.plenty) * worth + place - 0.3 * bool(outlook.rivals.hunters)
 
-    def _population(self, outlook: Outlook, species: Species) -> float:
+    def _population(self, view: TabletopView, outlook: Outlook, species: Species) -> float:
         traits = species.traits
         worth = 1.9 + 0.17 * outlook.rounds_left
         if "carnivore" in traits:
             spare = outlook.rivals.meat_for(species._replace(population=species.population + 1))
             return self.hunting * worth * min(1.0, max(0.05, 0.5 * (spare - species.population)))
         # A species that feeds itself, or takes two at a time, has first call on the cards.
-        free = species.fat + ("long_neck" in traits) * (1 + ("foraging" in traits))
+        numbers = view.settings.traits if self.reads else _USUAL
+        reach = numbers.long_neck * ("long_neck" in traits)
+        free = species.fat + reach + numbers.foraging * (reach > 0 and "foraging" in traits)
         fed = 1.0 if free > species.population else outlook.plenty
         lean = 0.3 * ("foraging" in traits) + 0.2 * ("cooperation" in traits) + 0.1 * len(traits)
         return self.feeding * worth * (0.1 + 0.9 * fed) + lean * fed - 0.04 * species.population
@@ -128,7 +144,11 @@ class Heuristic(RatingBot):
                 min(gain, 2.5) + (1.2 if trait in ("pack_hunting", "intelligence") else 0.3)
             )
         if trait in DEFENCE:
-            return point + worth + self.defence * self._protection(outlook, index, trait)
+            return (
+                point
+                + worth
+                + self.defence * self._protection(outlook, index, trait) * self._power(view, trait)
+            )
         if trait in HUNTING or (hunts and trait in ("long_neck", "foraging", "intelligence")):
             return point + worth
         if trait == "cooperation":
@@ -144,7 +164,7 @@ class Heuristic(RatingBot):
             use = 1.6 - outlook.plenty
         else:
             use = 1.0 + 0.05 * species.population + 0.2 * (not FEEDING.keys().isdisjoint(species.traits))
-        return point + self.feeding * FEEDING[trait] * use
+        return point + self.feeding * FEEDING[trait] * use * self._power(view, trait)
 
     def _turning_carnivore(self, view: TabletopView, outlook: Outlook, species: Species) -> float:
         if "long_neck" in species.traits or "foraging" in species.traits:
@@ -192,7 +212,7 @@ class Heuristic(RatingBot):
             return -9.0
         others = [card.trait for card in view.hand if card.trait not in species.traits]
         best = max([self._trait(view, outlook, index, other) for other in others], default=0.0)
-        return best - (1.5 if idle else 1.0 + FEEDING.get(trait, 1.0))
+        return best - (1.5 if idle else 1.0 + FEEDING.get(trait, 1.0) * self._power(view, trait))
 
     def _feeding(self, view: TabletopView, action: Move) -> float:
         if action.species is None:
@@ -232,6 +252,7 @@ class Heuristic(RatingBot):
 
 STYLES = {
     "heuristic": Heuristic(),
+    "reader": Heuristic(reads=True),
     "grazer": Heuristic(feeding=1.2, defence=0.6, hunting=0.0),
     "hunter": Heuristic(feeding=0.9, defence=0.8, hunting=1.8),
     "fortress": Heuristic(feeding=0.9, defence=2.5, hunting=0.5),

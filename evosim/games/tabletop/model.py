@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from evosim.experiment.stored_settings import at_point, flattened
 from evosim.games.game import Game
 from evosim.games.interface import Setup
 from evosim.games.tabletop import display
@@ -38,6 +40,28 @@ class Tabletop(Game[TabletopSettings]):
     def extra_columns(self, settings: TabletopSettings) -> Mapping[str, Columns]:
         tables = {"summary": TOTALS, "seats": SEAT_COLUMNS, "rounds": ROUND_COLUMNS}
         return {table: dict.fromkeys(columns, "int") for table, columns in tables.items()}
+
+    def warnings(self, study: Any) -> Iterator[str]:
+        cases = []
+        for row in study.summary.drop_duplicates("case").to_dict("records"):
+            source, scenario = study.homes[row["scenario"]]
+            cases.append(flattened(at_point(source.manifest, row | {"scenario": scenario})))
+        # Every style knows whom a shell keeps out, and `search` sees each number at work in its play-outs.
+        numbers = [
+            key for key in cases[0] if key.startswith(("traits.", "points.")) and key != "traits.hard_shell"
+        ]
+        varied = [key for key in numbers if len({case[key] for case in cases}) > 1]
+        styles = {bot for case in cases for bot in case["players"] if bot in STYLES}
+        for section, blind, cure in (
+            ("traits.", styles - {"reader"}, "reader"),
+            ("points.", styles, "search"),
+        ):
+            if blind and (keys := [key for key in varied if key.startswith(section)]):
+                yield (
+                    f"This study varies {', '.join(keys)}, which "
+                    f"{' and '.join(sorted(blind))} can't read: the cards "
+                    f"are played as if nothing had changed. For players who adapt, use the bot `{cure}`."
+                )
 
     def searches(self, view: TabletopView) -> bool:
         # A short play-out can't see the worth of the cards that stay in the hand.

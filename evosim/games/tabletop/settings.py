@@ -75,7 +75,7 @@ class Points(Settings):
 class TabletopSettings(GameSettings):
     seat_range: ClassVar[tuple[int, int]] = (2, 6)
 
-    players: tuple[Annotated[Player, Bots("grazer", "hunter", "fortress")], ...] = setting(
+    players: tuple[Annotated[Player, Bots("grazer", "hunter", "fortress", "reader")], ...] = setting(
         ("heuristic",) * 4, "One bot for each of 2 to 6 seats. They move one seat on with each replicate."
     )
     search: SearchSettings = setting(SearchSettings(horizon=1), "How hard the search bot thinks.")

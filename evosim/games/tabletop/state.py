@@ -162,6 +162,9 @@ class TabletopState(TabletopPosition):
     def _tableau(self, seat: int) -> Tableau:
         return Tableau(self.rows[seat], len(self.hands[seat]), self.bags[seat])
 
+    def card_of(self, action: Move) -> str | None:
+        return action.card.trait if action.kind == "trait" and action.card else None
+
     def view(self, seat: int) -> TabletopView:
         if self.phase == "cards":
             players = self.shown.copy()

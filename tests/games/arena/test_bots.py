@@ -1,11 +1,13 @@
 """How bots judge and play, and that their games reach every rule."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from statistics import pstdev
 
 import pytest
 
+import evosim
 from evosim.config.resolve import read_settings
 from evosim.games.arena.cards import Card, Face
 from evosim.games.arena.model import MODEL
@@ -139,3 +141,15 @@ def test_bot_games_reach_every_rule(bot):
     placings = ["feature on own", "feature on rival", "feature on deck", "features on 1", "features on 2"]
     rules = [*PHRASES, *placings, "won with 5", "won with 4", "won with 3"]
     assert [rule for rule in rules if counts[rule] < 3] == []
+
+
+def test_a_bot_judge_gives_a_true_reason_for_each_pick():
+    run = evosim.simulate({"model": "arena", "judging.noise": 0}, seed=1)
+    reasons = re.findall(
+        r': "(.+) beats .+ by having (more|less) \w+: (\S+) to (\S+)\."\n.* picks (.+?):', run.transcript
+    )
+    assert len(reasons) == run.summary["length"]
+    assert all(
+        name == pick and (float(own) > float(other)) == (how == "more")
+        for name, how, own, other, pick in reasons
+    )

@@ -1,14 +1,17 @@
 """Combat, with the rule book's examples."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evosim.games.civilisations.combat import clash
+import evosim
+from evosim.games.civilisations.combat import MATCHINGS, clash
 from evosim.games.civilisations.moves import NOBODY, Move
 from evosim.games.civilisations.people import War
 from evosim.games.civilisations.terms import combat_ratings, combat_rounds
 from evosim.games.interface import Result
+from evosim.games.rng import Rng
 from tests.games.civilisations.positions import (
     HIGH,
     LOW,
@@ -189,3 +192,19 @@ def test_a_peaceful_people_cannot_attack_but_can_be_attacked():
     teach(state, 0, "Pacifism")
     assert ATTACK not in offered(state, column("action"))
     assert Move("attack", 0) in offered(state, column("action", 1))
+
+
+def test_the_rule_books_matching_favours_the_defender_and_the_house_rule_nobody():
+    rng = Rng(0)
+    throws = [(rng.roll(4), rng.roll(4)) for _ in range(20_000)]
+    for name, expected in (("rulebook", [0.74, 2.55]), ("highest", [1.43, 1.43])):
+        rounds = [MATCHINGS[name](*throw, lambda: rng.roll(1)[0])[:2] for throw in throws]
+        assert np.mean(rounds, axis=0) == pytest.approx(expected, abs=0.04)
+
+
+def test_highest_meets_highest_and_the_setting_reaches_the_war():
+    assert MATCHINGS["highest"]([2, 6, 4, 3], [5, 5, 3, 1], None) == (2, 1, ())
+    config = {"model": "civilisations", "players": ["warlord"] * 3}
+    told = [evosim.simulate(config, {"war.matching": name}, seed=4).transcript for name in MATCHINGS]
+    assert [("for ties" in text, "defends with" in text) for text in told] == [(True, True), (False, True)]
+    assert "e+0" not in told[0]

@@ -14,6 +14,7 @@ from tests.games.microbes.positions import (
     do,
     food,
     germ,
+    mutate,
     mutation,
     position,
     settings_with,
@@ -35,19 +36,21 @@ def test_the_table_and_the_menus():
     change(state, "2B", energy=3)
     attach(state, "2B", mutation(name="Spikes", strength=2), 1)
     assert without_bold(state.view(0).render(NAMES)).splitlines() == [
-        "               tier   str E   mut actions (E: energy)",
         "Ben with deck 2: 4 DNA, hand 1, deck 10",
-        "  2A Germ      1 rods 2   0/3 0/2 STRESSED",
-        "  2B Germ      3 rods 4   3/3 1/2 FULL: CAN WIN | has Spikes",
+        "  2A Germ: tier 1 rods, strength 2, energy 0/3, mutations 0/2",
+        "      STRESSED",
+        "  2B Germ: tier 3 rods, strength 4, energy 3/3, mutations 1/2",
+        "      FULL: CAN WIN | has Spikes",
         "Ada with deck 1: 4 DNA, hand 2, deck 10",
-        "  1A Germ      1 rods 2   1/3 0/2 1E: attack, take 2E | eat: +2E",
+        "  1A Germ: tier 1 rods, strength 2, energy 1/3, mutations 0/2",
+        "      pay 1 energy to attack and take 2 energy | consume to gain 2 energy",
         "  Food: Crumb (2)",
         "Your hand (DNA cost)",
-        "  (1) Quirk ×2 mutation 2: str -1, stress",
+        "  (1) Quirk ×2: mutation 2: strength -1, stress",
     ]
     assert menu(state) == [
-        "1A [1E: attack, take 2E] on…",
-        "1A [eat: +2E] on Crumb (2)",
+        "1A [pay 1 energy to attack and take 2 energy] on…",
+        "1A [consume to gain 2 energy] on Crumb (2)",
         "Play Quirk (1 DNA) on…",
         "End the turn",
     ]
@@ -70,7 +73,7 @@ def test_long_names_fit_the_screen():
     long = germ("pay 1 energy to attack and opponent draws 1", name="N" * 40, phylum="p" * 40)
     lines = position([long], hand=[long] * 2).view(0).render(NAMES).splitlines()
     assert max(map(len, lines)) <= 80
-    assert lines[-1].strip() == "1E: attack, opponent draws 1"
+    assert lines[-1].endswith("pay 1 energy to attack and opponent draws 1")
 
 
 def test_in_whole_games_every_screen_fits_and_no_two_choices_read_the_same():
@@ -93,3 +96,18 @@ def test_a_person_can_go_back_from_choosing_a_target(monkeypatch, capsys):
     terminal.play()
     assert "Quirk: on which microbe?" in capsys.readouterr().out
     assert state.view(0) == before
+
+
+def test_a_dozing_person_is_not_asked_about_the_opponents_own_mutations(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO("provoked\n"))
+    Terminal(MODEL, settings_with(), {0: "Ada"}, seed=3).play()
+    before_the_next_question = capsys.readouterr().out.split("provoked\n")[2]
+    assert "plays Endospore on 2B" in before_the_next_question and "Turn 2" in before_the_next_question
+
+
+def test_a_dozing_person_is_asked_about_a_mutation_on_their_microbe():
+    for target, asked in (("1A", False), ("2A", True)):
+        state = position(hand=[mutation()], their_hand=[mutation()])
+        state.sides[1].dozing = True
+        mutate(state, mutation(), target)
+        assert state.seat == 1 and (state.view(1).standing_answer() is None) == asked

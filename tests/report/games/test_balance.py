@@ -11,7 +11,7 @@ from scipy.stats import binom, binomtest
 from evosim.games import report as games
 from evosim.games.match import seating
 from evosim.games.report.cards import card_rates
-from evosim.games.report.ranking import extremes
+from evosim.games.report.ranking import against_others, extremes
 from evosim.games.report.rates import luck, stands_out, totals
 from evosim.report.study import Study
 from tests.report.games.reading import findings, table
@@ -123,12 +123,41 @@ def test_a_card_gains_no_edge_from_being_the_best_bots_favourite():
     def cards(game, seat, bot):
         return ["favourite"] * (bot == "a") + ["lucky_<b>"] * (bot == "b" and game % 5 == 0)
 
-    study = made_up({"x": winner}, 100, cards=cards)
+    study = made_up({"x": winner}, 200, cards=cards)
     rates = card_rates(study).set_index("card")[["use", "per_game", "mean", "edge"]]
-    assert list(rates.loc["favourite"]) == pytest.approx([0.5, 2, 0.8, 0])
-    assert list(rates.loc["lucky_<b>"]) == pytest.approx([0.1, 0.4, 1, 0.8])
+    assert list(rates.loc["favourite"]) == pytest.approx([0.5, 2, 0.8, np.nan], nan_ok=True)
+    assert list(rates.loc["lucky_<b>"]) == pytest.approx([0.1, 0.4, 1, 1])
     text = findings(parts(study))
     assert "associated with winning is “lucky_<b>”" in text and "favourite" not in text
+
+
+def test_users_are_compared_with_non_users_and_a_rare_card_is_neither_first_nor_a_headline():
+    def winner(game, bots):
+        return [game % 2 if game % 5 else 1 - game % 2]
+
+    def cards(game, seat, bot):
+        return ["common"] * (seat == game % 2) + ["rare"] * (game < 7 and [seat] == winner(game, None))
+
+    study = made_up({"x": winner}, 500, players=("a", "a"), cards=cards)
+    rates = card_rates(study)
+    assert list(rates["card"]) == ["common", "rare"] and list(rates["clear"]) == [True, False]
+    assert list(rates.iloc[0][["mean", "others", "edge"]]) == pytest.approx([0.8, 0.2, 0.6])
+    assert "rare" not in findings(parts(study))
+
+
+def test_an_edges_interval_holds_0_for_95_in_100_idle_cards():
+    rng, games = np.random.default_rng(0), 300
+    wins = np.eye(2)[rng.integers(2, size=games)].ravel()
+    # The worst case: in each game one seat has the card and its rival doesn't.
+    used = np.eye(2)[rng.integers(2, size=(1000, games))].reshape(1000, -1)
+    alike = {"case": 0, "bot": "a"}
+    rates = against_others(
+        pd.DataFrame({"card": range(1000), "rows": games, "win_share": used @ wins} | alike),
+        pd.DataFrame([{"rows": 2 * games, "win_share": games} | alike]),
+        "bot",
+    )
+    assert 0.93 < ((rates["edge_low"] < 0) & (rates["edge_high"] > 0)).mean() < 0.97
+    assert not rates["clear"].any()
 
 
 def test_scenarios_are_compared_game_by_game():

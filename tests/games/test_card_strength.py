@@ -1,0 +1,86 @@
+"""Denying a seat a card, `evosim cards`, and the bot that reads the cards."""
+
+import pytest
+from click.testing import CliRunner
+
+import evosim
+from evosim.cli.app import commands
+from evosim.games.report.strength import strengths
+from evosim.report.study import Study
+from tests.report.looking import prose
+
+
+def cards_command(folder, *arguments):
+    return CliRunner().invoke(commands, ["cards", *arguments, "--out", str(folder), "--workers", "1"])
+
+
+@pytest.mark.parametrize("model", ["tabletop", "microbes", "civilisations", "arena"])
+def test_only_the_first_player_goes_without_and_it_moves_round_the_table(model):
+    def uses(overrides):
+        runs = [evosim.simulate({"model": model}, overrides, replicate=replicate) for replicate in range(8)]
+        return [
+            (row.card, row.seat - 1 == replicate % len(run.table("seats")))
+            for replicate, run in enumerate(runs)
+            for row in run.table("cards").itertuples()
+        ]
+
+    usual = uses({})
+    card = max((card for card, first in usual if first), key=lambda card: usual.count((card, False)))
+    assert {first for name, first in uses({"denied": card}) if name == card} == {False}
+
+
+def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong(tmp_path):
+    rules = ["players=[reader,reader]", "traits.long_neck=6", "traits.fertile=0"]
+    chosen = ["--card=fertile", "--card=long_neck", "--card=horns", "--replicates=100"]
+    done = cards_command(tmp_path, "tabletop-balance", *chosen, *(f"--set={rule}" for rule in rules))
+    assert done.exit_code == 0, done.output
+    results = evosim.load_results(tmp_path)
+    strong, *others = strengths(Study([results])).to_dict("records")
+    blank = next(row for row in others if row["card"] == "fertile")
+    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > 0.15
+    assert blank["edge_low"] < 0 < blank["edge_high"] < 0.1 and not blank["clear"]
+    assert "a seat wins more with “long_neck”" in prose(results) and "“long_neck”" in done.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["classic"], "has no cards"),
+        (["tabletop-balance", "--card", "horn"], "horns"),
+        (["tabletop-balance", "--scenario", "nope"], "unknown scenario"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, arguments, message):
+    done = cards_command(tmp_path, *arguments)
+    assert done.exit_code == 2 and message in done.output
+
+
+def test_an_unknown_denied_card_is_refused():
+    with pytest.raises(evosim.ConfigError, match=r"denied: .*horns"):
+        evosim.simulate({"model": "tabletop", "denied": "horn"})
+
+
+def long_necks(bot, number):
+    config = {"model": "tabletop", "players": [bot] * 4, "traits.long_neck": number}
+    runs = [evosim.simulate(config, replicate=replicate).table("cards") for replicate in range(10)]
+    return sum(cards.query("card == 'long_neck'")["uses"].sum() for cards in runs)
+
+
+def test_the_reader_plays_a_card_by_its_number_and_as_heuristic_does_by_the_published_ones():
+    assert long_necks("reader", 1) == long_necks("heuristic", 1)
+    assert 2 * long_necks("reader", 0) < long_necks("heuristic", 0)
+
+
+@pytest.mark.parametrize(
+    ("bot", "key", "warned"),
+    [
+        ("heuristic", "traits.long_neck", True),
+        ("reader", "traits.long_neck", False),
+        ("reader", "points.food", True),
+        ("heuristic", "traits.hard_shell", False),
+    ],
+)
+def test_a_study_of_numbers_that_its_bots_dont_read_is_warned_of(tmp_path, bot, key, warned):
+    config = {"model": "tabletop", "players": [bot] * 2, "replicates": 2, "sweep": {"vary": {key: [1, 3]}}}
+    results = evosim.run_experiment(config, out=tmp_path, workers=1)
+    assert (f"varies {key}, which {bot} can't read" in repr(results)) == warned

@@ -28,7 +28,7 @@ def report_rows(folder: Path) -> Iterator[Row]:
 
 
 def redraw_row() -> Row:
-    """From a slider's new value to the finished picture, with a kept run on show."""
+    """From a slider's new value to the new curves, notes and recipe, ready for the browser, with a kept run on show."""
     explorer, times = evosim.explore(), []
     explorer.keep()
     # A steady climate holds the most species, so it is the slowest to run.
@@ -37,4 +37,4 @@ def redraw_row() -> Row:
         explorer.sliders["climate.amplitude"].value = amplitude
         times.append(time.perf_counter() - start)
     result = f"{statistics.median(times):.2f} s median, {max(times):.2f} s at worst"
-    return Row("Explorer: a slider's redraw", result, "under 1 s", max(times) < 1)
+    return Row("Explorer: a slider's redraw", result, "under 0.5 s", max(times) < 0.5)

@@ -1,10 +1,10 @@
-"""Progress on standard error: a bar for a person, occasional plain lines for a log, or nothing."""
+"""Progress: a bar for a person, occasional plain lines for a log, or nothing."""
 
 from __future__ import annotations
 
 import sys
 import time
-from typing import Any
+from typing import Any, TextIO
 
 LOG_SECONDS = 15.0
 _BAR = "{percentage:3.0f}%|{bar}| {n:,.0f}/{total:,} runs, {elapsed} gone, {remaining} left"
@@ -26,7 +26,7 @@ class Silent:
 
 class Log(Silent):
     def say(self, message: str) -> None:
-        print(message, file=sys.stderr, flush=True)
+        print(message, file=_stream(), flush=True)
 
     def start(self, done: int, total: int) -> None:
         self.earlier, self.total = done, total
@@ -49,7 +49,11 @@ class Bar(Log):
         from tqdm import tqdm
 
         self.earlier = done
-        self.bar = tqdm(total=total, initial=done, bar_format=_BAR, leave=False, miniters=0, smoothing=0)
+        # A notebook can't take a line back, and would keep an empty one.
+        leave = _in_notebook()
+        self.bar = tqdm(
+            total=total, initial=done, bar_format=_BAR, file=_stream(), leave=leave, miniters=0, smoothing=0
+        )
 
     def update(self, done: float) -> None:
         self.bar.update(min(self.earlier + done, self.bar.total - 1e-9) - self.bar.n)
@@ -62,6 +66,11 @@ def choose_progress(quiet: bool) -> Silent:
     if quiet:
         return Silent()
     return Bar() if sys.stderr.isatty() or _in_notebook() else Log()
+
+
+def _stream() -> TextIO:
+    """Standard error, except in a notebook, which shows that in red like a warning."""
+    return sys.stdout if _in_notebook() else sys.stderr
 
 
 def _in_notebook() -> bool:

@@ -53,7 +53,7 @@ class World:
     @property
     def config(self) -> dict[str, Any]:
         """The settings and the seed as a plain mapping. A series or a map is in it as its values."""
-        return {"seed": self._run.seed, **_as_config(self.settings)}
+        return {"seed": self._run.seed, **as_config(self.settings)}
 
     @property
     def community(self) -> pd.DataFrame:
@@ -157,7 +157,7 @@ class World:
         run, old = self._run, self.settings
         if self.round == old.rounds:
             raise ConfigError(f"the run ended with round {self.round:,}, so there is no round left")
-        config = _as_config(old)
+        config = as_config(old)
         config[key] = [*config.get(key, ()), entry | {"round": self.round + 1}]
         checked = read_settings(EcosystemSettings, config, "this world")
         settings = old.model_copy(update={key: getattr(checked, key)})
@@ -196,9 +196,7 @@ def start(
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
     if model is not MODEL:
         raise ConfigError(f"only the ecosystem can be stepped through, and this config is for {model.name}")
-    # So that the world's config stands without the file.
-    species = settings.species.model_copy(update={"file": None})
-    settings = settings.model_copy(update={"species": species, "introductions": settings.designs})
+    settings = _without_species_file(settings)
     get_ready(model, settings)
     run = begin(settings, seed, replicate, settings.kept_tables(True), threads_for(threads))
     run.play_to(0)
@@ -221,7 +219,14 @@ def _tables(settings: EcosystemSettings) -> frozenset[str]:
     return frozenset(tables_to_keep(settings, settings.kept_tables(True)))
 
 
-def _as_config(settings: EcosystemSettings) -> dict[str, Any]:
+def _without_species_file(settings: EcosystemSettings) -> EcosystemSettings:
+    species = settings.species.model_copy(update={"file": None})
+    return settings.model_copy(update={"species": species, "introductions": settings.designs})
+
+
+def as_config(settings: EcosystemSettings) -> dict[str, Any]:
+    """The settings as a plain mapping that stands without their files."""
+    settings = _without_species_file(settings)
     config: dict[str, Any] = {"rounds": settings.rounds} | to_plain(settings, label, defaults=False)
     for change, plain in zip(settings.changes, config.get("changes", ()), strict=True):
         if change.remove:

@@ -32,3 +32,15 @@ def test_a_terminal_gets_a_bar_and_quiet_gets_nothing(monkeypatch, capsys):
 
     assert "3/10 runs" in shown(quiet=False)
     assert shown(quiet=True) == ""
+
+
+def test_a_notebook_keeps_a_full_bar_and_gets_nothing_in_red(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_in_notebook", lambda: True)
+    bar = progress.choose_progress(quiet=False)
+    bar.say("3 runs of 10 already stored.")
+    bar.start(done=3, total=10)
+    bar.update(7)
+    bar.finish()
+    out, err = capsys.readouterr()
+    assert "10/10 runs" in out.split("\r")[-1]
+    assert err == ""

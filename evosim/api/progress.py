@@ -59,6 +59,8 @@ class Bar(Log):
         self.bar.update(min(self.earlier + done, self.bar.total - 1e-9) - self.bar.n)
 
     def finish(self) -> None:
+        if self.bar.n > self.bar.total - 1e-6:
+            self.bar.n = self.bar.total
         self.bar.close()
 
 

@@ -62,7 +62,8 @@ def test_the_export_stands_without_the_configs_files(workspace):
     }
     for name, text in files.items():
         (workspace / name).write_text(text)
-    explorer = evosim.explore(SMALL, {"species.file": "own.csv", "climate.series.file": "heat.csv"})
+    series = {"file": "heat.csv", "column": "t"}
+    explorer = evosim.explore(SMALL, {"species.file": "own.csv", "climate.series": series})
     explorer.sliders["climate.trend"].value = 0.00001
     for name in files:
         (workspace / name).unlink()
@@ -164,7 +165,8 @@ def test_a_wrong_argument_is_explained(arguments, message):
 
 
 def test_a_landscape_has_dispersal_and_a_map(tmp_path):
-    explorer = evosim.explore(SMALL, {"landscape.habitat": [[1, 0, 2], [1, 1, 1]]}, threads=1)
+    landscape = {"energy": "conserved", "landscape.habitat": [[1, 0, 2], [1, 1, 1]]}
+    explorer = evosim.explore(SMALL, landscape, threads=1)
     explorer.sliders["dispersal.chance"].value = 0.2
     assert explorer.run.rounds["dispersers"].sum() > 0
     grid = np.array(explorer.chart.map.z, float)

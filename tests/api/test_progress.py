@@ -42,5 +42,5 @@ def test_a_notebook_keeps_a_full_bar_and_gets_nothing_in_red(monkeypatch, capsys
     bar.update(7)
     bar.finish()
     out, err = capsys.readouterr()
-    assert "10/10 runs" in out.split("\r")[-1]
+    assert "█| 10/10 runs" in out.split("\r")[-1]
     assert err == ""

@@ -15,7 +15,7 @@ from evosim.report.colours import CONTRAST, PALE, PALETTE, SEQUENTIAL
 _CURVES = {
     "climate": ("y", PALETTE[2], "Climate", ".3f"),
     "population": ("y2", PALETTE[0], "Population", ",d"),
-    "herbivore_population": ("y2", CONTRAST[0], "Herbivores", ",d"),
+    "herbivore_population": ("y2", PALETTE[1], "Herbivores", ",d"),
     "carnivore_population": ("y2", CONTRAST[1], "Carnivores", ",d"),
     "species": ("y3", PALETTE[3], "Species", ",d"),
 }
@@ -24,6 +24,13 @@ _COUNTS = {"yaxis2": "population", "yaxis3": "species"}
 _OPENING = 30
 #: An opening peak this many times all that follows is a spike.
 _SPIKE = 1.5
+#: The buttons are named, since plotly's own choice has one that uploads the figure.
+_TOOLS = {
+    "modeBarButtons": [["zoom2d", "pan2d", "autoScale2d", "toImage"]],
+    "displaylogo": False,
+    "doubleClick": "autosize",
+    "responsive": True,
+}
 
 
 class Chart:
@@ -34,7 +41,7 @@ class Chart:
 
         lines = [_line(column, kept) for column in _CURVES for kept in (False, True)]
         self.figure = go.FigureWidget([*lines, _map()], _layout())
-        self.figure._config |= {"displaylogo": False, "doubleClick": "autosize", "responsive": True}
+        self.figure._config = self.figure._config | _TOOLS
         *drawn, self.map = self.figure.data
         self.current = dict(zip(_CURVES, drawn[::2], strict=True))
         self.kept = dict(zip(_CURVES, drawn[1::2], strict=True))
@@ -105,7 +112,7 @@ def _map() -> dict[str, Any]:
         "hovertemplate": "Row %{y}, column %{x}: %{z:,d}<extra></extra>",
         "colorbar": {
             "title": {"text": "Population at the end", "side": "top"},
-            **{"orientation": "h", "thickness": 10, "len": 0.3, "x": 0.86, "y": 0.16, "yanchor": "top"},
+            **{"orientation": "h", "thickness": 10, "len": 0.28, "x": 0.85, "y": 0.16, "yanchor": "top"},
         },
     }
 
@@ -130,7 +137,6 @@ def _layout() -> dict[str, Any]:
         "hovermode": "x unified",
         "hoversubplots": "axis",
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-        "modebar": {"remove": ["select", "lasso", "resetScale"]},
         "xaxis": {"title": {"text": "Round"}, "anchor": "y3", "showgrid": False, "hoverformat": ",d"},
         "yaxis": panel("Climate<br>(+ is hot)", 0.79, 1, nticks=5),
         "yaxis2": panel("Population", 0.33, 0.75, **counts),

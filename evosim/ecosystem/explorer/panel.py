@@ -8,10 +8,11 @@ from typing import Any
 
 from evosim.ecosystem.explorer.controls import Control
 
+# The last rule hides the saved copy of the recipe for as long as the live one is there.
 _STYLE = """<style>
 .evosim-explorer { --jp-widgets-inline-height: 22px; --jp-widgets-font-size: 12px; }
 .evosim-explorer .widget-html-content { min-width: 0; }
-.evosim-dials { flex: 0 0 310px; max-height: 530px; overflow: hidden auto; }
+.evosim-dials { flex: 0 0 310px; max-height: 560px; overflow: hidden auto; }
 .evosim-dials > * { flex: none; margin: 0 2px; }
 .evosim-row { overflow: visible; }
 .evosim-row > * { margin: 1px 2px; }
@@ -27,6 +28,7 @@ _STYLE = """<style>
 .evosim-results { flex: 1 1 420px; min-width: 0; overflow: hidden; }
 .evosim-results > * { flex: none; }
 .evosim-results table, .evosim-results p { line-height: 1.35; margin: 0 0 3px; }
+.evosim-results td { white-space: nowrap; }
 .jp-OutputArea:has(.evosim-explorer) .evosim-saved { display: none; }
 </style>"""
 
@@ -34,6 +36,8 @@ _STYLE = """<style>
 class Panel:
     def __init__(self, figure: Any, scenarios: Sequence[str], scenario: str | None) -> None:
         import ipywidgets as widgets
+
+        from evosim.ecosystem.explorer.fitter import Fitter
 
         self.keep = widgets.Button(description="Keep this run", tooltip="Draw it dashed from now on")
         self.forget = widgets.Button(description="Forget kept run", tooltip="Take the dashed lines away")
@@ -47,7 +51,7 @@ class Panel:
         )
         self.status, self.recipe = widgets.HTML(), widgets.HTML()
         self._dials = widgets.VBox().add_class("evosim-dials")
-        results = widgets.VBox([figure, self.status]).add_class("evosim-results")
+        results = widgets.VBox([figure, Fitter(), self.status]).add_class("evosim-results")
         bar = [*([self.scenario] if scenarios else []), self.keep, self.forget, self.reset]
         self.widget = widgets.VBox(
             [

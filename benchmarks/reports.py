@@ -28,7 +28,7 @@ def report_rows(folder: Path) -> Iterator[Row]:
 
 
 def redraw_row() -> Row:
-    """From a slider's new value to the new curves, notes and recipe, ready for the browser, with a kept run on show."""
+    """From a slider's new value to all that is sent to the browser, with a kept run on show."""
     explorer, times = evosim.explore(), []
     explorer.keep()
     # A steady climate holds the most species, so it is the slowest to run.

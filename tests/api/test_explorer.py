@@ -175,6 +175,16 @@ def test_a_landscape_has_dispersal_and_a_map(tmp_path):
     assert_repeats(explorer, tmp_path)
 
 
+def test_a_landscapes_sliders_come_and_go_with_its_scenario():
+    config = SMALL | {"scenarios": {"strip": {"landscape.rows": 3}}}
+    explorer = evosim.explore(config, scenario="strip")
+    explorer.sliders["landscape.gradient"].value = 0.5
+    explorer.scenario = None
+    assert explorer.run.rounds.equals(evosim.simulate(SMALL).rounds)
+    assert "landscape.gradient" not in explorer.sliders
+    assert not explorer.chart.map.visible
+
+
 def test_a_collapse_is_noted(explorer):
     assert "collapsed" not in said(explorer)
     explorer.controls["climate.mean"].readout.value = "9"

@@ -111,17 +111,17 @@ def test_what_is_moved_typed_and_zoomed_in_jupyterlab_is_what_is_exported(page, 
 
     box = page.locator(".nsewdrag[data-subplot=xy2]").bounding_box()
     middle = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + 0.4 * box["width"], middle)
+    page.mouse.move(box["x"] + 0.9 * box["width"], middle)
     page.mouse.down()
-    page.mouse.move(box["x"] + 0.6 * box["width"], middle, steps=4)
+    page.mouse.move(box["x"] + 0.7 * box["width"], middle, steps=4)
     page.mouse.up()
     page.wait_for_function(f"{PLOT}._fullLayout.xaxis.range[0] > 0")
     zoom = page.evaluate(f"{PLOT}._fullLayout.xaxis.range")
-    assert zoom == pytest.approx([40, 60], abs=1)
+    assert zoom == pytest.approx([70, 90], abs=1)
     page.mouse.move(box["x"] + 0.5 * box["width"], middle, steps=2)
     kept = evosim.simulate("classic", seed=7, replicate=2).rounds
     for name, rounds in (("Population", expected), ("Population, kept", kept)):
-        page.locator(".hoverlayer").get_by_text(f"{name} : {rounds['population'][50]:,}").wait_for()
+        page.locator(".hoverlayer").get_by_text(f"{name} : {rounds['population'][80]:,}").wait_for()
 
     page.locator(".infolayer .traces").filter(has_text="Herbivores").locator(".legendtoggle").click()
     page.wait_for_function("document.querySelectorAll('.scatterlayer .trace').length == 8")

@@ -65,7 +65,9 @@ class Chart:
             grid = _last_populations(run)
             self.map.visible = layout.xaxis2.visible = layout.yaxis4.visible = grid is not None
             self.map.z = grid
-            layout.xaxis.domain = (0, 1 if grid is None else 0.64)
+            # Even hidden, the map's panel would cover the curves that it stood over.
+            domains = ((0, 0.98), (0.99, 1)) if grid is None else ((0, 0.64), (0.72, 1))
+            layout.xaxis.domain, layout.xaxis2.domain = domains
 
 
 def _ceiling(rounds: pd.DataFrame, column: str) -> float:
@@ -141,7 +143,7 @@ def _layout() -> dict[str, Any]:
         "yaxis": panel("Climate<br>(+ is hot)", 0.79, 1, nticks=5),
         "yaxis2": panel("Population", 0.33, 0.75, **counts),
         "yaxis3": panel("Species", 0, 0.29, **counts),
-        "xaxis2": {"domain": (0.72, 1), "anchor": "y4", **cells},
+        "xaxis2": {"anchor": "y4", **cells},
         "yaxis4": {
             "domain": (0.26, 1),
             "anchor": "x2",

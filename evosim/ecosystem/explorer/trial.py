@@ -93,6 +93,9 @@ class Trial:
         varied = {key for layer in self.definition.scenarios.values() for key in map(dotted, layer.values)}
         if varied & {AMPLITUDE, SPREAD}:
             varied |= {AMPLITUDE, SPREAD}
+        if any(key.startswith("landscape") for key in varied):
+            # The next scenario may have no landscape.
+            varied |= {key for key in self.moved if key.startswith(("landscape.", "dispersal."))}
         return replace(self, scenario=name, moved={k: v for k, v in self.moved.items() if k not in varied})
 
     def play(self) -> tuple[Run, list[str]]:

@@ -152,6 +152,9 @@ class Panel(Axes):
     def _repr_png_(self) -> bytes | None:
         return self.figure._repr_png_() if isinstance(self.figure, Sheet) else None
 
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """No `<Panel: …>` above the picture that pyplot shows."""
+
 
 def sheet(height: float, width: float = WIDTH) -> Sheet:
     """A blank figure. If the user has pyplot loaded, it is pyplot's, so that `show()` finds it."""

@@ -31,13 +31,12 @@ def test_only_the_first_player_goes_without_and_it_moves_round_the_table(model):
 
 def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong(tmp_path):
     rules = ["players=[reader,reader]", "traits.long_neck=6", "traits.fertile=0"]
-    chosen = ["--card=fertile", "--card=long_neck", "--card=horns", "--replicates=100"]
+    chosen = ["--card=fertile", "--card=long_neck", "--replicates=250"]
     done = cards_command(tmp_path, "tabletop-balance", *chosen, *(f"--set={rule}" for rule in rules))
     assert done.exit_code == 0, done.output
     results = evosim.load_results(tmp_path)
-    strong, *others = strengths(Study([results])).to_dict("records")
-    blank = next(row for row in others if row["card"] == "fertile")
-    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > 0.15
+    strong, blank = strengths(Study([results])).to_dict("records")
+    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > 0.05
     assert blank["edge_low"] < 0 < blank["edge_high"] < 0.1 and not blank["clear"]
     assert "a seat wins more with “long_neck”" in prose(results) and "“long_neck”" in done.output
 

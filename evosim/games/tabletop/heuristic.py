@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -51,10 +50,13 @@ class Heuristic(RatingBot):
     reads: bool = False
 
     def _power(self, view: TabletopView, trait: str) -> float:
-        """How many times the published card this one is worth. Each further step adds less."""
+        """How many times the published card this one is worth. Little more than once, since appetite sets
+        a limit.
+        """
         if not self.reads or trait not in _PUBLISHED:
             return 1.0
-        return math.sqrt(getattr(view.settings.traits, trait) / _PUBLISHED[trait])
+        ratio = getattr(view.settings.traits, trait) / _PUBLISHED[trait]
+        return ratio if ratio <= 1 else 1.2 - 0.2 / ratio
 
     def rate(self, view: TabletopView, actions: Sequence[Move], rng: Rng) -> list[float]:
         if view.pending:

@@ -37,7 +37,7 @@ def kernel():
         run_sync(manager.shutdown_kernel)(now=True)
 
 
-def test_there_are_seven_and_none_holds_outputs():
+def test_there_are_eight_and_none_holds_outputs():
     assert len(NOTEBOOKS) == 8
     for path in NOTEBOOKS:
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
@@ -60,7 +60,7 @@ def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
     for cell in (cell for cell in notebook.cells[1:] if cell.cell_type == "code"):
         shown = [kind for output in cell.outputs for kind in output.get("data", ())]
         assert shown, cell.source
-        assert shown.count("image/png") == bool(re.search(r"plot(?!s\n|s\.animate)", cell.source)), (
+        assert shown.count("image/png") == bool(re.search(r"plot(?!s\n|s\.animate)|Image\(", cell.source)), (
             cell.source
         )
         assert shown.count("image/gif") == ("animate_maps" in cell.source), cell.source

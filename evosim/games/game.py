@@ -128,6 +128,7 @@ class Game(Model[S]):
             f"A replicate was one game of {self.title}, by default between the bots "
             f"{players}, which moved one seat on each time."
         )
+        yield "Cards' edges have Newcombe's intervals, and cards' strengths Bonett and Price's."
 
     def simulate(self, settings: S, request: Request) -> Outcome:
         players = seating(settings.players, request.replicate)

@@ -46,7 +46,7 @@ def test_fewer_replicates_delete_nothing(runs_made, capsys):
     fewer = run_small(OUT, replicates=1, quiet=False)
     assert everything_in(OUT) == before
     assert (len(runs_made), len(fewer.summary), fewer.manifest.replicates, fewer.gaps) == (16, 16, 4, None)
-    assert "also holds 12 runs of later replicates" in capsys.readouterr().err
+    assert "also holds 12 runs beyond these" in capsys.readouterr().err
 
 
 def test_fewer_replicates_finish_a_folder_that_will_never_have_the_rest(failing_replicate):

@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 import evosim
+from evosim.api.display import overview
 from evosim.cli.app import commands
 from evosim.games.report.strength import strengths
 from evosim.report.study import Study
@@ -36,7 +37,7 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
     assert done.exit_code == 0, done.output
     results = evosim.load_results(tmp_path)
     strong, blank = strengths(Study([results])).to_dict("records")
-    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > 0.05
+    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > blank["edge_high"]
     assert blank["edge_low"] < 0 < blank["edge_high"] < 0.1 and not blank["clear"]
     assert "a seat wins more with “long_neck”" in prose(results) and "“long_neck”" in done.output
 
@@ -82,4 +83,6 @@ def test_the_reader_plays_a_card_by_its_number_and_as_heuristic_does_by_the_publ
 def test_a_study_of_numbers_that_its_bots_dont_read_is_warned_of(tmp_path, bot, key, warned):
     config = {"model": "tabletop", "players": [bot] * 2, "replicates": 2, "sweep": {"vary": {key: [1, 3]}}}
     results = evosim.run_experiment(config, out=tmp_path, workers=1)
-    assert (f"varies {key}, which {bot} can't read" in repr(results)) == warned
+    assert (
+        f"varies {key}, which {bot} can't read" in " ".join(overview(Study([results])).warnings)
+    ) == warned

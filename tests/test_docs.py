@@ -1,0 +1,55 @@
+"""The manual's Python examples run, each page's in order, and its links lead somewhere."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+import evosim
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def with_fewer_replicates(run_experiment, *arguments, replicates=2, **options):
+    return run_experiment(*arguments, replicates=min(replicates, 3), workers=1, quiet=True, **options)
+
+
+# The plug-in's page shows parts of a package, which tests/test_plugins.py installs.
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if blocks(page, "python") and page.stem != "plugins"],
+    ids=lambda page: page.stem,
+)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(evosim, "run_experiment", partial(with_fewer_replicates, evosim.run_experiment))
+    # Drawing whole reports is slow, and tests/report/ does it.
+    monkeypatch.setattr("evosim.report.build._render", lambda picture: {f"{picture.name}.png": b""})
+    for text in blocks(page, "yaml"):
+        if named := re.match(r"# (\S+\.yaml)", text):
+            Path(named[1]).write_text(text, encoding="utf-8")
+    names = {"evosim": evosim, "__name__": "__main__"}
+    for code in blocks(page, "python"):
+        exec(code, names)
+    plt.close("all")
+    for picture in re.findall(r"images/(tutorial-.*?)\)", page.read_text(encoding="utf-8")):
+        assert Path(picture).exists()
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)

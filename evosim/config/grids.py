@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
-from evosim.config.rows import SPACES, Row, is_missing, split
+from evosim.config.rows import CELL_ERROR, SPACES, Row, is_missing, split
 from evosim.config.tables import TextTable
 from evosim.config.workbooks import sheet_as_csv
 
@@ -38,7 +38,7 @@ def as_file(rows: Any, name: str) -> InputFile:
 
 def _cells(file: InputFile, text: str) -> Grid:
     stated = re.match(r"sep=(.)\n", text)
-    body = re.sub(r"(?m)^sep=.$|^\s*?(#|//)(?!N/A).*$", "", text)
+    body = re.sub(rf"(?m)^sep=.$|^\s*?(?!{CELL_ERROR})(#|//).*$", "", text)
     unquoted = re.sub(r'"[^"\n]*"', "0", body)
     separator = stated[1] if stated else next((mark for mark in ";\t|," if mark in unquoted), SPACES)
     rows = {row.line: row for row in split(body, separator)}
@@ -57,6 +57,11 @@ def _cells(file: InputFile, text: str) -> Grid:
             file.refuse(
                 f"{counts}. A map's rows are equally long; write NA where there is no value", row.line
             )
+    if not any(ordered[-1].cells) or not any(row.cells[-1] for row in ordered):
+        file.refuse(
+            "ends in an empty row or column. Remove the stray separators, "
+            "or write NA if it is part of the map"
+        )
     return _numbers(file, ordered, separator).reshape(len(ordered), -1)
 
 

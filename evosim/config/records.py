@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -13,7 +12,7 @@ from evosim.config.kinds import Number, fold
 from evosim.config.nodes import Node, from_yaml
 from evosim.config.resolve import read_settings
 from evosim.config.schema import Settings, shape_of
-from evosim.config.tables import read_table
+from evosim.config.tables import REMARKS, read_table
 
 S = TypeVar("S", bound=Settings)
 
@@ -57,7 +56,7 @@ def _table_rows(file: InputFile, record: type[Settings], problems: list[Problem]
     for position, key in enumerate(keys):
         if key and key.partition(".")[0] not in known and any(row.cells[position] for row in table.rows):
             keys[position] = ""
-            if not re.fullmatch(r"(remark|note|comment)s?", key):
+            if not REMARKS.fullmatch(key):
                 message = unknown("column", key, [*known, "remarks"])
                 problems.append(Problem(message, place=file.place(table.header.line)))
     numeric = [key in shapes and isinstance(shapes[key].kind, Number) for key in keys]

@@ -13,6 +13,8 @@ from evosim.config.errors import ConfigError
 SPACES = " "
 SEPARATORS = (",", ";", "\t", "|", SPACES)
 COMMENT_MARK = re.compile(r"^[ \t]*(#+|//+|%+)", re.MULTILINE)
+#: As in `#DIV/0!` and `#N/A`: a cell, though it starts as a comment does.
+CELL_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
 _MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|nan|null|none|missing", re.IGNORECASE)
 _FIGURES = re.compile(r"[(+−-]?[.,]?\d[\d.,:/TZeE+'’ \xa0\u202f-]*[)*#]?|(\d+[- ])?[A-Z][a-z]{2}[- ]\d{2,4}")
 
@@ -24,7 +26,8 @@ class Row:
 
     @property
     def is_comment(self) -> bool:
-        return COMMENT_MARK.match(self.cells[0]) is not None and not is_missing(self.cells[0])
+        first = self.cells[0]
+        return bool(COMMENT_MARK.match(first)) and not (is_missing(first) or re.fullmatch(CELL_ERROR, first))
 
     @property
     def is_numbers(self) -> bool:

@@ -17,6 +17,9 @@ from evosim.config.workbooks import sheet_as_csv
 #: A line's number, or how to find it.
 Header = int | Literal["auto", "none"]
 
+#: The name of a column that is for people only.
+REMARKS = re.compile(r"(remark|note|comment)s?", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class TextTable:

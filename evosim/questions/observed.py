@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
@@ -17,7 +18,7 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Number, Whole, fold
 from evosim.config.rows import is_missing
 from evosim.config.schema import Settings
-from evosim.config.tables import read_table
+from evosim.config.tables import REMARKS, read_table
 from evosim.experiment.tasks import MeasureFunctions
 from evosim.model_base import Columns, Model, Outcome, Request
 
@@ -43,7 +44,9 @@ def read_observed(file: InputFile, rounds: Columns, summary: Columns, last_round
     used = [
         n
         for n in range(len(table.header.cells))
-        if table.header.cells[n] and any(row.cells[n] for row in table.rows)
+        if table.header.cells[n]
+        and not REMARKS.fullmatch(table.name(n))
+        and any(row.cells[n] for row in table.rows)
     ]
     over_time = "round" in (fold(table.name(n)) for n in used) and "round" in rounds
     known = {fold(name): name for name, kind in (rounds if over_time else summary).items() if kind != "text"}
@@ -66,9 +69,18 @@ def read_observed(file: InputFile, rounds: Columns, summary: Columns, last_round
             )
             file.refuse(problem, table.header.line)
         kind = Whole(0, last_round) if name == "round" else Number(-1e300, 1e300)
+        is_count = (rounds if over_time else summary)[name] == "int"
         spell, columns[name] = table.number_speller(position), []
         for row in table.rows:
             try:
+                if (
+                    table.separator == ";"
+                    and is_count
+                    and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell := row.cells[position])
+                ):
+                    raise ValueError(
+                        f"{cell!r} may have a point between thousands; write {cell.replace('.', '')} if so"
+                    )
                 gap = is_missing(row.cells[position]) and name != "round"
                 columns[name].append(np.nan if gap else kind.parse(spell(row.cells[position])))
             except ValueError as error:

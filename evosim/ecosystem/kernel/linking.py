@@ -13,8 +13,21 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_OURS = "_ZN6evosim"
+
 
 class _Library(JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        # Steps stay apart, so that a profile can name them.
+        for function in module.functions:
+            if (
+                function.blocks
+                and function.name.startswith(_OURS)
+                and "alwaysinline" not in function.attributes
+            ):
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -36,11 +49,8 @@ class _Part(_Library):
 class _Program(_Library):
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if not function.is_declaration and function.name.startswith("_ZN6evosim"):
+            if not function.is_declaration and function.name.startswith(_OURS):
                 function.linkage = "internal"
-                # Steps stay apart, so that a profile can name them.
-                if "alwaysinline" not in str(list(function.attributes)):
-                    function.add_function_attribute("noinline")
         super()._optimize_final_module()
 
 

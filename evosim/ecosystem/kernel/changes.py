@@ -4,13 +4,13 @@ from evosim.ecosystem.kernel.arrivals import introduced_as
 from evosim.ecosystem.kernel.census import energy_in
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
 from evosim.ecosystem.kernel.genes import traits_of
-from evosim.ecosystem.kernel.jit import inlined, step
+from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import BY_REMOVAL, CATCH, NO_NAME, Array, Community, Record, World
 from evosim.ecosystem.kernel.trait_numbers import add_up_traits
 from evosim.ecosystem.kernel.widths import wide
 
 
-@inlined
+@rule
 def adopt(world: World, new: Record) -> None:
     """What is worked out from the rules is worked out again only if they differ in it."""
     old = world.rules[0]

@@ -9,7 +9,7 @@ from evosim.ecosystem.kernel.draws import Bits, draw
 from evosim.ecosystem.kernel.food import room
 from evosim.ecosystem.kernel.grazing import graze_up_to
 from evosim.ecosystem.kernel.hunting import ALL_OPEN, hunt
-from evosim.ecosystem.kernel.jit import inlined, step
+from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.scouting import scout
 from evosim.ecosystem.kernel.state import SCOUTED_HUNTERS, Ring, World
 from evosim.ecosystem.kernel.widths import index, wide
@@ -42,7 +42,7 @@ def line_up(ring: Ring, seats: int) -> int:
     return hunters if seats > 1 else 0
 
 
-@inlined
+@rule
 def send_out(world: World, seats: int, hunters: int, first_turn: Bits, second_turn: Bits) -> int:
     """The hunters' turns in one pass. Return how many stay in line."""
     ring, scratch = world.ring, world.scratch

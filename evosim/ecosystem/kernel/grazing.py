@@ -5,7 +5,7 @@ so the stretch eats at once in vector loops. Only where the hole runs dry are th
 """
 
 from evosim.ecosystem.kernel.food import gain, room
-from evosim.ecosystem.kernel.jit import inlined, rule, step
+from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.seating import around
 from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, Array, Record, Ring, World
 from evosim.ecosystem.kernel.widths import flags, index, small, wide, word
@@ -15,7 +15,7 @@ _SHORTEST_STRETCH = 16
 _MOST_PROMPTED = 2 * (LARGEST_BITE + 2)
 
 
-@inlined
+@rule
 def catch_up(world: World, seats: int, hunter: int, prey: int) -> None:
     """If the prey's turn was before the hunter's but has been put off, serve all up to the hunter."""
     hole = world.scratch.hole[0]

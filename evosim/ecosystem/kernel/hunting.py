@@ -14,7 +14,7 @@ from evosim.ecosystem.kernel.food import ENDLESS, gain, room
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, body_size, has
 from evosim.ecosystem.kernel.grazing import catch_up
 from evosim.ecosystem.kernel.hardware import lowest_bit
-from evosim.ecosystem.kernel.jit import inlined, rule
+from evosim.ecosystem.kernel.jit import rule
 from evosim.ecosystem.kernel.seating import around, nearby
 from evosim.ecosystem.kernel.state import BY_HORNS, World
 from evosim.ecosystem.kernel.trait_numbers import cover
@@ -26,7 +26,7 @@ NO_PREY = -1
 ALL_OPEN = -1
 
 
-@inlined
+@rule
 def hunt(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> bool:
     """One turn. False if the hunter has no room, or catches nothing."""
     if room(world.ring, hunter) == 0:
@@ -38,7 +38,7 @@ def hunt(world: World, seats: int, hunter: int, key: Bits, open_encounters: int)
     return True
 
 
-@inlined
+@rule
 def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters: int) -> int:
     """`open_encounters` has a bit for each: 0 if it can't end in a catch. Being negative, it never ends."""
     ring, members, rules, thresholds = world.ring, world.community, world.rules[0], world.thresholds

@@ -14,23 +14,27 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime, passing an array costs no atomic reference count.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_PART = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": AsPart}
 _MACHINE_CODE: dict[Any, Any] = {}
 
 
 def rule(function: F) -> F:
-    """A small rule about one species, inlined into the loops that apply it."""
-    return cast(F, numba.njit(function, forceinline=True, **_PART))
+    """Inlined where it is called, as a rule about one species is into the loops that apply it."""
+    return _part(function, forceinline=True)
 
 
 def step(function: F) -> F:
     """A loop over species. Only compiled code can call it."""
-    return cast(F, numba.njit(function, forceinline=False, **_PART))
+    return _part(function, forceinline=False)
 
 
-def inlined(function: F) -> F:
-    """Pasted into its caller: compiled apart, the large steps that it calls would be optimised again."""
-    return cast(F, numba.njit(function, inline="always", **_OPTIONS))
+def _part(function: F, forceinline: bool) -> F:
+    part = numba.njit(
+        function, forceinline=forceinline, no_cpython_wrapper=True, pipeline_class=AsPart, **_OPTIONS
+    )
+    if typed := getattr(part, "get_call_template", None):
+        # numba would compile it again for each constant that it is given.
+        part.get_call_template = lambda kinds, named: typed(tuple(map(numba.types.unliteral, kinds)), named)
+    return cast(F, part)
 
 
 def entry(function: F) -> F:

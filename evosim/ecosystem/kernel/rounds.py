@@ -1,6 +1,7 @@
 """The round, step by step, and the loop that Python calls."""
 
 from evosim.ecosystem.kernel import draws
+from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.arrivals import add_introductions, add_newcomers, arriving
 from evosim.ecosystem.kernel.census import (
     add_to_summary,
@@ -19,7 +20,7 @@ from evosim.ecosystem.kernel.feeding import feed
 from evosim.ecosystem.kernel.food import share_out
 from evosim.ecosystem.kernel.genes import LONG_NECK, MIGRATORY
 from evosim.ecosystem.kernel.growth import grow_or_starve, pay_to_grow_or_starve
-from evosim.ecosystem.kernel.jit import entry, inlined
+from evosim.ecosystem.kernel.jit import entry, rule
 from evosim.ecosystem.kernel.seating import leave_seats, shuffle, take_seats
 from evosim.ecosystem.kernel.state import Array, World
 from evosim.ecosystem.kernel.trait_numbers import add_up_traits, bring_builds, hunger_for_upkeep, pay_upkeep
@@ -27,7 +28,7 @@ from evosim.ecosystem.kernel.watering_hole import divide, fill_watering_hole
 from evosim.ecosystem.kernel.widths import wide
 
 
-@inlined
+@rule
 def play_round(world: World) -> None:
     rules, community, clock, ledger = world.rules[0], world.community, world.clock[0], world.tallies.ledger[0]
 
@@ -56,7 +57,7 @@ def play_round(world: World) -> None:
     ledger["extinctions"] += bury(world)
 
 
-@inlined
+@rule
 def make_removals(world: World) -> None:
     clock, removals = world.clock[0], world.removals
     earlier, now = clock["removals"], clock["round"]
@@ -73,7 +74,7 @@ def make_removals(world: World) -> None:
         clock["removals"] += 1
 
 
-@inlined
+@rule
 def admit_newcomers(world: World) -> None:
     rules, community, clock = world.rules[0], world.community, world.clock[0]
     residents, now = clock["living"], clock["round"]
@@ -83,7 +84,7 @@ def admit_newcomers(world: World) -> None:
         descend(community, world.tallies.parents, rules, residents, clock["living"], key)
 
 
-@inlined
+@rule
 def live(world: World, climate: float) -> None:
     """Steps 2 to 7, at one watering hole. They add to the ledger, which several holes may share."""
     rules, community, ring, ledger = world.rules[0], world.community, world.ring, world.tallies.ledger[0]
@@ -132,7 +133,7 @@ def live(world: World, climate: float) -> None:
         grow_or_starve(community, seats, rules, left > 0, ledger)
 
 
-@inlined
+@rule
 def bury(world: World) -> int:
     """Return how many species had died."""
     clock, listed = world.clock[0], world.ring.member
@@ -142,7 +143,7 @@ def bury(world: World) -> int:
     return dead
 
 
-@inlined
+@rule
 def record_round(world: World, again: bool) -> None:
     rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     now, living = clock["round"], clock["living"]
@@ -174,6 +175,7 @@ def play_rounds(world: World, climates: Array, new_rules: Array, most_seated: in
 
     If the run has been cut short at the round just played, that round is recorded again, as its last.
     """
+    world = by_address(world)
     rules, tallies, clock = world.rules[0], world.tallies, world.clock[0]
     for k in range(len(climates)):
         if k < len(new_rules):

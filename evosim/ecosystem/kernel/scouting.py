@@ -10,12 +10,12 @@ from evosim.ecosystem.kernel.draws import Bits, luck
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
 from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
 from evosim.ecosystem.kernel.hunting import ALL_OPEN, encounter_draw, seat_met
-from evosim.ecosystem.kernel.jit import inlined, rule
+from evosim.ecosystem.kernel.jit import rule
 from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, World
 from evosim.ecosystem.kernel.widths import index, wide
 
 
-@inlined
+@rule
 def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
     """Of `count` hunters from place `first` in line, list those that may catch. Return how many they are."""
     scratch, ring, encounters = world.scratch, world.ring, world.rules[0]["encounters"]

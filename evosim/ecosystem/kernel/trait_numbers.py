@@ -1,5 +1,6 @@
 """What the rows of the trait table do."""
 
+from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
 from evosim.ecosystem.kernel.genes import CARNIVORE, bit, body_size, has, traits_of
 from evosim.ecosystem.kernel.hardware import lowest_bit
@@ -56,7 +57,7 @@ def add_up_column(sums: Array, genes: Array, own: Array, rules: Record, column: 
 
 @entry
 def add_up_again(community: Community, sums: Array, rules: Array, living: int) -> None:
-    add_up_traits(community, sums, rules[0], wide(0), living)
+    add_up_traits(by_address(community), sums, rules[0], wide(0), living)
 
 
 @step

@@ -1,5 +1,6 @@
 """Step 9: heads leave their colonies, walk, and join or found others."""
 
+from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.census import energy_in
 from evosim.ecosystem.kernel.draws import Bits, below, draw, unit
 from evosim.ecosystem.kernel.genes import CARNIVORE, body_size, has, traits_of
@@ -99,10 +100,10 @@ def route(departures: Array, patches: Array, incoming: Array) -> None:
 @entry
 def land_dispersers(crew: Crew, land: Land, species: Community, rules: Array, ledgers: Array) -> None:
     """Then each patch is counted."""
-    ledger = ledgers[0]
+    land, species, ledger = by_address(land), by_address(species), ledgers[0]
     for number in range(crew.shift[0]["first"], crew.shift[0]["end"]):
         patch = land.patches[number]
-        colonies = colonies_of(land.colonies, patch)
+        colonies = by_address(colonies_of(land.colonies, patch))
         if patch["incoming"]:
             guests = land.incoming[patch["first_incoming"] : patch["first_incoming"] + patch["incoming"]]
             slots = land.slots[patch["start"] : patch["start"] + patch["capacity"]]

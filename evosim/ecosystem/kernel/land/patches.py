@@ -1,9 +1,10 @@
 """Each patch plays the round of a single watering hole."""
 
 from evosim.ecosystem.kernel import draws
+from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.census import energy_in
 from evosim.ecosystem.kernel.draws import draw
-from evosim.ecosystem.kernel.jit import entry, inlined, step
+from evosim.ecosystem.kernel.jit import entry, rule, step
 from evosim.ecosystem.kernel.land.colonies import bury_colonies, follow_forwards, found
 from evosim.ecosystem.kernel.land.dispersal import set_out
 from evosim.ecosystem.kernel.land.state import NOWHERE, Crew, Land, colonies_of
@@ -18,6 +19,7 @@ def play_patches(
     desk: World, crew: Crew, land: Land, species: Community, keys: Array, run_clock: Array
 ) -> None:
     """`desk` is the crew's own world, to which each patch in turn lends its colonies and its keys."""
+    desk, crew, land, species = by_address(desk), by_address(crew), by_address(land), by_address(species)
     rules, clock, shift = desk.rules[0], desk.clock[0], crew.shift[0]
     hole_size = rules["hole_size"]
     shift["departures"] = shift["deaths"] = 0
@@ -41,12 +43,12 @@ def play_patches(
             desk.scratch,
             desk.tallies,
         )
-        play_patch(world, crew, land, species, number)
+        play_patch(by_address(world), crew, land, species, number)
         patch["living"] = patch["summed"] = clock["living"]
     rules["hole_size"] = hole_size
 
 
-@inlined
+@rule
 def play_patch(world: World, crew: Crew, land: Land, species: Community, number: int) -> None:
     rules, colonies, clock, ledger = world.rules[0], world.community, world.clock[0], world.tallies.ledger[0]
     patch, agenda = land.patches[number], land.agenda[0]

@@ -2,6 +2,7 @@
 
 import math
 
+from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.arrivals import settle
 from evosim.ecosystem.kernel.extinctions import grow_older, list_the_dead, remove, tally_lives
 from evosim.ecosystem.kernel.jit import entry, rule, step
@@ -14,6 +15,7 @@ from evosim.ecosystem.kernel.widths import index, wide
 @entry
 def open_round(world: World, land: Land, climate: float, lost: int) -> None:
     """The first `lost` patches in the order of loss are gone."""
+    world, land = by_address(world), by_address(land)
     rules, species, clock, agenda = world.rules[0], world.community, world.clock[0], land.agenda[0]
     world.tallies.ledger[0] = world.tallies.ledger[1]
     ledger, intact = world.tallies.ledger[0], 0
@@ -56,6 +58,7 @@ def note_deaths(deaths: Array, species: Community) -> None:
 @entry
 def close_round(world: World, land: Land, again: bool) -> None:
     """`again` is as in `play_rounds`."""
+    world, land = by_address(world), by_address(land)
     rules, species, tallies, clock = world.rules[0], world.community, world.tallies, world.clock[0]
     ledger, totals, listed = tallies.ledger[0], tallies.totals[0], world.ring.member
     clock["round"] -= again

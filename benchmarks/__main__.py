@@ -16,6 +16,7 @@ GROUPS = (
     "against_mesa",
     "sweeps",
     "reports",
+    "against_release",
     "questions",
     "games",
     "microbes",

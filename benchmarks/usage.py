@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 #: An installed package has its bytecode cached.
 ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
@@ -26,10 +27,10 @@ class Usage:
     output: str
 
 
-def usage_of(*arguments: str) -> Usage:
-    """Run `python` with these arguments."""
+def usage_of(*arguments: str, folder: Path | None = None, **variables: str) -> Usage:
+    """Run `python` with these arguments, in this folder and with these environment variables."""
     command = [sys.executable, "-c", _METER, *arguments]
-    process = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
+    process = subprocess.run(command, cwd=folder, env=ENVIRONMENT | variables, capture_output=True, text=True)
     if process.returncode:
         raise RuntimeError(f"{arguments} failed: {process.stderr}")
     output, _, figures = process.stdout.rstrip().rpartition("\n")

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
-GROUND = {"config", "lazy", "machine", "version"}
+GROUND = {"config", "lazy", "machine", "processes", "version"}
 #: What each part of the package may import, beside itself.
 ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
 for layer in ("models", "analysis", "experiment", "questions", "report", "api"):

@@ -23,6 +23,9 @@ from evosim.experiment.runner import BatchWriter, Progress, Runner
 from evosim.experiment.store import claim_folder, runs_to_do
 from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model
+from evosim.processes import can_fork
+
+_SHORT_RUN_SECONDS, _WORTH_FORKING_SECONDS = 0.02, 0.2
 
 
 @dataclass(frozen=True)
@@ -119,9 +122,17 @@ class Job:
         at_once = _fitting_in_memory(plan, min(self.workers, runs), self.progress)
         for settings in plan.kinds.values():
             prepare(plan.model, self.progress.say, settings)
-        pool = ThreadPool(at_once) if plan.model.releases_gil else ProcessPool(at_once)
+        pool = ThreadPool(at_once) if _suits_threads(plan, runs, at_once) else ProcessPool(at_once)
         pool.threads = max(1, min(self.workers, usable_cpus()) // at_once)
         return pool
+
+
+def _suits_threads(plan: Plan, runs: int, workers: int) -> bool:
+    """Short runs spend much of their time in Python, where threads take turns."""
+    each = plan.cost.seconds / plan.runs
+    many_short = workers > 1 and each < _SHORT_RUN_SECONDS and each * runs > _WORTH_FORKING_SECONDS
+    # A user's function may hold what can't be pickled.
+    return plan.model.releases_gil and not (many_short and plan.functions is None and can_fork())
 
 
 def _finish(folder: Path, locks: FolderLocks, warn: Callable[[str], None]) -> tuple[StoredRuns, bool]:
@@ -162,5 +173,7 @@ def prepare(model: Model[Any], say: Callable[[str], None], settings: Any = None)
         except BaseException as error:
             outcome.set_exception(error)
 
-    threading.Thread(target=work, daemon=True).start()
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
     outcome.result()
+    thread.join()

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
@@ -15,6 +12,7 @@ from typing import Any
 from evosim.config.errors import ConfigError
 from evosim.experiment.tasks import Delivery, Task, Watch, WrongVersion, do_task, model_version
 from evosim.model_base import Model, RunError
+from evosim.processes import start_processes
 
 _CONNECT_SECONDS = 10
 _DASK_LOGS = ("distributed.client", "tornado.application")
@@ -67,14 +65,14 @@ class ProcessPool(Pool):
     executor: Any
 
     def __init__(self, workers: int) -> None:
-        super().__init__(_start_processes(workers), workers)
+        super().__init__(start_processes(workers), workers)
 
     def submit(self, task: Task) -> Future[Delivery]:
         try:
             return super().submit(task)
         except BrokenExecutor:
             self.close()
-            self.executor = _start_processes(self.workers)
+            self.executor = start_processes(self.workers)
             return super().submit(task)
 
     def abandon(self, futures: Iterable[Future[Delivery]]) -> None:
@@ -82,25 +80,6 @@ class ProcessPool(Pool):
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)
-
-
-def _start_processes(workers: int) -> Any:
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),))
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and don't outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def exit_when_orphaned() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=exit_when_orphaned, daemon=True).start()
 
 
 class DaskPool(Pool):

@@ -4,28 +4,33 @@ from __future__ import annotations
 
 import base64
 import re
+from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from importlib import resources
 from itertools import groupby, takewhile
-from typing import Any
 from urllib.parse import quote
 
 import jinja2
 
 from evosim.config.errors import ConfigError
-from evosim.experiment.export import csv_chunks
 from evosim.experiment.manifest import CHOSEN
+from evosim.machine import runs_at_once, usable_cpus
 from evosim.models import find_model
+from evosim.processes import call_each
 from evosim.report import general
 from evosim.report.answers import answer_section
 from evosim.report.methods import methods_section, scenarios_table
-from evosim.report.numbers import numbers_of
-from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section
+from evosim.report.parts import Cell, Film, Finding, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
+from evosim.report.render import render
 from evosim.report.study import Study
-from evosim.report.style import DPI, as_bytes, off_screen
+from evosim.report.style import off_screen
 from evosim.version import __version__
+
+#: A figure may read this much of a table at a time.
+_BYTES_TO_DRAW = 700e6
 
 
 @dataclass(frozen=True)
@@ -64,29 +69,14 @@ def build_report(study: Study, folder: str) -> Report:
     """`folder` is where the figures will be, beside the page."""
     with off_screen():
         sections = sections_of(study)
-        figures: dict[str, bytes] = {}
-        for part in (part for section in sections for part in section.parts):
-            if isinstance(part, Picture):
-                figures |= _render(part)
-    return Report(_page(study, sections, figures, folder), figures)
+        parts = [part for section in sections for part in section.parts if isinstance(part, Picture | Film)]
+        workers = runs_at_once(_BYTES_TO_DRAW, usable_cpus())
+        files = dict(ChainMap(*call_each([partial(render, part) for part in parts], workers)))
+    figures = {name: content for name, content in files.items() if not name.endswith(".gif")}
+    return Report(_page(study, sections, files, folder), figures)
 
 
-def _render(picture: Picture) -> dict[str, bytes]:
-    figure: Any = picture.draw().figure
-    # Lay it out once for both files.
-    if engine := figure.get_layout_engine():
-        engine.execute(figure)
-    figure.set_layout_engine(None)
-    return {
-        f"{picture.name}.png": as_bytes(figure, "png", metadata={"Software": "evosim"}),
-        f"{picture.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
-        f"{picture.name}.csv": b"".join(
-            csv_chunks([picture.numbers() if picture.numbers else numbers_of(figure)])
-        ),
-    }
-
-
-def _page(study: Study, sections: list[Section], figures: dict[str, bytes], folder: str) -> str:
+def _page(study: Study, sections: list[Section], files: dict[str, bytes], folder: str) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -94,9 +84,8 @@ def _page(study: Study, sections: list[Section], figures: dict[str, bytes], fold
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
         "by_kind": lambda parts: [(kind.__name__, list(run)) for kind, run in groupby(parts, type)],
         "cell": lambda cell: cell if isinstance(cell, Cell) else Cell(cell),
-        "png": lambda name: base64.b64encode(figures[f"{name}.png"]).decode(),
+        "embedded": lambda name: base64.b64encode(files[name]).decode(),
         "file": lambda name: quote(f"{folder}/{name}"),
-        "gif": lambda film: base64.b64encode(film.draw().gif).decode(),
     }
     template = environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))
     return template.render(title=study.name, subtitle=subtitle(study), sections=sections, version=__version__)

@@ -21,11 +21,11 @@ def spectrum(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     It is a periodogram under a Hann window, averaged in bands. Against the logarithm of the period, equal
     areas are equal shares of the variance.
     """
-    # Here, because it is slow to import.
-    from scipy.signal import periodogram
-
+    # NumPy's transform, since scipy.signal takes over a second to import.
     length = series.shape[1]
-    power = periodogram(_swings(series), window="hann", detrend=False)[1][:, 1:]
+    power = np.abs(np.fft.rfft(_swings(series) * np.hanning(length + 1)[:-1])[:, 1:]) ** 2
+    # Every frequency but the highest of an even length stands for its negative too.
+    power[:, : (length - 1) // 2] *= 2
     cycles = np.arange(1, power.shape[1] + 1)
     per_octave = np.log(2) * cycles * power / power.sum(axis=1, keepdims=True)
     bands = np.round(_BANDS_PER_OCTAVE * np.log2(cycles))
@@ -35,8 +35,6 @@ def spectrum(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def cross_correlation(driver: np.ndarray, response: np.ndarray, reach: int) -> np.ndarray:
     """[run, lag] for lags from −`reach` to `reach`: Pearson's r of the driver and the response that later."""
-    from scipy.signal import fftconvolve
-
     x, y, length = _swings(driver), _swings(response), driver.shape[1]
     lags = np.arange(-reach, reach + 1)
     pairs = length - np.abs(lags)
@@ -48,7 +46,8 @@ def cross_correlation(driver: np.ndarray, response: np.ndarray, reach: int) -> n
     # Over the overlap alone: the usual estimate shrinks with the lag, which pulls a trough towards 0.
     x_from, y_from = np.maximum(-lags, 0), np.maximum(lags, 0)
     x_sum, y_sum = sums(x, x_from), sums(y, y_from)
-    products = fftconvolve(np.nan_to_num(y), np.nan_to_num(x)[:, ::-1], axes=1)[:, length - 1 + lags]
+    x_waves, y_waves = np.fft.rfft(np.nan_to_num([x, y]), 2 * length)
+    products = np.fft.irfft(y_waves * x_waves.conj())[:, lags]
     spreads = (sums(x**2, x_from) - x_sum**2 / pairs) * (sums(y**2, y_from) - y_sum**2 / pairs)
     return np.asarray((products - x_sum * y_sum / pairs) / np.sqrt(np.where(spreads > 0, spreads, np.nan)))
 

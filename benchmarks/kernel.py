@@ -47,7 +47,7 @@ OWN_TRAITS = {
 
 #: The steps whose loops treat every species alike. The others shuffle, scatter, queue or branch.
 VECTOR_STEPS = (
-    *("add_newcomers", "settle", "add_up_traits", "shuffle", "take_seats"),
+    *("add_newcomers", "settle", "shuffle", "take_seats"),
     *("size_up", "hunger_for_upkeep", "read_neighbours", "share_out", "set_bites", "find_the_bold"),
     *("graze_up_to", "feed", "expose", "pay_upkeep", "grow_or_starve", "pay_to_grow_or_starve"),
     *("grow_older", "count_traits", "energy_in"),

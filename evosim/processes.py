@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -44,6 +45,8 @@ def _serve(parent: int, inherited: Sequence[Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _inherited[:] = inherited
+    # Searching what it inherited for garbage would copy all of that memory.
+    gc.freeze()
 
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:

@@ -6,8 +6,8 @@ import types
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Annotated, Any, ClassVar
+from functools import cache, wraps
+from typing import Annotated, Any, ClassVar, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,6 +15,8 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Kind
 
 REQUIRED: Any = ...
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,9 @@ class Settings(BaseModel):
 
     A field is a section, a `Kind`-annotated value, or a `tuple[X, ...]`, `dict[K, V]` or `X | None` of those.
     """
+
+    #: For `remembered`. A slot, so that it is in no copy, comparison or pickle.
+    __slots__ = ("_remembered",)
 
     model_config = ConfigDict(frozen=True, extra="forbid")
     #: What is said of a key that the section doesn't have.
@@ -64,6 +69,20 @@ class Settings(BaseModel):
     def superseded(self) -> Mapping[str, str]:
         """The settings that have no effect, each with the one that takes its place."""
         return {}
+
+
+def remembered(derive: F) -> F:
+    """What follows from settings is worked out once for all their replicates. No caller may change it."""
+
+    @wraps(derive)
+    def recall(settings: Any, *arguments: Any, **named: Any) -> Any:
+        if (known := getattr(settings, "_remembered", None)) is None:
+            object.__setattr__(settings, "_remembered", known := {})
+        if (key := (derive, *arguments, *named.items())) not in known:
+            known[key] = derive(settings, *arguments, **named)
+        return known[key]
+
+    return cast(F, recall)
 
 
 def setting(default: Any, description: str) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,9 @@ class Climate:
     def __init__(self, settings: EcosystemSettings, keys: NDArray[np.uint64]) -> None:
         self.settings, self.schedule, self.rounds = settings.climate, settings.schedule, settings.rounds
         self.shock_key, self.noise_key = keys[SHOCKS], keys[NOISE]
-        self.harmonics = np.arange(1, self.settings.terms + 1)
-        self.weights = uniforms(keys[CLIMATE], 2 * self.harmonics) * self.settings.decay_weights
-        self.phases = 2 * np.pi * uniforms(keys[CLIMATE], 2 * self.harmonics + 1)
+        # Term n takes draws 2n and 2n + 1.
+        draws = uniforms(keys[CLIMATE], np.arange(2, 2 * self.settings.terms + 2))
+        self.weights, self.phases = draws[::2] * self.settings.decay_weights, 2 * np.pi * draws[1::2]
         #: The amplitude at round 0, and each term's part of it.
         self.amplitude = (
             self.settings.amplitude if self.settings.sd is None else self.settings.sd * self._per_sd
@@ -101,12 +101,20 @@ class Climate:
         return so_far[rounds - first] - so_far[rounds - first - shocks.duration]
 
     def _fourier(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
-        # Taking the remainder first makes the repetition exact, and each position is computed once.
-        positions, where = np.unique(np.fmod(rounds, self.settings.period), return_inverse=True)
-        waves = np.cos(np.outer(2 * np.pi * positions / self.settings.period, self.harmonics) + self.phases)
+        angles, where = _angles(rounds.astype(np.int64).tobytes(), self.settings.period, self.settings.terms)
+        # Term by term, the cosine's branches repeat, which is a third faster. The sums go by position.
+        waves = np.cos(angles + self.phases[:, None]).T.copy()
         cycle = (self.amplitudes * waves).sum(axis=1)[where]
         if not self.schedule.moves:
             return cycle
         # Only where it has changed, so that the rounds before keep their last digits.
         amplitude, unit = self._amplitude(rounds), (self.weights * waves).sum(axis=1) / self.weights.sum()
         return np.where(amplitude == self.amplitude, cycle, amplitude * unit[where])
+
+
+@lru_cache(maxsize=8)
+def _angles(rounds: bytes, period: float, terms: int) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """[term, position in the cycle] before the phases, and each round's position. Replicates share them."""
+    # Taking the remainder first makes the repetition exact, and each position is computed once.
+    positions, where = np.unique(np.fmod(np.frombuffer(rounds, np.int64), period), return_inverse=True)
+    return np.outer(np.arange(1, terms + 1), 2 * np.pi * positions / period), where

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosim.config.kinds import SEED, Number, Whole
-from evosim.config.schema import REQUIRED, Settings, setting
+from evosim.config.schema import REQUIRED, Settings, remembered, setting
 from evosim.ecosystem.series_settings import SeriesSettings
 
 Shift = Annotated[float, Number(-100, 100)]
@@ -74,6 +74,7 @@ class ClimateSettings(Settings):
         return (self.amplitude if self.sd is None else self.sd) > 0
 
     @property
+    @remembered
     def decay_weights(self) -> NDArray[np.float64]:
         """d^−n for each term, over the largest of them, so that none overflows."""
         exponents = -np.arange(1, self.terms + 1) * np.log(self.decay)

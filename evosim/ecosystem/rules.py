@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from evosim.config.schema import remembered
 from evosim.ecosystem.chances import chances
 from evosim.ecosystem.kernel import state
 from evosim.ecosystem.kernel.draws import threshold
@@ -31,9 +32,13 @@ _FULL_WEIGHT = 2**26
 
 def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
     """A record for each of `rounds` rounds. A number in the settings may be an array with one for each."""
+    if rounds == 1:
+        return _steady_rules(settings, rounds)
+    return _rules(settings, rounds) if rounds else np.zeros(0, state.RULES)
+
+
+def _rules(settings: EcosystemSettings, rounds: int) -> Array:
     rules = np.zeros(rounds, state.RULES)
-    if not rounds:
-        return rules
     species, hole, exposure = settings.species, settings.watering_hole, settings.exposure
     table = settings.trait_table
     size_sums = list(accumulate(species.body_size_weights))
@@ -76,6 +81,9 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
         for trait in points.keys() - species.disabled_traits:
             rules["traits"][:, table.places[trait], column] = points[trait]
     return rules
+
+
+_steady_rules = remembered(_rules)
 
 
 def _trait_rules(
@@ -125,6 +133,7 @@ def _thresholds(predation: PredationSettings) -> Array:
 _steady_thresholds = lru_cache(maxsize=16)(_thresholds)
 
 
+@remembered
 def list_introductions(settings: EcosystemSettings) -> Array:
     names, table = {name: n for n, name in enumerate(settings.introduced_names)}, settings.trait_table
     rows = []
@@ -137,6 +146,7 @@ def list_introductions(settings: EcosystemSettings) -> Array:
     return np.array(rows, state.INTRODUCTION)
 
 
+@remembered
 def list_removals(settings: EcosystemSettings) -> Array:
     rows = []
     for change in sorted(settings.changes, key=lambda change: change.round):

@@ -110,7 +110,7 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     run = restored(Snapshot(arrays, lives, surveys), settings, seed, replicate, tables)
     _check_world(run, arrays)
     if not run.landscape:
-        add_up_again(run.world.community, run.world.scratch.sums, run.world.rules, run.living)
+        add_up_again(run.world.community, run.world.rules, run.living)
     return run
 
 

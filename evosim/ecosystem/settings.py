@@ -15,7 +15,7 @@ from pydantic import model_validator
 from evosim.config.errors import ConfigError, Problem
 from evosim.config.kinds import Choice, Number, Text, Whole, fold
 from evosim.config.layers import KeyPath
-from evosim.config.schema import Conflict, Settings, setting
+from evosim.config.schema import Conflict, Settings, remembered, setting
 from evosim.ecosystem.change_checks import conflicts_of_changes, limits_broken_by_changes
 from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
@@ -98,10 +98,12 @@ class EcosystemSettings(Settings):
         return path
 
     @property
+    @remembered
     def trait_table(self) -> TraitTable:
         return trait_table(self.traits)
 
     @property
+    @remembered
     def designs(self) -> tuple[Introduction, ...]:
         """The rows of the species file, then the introductions."""
         listed = listed_species(self.species.file) if self.species.file else ()
@@ -135,6 +137,7 @@ class EcosystemSettings(Settings):
         return int(arrivals @ (self.patches - self.lost_patches(rounds))) + introduced
 
     @property
+    @remembered
     def schedule(self) -> Schedule[EcosystemSettings]:
         if not any(change.set.traits for change in self.changes):  # type: ignore[attr-defined]
             return Schedule(self, self.changes)
@@ -144,6 +147,7 @@ class EcosystemSettings(Settings):
         return Schedule(self.model_copy(update={"traits": traits}), self.changes)
 
     @property
+    @remembered
     def stages(self) -> list[EcosystemSettings]:
         """The settings at the start and wherever a change turns, so with every number's extremes."""
         if not self.changes:
@@ -152,20 +156,24 @@ class EcosystemSettings(Settings):
         return [self, *map(schedule.at, schedule.turning_points(self.rounds))]
 
     @property
+    @remembered
     def has_descent(self) -> bool:
         """In any round."""
         return any(stage.descent.share > 0 for stage in self.stages)
 
     @property
+    @remembered
     def has_upkeep(self) -> bool:
         return any(row.upkeep for stage in self.stages for row in stage.traits.values())
 
     @property
+    @remembered
     def has_removals(self) -> bool:
         loses = self.landscape and any(stage.landscape and stage.landscape.loss for stage in self.stages)
         return bool(loses) or any(change.remove for change in self.changes)
 
     @property
+    @remembered
     def introduced_by_round(self) -> Counter[int]:
         counts: Counter[int] = Counter()
         for introduction in self.designs:
@@ -185,6 +193,7 @@ class EcosystemSettings(Settings):
         }
 
     @property
+    @remembered
     def introduced_names(self) -> list[str]:
         return list(dict.fromkeys(introduction.name for introduction in self.designs))
 
@@ -197,6 +206,7 @@ class EcosystemSettings(Settings):
         first = self.record.burn_in + 1 if measure.first is None else measure.first
         return first, self.rounds if measure.to is None else measure.to
 
+    @remembered
     def kept_tables(self, detailed: bool) -> tuple[str, ...]:
         """The tables of a run that is looked at (`detailed`) or stored."""
         descent = self.has_descent

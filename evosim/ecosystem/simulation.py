@@ -65,11 +65,11 @@ class Simulation:
 
     @property
     def next_round(self) -> int:
-        return int(self.world.clock[0]["round"])
+        return self.world.clock["round"].item()
 
     @property
     def living(self) -> int:
-        return int(self.world.clock[0]["living"])
+        return self.world.clock["living"].item()
 
     def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
         """Play up to and including `last_round`."""

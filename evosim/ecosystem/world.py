@@ -36,7 +36,7 @@ def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]
         rules=np.zeros(1, state.RULES),
         thresholds=np.zeros(len(CASE_AT), np.uint32),
         catch_cases=CASE_AT,
-        introductions=list_introductions(settings),
+        introductions=list_introductions(settings).copy(),
         removals=list_removals(settings),
         keys=keys,
         clock=np.zeros(1, state.CLOCK),
@@ -86,24 +86,23 @@ def make_community(
     unused: Collection[str] = (),
 ) -> Community:
     empty = {*unused, *("lineage",) * (not settings.has_descent), *("upkeep",) * (not settings.has_upkeep)}
-    return Community(
-        *(np.zeros(seats * (name not in empty), dtype) for name, dtype in types._asdict().items())
-    )
+    fields = zip(types._fields, types, strict=True)
+    return Community._make([np.zeros(0 if name in empty else seats, dtype) for name, dtype in fields])
 
 
 def make_ring(seats: int) -> Ring:
-    return Ring(*(np.zeros(seats and seats + state.SPARE_SEATS, dtype) for dtype in state.RING_TYPES))
+    return Ring._make([np.zeros(seats and seats + state.SPARE_SEATS, dtype) for dtype in state.RING_TYPES])
 
 
 def make_scratch() -> Scratch:
     hunters, encounters = state.SCOUTED_HUNTERS, state.SCOUTED_HUNTERS * state.SCOUTED_ENCOUNTERS
     return Scratch(
-        sums=np.zeros((state.CATCH, state.ADDED_AT_ONCE)),
         hole=np.zeros(1, state.HOLE),
         extra_bites=np.zeros(state.LONGEST_STRETCH, np.uint8),
         prey=np.zeros(encounters, np.uint32),
         luck=np.zeros(encounters, np.uint32),
         profile=np.zeros(encounters, np.uint16),
+        keys=np.zeros(hunters, np.uint64),
         start=np.zeros(hunters, np.int32),
         ignored=np.zeros(hunters, np.uint8),
         may_catch=np.zeros(hunters, np.uint32),

@@ -91,8 +91,8 @@ def model_version(name: str) -> int:
 
 
 def do_task(task: Task, watch: Watch | None = None) -> Delivery:
-    started, size = time.perf_counter(), 0
-    if (version := model_version(task.model)) != task.model_version:
+    started, size, model = time.perf_counter(), 0, get_model(task.model)
+    if (version := model.version) != task.model_version:
         raise WrongVersion(
             f"a worker has version {version} of {task.model}, and this machine has {task.model_version}. "
             "Install the same evosim on both"
@@ -103,7 +103,7 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
         if watch and watch.stop.is_set():
             break
         try:
-            outcome = _do_run(task, order, watch)
+            outcome = _do_run(model, task, order, watch)
         except _Stopped:
             break
         except Exception as error:
@@ -120,8 +120,7 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
     return delivery
 
 
-def _do_run(task: Task, order: Order, watch: Watch | None) -> Outcome:
-    model = get_model(task.model)
+def _do_run(model: Model[Any], task: Task, order: Order, watch: Watch | None) -> Outcome:
     progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
     request = Request(task.seed, order.labels["replicate"], progress=progress, threads=task.threads)
     return (

@@ -22,6 +22,7 @@ from llvmlite import binding
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 _SOURCES = Path(__file__).parent
@@ -46,7 +47,8 @@ class MachineCode(NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         for folder in _folders():
             if code := _whole(folder / self._name(signature)):
-                context.refresh()
+                # Not `context.refresh()`, which takes half a second to import what only compiling needs.
+                rtsys.initialize(context)
                 return CompileResult._rebuild(context, *pickle.loads(code))
         return None
 

@@ -21,7 +21,7 @@ def adopt(world: World, new: Record) -> None:
     for case in range(len(new["catch_thresholds"])):
         other_chances |= old["catch_thresholds"][case] != new["catch_thresholds"][case]
     if other_numbers:
-        add_up_traits(world.community, world.scratch.sums, new, wide(0), world.clock[0]["living"])
+        add_up_traits(world.community, new, wide(0), world.clock[0]["living"])
     if other_chances:
         for place in range(len(world.thresholds)):
             world.thresholds[place] = new["catch_thresholds"][world.catch_cases[place]]

@@ -8,7 +8,7 @@ from evosim.ecosystem.kernel.catch import (
     lapsed_against,
     profile,
 )
-from evosim.ecosystem.kernel.draws import Bits, below, draw
+from evosim.ecosystem.kernel.draws import Bits, below, draw, onward
 from evosim.ecosystem.kernel.food import extra_appetite
 from evosim.ecosystem.kernel.genes import (
     CARNIVORE,
@@ -57,7 +57,8 @@ def set_bites(ring: Ring, seats: int, key: Bits) -> None:
     for seat in range(seats):
         genes = ring.genes[seat]
         # Halving 0 to 4 gives 0, 1 or 2 with chances 0.4, 0.4 and 0.2.
-        bite = small(ring.strength[seat] + small(below(draw(key, seat), 5) >> 1) * has(genes, INTELLIGENCE))
+        cleverness, key = small(below(draw(key, 0), 5) >> 1), onward(key, 1)
+        bite = small(ring.strength[seat] + cleverness * has(genes, INTELLIGENCE))
         ring.bite[seat] = small(0) if has(genes, CARNIVORE) else bite
         ring.cooperative_bite[seat] = small(bite * (has(genes, COOPERATION) & (seats > 1)))
 

@@ -53,9 +53,26 @@ draw = rule(split_mix)
 
 
 @rule
+def onward(key: Bits, count: int) -> Bits:
+    """The key whose draws start at number `count` of these. In a loop it saves a multiplication."""
+    return key + _u64(count) * _GOLDEN
+
+
+@rule
+def upper_half(bits: Bits) -> int:
+    return word(bits >> _u64(32))
+
+
+@rule
+def as_unit(half: int) -> float:
+    # By way of a signed word, the only kind that AVX2 can turn into floats.
+    return float(np.int32(wide(half) - 2**31)) * 2.0**-32 + 0.5
+
+
+@rule
 def unit(bits: Bits) -> float:
     """Uniform on [0, 1), from the upper half of the bits."""
-    return float(word(bits >> _u64(32))) * 2.0**-32
+    return as_unit(upper_half(bits))
 
 
 @rule

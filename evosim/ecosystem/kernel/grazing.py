@@ -8,7 +8,7 @@ from evosim.ecosystem.kernel.food import gain, room
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.seating import around
 from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, Array, Record, Ring, World
-from evosim.ecosystem.kernel.widths import flags, index, small, wide, word
+from evosim.ecosystem.kernel.widths import flags, half, index, small, wide
 
 _SHORTEST_STRETCH = 16
 #: Two intelligent bites, by the neighbour just past the end of a stretch.
@@ -60,7 +60,7 @@ def plan_bites(ring: Ring, first: int, count: int, extra_bites: Array) -> int:
 
     The three answers take two bits each, from bit 1 up. Return the most that the stretch can eat.
     """
-    most = word(0)
+    most = half(0)
     for k in range(count):
         seat = index(first + k)
         space, bite, prompted = room(ring, seat), ring.bite[seat], ring.cooperative_bite[seat]
@@ -70,7 +70,7 @@ def plan_bites(ring: Ring, first: int, count: int, extra_bites: Array) -> int:
             | feeding_turns(small(space - prompted), bite, bold) << 3
             | feeding_turns(small(space - 2 * prompted), bite, bold) << 5
         )
-        most = word(most + word(min(space, small(2 * (bite + prompted) if bold else bite + 2 * prompted))))
+        most = half(most + half(min(space, small(2 * (bite + prompted) if bold else bite + 2 * prompted))))
     return wide(most)
 
 
@@ -86,12 +86,12 @@ def eat_together(ring: Ring, seats: int, first: int, count: int, extra_bites: Ar
     doubled = 0
     for k in range(count):
         extra_bites[k], doubled = doubled, wide(extra_bites[k]) >> doubled & 0b110
-    eaten = word(0)
+    eaten = half(0)
     for k in range(count):
         seat = index(first + k)
         offered = small(
             ring.turns[seat] * ring.bite[seat] + (extra_bites[k] >> 1) * ring.cooperative_bite[seat]
         )
-        eaten = word(eaten + word(gain(ring, seat, offered)))
+        eaten = half(eaten + half(gain(ring, seat, offered)))
     neighbour = around(first + count, seats)
     return wide(eaten) + gain(ring, neighbour, (doubled >> 1) * ring.cooperative_bite[neighbour])

@@ -9,7 +9,7 @@ from evosim.ecosystem.kernel.catch import (
     table_start,
     threshold_for,
 )
-from evosim.ecosystem.kernel.draws import Bits, below, draw, luck
+from evosim.ecosystem.kernel.draws import Bits, below, draw, luck, onward
 from evosim.ecosystem.kernel.food import ENDLESS, gain, room
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, body_size, has
 from evosim.ecosystem.kernel.grazing import catch_up
@@ -46,13 +46,13 @@ def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters:
     start = table_start(
         has(genes, INTELLIGENCE), attack_size(genes, ring.strength[hunter], ring.population[hunter])
     )
-    encounter = 0
+    key, encounter = hunters_key(key, hunter), 0
     while True:
         skipped = lowest_bit(open_encounters)
         encounter += skipped
         if encounter >= rules["encounters"]:
             return NO_PREY
-        bits = encounter_draw(key, hunter, encounter)
+        bits = draw(key, encounter)
         prey = seat_met(hunter, seats, bits)
         if luck(bits) < threshold_for(thresholds, start, ring.profile[prey], ring.evades[hunter] | FLEETING):
             catch_up(world, seats, wide(hunter), wide(prey))
@@ -69,8 +69,8 @@ def find_prey(world: World, seats: int, hunter: int, key: Bits, open_encounters:
 
 
 @rule
-def encounter_draw(key: Bits, hunter: int, encounter: int) -> Bits:
-    return draw(key, wide(hunter) * DRAWS_PER_HUNT + encounter)
+def hunters_key(turn: Bits, hunter: int) -> Bits:
+    return onward(turn, wide(hunter) * DRAWS_PER_HUNT)
 
 
 @rule

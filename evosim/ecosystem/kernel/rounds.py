@@ -42,7 +42,7 @@ def play_round(world: World) -> None:
     admit_newcomers(world)
     introduced_population = add_introductions(community, world.introductions, clock)
     seats = clock["living"]
-    add_up_traits(community, world.scratch.sums, rules, residents, seats)
+    add_up_traits(community, rules, residents, seats)
     if clock["round"] == 0:
         return
     ledger["arrivals"] = seats - residents
@@ -120,7 +120,9 @@ def live(world: World, climate: float) -> None:
 
     # 6. Exposure
     before = energy_in(community, wide(0), seats) if conserved else 0
-    ledger["deaths_climate"] += expose(community, seats, rules, draw(keys[draws.EXPOSURE], now), climate)
+    ledger["deaths_climate"] += expose(
+        community, ring.hunters, seats, rules, draw(keys[draws.EXPOSURE], now), climate
+    )
     if conserved:
         ledger["lost"] += before - energy_in(community, wide(0), seats)
 

@@ -6,22 +6,26 @@ turns, and many encounters can be weighed against it without a branch.
 """
 
 from evosim.ecosystem.kernel.catch import FLEETING, table_start, threshold_for
-from evosim.ecosystem.kernel.draws import Bits, luck
+from evosim.ecosystem.kernel.draws import Bits, draw, luck
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
 from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
-from evosim.ecosystem.kernel.hunting import ALL_OPEN, encounter_draw, seat_met
+from evosim.ecosystem.kernel.hunting import ALL_OPEN, hunters_key, seat_met
 from evosim.ecosystem.kernel.jit import rule
 from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, World
 from evosim.ecosystem.kernel.widths import index, wide
+
+_FITS_THE_CACHE = 2**15
 
 
 @rule
 def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
     """Of `count` hunters from place `first` in line, list those that may catch. Return how many they are."""
     scratch, ring, encounters = world.scratch, world.ring, world.rules[0]["encounters"]
+    for k in range(count):
+        scratch.keys[k] = hunters_key(key, ring.hunters[index(first + k)])
     for encounter in range(SCOUTED_ENCOUNTERS):
         for k in range(count):
-            bits = encounter_draw(key, ring.hunters[index(first + k)], encounter)
+            bits = draw(scratch.keys[k], encounter)
             scratch.prey[slot(encounter, k)] = seat_met(ring.hunters[index(first + k)], seats, bits)
             scratch.luck[slot(encounter, k)] = luck(bits)
     # Loops that only fetch keep many trips to memory going at once, which a large ring needs.
@@ -43,9 +47,10 @@ def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
             open_encounters,
         )
         listed += wide(lowest_bit(open_encounters) < encounters)
-        likely_prey = scratch.prey[slot(lowest_bit(open_encounters) % SCOUTED_ENCOUNTERS, k)]
-        prefetch(ring.population, likely_prey)
-        prefetch(ring.food, likely_prey)
+        if seats > _FITS_THE_CACHE:
+            likely_prey = scratch.prey[slot(lowest_bit(open_encounters) % SCOUTED_ENCOUNTERS, k)]
+            prefetch(ring.population, likely_prey)
+            prefetch(ring.food, likely_prey)
     return listed
 
 

@@ -1,6 +1,6 @@
 """Step 2: the living are shuffled into a ring."""
 
-from evosim.ecosystem.kernel.draws import Bits, below, draw
+from evosim.ecosystem.kernel.draws import Bits, below, draw, onward
 from evosim.ecosystem.kernel.genes import GENE_BITS
 from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.state import Community, Ring
@@ -15,7 +15,7 @@ _POPULATION, _KEPT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 11
 def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
     """Fisher and Yates's shuffle, inside out. Draws and packing come first, because that loop vectorises."""
     for member in range(seats):
-        ring.member[member] = below(draw(key, member), member + 1)
+        ring.member[member], key = below(draw(key, 0), member + 1), onward(key, 1)
         ring.packed[member] = (
             wide(community.genes[member])
             | wide(community.population[member]) << _POPULATION

@@ -113,19 +113,19 @@ VECTOR = 64
 SPARE_SEATS = VECTOR + 2 * 100
 
 SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
-LONGEST_STRETCH = 2048
-ADDED_AT_ONCE = 512
+#: What so many seats eat fits in 16 bits, which keeps the vectors long.
+LONGEST_STRETCH = 1024
 
 
 class Scratch(NamedTuple):
     """Working space of a fixed size."""
 
-    sums: Array  # [column of the trait table, species]
     hole: Array  # [1]
     extra_bites: Array  # [seat of a stretch]: the bites that its left neighbour sets off
     prey: Array  # [encounter · SCOUTED_HUNTERS + hunter]
     luck: Array  # the same
     profile: Array  # the same
+    keys: Array  # [hunter]: of its draws
     start: Array  # [hunter]: its part of the table of chances
     ignored: Array  # [hunter]: the defences that the bound leaves out
     may_catch: Array  # seats of the hunters that may catch

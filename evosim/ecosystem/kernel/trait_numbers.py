@@ -2,11 +2,10 @@
 
 from evosim.ecosystem.kernel.addresses import by_address
 from evosim.ecosystem.kernel.draws import Bits, draw, unit
-from evosim.ecosystem.kernel.genes import CARNIVORE, bit, body_size, has, traits_of
+from evosim.ecosystem.kernel.genes import CARNIVORE, body_size, has, traits_of
 from evosim.ecosystem.kernel.hardware import lowest_bit
 from evosim.ecosystem.kernel.jit import entry, rule, step
 from evosim.ecosystem.kernel.state import (
-    ADDED_AT_ONCE,
     ATTACK,
     BITE,
     CATCH,
@@ -26,38 +25,28 @@ from evosim.ecosystem.kernel.widths import index, small, wide, word
 
 
 @step
-def add_up_traits(community: Community, sums: Array, rules: Record, first: int, living: int) -> None:
+def add_up_traits(community: Community, rules: Record, first: int, living: int) -> None:
     """Done when a species arrives, and again for all when the table changes."""
-    for start in range(first, living, ADDED_AT_ONCE):
-        end = min(start + ADDED_AT_ONCE, living)
-        genes, own = community.genes[start:end], community.own[start:end]
-        for column in range(len(sums)):
-            add_up_column(sums[column], genes, own, rules, column)
-        for k in range(len(genes)):
-            member, size = index(start + k), float(body_size(genes[k]))
-            attack, bite = min(size + sums[ATTACK, k], STRONGEST), min(1 + sums[BITE, k], LARGEST_BITE)
-            strength = small(max(attack if has(genes[k], CARNIVORE) else bite, 1))
-            defence = small(min(max(size + sums[DEFENCE, k], 1), STRONGEST))
-            community.build[member] = word(defence) << 8 | word(strength)
-            community.cold_points[member], community.heat_points[member] = sums[COLD, k], sums[HEAT, k]
-        for k in range(min(len(genes), len(community.upkeep))):
-            community.upkeep[index(start + k)] = min(sums[UPKEEP, k], MOST_UPKEEP)
-
-
-@rule
-def add_up_column(sums: Array, genes: Array, own: Array, rules: Record, column: int) -> None:
-    """Most of the table is 0, so a vector loop for each of its other cells is the fastest way."""
-    for k in range(len(genes)):
-        sums[k] = 0.0
-    for trait in range(rules["trait_count"]):
-        number = rules["traits"][trait, column]
-        for k in range(len(genes) if number else 0):
-            sums[k] += number if has(traits_of(genes[k], own[k]), bit(trait)) else 0.0
+    for k in range(living - first):
+        member, genes = index(first + k), community.genes[index(first + k)]
+        cold = heat = attack = defence = bite = upkeep = 0.0
+        traits = traits_of(genes, community.own[member])
+        while traits:
+            row, traits = rules["traits"][index(lowest_bit(traits))], word(traits & (traits - 1))
+            cold, heat, upkeep = cold + row[COLD], heat + row[HEAT], upkeep + row[UPKEEP]
+            attack, defence, bite = attack + row[ATTACK], defence + row[DEFENCE], bite + row[BITE]
+        size = float(body_size(genes))
+        attack, bite = min(size + attack, STRONGEST), min(1 + bite, LARGEST_BITE)
+        strength = small(max(attack if has(genes, CARNIVORE) else bite, 1))
+        community.build[member] = word(small(min(max(size + defence, 1), STRONGEST))) << 8 | word(strength)
+        community.cold_points[member], community.heat_points[member] = cold, heat
+        if len(community.upkeep):
+            community.upkeep[member] = min(upkeep, MOST_UPKEEP)
 
 
 @entry
-def add_up_again(community: Community, sums: Array, rules: Array, living: int) -> None:
-    add_up_traits(by_address(community), sums, rules[0], wide(0), living)
+def add_up_again(community: Community, rules: Array, living: int) -> None:
+    add_up_traits(by_address(community), rules[0], wide(0), living)
 
 
 @step

@@ -12,6 +12,8 @@ import numpy as np
 small: Any = np.int8
 #: A set of up to eight flags.
 flags: Any = np.uint8
+#: Sums over a short stretch.
+half: Any = np.uint16
 #: Genes and 32-bit draws.
 word: Any = np.uint32
 #: Sums.

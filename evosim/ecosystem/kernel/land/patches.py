@@ -87,7 +87,7 @@ def play_patch(world: World, crew: Crew, land: Land, species: Community, number:
             )
             clock["living"] += 1
             heads += introduction["population"]
-    add_up_traits(colonies, world.scratch.sums, rules, patch["summed"], clock["living"])
+    add_up_traits(colonies, rules, patch["summed"], clock["living"])
     if clock["round"] == 0:
         return
     ledger["arrived_population"] += heads

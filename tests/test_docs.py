@@ -31,7 +31,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(evosim, "run_experiment", partial(with_fewer_replicates, evosim.run_experiment))
     # Drawing whole reports is slow, and tests/report/ does it.
-    monkeypatch.setattr("evosim.report.build._render", lambda picture: {f"{picture.name}.png": b""})
+    monkeypatch.setattr("evosim.report.build.render", lambda part: {f"{part.name}.png": b""})
     for text in blocks(page, "yaml"):
         if named := re.match(r"# (\S+\.yaml)", text):
             Path(named[1]).write_text(text, encoding="utf-8")

@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+import io
+import zlib
+from functools import cache
 from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image, PngImagePlugin
 
 from evosim.experiment.export import csv_chunks
 from evosim.report.numbers import numbers_of
@@ -15,24 +22,39 @@ def render(part: Picture | Film) -> dict[str, bytes]:
     if isinstance(part, Film):
         return {f"{part.name}.gif": part.draw().gif}
     figure: Any = part.draw().figure
+    figure.set_dpi(DPI)
+    FigureCanvasAgg(figure)
     _lay_out(figure)
     return {
-        f"{part.name}.png": as_bytes(
-            figure, "png", metadata={"Software": "evosim"}, pil_kwargs={"compress_level": 3}
-        ),
+        f"{part.name}.png": _png(figure),
         f"{part.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
         f"{part.name}.csv": b"".join(csv_chunks([part.numbers() if part.numbers else numbers_of(figure)])),
     }
 
 
 def _lay_out(figure: Any) -> None:
-    """Once for both files. matplotlib would measure all the ticks again for each label, spine and file."""
-    axes = [axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)]
-    for axis in axes:
-        if not axis.label.get_text():
-            axis.set_label_coords(0.5, 0.5)
+    """Once for both files.
+
+    The figure is finished, but matplotlib would choose and measure its ticks again at every step.
+    """
     for panel in figure.axes:
         panel.spines[:].set_in_layout(False)
+        for axis in (panel.xaxis, panel.yaxis):
+            if not axis.label.get_text():
+                axis.set_label_coords(0.5, 0.5)
+            axis._update_ticks = cache(axis._update_ticks)
+            for tick in axis._update_ticks():
+                tick.label1._get_layout = cache(tick.label1._get_layout)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
+
+
+def _png(figure: Any) -> bytes:
+    """Without transparency and by run lengths, it is as small as `savefig`'s in a third of the time."""
+    figure.canvas.draw()
+    stream, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    notes.add_text("Software", "evosim")
+    image = Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB")
+    image.save(stream, "png", dpi=(DPI, DPI), pnginfo=notes, compress_type=zlib.Z_RLE)
+    return stream.getvalue()

@@ -6,6 +6,7 @@ caller. This module changes no result, only how long compiling and calling take.
 
 from __future__ import annotations
 
+import gc
 from types import SimpleNamespace
 from typing import Any
 
@@ -101,3 +102,13 @@ class AsPart(Compiler):
 
 class AsProgram(AsPart):
     library = _Program
+
+    def compile_extra(self, function: Any) -> Any:
+        # The compiler makes millions of objects, and searching them for garbage would add a fifth to its time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()

@@ -108,6 +108,10 @@ class Model(ABC, Generic[S]):
     def simulate(self, settings: S, request: Request) -> Outcome:
         """One run, with the summary and the tables that `columns` declares."""
 
+    def simulate_together(self, runs: Sequence[tuple[S, Request]]) -> list[Outcome]:
+        """What `simulate` gives for each of a few short runs, for a model that has a quicker way."""
+        return [self.simulate(settings, request) for settings, request in runs]
+
     def cost(self, settings: S) -> Cost:
         """A rough forecast, for `evosim check` and for the number of workers."""
         return Cost(seconds=0.01, stored_bytes=1000)

@@ -76,7 +76,7 @@ class Simulation:
         if self.landscape:
             _in_whole_rounds(partial(self._cross, self.landscape, last_round), progress)
         while (now := self.next_round) <= last_round:
-            first, climates, new_rules, _ = self._look_ahead(now)
+            first, climates, new_rules, _ = self.look_ahead(now)
             survey = self.surveys.next_round(now)
             coming = slice(now - first, min(last_round, survey) + 1 - first)
             try:
@@ -90,7 +90,7 @@ class Simulation:
     def _cross(self, landscape: Landscape, last_round: int, progress: Callable[[float], None]) -> None:
         with ThreadPoolExecutor(max(1, self.threads - 1), "evosim-patches") as pool:
             while (now := self.next_round) <= last_round:
-                first, weather, new_rules, lost = self._look_ahead(now)
+                first, weather, new_rules, lost = self.look_ahead(now)
                 if (k := now - first) < len(new_rules):
                     landscape.adopt(self.world, new_rules[k])
                 self.world = landscape.play_round(self.world, weather[k], int(lost[k]), pool, self.threads)
@@ -122,7 +122,7 @@ class Simulation:
             np.copyto(start, earlier, where=(start["genes"] if start.dtype.names else start) == 0)
         return merged
 
-    def _look_ahead(self, now: int) -> _Stretch:
+    def look_ahead(self, now: int) -> _Stretch:
         if self._ahead.first <= now < self._ahead.first + len(self._ahead.climates):
             return self._ahead
         end = min(now + self.climate.block, now + _MOST_ROUNDS_IN_A_CHUNK, self.settings.rounds + 1)

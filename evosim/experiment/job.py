@@ -25,7 +25,7 @@ from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model
 from evosim.processes import can_fork
 
-_SHORT_RUN_SECONDS, _WORTH_FORKING_SECONDS = 0.02, 0.2
+_SHORT_RUN_SECONDS, _MANY_RUNS_SECONDS, _SHORT_RUNS_TOGETHER = 0.01, 0.5, 16
 
 
 @dataclass(frozen=True)
@@ -122,17 +122,19 @@ class Job:
         at_once = _fitting_in_memory(plan, min(self.workers, runs), self.progress)
         for settings in plan.kinds.values():
             prepare(plan.model, self.progress.say, settings)
-        pool = ThreadPool(at_once) if _suits_threads(plan, runs, at_once) else ProcessPool(at_once)
+        # Short runs spend much of their time in Python, where threads take turns.
+        short = _are_many_and_short(plan, runs)
+        in_threads = plan.model.releases_gil and not (short and at_once > 1 and can_fork())
+        pool = ThreadPool(at_once) if in_threads else ProcessPool(at_once)
         pool.threads = max(1, min(self.workers, usable_cpus()) // at_once)
+        pool.together = runs_at_once(at_once * plan.cost.memory_bytes, _SHORT_RUNS_TOGETHER) if short else 1
         return pool
 
 
-def _suits_threads(plan: Plan, runs: int, workers: int) -> bool:
-    """Short runs spend much of their time in Python, where threads take turns."""
+def _are_many_and_short(plan: Plan, runs: int) -> bool:
+    """Never with a user's functions, which may be slow, or hold what can't be pickled."""
     each = plan.cost.seconds / plan.runs
-    many_short = workers > 1 and each < _SHORT_RUN_SECONDS and each * runs > _WORTH_FORKING_SECONDS
-    # A user's function may hold what can't be pickled.
-    return plan.model.releases_gil and not (many_short and plan.functions is None and can_fork())
+    return plan.functions is None and each < _SHORT_RUN_SECONDS and each * runs > _MANY_RUNS_SECONDS
 
 
 def _finish(folder: Path, locks: FolderLocks, warn: Callable[[str], None]) -> tuple[StoredRuns, bool]:

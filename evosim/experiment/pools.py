@@ -25,6 +25,8 @@ class Pool:
     watch: Watch | None = None
     #: For each run: the cores that the workers leave spare are shared out.
     threads = 1
+    #: How many runs a worker makes at a time.
+    together = 1
 
     def __init__(self, executor: Executor, workers: int) -> None:
         self.executor, self._workers = executor, workers

@@ -147,6 +147,7 @@ class Runner:
             orders,
             plan.functions,
             self.pool.threads,
+            self.pool.together,
         )
         self.in_flight[self.pool.submit(task)] = task
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -49,6 +50,8 @@ class Task:
     orders: Sequence[Order]
     functions: MeasureFunctions | None = None
     threads: int = 1
+    #: How many runs the model gets at a time.
+    together: int = 1
 
     def failed(self, reason: str) -> Delivery:
         failures = [order.labels | {"error": reason} for order in self.orders]
@@ -99,20 +102,24 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
         )
     delivery = Delivery()
     finished: list[tuple[Order, Outcome]] = []
-    for order in task.orders:
-        if watch and watch.stop.is_set():
-            break
+    groups = deque(task.orders[k : k + task.together] for k in range(0, len(task.orders), task.together))
+    while groups and not (watch and watch.stop.is_set()):
+        group = groups.popleft()
         try:
-            outcome = _do_run(model, task, order, watch)
+            outcomes = _do_runs(model, task, group, watch)
         except _Stopped:
             break
         except Exception as error:
+            if len(group) > 1:
+                # Again one by one, so that only the culprit fails.
+                groups.extendleft([order] for order in reversed(group))
+                continue
             reason = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
-            delivery.failures.append(order.labels | {"error": reason})
+            delivery.failures.append(group[0].labels | {"error": reason})
         else:
-            finished.append((order, outcome))
-            size += sum(table.get_total_buffer_size() for table in outcome.tables.values())
-        delivery.attempted += 1
+            finished += zip(group, outcomes, strict=True)
+            size += sum(table.get_total_buffer_size() for one in outcomes for table in one.tables.values())
+        delivery.attempted += len(group)
         if time.perf_counter() - started > LONGEST_TASK_SECONDS or size > LARGEST_TASK_BYTES:
             break
     delivery.tables = _label(task, finished)
@@ -120,14 +127,15 @@ def do_task(task: Task, watch: Watch | None = None) -> Delivery:
     return delivery
 
 
-def _do_run(model: Model[Any], task: Task, order: Order, watch: Watch | None) -> Outcome:
-    progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
-    request = Request(task.seed, order.labels["replicate"], progress=progress, threads=task.threads)
-    return (
-        task.functions.simulate(model, order.settings, request)
-        if task.functions
-        else model.simulate(order.settings, request)
-    )
+def _do_runs(model: Model[Any], task: Task, orders: Sequence[Order], watch: Watch | None) -> list[Outcome]:
+    runs = []
+    for order in orders:
+        progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
+        request = Request(task.seed, order.labels["replicate"], progress=progress, threads=task.threads)
+        runs.append((order.settings, request))
+    if task.functions:
+        return [task.functions.simulate(model, *run) for run in runs]
+    return model.simulate_together(runs) if len(runs) > 1 else [model.simulate(*runs[0])]
 
 
 def _label(task: Task, finished: Sequence[tuple[Order, Outcome]]) -> dict[str, pa.Table]:

@@ -104,7 +104,7 @@ class AsProgram(AsPart):
     library = _Program
 
     def compile_extra(self, function: Any) -> Any:
-        # The compiler makes millions of objects, and searching them for garbage would add a fifth to its time.
+        # The compiler makes millions of objects, which are slow to search for garbage.
         collecting = gc.isenabled()
         gc.disable()
         try:

@@ -103,12 +103,14 @@ class Climate:
     def _fourier(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
         angles, where = _angles(rounds.astype(np.int64).tobytes(), self.settings.period, self.settings.terms)
         # Term by term, the cosine's branches repeat, which is a third faster. The sums go by position.
-        waves = np.cos(angles + self.phases[:, None]).T.copy()
-        cycle = (self.amplitudes * waves).sum(axis=1)[where]
+        waves = angles + self.phases[:, None]
+        waves = np.cos(waves, out=waves).T
+        cycle = np.multiply(self.amplitudes, waves, order="C").sum(axis=1)[where]
         if not self.schedule.moves:
             return cycle
         # Only where it has changed, so that the rounds before keep their last digits.
-        amplitude, unit = self._amplitude(rounds), (self.weights * waves).sum(axis=1) / self.weights.sum()
+        unit = np.multiply(self.weights, waves, order="C").sum(axis=1) / self.weights.sum()
+        amplitude = self._amplitude(rounds)
         return np.where(amplitude == self.amplitude, cycle, amplitude * unit[where])
 
 

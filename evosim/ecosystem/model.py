@@ -53,9 +53,13 @@ class Ecosystem(Model[EcosystemSettings]):
     def simulate_together(self, runs: Sequence[tuple[EcosystemSettings, Request]]) -> list[Outcome]:
         """Phase by phase, so that each phase's code stays in the processor's cache."""
         begun = []
+        worlds: dict[int, Any] = {}
         for settings, request in runs:
             tables = settings.kept_tables(request.detailed) if request.only is None else request.only
-            run = begin(settings, request.seed, request.replicate, tables, request.threads)
+            run = begin(
+                settings, request.seed, request.replicate, tables, request.threads, worlds.get(id(settings))
+            )
+            worlds[id(settings)] = run.world
             begun.append((run, tables, request.progress))
         for run, _, _ in begun:
             run.look_ahead(0)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
+from evosim.ecosystem.kernel.state import World
 from evosim.ecosystem.measures import measured
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
@@ -13,10 +14,15 @@ from evosim.model_base import Outcome, ignore_progress
 
 
 def begin(
-    settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str], threads: int
+    settings: EcosystemSettings,
+    seed: int,
+    replicate: int,
+    tables: Collection[str],
+    threads: int,
+    earlier: World | None = None,
 ) -> Simulation:
     """A run that keeps these tables, and those that its measures can read from it."""
-    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables), threads)
+    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables), threads, earlier)
 
 
 def tables_to_keep(settings: EcosystemSettings, tables: Collection[str]) -> set[str]:

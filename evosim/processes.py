@@ -11,6 +11,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -65,6 +66,8 @@ def call_each(calls: Sequence[Callable[[], T]], workers: int) -> list[T]:
     executor = start_processes(workers, calls)
     try:
         answers = [future.result() for future in [executor.submit(_call, k) for k in range(len(calls))]]
+    except BrokenExecutor:
+        raise ChildProcessError("a worker process was killed, perhaps for lack of memory") from None
     finally:
         executor.shutdown(wait=True, kill_workers=True)
     for _, caught in answers:

@@ -93,7 +93,7 @@ class Ecosystem(Model[EcosystemSettings]):
         landscape = LandscapeSettings(rows=1) if settings and settings.landscape else None
         entry, what = (play_patches, "landscapes") if landscape else (play_rounds, "the kernel")
         if is_cold(entry):
-            say(f"Compiling {what} for this machine, which takes about 20 seconds. Later runs reuse it.")
+            say(f"Compiling {what} for this machine, which takes 10 to 20 seconds. Later runs reuse it.")
         if not getattr(entry, "signatures", True):
             barren = EcosystemSettings(rounds=1, species=SpeciesSettings(initial=1), landscape=landscape)
             Simulation(barren, 0, 0).play_to(0)

@@ -24,7 +24,7 @@ def render(part: Picture | Film) -> dict[str, bytes]:
     figure: Any = part.draw().figure
     figure.set_dpi(DPI)
     FigureCanvasAgg(figure)
-    _lay_out(figure)
+    lay_out(figure)
     return {
         f"{part.name}.png": _png(figure),
         f"{part.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
@@ -32,12 +32,13 @@ def render(part: Picture | Film) -> dict[str, bytes]:
     }
 
 
-def _lay_out(figure: Any) -> None:
+def lay_out(figure: Any) -> None:
     """Once for both files.
 
     The figure is finished, but matplotlib would choose and measure its ticks again at every step.
     """
-    for panel in figure.axes:
+    # The limits of the others may still move.
+    for panel in (panel for panel in figure.axes if panel.get_adjustable() == "box"):
         panel.spines[:].set_in_layout(False)
         for axis in (panel.xaxis, panel.yaxis):
             if not axis.label.get_text():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.signal import detrend
+from scipy.signal import detrend, periodogram
 
 from evosim.ecosystem.analysis.rhythms import cross_correlation, died_out, spectrum, trough_lags
 
@@ -58,3 +58,12 @@ def test_a_run_that_recovers_has_not_died_out():
     population = np.ones((3, 100))
     population[0, 80:] = population[1, 40:60] = population[2, 98:] = 0
     assert died_out(population).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("length", [16, 17])
+def test_the_spectrum_is_scipys_periodogram(length):
+    series = np.random.default_rng(length).normal(size=(2, length))
+    power = periodogram(detrend(series), window="hann", detrend=False)[1][:, 1:]
+    per_octave = np.log(2) * np.arange(1, 9) * power / power.sum(axis=1, keepdims=True)
+    # The first bands hold one frequency each.
+    assert spectrum(series)[1][:, :4] == pytest.approx(per_octave[:, :4])

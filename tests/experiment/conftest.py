@@ -13,6 +13,8 @@ def runs_made(monkeypatch):
         return simulate(model, settings, request)
 
     monkeypatch.setattr(Ecosystem, "simulate", counting)
+    # Short runs would go past `simulate`, and perhaps to other processes.
+    monkeypatch.setattr("evosim.experiment.job._SHORT_RUN_SECONDS", 0)
     return replicates
 
 

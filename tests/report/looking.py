@@ -8,6 +8,7 @@ from matplotlib.text import Text
 import evosim
 from evosim.report.build import sections_of
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Table
+from evosim.report.render import lay_out
 from evosim.report.study import as_study
 from evosim.report.style import off_screen
 
@@ -49,8 +50,7 @@ def clashes(picture):
 
     with off_screen():
         figure = picture.draw().figure
-        figure.get_layout_engine().execute(figure)
-        figure.set_layout_engine(None)
+        lay_out(figure)
         Text.draw = note
         try:
             figure.draw_without_rendering()

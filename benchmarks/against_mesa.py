@@ -17,7 +17,7 @@ from benchmarks.row import Row
 from evosim.ecosystem import TRAITS
 
 CLIMATES, MESA_ROUNDS, OUR_RUNS, OUR_TIMED_RUNS = 5, 100, 40, 3
-LEAST_RATIO, LARGEST_Z = 500, 4
+LEAST_RATIO, LARGEST_Z = 900, 4
 STATISTICS = ["species", "population", "carnivore_population", "mean_body_size", "food_left", *FLOWS]
 
 
@@ -61,7 +61,7 @@ def measure() -> Iterator[Row]:
     yield Row(
         "Throughput of simulate over Mesa 3, one core",
         f"{ratio:,.0f}× ({our_time * 1e9:.1f} ns per species-round)",
-        f"at least {LEAST_RATIO}×, aim 1000×",
+        f"at least {LEAST_RATIO}×, aim 1500×",
         bool(ratio >= LEAST_RATIO),
     )
 

@@ -100,7 +100,7 @@ def against_yardstick(program: str) -> Row:
         return float(found[1])
 
     what = "Time per species-round at the defaults, over the yardstick's"
-    return ratio_row(what, default_ns, yardstick_ns, 0.6, ", aim 0.33")
+    return ratio_row(what, default_ns, yardstick_ns, 0.32, ", aim 0.22")
 
 
 def compile_and_inspect() -> None:
@@ -176,7 +176,7 @@ def measure() -> Iterator[Row]:
         )
 
     yield larger("at ten times the species", {"scale": 10}, 2, 1.3)
-    yield larger(f"at {time_runs(MILLION).mean_species:,.0f} living species", MILLION, 1, 2, ", aim 1.3")
+    yield larger(f"at {time_runs(MILLION).mean_species:,.0f} living species", MILLION, 1, 1.8, ", aim 1.3")
     descent = [time_runs({"descent.share": 0.5, "scale": scale}).ns for scale in (1, 10)]
     yield Row(
         "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)

@@ -1,10 +1,13 @@
 import contextlib
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+# As the command does, since the libraries' many objects are slow to search for garbage.
+gc.set_threshold(200_000)
 os.environ["MPLBACKEND"] = "Agg"
 # The user's own cache is left alone.
 os.environ["XDG_CACHE_HOME"] = str(Path(__file__).parents[1] / ".pytest_cache" / "user")

@@ -65,7 +65,8 @@ def test_small_runs_equal_the_twin(switch, check):
     process = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
         cwd=Path(__file__).parents[2],
-        env=os.environ | {switch: "1"},
+        # Unoptimised code checks the same bounds, and compiles sooner.
+        env=os.environ | {switch: "1", "NUMBA_OPT": "0"},
         capture_output=True,
         text=True,
     )

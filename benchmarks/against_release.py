@@ -15,7 +15,7 @@ from benchmarks.row import Row
 from benchmarks.usage import usage_of
 
 RELEASE = "77a3bb6"
-REPEATS = 3
+REPEATS = 5
 ROOT = Path(__file__).parent.parent
 SIX_CLIMATES = """
 replicates: 20

@@ -1,6 +1,7 @@
 """The manual's Python examples run, each page's in order, and its links lead somewhere."""
 
 import re
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import evosim
+from evosim.cli.app import commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -41,6 +43,14 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     plt.close("all")
     for picture in re.findall(r"images/(tutorial-.*?)\)", page.read_text(encoding="utf-8")):
         assert Path(picture).exists()
+
+
+def test_the_commands_and_their_options_exist():
+    lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
+    typed = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("evosim ")]
+    assert len(typed) > 30
+    for name, *arguments in typed:
+        assert commands.commands[name].make_context(name, arguments).params
 
 
 def anchors(page):

@@ -105,7 +105,7 @@ class LandscapeSettings(Settings):
     def conflicts(self) -> Iterator[Conflict]:
         rows, columns = shape = self.shape
         if not (self.maps or self.rows or self.columns):
-            yield Conflict(("rows",), "is missing. A landscape needs rows and columns, or a map")
+            yield Conflict(("rows", *_RANGES), "is missing. A landscape needs rows and columns, or a map")
         for key, given in self.maps.items():
             values, (low, high) = given.values, _RANGES[key]
             if values.shape != shape:

@@ -117,3 +117,10 @@ def test_a_folder_keeps_its_maps_and_resumes():
     Path("map.txt").unlink()
     results = evosim.run_experiment("out/resolved-config.yaml", out="out", replicates=2)
     assert_same(results.replay(3), expected)
+
+
+def test_a_map_that_cannot_be_read_is_the_only_mistake(tmp_path):
+    with pytest.raises(evosim.ConfigError) as caught:
+        evosim.simulate({"landscape": {"climate": {"file": str(tmp_path / "gone.asc")}}})
+    assert len(caught.value.problems) == 1
+    assert "gone.asc" in str(caught.value)

@@ -27,7 +27,8 @@ scenarios:
   cold: {climate.mean: -0.4}
   hot: {climate.mean: 0.4}
 """
-_KERNEL = "from benchmarks.kernel import default_ns; print(default_ns())"
+#: The fastest of many, since the two differ by less than a busy machine's speed wanders.
+_KERNEL = "from benchmarks.kernel import time_runs; print(min(time_runs({}).ns for _ in range(25)))"
 
 
 def evosim_seconds(tree: Path, *arguments: str, **variables: str) -> float:

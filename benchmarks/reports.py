@@ -24,7 +24,12 @@ def report_rows(folder: Path) -> Iterator[Row]:
     used, subject = usage_of("-m", "evosim", "report", str(folder)), f"Report on {RUNS:,} default runs"
     result = f"{used.seconds:.1f} s ({used.cpu_seconds:.1f} s of CPU)"
     yield Row(f"{subject}: time", result, "under 30 s", used.seconds < 30)
-    yield Row(f"{subject}: peak memory", show_bytes(used.peak_bytes), "under 1 GB", used.peak_bytes < 1e9)
+    yield Row(
+        f"{subject}: peak memory of its largest process",
+        show_bytes(used.peak_bytes),
+        "under 1 GB",
+        used.peak_bytes < 1e9,
+    )
 
 
 def redraw_row() -> Row:

@@ -229,6 +229,15 @@ class _FewLogTicks(Locator):
         return (v0, v1) if 0 < v0 < v1 else (v1 / 10, v1 * 10) if v1 > 0 else (1, 10)
 
 
+class _TicksInView(MaxNLocator):
+    """A tick beyond the ends isn't drawn, but takes as long to make as one that is."""
+
+    def __call__(self) -> Any:
+        low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
+        ticks, slack = np.asarray(super().__call__()), 1e-9 * (high - low)
+        return ticks[(low - slack <= ticks) & (ticks <= high + slack)]
+
+
 def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
     """Few ticks, as ordinary numbers. A logarithmic axis needs this, since its own labels are mathtext."""
     if axis.get_scale() == "log":
@@ -236,7 +245,7 @@ def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
         axis.set_minor_locator(NullLocator())
     else:
         steps = [1, 2, 5, 10] if most > 2 else [1, 2, 3, 4, 5, 10]
-        axis.set_major_locator(MaxNLocator(most, steps=steps, integer=whole))
+        axis.set_major_locator(_TicksInView(most, steps=steps, integer=whole))
     axis.set_major_formatter(_PlainTicks())
 
 

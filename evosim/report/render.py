@@ -52,7 +52,7 @@ def lay_out(figure: Any) -> None:
 
 
 def _png(figure: Any) -> bytes:
-    """Without transparency and by run lengths, it is as small as `savefig`'s in a third of the time."""
+    """Without transparency and by run lengths, it packs faster than `savefig`'s, and about as small."""
     figure.canvas.draw()
     stream, notes = io.BytesIO(), PngImagePlugin.PngInfo()
     notes.add_text("Software", "evosim")

@@ -1,6 +1,6 @@
 """Named tuples of arrays go from function to function by their address.
 
-numba would pass every field of every array: 490 words for a `World`. That took half of the time to compile.
+numba would pass every field of every array: 490 words for a `World`. That is slow to compile.
 """
 
 from typing import Any, TypeVar

@@ -8,10 +8,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, PngImagePlugin
 
 from evosim.experiment.export import csv_chunks
+from evosim.report.frames import frame_of
 from evosim.report.numbers import numbers_of
 from evosim.report.parts import Film, Picture
 from evosim.report.style import DPI, as_bytes
@@ -21,14 +23,19 @@ def render(part: Picture | Film) -> dict[str, bytes]:
     """By file name."""
     if isinstance(part, Film):
         return {f"{part.name}.gif": part.draw().gif}
-    figure: Any = part.draw().figure
+    drawn: Any = part.draw()
+    figure = drawn.figure
     figure.set_dpi(DPI)
     FigureCanvasAgg(figure)
     lay_out(figure)
+    if hasattr(drawn, "evosim_frame"):
+        numbers = pa.Table.from_pandas(frame_of(drawn), preserve_index=False)
+    else:
+        numbers = part.numbers() if part.numbers else numbers_of(figure)
     return {
         f"{part.name}.png": _png(figure),
         f"{part.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
-        f"{part.name}.csv": b"".join(csv_chunks([part.numbers() if part.numbers else numbers_of(figure)])),
+        f"{part.name}.csv": b"".join(csv_chunks([numbers])),
     }
 
 

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 GROUND = {"config", "lazy", "machine", "processes", "version"}
 #: What each part of the package may import, beside itself.
 ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
-for layer in ("models", "analysis", "experiment", "questions", "report", "api"):
+for layer in ("inputs", "models", "analysis", "experiment", "questions", "report", "api"):
     ALLOWED[layer] = set(ALLOWED)
 SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
 ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)
@@ -60,7 +60,7 @@ def test_no_modules_import_each_other_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) > 200
 
 
-@pytest.mark.parametrize("part", ["config", "experiment", "ecosystem", "games", "analysis"])
+@pytest.mark.parametrize("part", ["config", "inputs", "experiment", "ecosystem", "games", "analysis"])
 def test_only_reports_draw(part):
     drawing = [module for module, name in imports(f"evosim/{part}") if name[0] in ("matplotlib", "jinja2")]
     assert [module for module in drawing if "report" not in module] == []

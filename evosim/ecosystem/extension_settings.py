@@ -8,10 +8,10 @@ from typing import Annotated
 from evosim.config.errors import Place
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Number, Text, Whole
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
 from evosim.ecosystem.trait_settings import TraitName
 from evosim.ecosystem.traits import DIETS
+from evosim.inputs.records import read_records
 
 Chance = Annotated[float, Number(0, 1)]
 

@@ -11,14 +11,14 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 
 from evosim.config.files import InputFile
-from evosim.config.grids import Grid, as_file, read_grid
 from evosim.config.kinds import Choice, File, Number, Whole
 from evosim.config.nodes import Node
-from evosim.config.rows import is_figures
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.config.wording import counted
 from evosim.ecosystem.extension_settings import Chance
 from evosim.ecosystem.kernel.land.state import EDGES
+from evosim.inputs.maps import Grid, as_file, read_grid
+from evosim.inputs.rows import is_figures
 
 MOST_PATCHES = 10**6
 _RANGES = {"climate": (-100, 100), "habitat": (0, 1000)}

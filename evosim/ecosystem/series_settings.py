@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, File, Flag, Kind, Number, Text, Whole, exact_number
-from evosim.config.rows import is_missing
 from evosim.config.schema import Conflict, Settings, setting, shape_of
-from evosim.config.tables import Header
-from evosim.ecosystem.series import Recipe, Series, read_series
+from evosim.inputs.rows import is_missing
+from evosim.inputs.series import Recipe, Series, read_series
+from evosim.inputs.tables import Header
 
 #: As far as `climate.mean` goes.
 LARGEST_SHIFT = 100

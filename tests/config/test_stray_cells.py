@@ -4,7 +4,7 @@ import pytest
 
 from evosim.config.errors import ConfigError
 from evosim.config.files import InputFile
-from evosim.config.grids import read_grid
+from evosim.inputs.maps import read_grid
 from evosim.questions.observed import read_observed
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import exact_number, fold
-from evosim.config.rows import SPACES, Row, is_figures, is_missing
-from evosim.config.tables import TextTable
-from evosim.config.times import Times, read_times, uneven_steps
 from evosim.config.wording import first_few
+from evosim.inputs.rows import SPACES, Row, is_figures, is_missing
+from evosim.inputs.tables import TextTable
+from evosim.inputs.times import Times, read_times, uneven_steps
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 _AGE = re.compile(r"ages?|b2k|[km](a|yrs?)(bp)?|(cal|c|y|yrs?|years?)?bp")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from evosim.config.kinds import fold
-from evosim.config.rows import COMMENT_MARK, SEPARATORS, SPACES, Row, is_figures, is_missing, split
+from evosim.inputs.rows import COMMENT_MARK, SEPARATORS, SPACES, Row, is_figures, is_missing, split
 
 SEARCHED_LINES = 500
 _ROWS_COMPARED = 5

@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.calendars import CALENDARS, ORDERS, Moment, month_number, parse_date
 from evosim.config.kinds import exact_number, fold
-from evosim.config.tables import TextTable
+from evosim.inputs.calendars import CALENDARS, ORDERS, Moment, month_number, parse_date
+from evosim.inputs.tables import TextTable
 
 Times = NDArray[np.float64]
 Calendar = Callable[[int, int, int], int]

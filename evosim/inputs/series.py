@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from evosim.config.errors import ConfigError, Place, Problem
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
-from evosim.config.rows import is_missing
-from evosim.config.tables import Header, TextTable, read_table
 from evosim.config.wording import counted
-from evosim.ecosystem.series_rows import in_time_order, matching, same_value, without_remarks
+from evosim.inputs.rows import is_missing
+from evosim.inputs.series_rows import in_time_order, matching, same_value, without_remarks
+from evosim.inputs.tables import Header, TextTable, read_table
 
 _MOST_VALUES = 10**7
 _HEADER_ADVICE = (

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
-from evosim.config.rows import CELL_ERROR, SPACES, Row, is_missing, split
-from evosim.config.tables import TextTable
-from evosim.config.workbooks import sheet_as_csv
+from evosim.inputs.rows import CELL_ERROR, SPACES, Row, is_missing, split
+from evosim.inputs.tables import TextTable
+from evosim.inputs.workbooks import sheet_as_csv
 
 Grid = NDArray[np.float64]
 _RASTER_KEY = re.compile(

@@ -1,0 +1,1 @@
+"""Readers of users' series, maps and tables. They know no model."""

@@ -10,9 +10,9 @@ from typing import Annotated, NamedTuple
 from evosim.config.errors import ConfigError, Place, Problem
 from evosim.config.files import InputFile
 from evosim.config.kinds import Number, Whole, fold
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.text import CardText, Notes
+from evosim.inputs.records import read_records
 
 ATTRIBUTES = ("strength", "speed", "wits", "charm")
 STANDARD_CARDS = Path(__file__).with_name("cards.csv")

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 from evosim.config.errors import ConfigError, Place, Problem, nearest, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole, fold
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.civilisations.notation import PartDice, PerCent, WholeDice
 from evosim.games.civilisations.world import LANDS
 from evosim.games.text import CardText, Notes
+from evosim.inputs.records import read_records
 
 #: In playing order, which is also their number on the die for the extra column.
 COLUMNS = ("economy", "social", "technology", "faith", "action", "evolution")

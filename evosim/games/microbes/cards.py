@@ -11,10 +11,10 @@ from typing import Annotated, Any, NamedTuple
 from evosim.config.errors import ConfigError, Problem
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole, fold
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.microbes.abilities import Ability, ActionText, AttachText
 from evosim.games.text import CardText, Notes
+from evosim.inputs.records import read_records
 
 STANDARD_CARDS = Path(__file__).with_name("cards.csv")
 MICROBE, FOOD, MUTATION = "microbe", "food", "mutation"

@@ -11,10 +11,10 @@ from typing import Annotated, NamedTuple
 from evosim.config.errors import ConfigError, Place, Problem, nearest
 from evosim.config.files import InputFile
 from evosim.config.kinds import Whole, fold
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
 from evosim.games.microbes.cards import Card, Name
 from evosim.games.text import Notes, counted
+from evosim.inputs.records import read_records
 
 STANDARD_DECKS = Path(__file__).with_name("decks.csv")
 LARGEST_DECK = 1000

@@ -8,9 +8,9 @@ from typing import Annotated, NamedTuple
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole
-from evosim.config.records import read_records
 from evosim.config.schema import REQUIRED, Settings, setting
 from evosim.games.text import Notes
+from evosim.inputs.records import read_records
 
 #: Each trait and its reminder text, in which `{}` is its number in the `traits` settings.
 TRAITS = {

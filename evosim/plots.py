@@ -37,9 +37,11 @@ from evosim.ecosystem.report.traits import (
     plot_trait_effects,
     plot_traits,
 )
+from evosim.report.frames import frame_of
 
 __all__ = [
     "animate_maps",
+    "frame_of",
     "plot_against_climate",
     "plot_body_size",
     "plot_causes",

@@ -135,7 +135,7 @@ def as_bytes(figure: Figure, kind: str = "png", dpi: float = DPI, **options: Any
     return stream.getvalue()
 
 
-class Sheet(Figure):
+class StyledFigure(Figure):
     """A figure that keeps the house style when it is saved, and shows itself in a notebook."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
@@ -150,33 +150,38 @@ class Sheet(Figure):
 
 class Panel(Axes):
     def _repr_png_(self) -> bytes | None:
-        return self.figure._repr_png_() if isinstance(self.figure, Sheet) else None
+        return self.figure._repr_png_() if isinstance(self.figure, StyledFigure) else None
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         """No `<Panel: …>` above the picture that pyplot shows."""
 
 
-def sheet(height: float, width: float = WIDTH) -> Sheet:
+def new_figure(height: float, width: float = WIDTH) -> StyledFigure:
     """A blank figure. If the user has pyplot loaded, it is pyplot's, so that `show()` finds it."""
     if (pyplot := sys.modules.get("matplotlib.pyplot")) and not _off_screen.get():
         return pyplot.figure(
-            FigureClass=Sheet, figsize=(width, height), dpi=_SCREEN_DPI, layout="constrained"
+            FigureClass=StyledFigure, figsize=(width, height), dpi=_SCREEN_DPI, layout="constrained"
         )
-    figure = Sheet(figsize=(width, height), dpi=DPI, layout="constrained")
+    figure = StyledFigure(figsize=(width, height), dpi=DPI, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 
 
+sheet = new_figure
+
+
 def one_panel(ax: Axes | None, height: float = 3.2, width: float = WIDTH) -> Axes:
     """The caller's axes, or those of a new figure."""
-    return ax if ax is not None else sheet(height, width).add_subplot(axes_class=Panel)
+    return ax if ax is not None else new_figure(height, width).add_subplot(axes_class=Panel)
 
 
-def panels(count: int, columns: int = 3, height: float = 2.2, **sharing: Any) -> tuple[Sheet, list[Axes]]:
+def panels(
+    count: int, columns: int = 3, height: float = 2.2, **sharing: Any
+) -> tuple[StyledFigure, list[Axes]]:
     """A new figure of `count` panels in even rows, each `height` inches tall. Takes `sharex` and `sharey`."""
     rows = math.ceil(count / columns)
     columns = math.ceil(count / rows)
-    figure = sheet(rows * height + 0.5)
+    figure = new_figure(rows * height + 0.5)
     grid = list(
         figure.subplots(rows, columns, squeeze=False, subplot_kw={"axes_class": Panel}, **sharing).flat
     )
@@ -277,7 +282,7 @@ def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:
 
 def name_columns(ax: Axes, names: Sequence[str]) -> None:
     """Put names along the bottom at x = 0, 1, 2…, slanted or thinned out if they would touch."""
-    room = _inches_wide(ax) * _LETTERS_PER_INCH
+    room = letters_across(ax)
     step = math.ceil(len(names) / max(1, room // 3))
     labels = [wrapped(name, 18, 1) for name in names[::step]]
     level = (max(map(len, labels)) + 1) * len(labels) <= room
@@ -286,9 +291,9 @@ def name_columns(ax: Axes, names: Sequence[str]) -> None:
     ax.set_xlim(-0.5, len(names) - 0.5)
 
 
-def _inches_wide(ax: Any) -> float:
+def letters_across(ax: Any) -> float:
     """Roughly, since the layout comes later."""
-    return float(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi)
+    return float(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * _LETTERS_PER_INCH)
 
 
 def draw_cells(
@@ -306,7 +311,7 @@ def draw_cells(
         for place, value in known.items()
     }
     longest = max(map(len, texts.values()), default=0)
-    if rows <= 12 and longest * columns <= 1.25 * _LETTERS_PER_INCH * _inches_wide(ax):
+    if rows <= 12 and longest * columns <= 1.25 * letters_across(ax):
         for (row, column), text in texts.items():
             light = np.dot(mesh.to_rgba(cells[row, column])[:3], (0.3, 0.59, 0.11)) > 0.5
             colour = "black" if light else "white"

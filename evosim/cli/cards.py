@@ -29,7 +29,7 @@ def cards(
     replicates: str | None,
     **job: Any,
 ) -> None:
-    """Rank a game's cards by what they do to a seat's wins.
+    """Rank a game's cards by what they do to a seat's wins and to its score margin.
 
     The same deals are played with every card, and with one seat denied each card in turn.
 
@@ -70,14 +70,19 @@ def cards(
 def _echo_ranking(results: Any) -> None:
     from evosim.cli.overview import echo_table
     from evosim.games.report.ranking import edge_cell, extremes
-    from evosim.games.report.strength import strengths, verdict
+    from evosim.games.report.strength import margin_cell, strengths, verdict
+    from evosim.models import get_model
     from evosim.report.study import Study
 
-    rows = strengths(Study([results]))
+    study = Study([results])
+    rows = strengths(study)
     if len(rows):
-        cells = [(row["card"], edge_cell(row)) for row in extremes(rows).to_dict("records")]
+        table = [["Card", "Strength", "95% interval", "Score margin", "95% interval"]]
+        for row in extremes(rows).to_dict("records"):
+            wins, score = edge_cell(row), margin_cell(row)
+            table.append([row["card"], wins.text, wins.detail, score.text, score.detail])
         click.echo()
-        echo_table(
-            [["Card", "Strength", "95% interval"], *([card, cell.text, cell.detail] for card, cell in cells)]
-        )
-        click.echo(f"\n{verdict(rows)}\n")
+        echo_table(table)
+        for text in (verdict(rows), *get_model(study.model).warnings(study)):
+            click.echo(f"\n{text}")
+        click.echo()

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError, unknown
+from evosim.experiment.stored_settings import rebuilt
 from evosim.games.bots import RandomBot, SearchBot
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
 from evosim.games.match import play_match, seating, verdict
@@ -21,6 +23,7 @@ from evosim.games.settings import Player
 from evosim.games.text import without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
 from evosim.models import MODELS, find_model, model_names
+from evosim.report.words import listed
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -66,6 +69,9 @@ class Game(Model[S]):
     #: Rough time for one seat of one game between heuristic bots, and for a seat with the default search.
     seat_seconds: ClassVar[float] = 0.01
     search_seconds: ClassVar[float] = 5.0
+    #: Settings that change what a card is worth, but whose defaults `bots` take for granted. Each has the
+    #: bot that does adapt to it, if any does.
+    unread: ClassVar[Mapping[str, str | None]] = {}
 
     @abstractmethod
     def start(self, settings: S, setup: Setup) -> State[S]:
@@ -122,6 +128,42 @@ class Game(Model[S]):
             study
         )
 
+    def settings_of(self, study: Any, case: int) -> S | None:
+        """A stored case's rules and cards. A user's own bot is stored by name only, so `random` stands in.
+
+        None if the folder is from another version of the game, or its copies of the card files are gone.
+        """
+        row = study.summary[study.summary["case"] == case].head(1).to_dict("records")[0]
+        source, scenario = study.homes[row["scenario"]]
+        if self.version != source.manifest.model_version:
+            return None
+        known = (*self.bots, "search")
+        seats = {"players": [name if name in known else "random" for name in players_of(study, case)]}
+        try:
+            return cast(S, rebuilt(source.manifest, source.folder, self, row | {"scenario": scenario}, seats))
+        except ConfigError:
+            return None
+
+    def warnings(self, study: Any) -> Iterator[str]:
+        """Of numbers that differ from the published ones, where a bot at the table can't read them."""
+        published = self.settings() if self.unread else None
+        found: dict[str | None, tuple[set[str], set[str]]] = {}
+        for case in study.summary["case"].unique() if published else ():
+            if (settings := self.settings_of(study, case)) is None:
+                continue
+            for key, reader in self.unread.items():
+                blind = {str(bot) for bot in settings.players if bot in self.bots and bot != reader}
+                if blind and attrgetter(key)(settings) != attrgetter(key)(published):
+                    keys, bots = found.setdefault(reader, (set(), set()))
+                    keys.add(key)
+                    bots.update(blind)
+        for reader, (keys, bots) in found.items():
+            cure = f" For players who adapt, use the bot “{reader}”." if reader else ""
+            yield (
+                f"This study changes {listed(sorted(keys))}, which {listed(sorted(bots))} can't read: "
+                f"the cards are played as if nothing had changed.{cure}"
+            )
+
     def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
         players = ", ".join(settings["players"])
         yield (
@@ -158,6 +200,11 @@ class Game(Model[S]):
         lines += [(event.turn, event.text) for event in state.events]
         lines += [(state.turn, line) for line in verdict(state, self.turn_name)]
         return [{"turn": turn, "text": without_bold(text)} for turn, text in lines]
+
+
+def players_of(study: Any, case: int) -> list[str]:
+    """The names of a stored case's bots, users' own included."""
+    return study.settings[case]["players"]
 
 
 def _rows(state: State[Any], labels: Sequence[str]) -> dict[str, Rows]:

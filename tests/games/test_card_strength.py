@@ -2,6 +2,7 @@
 
 import pytest
 from click.testing import CliRunner
+from scipy.stats import ttest_1samp
 
 import evosim
 from evosim.api.display import overview
@@ -41,6 +42,27 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
     assert blank["edge_low"] < 0 < blank["edge_high"] < 0.1 and not blank["clear"]
     assert "a seat wins more with “long_neck”" in prose(results) and "“long_neck”" in done.output
 
+    scores = (
+        results.table("seats").fillna({"denied": "none"}).set_index(["denied", "replicate", "seat"])["score"]
+    )
+
+    def lead(denied, deal):
+        return scores[denied, deal, 1 + deal % 2] - scores[denied, deal, 2 - deal % 2]
+
+    gains = ttest_1samp([lead("none", deal) - lead("long_neck", deal) for deal in range(250)], 0)
+    assert (strong["margin_low"], strong["margin_high"]) == pytest.approx(gains.confidence_interval())
+    assert blank["margin_low"] <= 0 <= blank["margin_high"]
+    assert all(f"{strong['margin']:+.1f}" in text for text in (done.output, results.report().read_text()))
+    assert "can't read" not in done.output
+
+
+def test_a_set_number_that_the_bots_dont_read_is_warned_of(tmp_path):
+    done = cards_command(
+        tmp_path, "tabletop-balance", "--card=horns", "--replicates=2", "--set=traits.horns=3"
+    )
+    warning = "changes traits.horns, which fortress, grazer, heuristic and hunter can't read"
+    assert warning in done.output and warning in prose(evosim.load_results(tmp_path))
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -72,17 +94,19 @@ def test_the_reader_plays_a_card_by_its_number_and_as_heuristic_does_by_the_publ
 
 
 @pytest.mark.parametrize(
-    ("bot", "key", "warned"),
+    ("model", "bot", "key", "warned"),
     [
-        ("heuristic", "traits.long_neck", True),
-        ("reader", "traits.long_neck", False),
-        ("reader", "points.food", True),
-        ("heuristic", "traits.hard_shell", False),
+        ("tabletop", "heuristic", "traits.long_neck", True),
+        ("tabletop", "reader", "traits.long_neck", False),
+        ("tabletop", "reader", "points.food", True),
+        ("tabletop", "heuristic", "traits.hard_shell", False),
+        ("tabletop", "random", "points.food", False),
+        ("civilisations", "warlord", "eden.disaster_dice", True),
     ],
 )
-def test_a_study_of_numbers_that_its_bots_dont_read_is_warned_of(tmp_path, bot, key, warned):
-    config = {"model": "tabletop", "players": [bot] * 2, "replicates": 2, "sweep": {"vary": {key: [1, 3]}}}
+def test_a_study_of_numbers_that_its_bots_dont_read_is_warned_of(tmp_path, model, bot, key, warned):
+    config = {"model": model, "players": [bot] * 2, "replicates": 2, "sweep": {"vary": {key: [1, 3]}}}
     results = evosim.run_experiment(config, out=tmp_path, workers=1)
     assert (
-        f"varies {key}, which {bot} can't read" in " ".join(overview(Study([results])).warnings)
+        f"changes {key}, which {bot} can't read" in " ".join(overview(Study([results])).warnings)
     ) == warned

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 from evosim.games.civilisations import ledger
 from evosim.games.civilisations.entries import COLUMNS
@@ -27,6 +28,7 @@ class Civilisations(Game[CivilisationsSettings]):
     bots = STYLES
     seat_seconds = 0.009
     search_seconds = 1.5
+    unread: ClassVar[Mapping[str, str | None]] = dict.fromkeys(("eden.hardship", "eden.disaster_dice"))
 
     def start(self, settings: CivilisationsSettings, setup: Setup) -> CivilisationsState:
         state = CivilisationsState(settings, setup)

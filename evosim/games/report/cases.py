@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from evosim.config.errors import ConfigError
-from evosim.experiment.stored_settings import rebuilt
+from evosim.games.game import Game
 from evosim.models import find_model
 from evosim.report.study import Case, Study
 from evosim.report.words import Measure
@@ -25,20 +24,9 @@ def length_of(study: Study) -> Measure:
 
 
 def settings_of(study: Study, case: Case) -> Any:
-    """A case's rules and cards as the game reads them, with `heuristic` in every seat.
-
-    None if the folder is from another version of the game, or its copies of the card files are gone.
-    """
-    (source, scenario), game = study.homes[case.scenario], find_model(study.model)
-    manifest = source.manifest
-    if game is None or game.version != manifest.model_version:
-        return None
-    # A user's own bot is stored by name only.
-    seats = {"players": ["heuristic"] * seat_count(study, case)}
-    try:
-        return rebuilt(manifest, source.folder, game, {"scenario": scenario, **case.point}, seats)
-    except ConfigError:
-        return None
+    """See `Game.settings_of`."""
+    game = find_model(study.model)
+    return game.settings_of(study, case.number) if isinstance(game, Game) else None
 
 
 def games_in(study: Study, case: Case) -> Any:

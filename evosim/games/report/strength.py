@@ -2,54 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from evosim.analysis.intervals import LEVEL
+from evosim.analysis.intervals import LEVEL, margin
 from evosim.config.wording import counted
 from evosim.games.report.ranking import by_support, edge_cell, extremes
 from evosim.games.report.rates import RATE
+from evosim.models import get_model
 from evosim.report.estimates import draw_dots
-from evosim.report.parts import Finding, Part, Picture, Section, Table
+from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import one_panel, styled
-from evosim.report.words import listed
+from evosim.report.words import Measure, listed
 
+_MARGIN = Measure("margin", "Score margin")
 _METHOD = (
-    "A card's strength is the first player's share of the wins with "
-    "it, less that without it on the same deals, "
-    "in percentage points (pp) with 95% intervals. Cards are ranked by what their intervals support."
+    "A card's strength is the first player's share of the wins with it, less that without it on the same "
+    "deals, in percentage points (pp). Its margin is the same difference in that player's score less the "
+    "best rival's. Both have 95% intervals. Cards are ranked by what their strengths' intervals support."
 )
 
 
-def strengths(study: Study) -> pd.DataFrame:
-    """For each `scenario` and `card`: its `edge` with an interval, the `deals`, and the share that
-    `changed`.
-    """
+def _first_players(study: Study) -> Iterator[pd.DataFrame]:
+    """For each game, the `win_share` of the player who may be denied a card, and its `lead` in score."""
     games = study.summary[["run", "scenario", "denied", "replicate", "seat_count"]]
-    shares = []
-    for piece in study.pieces("seats", ["seat", "win_share"], games["run"].to_numpy()):
-        seats = piece[["run", "seat", "win_share"]].merge(games, on="run")
-        shares.append(seats[seats["seat"] - 1 == seats["replicate"] % seats["seat_count"]])
-    wins = pd.concat(shares).rename(columns={"denied": "card"})
-    usual = wins.loc[wins["card"].isna(), ["scenario", "replicate", "win_share"]]
-    pairs = wins.dropna(subset="card").merge(usual, on=["scenario", "replicate"], suffixes=("", "_with"))
+    for piece in study.pieces("seats", ["seat", "win_share", "score"]):
+        seats = piece.merge(games, on="run")
+        first = seats["seat"] - 1 == seats["replicate"] % seats["seat_count"]
+        best_rival = seats[~first].groupby("run")["score"].max()
+        yield seats.assign(lead=seats["score"] - seats["run"].map(best_rival))[first]
+
+
+def strengths(study: Study) -> pd.DataFrame:
+    """For each `scenario` and `card`: its `edge` and `margin` with intervals, the `deals`, and the share
+    of them that `changed`.
+    """
+    games = pd.concat(_first_players(study)).rename(columns={"denied": "card"})
+    usual = games.loc[games["card"].isna(), ["scenario", "replicate", "win_share", "lead"]]
+    pairs = games.dropna(subset="card").merge(usual, on=["scenario", "replicate"], suffixes=("", "_with"))
     gain = pairs["win_share_with"] - pairs["win_share"]
     rows = (
-        pairs.assign(gain=gain, square=gain**2, changed=gain != 0)
+        pairs.assign(gain=gain, square=gain**2, changed=gain != 0, lead=pairs["lead_with"] - pairs["lead"])
         .groupby(["scenario", "card"], as_index=False, observed=True)
         .agg(
             edge=("gain", "mean"),
             square=("square", "sum"),
             deals=("gain", "size"),
             changed=("changed", "mean"),
+            margin=("lead", "mean"),
+            spread=("lead", "std"),
         )
     )
+    reach = margin(rows["spread"], rows["deals"])
+    rows = rows.assign(margin_low=rows["margin"] - reach, margin_high=rows["margin"] + reach)
     # One made-up deal that went each way (Bonett and Price, 2012) keeps few changes from looking certain.
     padded = rows["deals"] + 2
     centre = rows["edge"] * rows["deals"] / padded
@@ -65,7 +77,7 @@ def _z(among: int) -> float:
 
 
 def sections(study: Study) -> Iterator[Section]:
-    findings: list[Part] = []
+    findings: list[Part] = [Finding(text, warning=True) for text in get_model(study.model).warnings(study)]
     parts: list[Part] = []
     for place, (scenario, rows) in enumerate(
         strengths(study).groupby("scenario", sort=False, observed=True), 1
@@ -77,15 +89,29 @@ def sections(study: Study) -> Iterator[Section]:
         parts.append(
             Picture(f"strength-{place}", f"What each card is worth{where}", caption, partial(draw, shown))
         )
-        cells = [[row["card"], edge_cell(row), RATE.show(row["changed"])] for row in rows.to_dict("records")]
+        cells = [
+            [row["card"], edge_cell(row), margin_cell(row), RATE.show(row["changed"])]
+            for row in rows.to_dict("records")
+        ]
         caption = f"Bold strengths are too large for chance, even among {counted(len(rows), 'card')}."
         parts.append(
-            Table(f"Every card{where}", ["Card", "Strength", "Deals that ended otherwise"], cells, caption)
+            Table(
+                f"Every card{where}",
+                ["Card", "Strength", "Score margin", "Deals that ended otherwise"],
+                cells,
+                caption,
+            )
         )
     yield Section(
         "Findings", findings or [Finding("No deal has been played both with a card and without it.")]
     )
     yield Section("Card strength", parts)
+
+
+def margin_cell(row: Mapping[str, Any]) -> Cell:
+    return Cell(
+        _MARGIN.show(row["margin"], True), _MARGIN.interval(row["margin_low"], row["margin_high"], True)
+    )
 
 
 def verdict(rows: pd.DataFrame, where: str = "") -> str:

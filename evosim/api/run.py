@@ -71,7 +71,7 @@ class Run:
         return "\n".join(self.table("transcript")["text"])
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of its `tables`. The ecosystem's `abundances` and `catches` are made on request."""
+        """One of its `tables`. The ecosystem's `abundances`, `catches` and `colonies` are made on request."""
         if name not in self._frames:
             if name not in self.tables:
                 if name not in (model := get_model(self.model)).on_request:
@@ -113,7 +113,8 @@ class Run:
             settings={name: to_plain(self.settings, _spelt)},
         )
         for table in set(requested) & set(model.on_request):
-            outline.tables[table] = dict.fromkeys(self.table(table), "int")
+            kinds = self.table(table).dtypes.items()
+            outline.tables[table] = {name: "int" if kind == "int64" else "text" for name, kind in kinds}
         row = {"run": 0, "scenario": name, "replicate": 0, "case": 0, **self.summary}
         return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table, Path(name))
 

@@ -46,6 +46,7 @@ COLUMNS: Mapping[str, Columns] = {
     | _typed("species population carnivore_population", "int")
     | {"mean_body_size": "float"},
     "ranges": _typed("round id patches population", "int") | _typed("mean_row mean_column", "float"),
+    "colonies": _typed("round row column id", "int") | {"name": "text", "population": "int"},
     "occupancy": _typed("patches species", "int"),
 }
 

@@ -46,6 +46,9 @@ class Introduction(Settings):
     patch: tuple[Annotated[int, Position(0, 10**7)], ...] = setting(
         (), "On a landscape, its [row, column], counted from 0. Without it, it comes to every patch"
     )
+    details: dict[Annotated[str, Text()], Annotated[str, Text(2000)]] = setting(
+        {}, "Your own columns, such as a Latin name, which follow its name in the tables"
+    )
 
 
 class ListedSpecies(Introduction):

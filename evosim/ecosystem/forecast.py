@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection
 
-from evosim.ecosystem.record_settings import ON_REQUEST
+from evosim.ecosystem.record_settings import EVERY_KEPT_ROUND
 from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.machine import show_bytes, spare_bytes
@@ -61,7 +61,7 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
     stored = 150 + sum(_DISK_PER_ROUND.get(table, 0) for table in tables) * settings.recorded_rounds
     stored += ("survival" in tables) * 60 * min(settings.rounds, 300) + ("lifetimes" in tables) * 1000
     stored += ("species" in tables) * _DISK_PER_SPECIES * settings.species_ever
-    stored += int(_DISK_PER_SEAT * len({*ON_REQUEST} & {*tables}) * seats * settings.recorded_rounds)
+    stored += int(_DISK_PER_SEAT * len({*EVERY_KEPT_ROUND} & {*tables}) * seats * settings.recorded_rounds)
     stored += 20_000 * len({"lineages", "combinations"} & set(tables))
     stored += int(_DISK_PER_MAPPED * _mapped_rows(settings, tables))
     return Cost(
@@ -73,9 +73,9 @@ def forecast_cost(settings: EcosystemSettings) -> Cost:
 
 
 def _mapped_rows(settings: EcosystemSettings, tables: Collection[str]) -> float:
-    each = ("patches" in tables) * settings.patches + ("ranges" in tables) * min(
-        typical_seats(settings) / 2, settings.species_ever
-    )
+    seats = typical_seats(settings)
+    rows = {"patches": settings.patches, "colonies": seats, "ranges": min(seats / 2, settings.species_ever)}
+    each = sum(rows.get(table, 0) for table in tables)
     return each * min(settings.recorded_rounds, settings.record.surveys + 1)
 
 
@@ -83,10 +83,12 @@ def _memory(settings: EcosystemSettings, tables: Collection[str]) -> tuple[int, 
     """What a run is sure to need for its rounds, its table of species, and the living."""
     read = {measure.table for measure in settings.measures.values()}
     rows = dict.fromkeys(tables, settings.recorded_rounds) | dict.fromkeys(read, settings.rounds + 1)
-    each = _MEMORY_PER_ROUND | dict.fromkeys(ON_REQUEST, int(_MEMORY_PER_SEAT * typical_seats(settings)))
+    each = _MEMORY_PER_ROUND | dict.fromkeys(
+        EVERY_KEPT_ROUND, int(_MEMORY_PER_SEAT * typical_seats(settings))
+    )
     per_round = sum(each.get(table, 0) * count for table, count in rows.items())
     per_round += ("introduced" in tables) * 100 * len(settings.introduced_names) * settings.recorded_rounds
-    per_round += int(_MEMORY_PER_MAPPED * _mapped_rows(settings, tables)) if settings.landscape else 0
+    per_round += int(_MEMORY_PER_MAPPED * _mapped_rows(settings, tables))
     species = ("species" in tables) * _MEMORY_PER_SPECIES * settings.species_ever
     return per_round, species, BYTES_PER_LIVING_SPECIES * max(settings.sure_seats.values())
 

@@ -23,8 +23,10 @@ USUAL_TABLES = (
     "combinations",
 )
 TABLES = (*USUAL_TABLES, "energy", "patches", "occupancy")
+#: These have rows for the living in each kept round, and not only at the surveys.
+EVERY_KEPT_ROUND = ("abundances", "catches")
 #: So large that they are kept only when they are named.
-ON_REQUEST = ("abundances", "catches")
+ON_REQUEST = (*EVERY_KEPT_ROUND, "colonies")
 
 
 class RecordSettings(Settings):
@@ -43,11 +45,13 @@ class RecordSettings(Settings):
         USUAL_TABLES,
         "What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need "
         "introductions or descent. `energy`, `patches` and `occupancy` can be named too, and come with "
-        "the full list. `abundances` and `catches` are kept only if they are named, and `ranges` then or "
-        "with `species`",
+        "the full list. `abundances`, `catches` and `colonies` are kept only if they are named, and "
+        "`ranges` then or with `species`",
     )
     surveys: Annotated[int, Whole(1, 10**7)] = setting(
-        100, "About how many of the kept rounds `patches`, `ranges`, `lineages` and `combinations` have"
+        100,
+        "About how many of the kept rounds `patches`, `colonies`, `ranges`, `lineages` and `combinations` "
+        "have",
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments"

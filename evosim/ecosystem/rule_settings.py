@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated
 
+from evosim.config.errors import Place
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, File, Number, Whole
 from evosim.config.schema import Conflict, Settings, setting
-from evosim.ecosystem.extension_settings import Chance, listed_species
+from evosim.ecosystem.extension_settings import Chance, Introduction, listed_species
 from evosim.ecosystem.trait_settings import Points, TraitName
 from evosim.ecosystem.traits import TRAITS
 
@@ -38,9 +39,14 @@ class SpeciesSettings(Settings):
             weights = list(self.body_size_weights)
             yield Conflict(("body_size_weights",), f"needs six numbers, not all 0, but is {weights}")
 
+    @property
+    def listed(self) -> list[tuple[Introduction, Place]]:
+        """The rows of the file, with where each stands."""
+        return listed_species(self.file) if self.file else []
+
     def readings(self) -> Iterator[str]:
         if self.file:
-            count = sum(entry.count for entry, _ in listed_species(self.file))
+            count = sum(entry.count for entry, _ in self.listed)
             yield f"{self.file.name}: {count:,} species"
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from evosim.ecosystem.kernel.genes import CARNIVORE, join_traits
 from evosim.ecosystem.kernel.state import Array, World
 from evosim.ecosystem.landscape import Landscape
-from evosim.ecosystem.record_settings import ON_REQUEST
+from evosim.ecosystem.record_settings import EVERY_KEPT_ROUND
 from evosim.ecosystem.settings import EcosystemSettings
 
 LARGEST_KEPT = 50
@@ -21,7 +21,9 @@ class Surveys:
         every, self.last = settings.record.every, settings.rounds
         sparse = every * max(1, math.ceil(settings.rounds / every / settings.record.surveys))
         self.strides = {
-            name: every if name in ON_REQUEST else sparse for name in (*_COUNTERS, *_MAPS) if name in tables
+            name: every if name in EVERY_KEPT_ROUND else sparse
+            for name in (*_COUNTERS, *_MAPS)
+            if name in tables
         }
         #: For each table, arrays of [column, row] that start with the round. None is ever changed.
         self.rows: dict[str, list[Array]] = {name: [] for name in self.strides}
@@ -91,10 +93,27 @@ def _ranges(landscape: Landscape) -> list[Array]:
     return [column[order] for column in (ids, *sums)]
 
 
-_MAPS: Mapping[str, Callable[[Landscape], list[Array]]] = {"patches": _patches, "ranges": _ranges}
+def _colonies(landscape: Landscape) -> list[Array]:
+    land, (places, slots) = landscape.colonies.land, landscape.colonies.listed()
+    rows, columns = (land.patches[axis].repeat(land.patches["living"]) for axis in ("row", "column"))
+    ids = landscape.species.id[slots]
+    order = np.lexsort((ids, columns, rows))
+    return [column[order] for column in (rows, columns, ids, land.colonies.population[places])]
+
+
+def _colonies_of_one_patch(world: World, living: int) -> list[Array]:
+    return [*np.zeros((2, living), np.int64), *_abundances(world, living)]
+
+
+_MAPS: Mapping[str, Callable[[Landscape], list[Array]]] = {
+    "patches": _patches,
+    "ranges": _ranges,
+    "colonies": _colonies,
+}
 _COUNTERS: Mapping[str, Callable[[World, int], list[Array]]] = {
     "lineages": _lineages,
     "combinations": _combinations,
     "abundances": _abundances,
     "catches": _catches,
+    "colonies": _colonies_of_one_patch,
 }

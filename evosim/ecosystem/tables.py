@@ -12,6 +12,7 @@ import pyarrow as pa
 from evosim.ecosystem.columns import COLUMNS, kept_columns
 from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, SIZE_SHIFT, join_traits
 from evosim.ecosystem.kernel.state import CAUSES, STILL_ALIVE, Array, World
+from evosim.ecosystem.own_names import NAMED_TABLES, names_by_id, names_by_number, with_names
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.traits import DIETS, TraitTable
@@ -35,6 +36,11 @@ def _labels(table: TraitTable) -> _Labels:
 
 
 def columns_of(name: str, settings: EcosystemSettings) -> Columns:
+    columns = _counted_columns(name, settings)
+    return with_names(columns, settings) if name in NAMED_TABLES else columns
+
+
+def _counted_columns(name: str, settings: EcosystemSettings) -> Columns:
     if name == "species" and settings.has_descent:
         # `lineage` is missing in the scenarios of an experiment that have no descent.
         return {**COLUMNS[name], "parent": "int?", "lineage": "int?"}
@@ -44,11 +50,17 @@ def columns_of(name: str, settings: EcosystemSettings) -> Columns:
 
 
 def build_table(name: str, run: Simulation) -> pa.RecordBatch:
-    columns = [
+    settings, names = run.settings, list(columns_of(name, run.settings))
+    columns = dict(zip(_counted_columns(name, settings), _BUILDERS[name](run), strict=True))
+    if name == "introduced":
+        columns |= names_by_number(columns["name"], settings)
+    elif "name" in names:
+        columns |= names_by_id(columns["id"], run.world.introductions, settings)
+    arrays = [
         pa.array(values, from_pandas=True) if isinstance(values, np.ndarray) else values
-        for values in _BUILDERS[name](run)
+        for values in map(columns.get, names)
     ]
-    return pa.RecordBatch.from_arrays(columns, names=list(columns_of(name, run.settings)))
+    return pa.RecordBatch.from_arrays(arrays, names=names)
 
 
 def _named(codes: Array, names: pa.Array, missing: Array | None = None) -> pa.Array:
@@ -160,8 +172,7 @@ def _family(parents: Array) -> list[Array]:
 def _introduced(run: Simulation) -> list[Array]:
     counts = run.world.tallies.introduced
     row, name = map(np.ravel, np.indices(counts.shape[1:]))
-    names = pa.array(run.settings.introduced_names, pa.string())
-    return [_recorded_rounds(run.world)[row], _named(name, names), *counts.reshape(2, len(row))]
+    return [_recorded_rounds(run.world)[row], name, *counts.reshape(2, len(row))]
 
 
 def _surveyed(table: str, run: Simulation) -> list[Array]:
@@ -185,6 +196,11 @@ def _ranges(run: Simulation) -> list[Array]:
     return [*counts, population, rows / population, columns / population]
 
 
+def _colonies(run: Simulation) -> list[Array]:
+    *keys, population = _surveyed("colonies", run)
+    return [*keys, None, population]
+
+
 def _occupancy(run: Simulation) -> list[Array]:
     assert run.landscape is not None
     return list(np.unique(np.bincount(run.landscape.colonies.listed()[1]), return_counts=True))
@@ -204,5 +220,6 @@ _BUILDERS: Mapping[str, Callable[[Simulation], list[Array]]] = {
     "combinations": _combinations,
     "patches": _patches,
     "ranges": _ranges,
+    "colonies": _colonies,
     "occupancy": _occupancy,
 }

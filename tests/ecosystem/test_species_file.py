@@ -7,6 +7,7 @@ from openpyxl import Workbook
 
 import evosim
 from evosim import ConfigError
+from tests.ecosystem.runs import assert_equals_twin
 from tests.ecosystem.test_stepping import SMALL, assert_same
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -94,3 +95,24 @@ def test_a_folder_and_a_world_stand_without_the_file():
     Path("s.csv").unlink()
     assert_same(results.replay(0), evosim.resume(world.save("w.evosim")).finish())
     assert "élan" in results.report().read_text(encoding="utf-8")
+
+
+LAND = {"landscape.habitat": [[1, 0, 2], [1, 1, 0.5]], "dispersal.chance": 0.4, "energy": "conserved"}
+
+
+@pytest.mark.parametrize("land", [{}, LAND])
+def test_colonies_and_names_equal_the_twins(land):
+    config = {"rounds": 7, "scale": 0.004, "traits.venom.attack": 2, "introductions": LISTED[::-1]}
+    assert_equals_twin(config | land | {"record": {"tables": ["abundances", "colonies"], "surveys": 3}})
+
+
+def test_colonies_are_the_same_stored_resumed_or_made_afresh():
+    config = CONFIG | LAND | {"introductions": LISTED}
+    colonies = evosim.simulate(config).colonies
+    assert list(colonies) == ["round", "row", "column", "id", "name", "population"]
+    assert colonies.query("round == 0")["name"].value_counts().to_dict() == {"élan": 15, "vole": 5}
+    config["record.tables"] = ["colonies"]
+    stored = evosim.run_experiment(config, out="out", replicates=1).table("colonies")
+    resumed = evosim.resume(evosim.start(config).advance(5).save("w.evosim")).finish().colonies
+    assert stored[list(colonies)].equals(colonies)
+    assert resumed.equals(colonies)

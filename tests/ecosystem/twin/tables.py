@@ -111,11 +111,15 @@ def kills(twin):
                 yield {"hunter_size": hunter, "prey_size": prey, "prey_diet": diet, "kills": count}
 
 
+def identity(twin, species_id):
+    return {"id": species_id} | ({"name": twin.ever[species_id].name} if twin.settings.introductions else {})
+
+
 def species(twin):
     for one in twin.ever:
         family = {"parent": one.parent and one.parent.id, "lineage": one.lineage}
         yield {
-            "id": one.id,
+            **identity(twin, one.id),
             "diet": one.diet,
             "body_size": one.body_size,
             "traits": "+".join(sorted(one.traits)),
@@ -163,7 +167,7 @@ def combinations(twin):
 def abundances(twin):
     for now in thinned(twin):
         for one in sorted(now.census, key=lambda one: one.id):
-            yield {"round": now.number, "id": one.id, "population": now.census[one]}
+            yield {"round": now.number, **identity(twin, one.id), "population": now.census[one]}
 
 
 def catches(twin):
@@ -200,8 +204,21 @@ def ranges(twin):
     for now in surveyed(twin):
         for species_id, colonies in colonies_by_id(now).items():
             rows, columns, heads = zip(*colonies, strict=True)
-            row = {"round": now.number, "id": species_id, "patches": len(heads), "population": sum(heads)}
+            row = {
+                "round": now.number,
+                **identity(twin, species_id),
+                "patches": len(heads),
+                "population": sum(heads),
+            }
             yield row | {"mean_row": fmean(rows, heads), "mean_column": fmean(columns, heads)}
+
+
+def colonies(twin):
+    for now in surveyed(twin):
+        for (row, column), _, census in now.patches if twin.settings.landscape else [((0, 0), 0, now.census)]:
+            for one in sorted(census, key=lambda one: one.id):
+                place = {"round": now.number, "row": row, "column": column}
+                yield place | {"id": one.id, "name": twin.ever[one.id].name, "population": census[one]}
 
 
 def occupancy(twin):
@@ -215,7 +232,9 @@ def tables(twin):
     builders += [lineages, combinations] if twin.has_descent else []
     builders += [patches, ranges, occupancy] if twin.settings.landscape else []
     builders += [energy] if twin.settings.energy == "conserved" else []
-    builders += [build for build in (abundances, catches) if build.__name__ in twin.settings.record.tables]
+    builders += [
+        build for build in (abundances, catches, colonies) if build.__name__ in twin.settings.record.tables
+    ]
     return {build.__name__: list(build(twin)) for build in builders}
 
 

@@ -1,1 +1,0 @@
-from evosim.inputs.records import read_records as read_records

@@ -24,7 +24,8 @@ STATISTICS = ["species", "population", "carnivore_population", "mean_body_size",
 def our_run(climate: int, replicate: int, rounds: int) -> evosim.Run:
     """With the tables that an experiment keeps."""
     return evosim.simulate(
-        {"rounds": rounds, "climate.seed": climate, "record.species": False}, replicate=replicate
+        {"energy": "free", "rounds": rounds, "climate.seed": climate, "record.species": False},
+        replicate=replicate,
     )
 
 

@@ -48,7 +48,9 @@ def many_runs(tree: Path, workers: int = 2) -> float:
 def report(scratch: Path, tree: Path) -> float:
     folder = scratch / f"results-of-{tree.name}"
     if not folder.exists():
-        evosim_seconds(tree, "run", str(scratch / "six.yaml"), f"--out={folder}")
+        # The first release has only free energy, and no setting for it.
+        rules = ["--set=energy=free"] if tree == ROOT else []
+        evosim_seconds(tree, "run", str(scratch / "six.yaml"), f"--out={folder}", *rules)
     return evosim_seconds(tree, "report", str(folder))
 
 

@@ -23,6 +23,8 @@ from evosim.models import get_model
 
 DEFAULT_RUNS = 10
 REPEATS = 5
+#: The rules that the yardstick, the Mesa model and the first release have, and so those that are timed.
+FREE = {"energy": "free"}
 #: Enough for a mean of over a million living species in the first replicate.
 MILLION = {"scale": 300, "rounds": 100}
 
@@ -74,7 +76,7 @@ def time_runs(settings: Mapping[str, Any], runs: int = 1) -> Work:
     seconds, seated, living = 0.0, 0, []
     for replicate in range(runs):
         start = time.process_time()
-        run = evosim.simulate({**settings, "record.species": False}, replicate=replicate)
+        run = evosim.simulate({**FREE, **settings, "record.species": False}, replicate=replicate)
         seconds += time.process_time() - start
         seated += int(run.rounds[["species", "extinctions"]][1:].sum(axis=None))
         living.append(run.summary["mean_species"])
@@ -139,7 +141,7 @@ def stepping() -> Iterator[Row]:
         return (time.process_time() - start) / times
 
     def round_by_round() -> None:
-        world = evosim.start()
+        world = evosim.start(FREE)
         for _ in range(1000):
             world.advance(1)
         world.finish()
@@ -148,11 +150,11 @@ def stepping() -> Iterator[Row]:
         return statistics.median(top() / bottom() for _ in range(REPEATS))
 
     warm_up()
-    ratio = median(lambda: seconds(round_by_round, 3), lambda: seconds(evosim.simulate, 3))
+    ratio = median(lambda: seconds(round_by_round, 3), lambda: seconds(partial(evosim.simulate, FREE), 3))
     yield Row(
         "A default run one round at a time, over the unbroken run", f"{ratio:.2f}", "at most 2", ratio <= 2
     )
-    mature = evosim.start().advance(500)
+    mature = evosim.start(FREE).advance(500)
     rounds = median(
         lambda: seconds(mature.branch, 50), lambda: seconds(partial(mature.branch().advance, 500)) / 500
     )

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from benchmarks.kernel import MILLION, time_runs
+from benchmarks.kernel import FREE, MILLION, time_runs
 from benchmarks.row import Row
 from benchmarks.usage import usage_of
 from evosim.machine import show_bytes
@@ -24,7 +24,7 @@ class Point(NamedTuple):
 
 
 def measure_at(scale: float) -> Point:
-    settings = {"scale": scale, "rounds": MILLION["rounds"], "record.species": False}
+    settings = FREE | {"scale": scale, "rounds": MILLION["rounds"], "record.species": False}
     # Small runs are the default 1,000 rounds long, or they would time little but building their tables.
     work = time_runs(settings if scale > 10 else {"scale": scale}, math.ceil(3 / max(1, scale)))
     run = f"import evosim; print(evosim.simulate({settings}).rounds.species.max())"

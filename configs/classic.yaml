@@ -1,6 +1,8 @@
 # The set-up of Justin Jarmer's 2022 browser simulator: a few dozen species for 100 rounds.
 name: classic
 rounds: 100
+# As in the source, some traits give food from nothing.
+energy: free
 
 species:
   initial: 20

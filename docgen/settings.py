@@ -78,6 +78,8 @@ def _commented(section: Shape, indent: str) -> Iterator[str]:
         if nested:
             yield ""
         yield from textwrap.wrap(text, 100, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
-        yield f"{indent}{name}:" + ("" if nested else f" {_default(shape)}")
+        # Written out, these would override the defaults that a measured series brings.
+        mark = "# " if name in ("rounds", "amplitude") else ""
+        yield f"{indent}{mark}{name}:" + ("" if nested else f" {_default(shape)}")
         if nested:
             yield from _commented(shape, indent + "  ")

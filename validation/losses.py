@@ -53,6 +53,8 @@ def cohort(size: int, traits: Sequence[str], count: int, population: int) -> dic
 def ample_food(cohorts: list[dict[str, Any]], climate: float, cap: int, rounds: int = 1) -> dict[str, Any]:
     return {
         "rounds": rounds,
+        # So that every species grows by one head a round, whatever it can store.
+        "energy": "free",
         "species": {"initial": 0, "arrivals": 0, "max_population": cap},
         "watering_hole.size": 10**9,
         "climate": {"terms": 1, "amplitude": 0, "mean": climate},

@@ -98,7 +98,7 @@ def streams(
 
 def pairing(simulate: Simulate, replicates: int = 100) -> Finding:
     """How much of an unpaired interval's width is left when two scenarios share their draws."""
-    config = {"rounds": 200, "scale": 0.25, "record.species": False}
+    config = {"energy": "free", "rounds": 200, "scale": 0.25, "record.species": False}
     changes = {"climate.amplitude": (1.2, 1.0), "predation.encounters": (8, 4)}
     checks, dots = [], {}
     for key, values in changes.items():

@@ -41,6 +41,8 @@ class Settings(BaseModel):
     refusal: ClassVar[str] = "unknown key {!r}"
     #: Whether an entry of a map counts although nothing is written under its name.
     stands_alone: ClassVar[bool] = False
+    #: For each setting whose default has changed, the one that it was released with. See `identity_of`.
+    first_defaults: ClassVar[Mapping[str, Any]] = {}
 
     #: What may be written in place of the whole section, if anything. `spelt_out` reads it.
     short_form: ClassVar[str] = ""
@@ -178,6 +180,33 @@ def to_plain(value: Any, other: Callable[[Any], Any], *, defaults: bool = True) 
     if isinstance(value, list | tuple):
         return [to_plain(held, other, defaults=defaults) for held in value]
     return value if value is None or isinstance(value, str | int | float) else other(value)
+
+
+def identity_of(value: Any) -> Any:
+    """Settings as plain data for a digest: how they differ from the defaults that they were released with.
+
+    So the same values keep their digest when a later release changes a default or adds a setting.
+    """
+    if isinstance(value, Settings):
+        first = _as_released(type(value))
+        value = {name: held for name, held in value if held != first[name]}
+    if isinstance(value, dict):
+        return {key: identity_of(held) for key, held in value.items()}
+    if isinstance(value, list | tuple):
+        return [identity_of(held) for held in value]
+    return to_plain(value, fingerprint)
+
+
+@cache
+def _as_released(section: type[Settings]) -> dict[str, Any]:
+    defaults = {name: shape.default for name, shape in shape_of(section).fields.items()}
+    for name, part in defaults.items():
+        if isinstance(part, Settings):
+            unset = _as_released(type(part)).items()
+            defaults[name] = part.model_copy(
+                update={k: v for k, v in unset if k not in part.model_fields_set}
+            )
+    return defaults | dict(section.first_defaults)
 
 
 def label(value: Any) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import model_validator
 
 from evosim.config.kinds import SEED, Number, Whole
 from evosim.config.schema import REQUIRED, Settings, remembered, setting
@@ -45,14 +46,14 @@ class ClimateSettings(Settings):
         1.3, "d: term n is weighted by d^−n, so a higher decay gives a smoother climate"
     )
     amplitude: Annotated[float, Number(0, 100)] = setting(
-        1.2, "M, the furthest the series can stray from the mean; 1.2 gives a standard deviation near 0.35"
+        1.2,
+        "M, the furthest the cycle can stray from the mean; 1.2 gives a standard deviation near 0.35. "
+        "With a measured `series` it defaults to 0",
     )
     sd: Spread | None = setting(
-        None, "If set, the series is scaled to this standard deviation, and `amplitude` is not used"
+        None, "If set, the cycle is scaled to this standard deviation, and `amplitude` is not used"
     )
-    period: Annotated[float, Number(1, 10**9)] = setting(
-        100.0, "P, the rounds after which the series repeats"
-    )
+    period: Annotated[float, Number(1, 10**9)] = setting(100.0, "P, the rounds after which the cycle repeats")
     mean: Shift = setting(0.0, "Added to every round; below 0 is cold")
     seed: Annotated[int, SEED] | None = setting(
         None,
@@ -65,6 +66,13 @@ class ClimateSettings(Settings):
     series: SeriesSettings | None = setting(
         None, "A measured series to add, with its first row at round 0. `rounds` defaults to what it covers"
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_cycle_over_a_series(cls, data: Any) -> Any:
+        # Where `sd` is set the amplitude is idle, and keeps its usual value so that digests do too.
+        measured = isinstance(data, dict) and data.get("series") and data.get("sd") is None
+        return {"amplitude": 0.0} | data if measured else data
 
     def superseded(self) -> Mapping[str, str]:
         return {} if self.sd is None else {"amplitude": "sd"}

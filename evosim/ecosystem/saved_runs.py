@@ -23,12 +23,13 @@ from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.snapshots import LIVES, Snapshot, parts_in_use, restored, snapshot
 from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.migrations import FIRST_FULL_FORMAT, with_old_defaults
 from evosim.experiment.stored_settings import flattened
 from evosim.version import __version__
 
 FORMAT = "evosim saved run"
 #: A change to the kernel's arrays must raise this and add a file to tests/stored.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _HEADER = "run.json"
 #: Never taken from a file.
 _WORKED_OUT = {f"community.{name}" for name in TRAIT_TOTALS}
@@ -86,6 +87,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Simulation:
     if (spoilt := archive.testzip()) is not None:
         raise ValueError(f"{spoilt} fails its checksum")
     config = {key: value for key, value in header["config"].items() if key != "seed"}
+    if header["format_version"] < FIRST_FULL_FORMAT:
+        config = with_old_defaults(MODEL.name, config)
     if _names_a_file(config):
         raise ValueError("it names another file")
     settings = read_settings(EcosystemSettings, config, str(path))
@@ -118,7 +121,9 @@ def _names_a_file(config: dict[str, Any]) -> bool:
     for key, value in flattened(config).items():
         section, *rest = (name.strip() for name in key.split("."))
         as_path = section == "landscape" and rest[:1] in (["climate"], ["habitat"]) and isinstance(value, str)
-        if as_path or (section in ("climate", "species", "landscape") and "file" in rest):
+        if as_path or (
+            section in ("climate", "species", "landscape") and "file" in rest and value is not None
+        ):
             return True
     return False
 

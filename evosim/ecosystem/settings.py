@@ -6,7 +6,7 @@ import contextlib
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,15 +49,17 @@ from evosim.model_base import LABELS
 class EcosystemSettings(Settings):
     """The settings of one run, as in `run.settings`. Its public attributes are the keys of a config."""
 
+    first_defaults: ClassVar = {"energy": "free"}
+
     rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(1000, "The length of a run")
     scale: Annotated[float, Number(0.001, 10**4)] = setting(
         1.0,
         "Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness",
     )
     energy: Annotated[str, Choice(("free", "conserved"), "kind of energy")] = setting(
-        "free",
-        "With free, the source's rules, some food comes from nothing. With conserved, all food comes from "
-        "plants or arrivals and births cost food, so the community settles",
+        "conserved",
+        "With conserved, all food comes from plants or arrivals and births cost food, so the community "
+        "settles. With free, the source's rules, some food comes from nothing",
     )
     species: SpeciesSettings = setting(SpeciesSettings(), "Who arrives")
     watering_hole: WateringHoleSettings = setting(WateringHoleSettings(), "Plant food")
@@ -324,6 +326,10 @@ class EcosystemSettings(Settings):
         if self.energy == "free" and len(shares) > 1:
             yield "watering_hole.canopy and watering_hole.pasture have no effect without `energy: conserved`"
         if not any(stage.climate.has_cycle for stage in stages):
+            usual = ClimateSettings()
+            for key in ("terms", "decay", "period") if climate.series else ():
+                if getattr(climate, key) != getattr(usual, key):
+                    yield f"climate.{key} has no effect on a series. For a cycle too, give climate.sd"
             return
         if climate.unresolved_share > 0.1:
             yield (

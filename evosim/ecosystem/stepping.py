@@ -52,8 +52,8 @@ class World:
 
     @property
     def config(self) -> dict[str, Any]:
-        """The settings and the seed as a plain mapping. A series or a map is in it as its values."""
-        return {"seed": self._run.seed, **as_config(self.settings)}
+        """Every setting and the seed as a plain mapping. A series or a map is in it as its values."""
+        return {"seed": self._run.seed, **as_config(self.settings, defaults=True)}
 
     @property
     def community(self) -> pd.DataFrame:
@@ -224,16 +224,17 @@ def _without_species_file(settings: EcosystemSettings) -> EcosystemSettings:
     return settings.model_copy(update={"species": species, "introductions": settings.designs})
 
 
-def as_config(settings: EcosystemSettings) -> dict[str, Any]:
+def as_config(settings: EcosystemSettings, *, defaults: bool = False) -> dict[str, Any]:
     """The settings as a plain mapping that stands without their files."""
     settings = _without_species_file(settings)
-    config: dict[str, Any] = {"rounds": settings.rounds} | to_plain(settings, label, defaults=False)
+    config: dict[str, Any] = {"rounds": settings.rounds} | to_plain(settings, label, defaults=defaults)
     for change, plain in zip(settings.changes, config.get("changes", ()), strict=True):
         if change.remove:
             # A removal with no key at all would be read as none.
             plain["remove"]["share"] = change.remove.share
     if series := settings.climate.series:
         scaling = {key: getattr(series, key) for key in ("scale", "offset", "rounds_per_row")}
+        config["climate"]["amplitude"] = settings.climate.amplitude
         config["climate"]["series"] = {"values": series.read().values.tolist(), "missing": [], **scaling}
     for name, given in settings.landscape.maps.items() if settings.landscape else ():
         config["landscape"][name] = np.where(np.isnan(given.values), None, given.values).tolist()  # type: ignore[call-overload]

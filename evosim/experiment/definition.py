@@ -15,6 +15,7 @@ from evosim.config.schema import Settings, Shape, setting, shape_of
 from evosim.config.sources import ConfigSource, read_assignment, read_config
 from evosim.experiment.axes import Axis, axis_nodes, read_axis, typed_axis
 from evosim.experiment.designs import Design, Sweep
+from evosim.experiment.migrations import is_old_resolved_config, with_old_defaults
 from evosim.model_base import Model
 from evosim.models import DEFAULT_MODEL, ModelName, get_model
 
@@ -105,6 +106,9 @@ def define(
     fields = {**shape_of(Header).fields, **root.fields, "scenarios": Shape(), "sweep": Shape()}
     top = replace(root, fields=fields, misplaced=_NOT_AT_THE_TOP)
     base = tuple(_read_layer(top, [parts.node(parts.settings)]) for parts in layers[:2])
+    if is_old_resolved_config(config):
+        unsaid = _read_layer(top, [from_python(with_old_defaults(model.name, {}), node.place)])
+        base = (unsaid.under(base[0]), base[1])
     scenarios = _read_scenarios(root, layers)
     sweep = _read_sweep(root, layers, axes, header.seed, problems)
     problems += axes_that_scenarios_set(sweep.axes, scenarios)

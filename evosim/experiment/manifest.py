@@ -18,13 +18,14 @@ from evosim.config.schema import label, to_plain
 from evosim.experiment.answers import Answer
 from evosim.experiment.atomic import write_text
 from evosim.experiment.axes import Axis, Listed, Span
+from evosim.experiment.migrations import FIRST_FULL_FORMAT, with_old_defaults
 from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.plan import Plan
 from evosim.version import __version__
 
 MANIFEST = "manifest.json"
-#: A folder that has grown is version 2, and one of chosen runs 3. A new one needs an example in tests/stored.
-FORMAT_VERSION = 3
+#: A new one needs an example in tests/stored.
+FORMAT_VERSION = 4
 CHOSEN = "chosen"
 HOW_TO_MEND = "Run the command that made this folder again, without --overwrite, to mend it"
 
@@ -63,7 +64,7 @@ class Outline(BaseModel):
 
 
 class Manifest(Outline):
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
     digest: str
     replicates: int
     #: What the plan was each time before it grew, the oldest first.
@@ -110,9 +111,15 @@ class Manifest(Outline):
                 f"{folder} has format version {version}, which needs a newer evosim than {__version__}"
             )
         try:
-            return cls.model_validate(content)
+            manifest = cls.model_validate(content)
         except ValidationError:
             raise DamagedFile(f"{path} is damaged. {HOW_TO_MEND}") from None
+        if version < FIRST_FULL_FORMAT:
+            manifest.config = with_old_defaults(manifest.model, manifest.config)
+            manifest.settings = {
+                name: with_old_defaults(manifest.model, held) for name, held in manifest.settings.items()
+            }
+        return manifest
 
 
 def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
@@ -159,7 +166,7 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         | {library: metadata.version(library) for library in _LIBRARIES},
     )
     if plan.chosen is not None:
-        manifest.format_version, manifest.design, manifest.samples = 3, CHOSEN, None
+        manifest.design, manifest.samples = CHOSEN, None
         manifest.points = len(plan.chosen)
     return manifest, copies
 

@@ -19,7 +19,7 @@ from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
 from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
-from evosim.config.schema import Settings, fingerprint, to_plain
+from evosim.config.schema import Settings, identity_of
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
 from evosim.experiment.tasks import MeasureFunctions
@@ -112,9 +112,7 @@ class Plan:
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
                 extra_seconds, memory = extra_seconds + cost.extra_seconds, max(memory, cost.memory_bytes)
-                digest.update(
-                    json.dumps(to_plain(settings, fingerprint, defaults=False), sort_keys=True).encode()
-                )
+                digest.update(json.dumps(identity_of(settings), sort_keys=True).encode())
             counts.update(set(found))
             for finding in found:
                 first_cases.setdefault(finding, case)

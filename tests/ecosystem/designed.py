@@ -17,6 +17,7 @@ def designed(species, hole=AMPLE, **settings):
     """The config of one round at climate 0, with exactly `hole` food and the board game's hunting."""
     return {
         "rounds": 1,
+        "energy": "free",
         "species": {"initial": 0, "arrivals": 0},
         # So many draws that their mean is within half a unit of a small hole's size.
         "watering_hole": {"size": hole + 0.5, "draws": 1 if hole in (0, AMPLE) else 10**4},

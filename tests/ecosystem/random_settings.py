@@ -20,6 +20,7 @@ def base_model(rng, species, rounds):
     points = {trait: rng.uniform(-2, 3) for trait in rng.sample(TRAITS, 6)}
     return {
         "rounds": rounds,
+        "energy": "free",
         "species": {
             "initial": species,
             "arrivals": rng.choice([0, 1, species // 4, species // 2]),

@@ -8,15 +8,16 @@ import evosim
 from evosim.models import get_model
 
 CASES = {
-    "default": (None, {"rounds": 120}),
+    "default": (None, {"rounds": 120, "energy": "free"}),
     "classic": ("classic", {}),
     # More seats than 16 bits can number, which is too many to ask of the twin on every test run.
-    "wide": (None, {"rounds": 2, "scale": 35, "climate.amplitude": 0.5}),
+    "wide": (None, {"rounds": 2, "scale": 35, "energy": "free", "climate.amplitude": 0.5}),
     "crowded": (
         None,
         {
             "rounds": 100,
             "scale": 0.2,
+            "energy": "free",
             "species": {
                 "max_population": 40,
                 "traits": 9,

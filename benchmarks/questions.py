@@ -13,8 +13,8 @@ import pandas as pd
 
 import evosim
 from benchmarks.row import Row
-from evosim.analysis.thresholds import crossing
-from evosim.questions.observed import Statistics
+from evosim.inference.observed import Statistics
+from evosim.inference.thresholds import crossing
 from validation.questions import FIT, RANGES, counts
 
 QUIET: dict[str, Any] = {"out": False, "quiet": True}

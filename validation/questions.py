@@ -14,8 +14,8 @@ from scipy.special import expit, ndtr
 from scipy.stats import kstest
 
 import evosim
-from evosim.analysis import posteriors, precision, thresholds
-from evosim.questions.until import FEWEST_REPLICATES, next_count
+from evosim.inference import posteriors, precision, thresholds
+from evosim.inference.until import FEWEST_REPLICATES, next_count
 from evosim.report.colours import GREY
 from evosim.report.style import label_axes
 from validation.checks import SMALLEST_P, Check, Finding

@@ -14,8 +14,8 @@ from evosim.config.sources import ConfigSource
 from evosim.experiment.chosen import with_ranges
 from evosim.experiment.definition import Definition, define
 from evosim.experiment.job import JobOptions
-from evosim.questions.find import Find
-from evosim.questions.fit import Fit
+from evosim.inference.find import Find
+from evosim.inference.fit import Fit
 
 
 def find(

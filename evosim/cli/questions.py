@@ -37,7 +37,7 @@ def find(
 
     FROM:TO:log searches on a logarithmic scale. The exit status is 1 if there is no answer.
     """
-    from evosim.questions.find import Find
+    from evosim.inference.find import Find
 
     _ask(Find(_read(arguments, assignments, seed), None, pairs([where], "--where"), within, max_runs), job)
 
@@ -67,7 +67,7 @@ def fit(
     A prior is even over its range, or with FROM:TO:log over its logarithm.
     The exit status is 1 if nothing fits.
     """
-    from evosim.questions.fit import Fit
+    from evosim.inference.fit import Fit
 
     _ask(Fit(_read(arguments, assignments, seed, scenario), None, to, max_runs), job)
 

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from evosim.analysis.thresholds import response, scan_means
 from evosim.experiment.answers import Answer
+from evosim.inference.thresholds import response, scan_means
 from evosim.report.colours import CONTRAST, GREY, PALE
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Study

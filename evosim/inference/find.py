@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evosim.analysis.thresholds import SCAN_VALUES, Crossing, Range, search
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Number, Whole
 from evosim.config.wording import counted
@@ -17,7 +16,7 @@ from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.questions.asking import (
+from evosim.inference.asking import (
     Runs,
     SummaryOnly,
     as_argument,
@@ -27,6 +26,7 @@ from evosim.questions.asking import (
     targets,
     with_interval,
 )
+from evosim.inference.thresholds import SCAN_VALUES, Crossing, Range, search
 
 #: For each scenario.
 USUAL_BUDGET = 2000

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evosim.analysis.posteriors import MISFIT, Posterior, misfit, sample
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.wording import counted
@@ -18,8 +17,9 @@ from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.questions.asking import Runs, SummaryOnly, as_argument, budget, losses, with_interval
-from evosim.questions.observed import Statistics, as_input, read_observed
+from evosim.inference.asking import Runs, SummaryOnly, as_argument, budget, losses, with_interval
+from evosim.inference.observed import Statistics, as_input, read_observed
+from evosim.inference.posteriors import MISFIT, Posterior, misfit, sample
 
 USUAL_BUDGET, CHECKS = 3000, 60
 #: An answer from fewer effective draws is too rough to trust.

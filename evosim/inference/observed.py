@@ -16,10 +16,10 @@ import pyarrow as pa
 from evosim.config.errors import ConfigError, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Number, Whole, fold
-from evosim.config.rows import is_missing
 from evosim.config.schema import Settings
-from evosim.config.tables import REMARKS, read_table
 from evosim.experiment.tasks import MeasureFunctions
+from evosim.inputs.rows import is_missing
+from evosim.inputs.tables import REMARKS, read_table
 from evosim.model_base import Columns, Model, Outcome, Request
 
 Array = Any

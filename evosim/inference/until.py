@@ -9,14 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from evosim.analysis.precision import arms, estimates
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Number
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
-from evosim.questions.asking import budget, losses, shown, summary_of, targets, with_interval
+from evosim.inference.asking import budget, losses, shown, summary_of, targets, with_interval
+from evosim.inference.precision import arms, estimates
 
 FEWEST_REPLICATES, USUAL_BUDGET = 10, 10_000
 

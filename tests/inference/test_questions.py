@@ -12,9 +12,9 @@ from click.testing import CliRunner
 
 import evosim
 from evosim import ConfigError, EvosimWarning
-from evosim.analysis.precision import estimates
 from evosim.cli.app import commands
 from evosim.ecosystem.model import Ecosystem
+from evosim.inference.precision import estimates
 from tests.experiment.jobs import evosim_process, wait_until
 
 pytestmark = pytest.mark.usefixtures("workspace")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import aggregate, margin, numbers, proportion, wilson
-from evosim.analysis.thresholds import is_binary
+from evosim.inference.thresholds import is_binary
 
 
 def estimates(

@@ -159,6 +159,10 @@ class Model(ABC, Generic[S]):
         """What a scenario does by giving a setting this value, if the key and its help don't say it well."""
         return None
 
+    def explain(self, measures: Collection[str], cases: Iterable[S]) -> Iterable[str]:
+        """Sentences for an answer about these measures, if what they mean depends on the cases' settings."""
+        return ()
+
     def warnings(self, study: Any) -> Iterable[str]:
         """Why these results may mislead. The commands print them, so they shouldn't load matplotlib."""
         return ()

@@ -125,6 +125,14 @@ class Ecosystem(Model[EcosystemSettings]):
 
         return in_words(key, value)
 
+    def explain(self, measures: Collection[str], cases: Iterable[EcosystemSettings]) -> Iterable[str]:
+        from evosim.ecosystem.analysis.persistence import collapse_rule
+
+        if "collapsed" in measures or "collapse_round" in measures:
+            yield collapse_rule(
+                (one.record.burn_in + 1, one.rounds, one.record.collapse_below) for one in cases
+            )
+
     def warnings(self, study: Any) -> Iterable[str]:
         from evosim.ecosystem.report.cautions import cautions
 

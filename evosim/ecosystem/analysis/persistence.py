@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from evosim.analysis.intervals import Keys, aggregate, as_keys, proportion
@@ -16,6 +18,17 @@ def with_collapsed(summary: pd.DataFrame) -> pd.DataFrame:
     if "collapse_round" not in summary or "collapsed" in summary:
         return summary
     return summary.assign(collapsed=summary["collapse_round"].notna().astype("int64"))
+
+
+def collapse_rule(cases: Iterable[tuple[int, int, int]]) -> str:
+    """In words, from each case's first and last summarised round and its `record.collapse_below`."""
+    keys = ("record.burn_in + 1", "rounds", "record.collapse_below")
+    first, last, fewest = (
+        f"{values[0]:,}" if len(set(values)) == 1 else f"{key} ({min(values):,} to {max(values):,} here)"
+        for key, values in zip(keys, zip(*cases, strict=True), strict=True)
+    )
+    left = "no" if fewest == "1" else f"fewer than {fewest}"
+    return f"A run counts as collapsed if any round from {first} to {last} ends with {left} species."
 
 
 def collapse_risk(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:

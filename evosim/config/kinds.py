@@ -87,7 +87,7 @@ def _how_to_write(text: str) -> str:
 
 
 def show_bound(bound: float) -> str:
-    if abs(bound) >= 2**64:
+    if isinstance(bound, int) and bound >= 2**64 - 1 and not bound & (bound + 1):
         return f"2^{int(bound).bit_length()} − 1"
     return re.sub(r"e\+0?", "e", f"{bound:g}") if float(f"{bound:g}") == bound else str(bound)
 

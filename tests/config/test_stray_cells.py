@@ -4,8 +4,8 @@ import pytest
 
 from evosim.config.errors import ConfigError
 from evosim.config.files import InputFile
+from evosim.inference.observed import read_observed
 from evosim.inputs.maps import read_grid
-from evosim.questions.observed import read_observed
 
 
 def counts(text):

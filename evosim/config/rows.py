@@ -1,1 +1,0 @@
-from evosim.inputs.rows import is_missing as is_missing

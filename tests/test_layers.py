@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 GROUND = {"config", "lazy", "machine", "processes", "version"}
 #: What each part of the package may import, beside itself.
 ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
-for layer in ("inputs", "models", "analysis", "experiment", "inference", "report", "api"):
+for layer in ("inputs", "models", "analysis", "experiment", "inference", "questions", "report", "api"):
     ALLOWED[layer] = set(ALLOWED)
 SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
 ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)

@@ -18,7 +18,7 @@ from evosim.experiment.definition import define
 from evosim.experiment.job import JobOptions, Question, run_job
 from evosim.experiment.plan import Plan
 from evosim.experiment.reader import RESULTS, temporary_folder
-from evosim.inference.until import Until
+from evosim.questions.until import Until
 
 Out = str | os.PathLike[str] | Literal[False] | None
 Measures = Mapping[str, Callable[[Run], Any] | Mapping[str, Any]] | None

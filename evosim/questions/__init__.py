@@ -1,0 +1,1 @@
+"""Until its last importer has moved."""

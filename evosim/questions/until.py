@@ -1,0 +1,1 @@
+from evosim.inference.until import Until as Until

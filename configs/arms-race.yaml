@@ -17,6 +17,7 @@ descent:
   share: 0.9
 
 traits:
+  # It must be nearly perfect: at a catch of 0.25, noses hardly spread.
   camouflage: {catch: 0.05, countered_by: keen_nose, weight: 0}
   keen_nose: {diet: carnivore}
 

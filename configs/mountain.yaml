@@ -1,4 +1,4 @@
-# Is a mountain a refuge from warming? An island with two peaks, against the same island made flat.
+# Does a mountain shelter an island's species from warming? The control is flat, and as cool on average.
 name: mountain
 seed: 1
 replicates: 8
@@ -13,7 +13,7 @@ record:
   collapse_below: 10
 
 landscape:
-  # The sea is 0, and the high ground grows less.
+  # The sea is 0. Both islands grow less where the mountain has its peaks.
   habitat:
     - [0, 0, 1,   1,   1,   1,   0,   0,   0,   0,   0, 0]
     - [0, 1, 1,   1,   1,   1,   1,   0,   0,   0,   0, 0]
@@ -27,15 +27,26 @@ dispersal: {chance: 0.05}
 
 climate:
   amplitude: 0
-# By round 400 the coast is dry.
+# No species arrives once the warming starts, so every one that is left is a resident.
 changes:
+  - &close {round: 151, set: {species.arrivals: 0}}
   - {round: 151, over: 250, set: {climate.mean: 1}}
 
 scenarios:
-  flat: {}
+  flat:
+    # The mean of the mountain's 66 patches.
+    landscape.climate: &flat
+      - &row [-0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23]
+      - *row
+      - *row
+      - *row
+      - *row
+      - *row
+      - *row
+      - *row
   mountain:
     # The higher, the colder.
-    landscape.climate:
+    landscape.climate: &mountain
       - [0,  0,    0,    0,    0,    0,    0,    0,    0,    0,    0,   0]
       - [0,  0,   -0.2, -0.4, -0.4, -0.2,  0,    0,    0,    0,    0,   0]
       - [0, -0.2, -0.4, -0.6, -0.6, -0.4, -0.2,  0,    0,    0,    0,   0]
@@ -44,3 +55,14 @@ scenarios:
       - [0,  0,   -0.4, -0.6, -0.4, -0.2,  0,    0,   -0.2, -0.4, -0.2, 0]
       - [0,  0,   -0.2, -0.2, -0.2,  0,    0,    0,    0,    0,    0,   0]
       - [0,  0,    0,    0,    0,    0,    0,    0,    0,    0,    0,   0]
+  # A closed island loses species even in a steady climate.
+  flat, no warming:
+    landscape.climate: *flat
+    changes: [*close]
+  mountain, no warming:
+    landscape.climate: *mountain
+    changes: [*close]
+
+measures:
+  residents at first: {column: species, statistic: last, from: 150, to: 150}
+  residents left: {column: species, statistic: last}

@@ -7,7 +7,8 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
-NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 # Every cell runs as written, from an empty namespace, but experiments are smaller.
 SHRINK = """
@@ -37,8 +38,9 @@ def kernel():
         run_sync(manager.shutdown_kernel)(now=True)
 
 
-def test_there_are_eight_and_none_holds_outputs():
-    assert len(NOTEBOOKS) == 8
+def test_the_manual_lists_each_notebook_and_none_holds_outputs():
+    manual = (ROOT / "docs" / "reports.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\| `(\d+-[\w-]+)` \|", manual, re.M) == [path.stem for path in NOTEBOOKS] != []
     for path in NOTEBOOKS:
         assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells), path.name
 

@@ -9,6 +9,7 @@ from evosim.api.display import overview
 from evosim.cli.app import commands
 from evosim.games.report.strength import strengths
 from evosim.report.study import Study
+from tests.report.games.reading import frame, parts_of
 from tests.report.looking import prose
 
 
@@ -54,6 +55,14 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
     assert blank["margin_low"] <= 0 <= blank["margin_high"]
     assert all(f"{strong['margin']:+.1f}" in text for text in (done.output, results.report().read_text()))
     assert "can't read" not in done.output
+    drawn = frame(parts_of(Study([results])), "strength-1").set_index(["card", "measure"])["difference"]
+    assert drawn["long_neck", "score_margin"] == pytest.approx(sum(gains.confidence_interval()) / 2)
+    own = (
+        results.table("seats").query("seat == 1 + replicate % 2").groupby("denied", dropna=False)["win_share"]
+    )
+    assert drawn["long_neck", "strength"] == pytest.approx(
+        100 * (own.mean().iloc[-1] - own.mean()["long_neck"])
+    )
 
 
 def test_a_set_number_that_the_bots_dont_read_is_warned_of(tmp_path):

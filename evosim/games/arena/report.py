@@ -7,30 +7,34 @@ from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from evosim.analysis.intervals import aggregate
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, seat_count, within
+from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, seat_count
 from evosim.games.report.ranking import against_chance, extremes
 from evosim.games.report.rates import (
     RATE,
     case_cell,
+    draw_rates,
+    in_percent,
     of_case,
     rate_cell,
     rate_text,
     totals,
     with_rate,
 )
-from evosim.report.estimates import draw_dots
+from evosim.report.cases import by_case, in_case, labelled
+from evosim.report.charts import Chart, rows_height
+from evosim.report.colours import GREY
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import label_axes, legend, one_panel, styled
+from evosim.report.style import styled
 from evosim.report.words import Measure, number
 
 DECK_WINS = Measure("deck_wins", "Battles won by the deck")
 PENALTIES = Measure("penalties", "Penalties")
 _BY_CHANCE = "a judge who picked at random"
+_BATTLES_WON = {"percent_of_battles": "mean", "low": "low", "high": "high", "by_chance": "usual"}
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -48,10 +52,9 @@ def _own(study: Study) -> Iterator[Section]:
     rates, main = deck_rates(study), main_case(study)
     row = of_case(rates, main).to_dict("records")[0]
     if row["usual"]:
-        text = f"The deck's entry wins {rate_text(row)} of battles{within(study, main)}"
-        yield Section(
-            FINDINGS, [Finding(f"{text}, where {_BY_CHANCE} would give it {RATE.show(row['usual'])}.")]
-        )
+        text = f"The deck's entry wins {rate_text(row)} of battles{in_case(study, main)}"
+        text += f", where {_BY_CHANCE} would give it {RATE.show(row['usual'])}."
+        yield Section(FINDINGS, [Finding(text)])
     caption = f"With 95% intervals. The grey marks show what {_BY_CHANCE} would give it."
     parts: list[Part] = [
         Picture("deck-entry", "Battles that the deck's entry wins", caption, partial(draw_deck, study, rates))
@@ -86,12 +89,18 @@ def deck_rates(study: Study) -> pd.DataFrame:
 
 def _length_finding(rates: pd.DataFrame) -> Finding:
     """The first case with each number of players speaks for it."""
-    shortest, *_, longest = rates.drop_duplicates("players").sort_values("length").to_dict("records")
-    return Finding(
-        f"Of the table sizes tried, games are longest with {longest['players']} players "
-        f"({number(longest['length'])} rounds) and shortest with {shortest['players']} "
-        f"({number(shortest['length'])})."
+    sizes = rates.drop_duplicates("players").sort_values("players")
+    least, most = (sizes.loc[place] for place in (sizes["length"].idxmin(), sizes["length"].idxmax()))
+    # A size shares an end of the range unless its interval is clear of that end's.
+    shortest = sizes["players"][~(sizes["length_low"] > least["length_high"])]
+    longest = sizes["players"][~(sizes["length_high"] < most["length_low"])]
+    text = (
+        f"At the table sizes tried, games last {number(least['length'])} to {number(most['length'])} rounds"
     )
+    if shortest.isin(longest).any():
+        return Finding(f"{text} on average. No size is clearly the longest and another the shortest.")
+    longer, shorter = (" or ".join(map(str, players)) for players in (longest, shortest))
+    return Finding(f"{text} on average. They are longest with {longer} players, and shortest with {shorter}.")
 
 
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
@@ -114,28 +123,22 @@ def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
 
 @styled
 def draw_deck(study: Study, rates: pd.DataFrame) -> Axes:
-    ax = one_panel(None, 0.7 + 0.26 * len(rates))
-    draw_dots(ax, [c.label for c in study.cases], rates, [c.colour for c in study.cases], factor=100)
-    ax.scatter(100 * rates["usual"], range(len(rates)), marker="|", color="grey")
-    ax.set_xlim(left=-1)
-    ax.set_xlabel("Battles won (%)")
-    return ax
+    frame = in_percent(study, rates, ["players"], **_BATTLES_WON)
+    chart = Chart(frame, x="Battles won (%)", height=rows_height(len(frame), 4))
+    chart.intervals("percent_of_battles", by_case(study))
+    chart.first.scatter(frame["by_chance"], range(len(frame)), marker="|", color=GREY)
+    chart.first.set_xlim(left=0)
+    return chart.finish()
 
 
 @styled
 def draw_length_by_players(study: Study, rates: pd.DataFrame) -> Axes:
-    ax = one_panel(None, 2.6)
-    alike = rates.groupby("players")["case"]
-    places = rates["players"] + 0.1 * (alike.cumcount() - (alike.transform("size") - 1) / 2)
-    colours = [case.colour for case in study.cases]
-    ax.vlines(places, rates["length_low"], rates["length_high"], colors=colours)
-    ax.scatter(places, rates["length"], s=20, c=colours, zorder=3, linewidths=0)
-    label_axes(ax, "Players", length_of(study).label)
-    ax.set_xticks(range(rates["players"].min(), rates["players"].max() + 1))
-    ax.set_ylim(0, 1.1 * rates[["length", "length_high"]].max(axis=None))
-    keys = [Line2D([], [], color=colour, marker="o", linestyle="") for colour in colours]
-    legend(ax.figure, keys, [case.label for case in study.cases])
-    return ax
+    frame = rates[["case", "players", "length"]].assign(low=rates["length_low"], high=rates["length_high"])
+    chart = Chart(labelled(study, frame), x="Players", y=length_of(study).label, height=2.4)
+    chart.first.vlines(frame["players"], frame["low"], frame["high"], [case.colour for case in study.cases])
+    chart.points("players", "length", by_case(study))
+    chart.first.set_xticks(range(frame["players"].min(), frame["players"].max() + 1))
+    return chart.finish(from_zero=True)
 
 
 def battle_rates(study: Study, side: str) -> pd.DataFrame:
@@ -149,7 +152,7 @@ def battle_rates(study: Study, side: str) -> pd.DataFrame:
         reads=[side, "best", "rivals"],
     )
     rates = with_rate(sums, "best", "rows")
-    return against_chance(rates.assign(name=rates[side], usual=rates["chance"] / rates["rows"]), "best")
+    return against_chance(rates.assign(battles=rates["rows"], usual=rates["chance"] / rates["rows"]), "best")
 
 
 def _battle_parts(study: Study) -> Iterator[Part]:
@@ -167,14 +170,6 @@ def _battle_parts(study: Study) -> Iterator[Part]:
             caption += f" These are the {len(shown)} of {len(rates)} that are most surely above and below it."
         caption += f" The median {side} was played {number(rates['rows'].median(), digits=2)} times."
         caption += f" These too are associations: {why}."
-        draw = partial(draw_battles, shown, case.colour, label)
-        yield Picture(f"{side}s", f"{title} in battle{within(study, case)}", caption, draw)
-
-
-@styled
-def draw_battles(rates: pd.DataFrame, colour: str, label: str) -> Axes:
-    ax = one_panel(None, 0.7 + 0.17 * len(rates))
-    draw_dots(ax, list(rates["name"]), rates, colour, factor=100, reference=100 * rates["usual"].mean())
-    ax.set_xlim(left=-1)
-    ax.set_xlabel(label)
-    return ax
+        frame = in_percent(study, shown, [side, "battles"], **_BATTLES_WON)
+        draw = partial(draw_rates, frame, "percent_of_battles", side, label)
+        yield Picture(f"{side}s", f"{title} in battle{in_case(study, case)}", caption, draw)

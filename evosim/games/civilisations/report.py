@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
+from evosim.games.civilisations.ledger import RULES
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import FIRST_SEAT, games_in, main_case, within
+from evosim.games.report.cases import FIRST_SEAT, games_in, main_case
+from evosim.games.report.course import FEWEST_GAMES, draw_turns, means_by_turn, rules_section
 from evosim.games.report.rates import RATE, of_case, rates_table, totals, with_rate
-from evosim.games.report.turns import FEWEST_GAMES, means_by_turn, name_the_lines
+from evosim.report.cases import case_chart, in_case
+from evosim.report.charts import By
 from evosim.report.colours import PALETTE
-from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
+from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import label_axes, legend, panels, plain_ticks, styled
-from evosim.report.words import Measure, listed, wrapped
+from evosim.report.style import plain_ticks, styled
+from evosim.report.words import Measure, listed
 
 MEASURES = (FIRST_SEAT, Measure("first_exodus", "Generation of the first exodus"), Measure("wars", "Wars"))
 CAUSES = {
@@ -30,8 +33,8 @@ CAUSES = {
 BY_GENERATION = {
     "population": "Population of a people",
     "gods": "Gods left",
-    "in_eden": "Peoples in Eden (%)",
-    "female": "Females (%)",
+    "in_eden_percent": "Peoples in Eden (%)",
+    "female_percent": "Females (%)",
     "developments": "Developments of a people",
     "toll_dice": "Toll dice of a people",
 }
@@ -50,20 +53,19 @@ def sections(study: Study) -> Iterator[Section]:
 
 
 def _own(study: Study) -> Iterator[Section]:
-    deaths = death_shares(study)
+    deaths, means = death_shares(study), generation_means(study)
     yield Section(FINDINGS, list(_findings(study, deaths)))
     caption = (
         "Living peoples at the end of each generation, over the games that reached it, with 95% intervals. "
         "Population is a geometric mean, on a logarithmic scale. "
         f"Generations that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
     )
-    course = Picture(
-        "generations", "The peoples, generation by generation", caption, lambda: draw_course(study)
-    )
+    draw = partial(draw_turns, study, means, "generation", BY_GENERATION, log="population")
+    course = Picture("generations", "The peoples, generation by generation", caption, draw)
     yield Section("Population by generation", [course])
-    yield Section("Causes of death", list(_death_parts(study, deaths)))
+    yield Section("Causes of death", list(_death_parts(study, deaths, means)))
     yield Section("Terrain", [terrain_table(study)])
-    yield Section("Rules in play", list(_rule_parts(study)))
+    yield rules_section(study, RULES)
 
 
 def _findings(study: Study, deaths: pd.DataFrame) -> Iterator[Finding]:
@@ -74,16 +76,17 @@ def _findings(study: Study, deaths: pd.DataFrame) -> Iterator[Finding]:
         for cause, share in zip(rows["cause"], rows["mean"], strict=True)
     ]
     if shares:
-        yield Finding(f"The deaths of an average game{within(study, case)} come from {listed(shares)}.")
+        yield Finding(f"The deaths of an average game{in_case(study, case)} come from {listed(shares)}.")
 
 
 def generation_means(study: Study) -> pd.DataFrame:
-    """For each case and `generation`: the games (`rows`), each mean over games, and `<column>_margin`.
-
-    The `population` is a logarithm. Each cause of death is a per cent of those alive in the generation.
-    """
+    """`means_by_turn`. Each cause of death is a per cent of those alive in the generation."""
     reads = ["males", "females", "in_eden", "developments", "toll_dice", *CAUSES]
-    return means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _worlds, reads)
+    means = means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _worlds, reads)
+    values, measure = ["mean", "low", "high"], means["measure"]
+    means.loc[measure == "population", values] = np.exp(means.loc[measure == "population", values])
+    means[values] = means[values].clip(0, np.where(measure.str.endswith("percent"), 100, np.inf), axis=0)
+    return means
 
 
 def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
@@ -91,43 +94,13 @@ def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
     keys, size = ["case", "run", "generation"], peoples["males"] + peoples["females"]
     living = peoples.assign(
         population=np.log(size.clip(lower=1)),
-        in_eden=100.0 * peoples["in_eden"],
-        female=100 * peoples["females"] / size,
-    )[size > 0].groupby(keys)
-    worlds = (
-        living[[column for column in BY_GENERATION if column != "gods"]].mean().assign(gods=living.size())
-    )
+        in_eden_percent=100.0 * peoples["in_eden"],
+        female_percent=100 * peoples["females"] / size,
+    )[size > 0].groupby(keys)[[column for column in BY_GENERATION if column != "gods"]]
+    worlds = living.mean().assign(gods=living.size())
     counts = peoples.assign(survivors=size).groupby(keys)[["survivors", *CAUSES]].sum()
     worlds = worlds.join(100 * counts[list(CAUSES)].div(counts.sum(axis=1), axis=0))
     return worlds.reset_index()
-
-
-@styled
-def draw_course(study: Study) -> Figure:
-    means = study.once(generation_means)
-    figure, axes = panels(len(BY_GENERATION), height=2.0, sharex=True)
-    axes[0].set_yscale("log")
-    for ax, (column, title) in zip(axes, BY_GENERATION.items(), strict=True):
-        for case in study.cases:
-            rows = of_case(means, case)
-            centre, half = rows[column].to_numpy(float), rows[f"{column}_margin"].to_numpy(float)
-            low, mean, high = (
-                np.exp(values) if column == "population" else values.clip(0, 100 if "%" in title else None)
-                for values in (centre - half, centre, centre + half)
-            )
-            ax.fill_between(rows["generation"], low, high, color=case.colour, alpha=0.15, lw=0)
-            marker = "." if len(rows) < 4 else None
-            ax.plot(rows["generation"], mean, color=case.colour, linestyle=case.dash, marker=marker)
-        if column == "population":
-            bottom, top = ax.get_ylim()
-            ax.set_ylim(min(bottom, 10), max(top, 100))
-        else:
-            ax.set_ylim(bottom=0)
-        label_axes(ax, title=title)
-        plain_ticks(ax.xaxis, whole=True)
-    figure.supxlabel("Generation")
-    name_the_lines(figure, study)
-    return figure
 
 
 def death_shares(study: Study) -> pd.DataFrame:
@@ -146,7 +119,7 @@ def death_shares(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["case", "cause", "mean", "low", "high"])
 
 
-def _death_parts(study: Study, deaths: pd.DataFrame) -> Iterator[Part]:
+def _death_parts(study: Study, deaths: pd.DataFrame, means: pd.DataFrame) -> Iterator[Part]:
     if deaths.empty:
         yield Paragraph("Nobody died.")
         return
@@ -155,7 +128,7 @@ def _death_parts(study: Study, deaths: pd.DataFrame) -> Iterator[Part]:
         "and the conquered live on under another god."
     )
     caption = "The share of all those alive in a generation who die in it, averaged over games."
-    yield Picture("deaths", "Deaths by generation and cause", caption, lambda: draw_deaths(study))
+    yield Picture("deaths", "Deaths by generation and cause", caption, lambda: draw_deaths(study, means))
     caption = (
         "With 95% intervals. Games count alike, but within one the late, crowded generations count most."
     )
@@ -163,58 +136,18 @@ def _death_parts(study: Study, deaths: pd.DataFrame) -> Iterator[Part]:
 
 
 @styled
-def draw_deaths(study: Study) -> Figure:
-    means, count = study.once(generation_means), len(study.cases)
-    colours = dict(zip(CAUSES, (PALETTE[1], PALETTE[5], PALETTE[3], PALETTE[7]), strict=True))
-    figure, axes = panels(count, 2 if count <= 4 else 3, 1.8, sharex=True, sharey=True)
-    for ax, case in zip(axes, study.cases, strict=True):
-        rows = of_case(means, case)
-        below = np.zeros(len(rows))
-        for column, colour in colours.items():
-            ax.bar(rows["generation"], rows[column], 0.85, bottom=below, color=colour)
-            below += rows[column].to_numpy(float)
-        label_axes(ax, title=wrapped(case.label, 34, 2) if count > 1 else "")
-        plain_ticks(ax.xaxis, whole=True)
-    axes[0].set_ylim(0, 1.05 * max(1, means[list(CAUSES)].sum(axis=1).max()))
-    figure.supxlabel("Generation")
-    figure.supylabel("Deaths (% of the people)")
-    legend(figure, [Patch(color=colour) for colour in colours.values()], list(CAUSES.values()))
-    return figure
+def draw_deaths(study: Study, means: pd.DataFrame) -> Axes:
+    frame = means.assign(cause=means["measure"].map(CAUSES), percent_of_people=means["mean"])
+    frame = frame.dropna(subset="cause")[["case", "generation", "cause", "percent_of_people"]]
+    chart = case_chart(study, frame, None, "Generation", "Deaths (% of the people)")
+    causes = By("cause", CAUSES.values(), (PALETTE[1], PALETTE[5], PALETTE[3], PALETTE[7]))
+    chart.stacks("generation", "percent_of_people", causes, step="mid")
+    plain_ticks(chart.first.xaxis, whole=True)
+    return chart.finish(from_zero=True)
 
 
 def terrain_table(study: Study) -> Table:
-    homes = with_rate(totals(study, "seats", ["terrain"], ["win_share"]), "win_share", "rows")
-    homes["terrain"] = [terrain.capitalize() for terrain in homes["terrain"]]
+    edens = with_rate(totals(study, "seats", ["terrain"], ["win_share"]), "win_share", "rows")
+    edens["terrain"] = [terrain.capitalize() for terrain in edens["terrain"]]
     caption = "With 95% intervals. Bots choose their squares, so this is an association."
-    return rates_table(study, "Win rate by the terrain of a god's Eden", homes, "terrain", caption)
-
-
-def rule_counts(study: Study) -> pd.DataFrame:
-    """For each case and `rule`: the games (`rows`), those that `reached` it, and its `times` in them all."""
-    return totals(
-        study,
-        "rules",
-        ["rule"],
-        ["reached", "times"],
-        derive=lambda piece: piece.assign(reached=piece["times"] > 0),
-        reads=["rule", "times"],
-    )
-
-
-def _rule_parts(study: Study) -> Iterator[Part]:
-    counts = rule_counts(study)
-    if counts.empty:
-        return
-    times = counts.groupby("rule")["times"].sum()
-    idle = list(times.index[times == 0])
-    text = f"Of the {len(times)} rules that depend on the play, {len(times) - len(idle)} came up."
-    yield Paragraph(text + (f" These games say nothing of: {listed(idle, len(idle))}." if idle else ""))
-    width = max(map(len, times.index))
-    for case in study.cases:
-        rows = of_case(counts, case).sort_values(["reached", "times"], ascending=False).to_dict("records")
-        lines = [
-            f"{row['rule']:<{width}} {row['reached'] / row['rows']:>7.1%} {row['times'] / row['rows']:>13.2f}"
-            for row in rows
-        ]
-        listing = "\n".join([f"{'':<{width}}   Games  Times a game", *lines])
-        yield Listing(f"Every rule{within(study, case)}", listing, folded=True)
+    return rates_table(study, "Win rate by the terrain of a god's Eden", edens, "terrain", caption)

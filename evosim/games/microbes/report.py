@@ -7,29 +7,32 @@ from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from evosim.config.wording import counted
 from evosim.games.microbes.events import ENDINGS, Rule
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import games_in, main_case, settings_of, within
+from evosim.games.report.cases import games_in, main_case, settings_of
+from evosim.games.report.course import rules_section
 from evosim.games.report.ranking import against_others, extremes
 from evosim.games.report.rates import (
     RATE,
     draw_rates,
+    in_percent,
     of_case,
+    range_text,
     rate_cell,
     rate_text,
+    rates_picture,
     rates_table,
     stands_out,
     totals,
     with_rate,
 )
-from evosim.report.estimates import draw_dots
-from evosim.report.parts import Cell, Finding, Listing, Paragraph, Part, Picture, Section, Table
+from evosim.report.cases import in_case
+from evosim.report.charts import By
+from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import panels, styled
-from evosim.report.words import MISSING, Measure, listed, number, wrapped
+from evosim.report.words import MISSING, Measure, listed, wrapped
 
 FIRST_PLAYER = Measure("first_player_share", "First player wins", percent=True, binary=True)
 #: The cases that get a deck-against-deck table.
@@ -71,7 +74,7 @@ def _own(study: Study) -> Iterator[Section]:
     yield Section(FINDINGS, [*_unmet(study), *_deck_findings(study, rates), *_first_player(study, main)])
     yield Section("Decks", list(_deck_parts(study, rates)))
     yield Section("Cards in each deck", list(_card_parts(study, main)))
-    yield Section("Rules in play", list(_rule_parts(study, main)))
+    yield rules_section(study, list(map(str, Rule)))
 
 
 def seat_totals(study: Study) -> pd.DataFrame:
@@ -84,11 +87,7 @@ def matchups(study: Study) -> pd.DataFrame:
     mirror = sums.rename(columns={"deck": "opposing_deck", "opposing_deck": "deck", "win_share": "lost"})
     rates = with_rate(sums.merge(mirror.drop(columns="rows")), "win_share", "rows")
     pairs = rates.groupby("case")["rows"].transform("size") // 2
-    clear = [
-        bool(stands_out(won, won + lost, 0.5, among))
-        for won, lost, among in zip(rates["win_share"], rates["lost"], pairs, strict=True)
-    ]
-    return rates.assign(clear=clear)
+    return rates.assign(clear=stands_out(rates["win_share"], rates["win_share"] + rates["lost"], 0.5, pairs))
 
 
 def _unmet(study: Study) -> Iterator[Finding]:
@@ -97,7 +96,7 @@ def _unmet(study: Study) -> Iterator[Finding]:
         cycle = 2 * len(settings.pairings) if settings else 0
         if cycle > 2 and (games := len(games_in(study, case))) < cycle:
             yield Finding(
-                f"With {counted(games, 'game')}{within(study, case)}, not every pair of decks has met from "
+                f"With {counted(games, 'game')}{in_case(study, case)}, not every pair of decks has met from "
                 f"both seats. Use a multiple of {cycle} games.",
                 warning=True,
             )
@@ -105,18 +104,21 @@ def _unmet(study: Study) -> Iterator[Finding]:
 
 
 def _deck_findings(study: Study, rates: pd.DataFrame) -> Iterator[Finding]:
-    def widest(case: Case) -> str:
-        row = of_case(rates, case).sort_values("mean", kind="stable").to_dict("records")[-1]
-        return f"{row['deck']} beats {row['opposing_deck']} in {rate_text(row)} of their games"
+    def beats(case: Case) -> str:
+        rows = of_case(rates, case).query("clear and win_share > lost").sort_values("mean", ascending=False)
+        pairs = rows.to_dict("records")
+        return listed((f"{row['deck']} beats {row['opposing_deck']} in {rate_text(row)}" for row in pairs), 4)
 
     main = main_case(study)
-    rows = of_case(rates, main)
-    if rows["win_share"].any():
-        verdict = "The deck matters" if rows["clear"].any() else "No deck clearly beats another"
-        yield Finding(f"{verdict}{within(study, main)}. In the most one-sided pairing, {widest(main)}.")
-    uneven = [case for case in study.cases if case is not main and of_case(rates, case)["clear"].any()]
-    if uneven:
-        yield Finding(" ".join(f"In “{case.label}”, {widest(case)}." for case in uneven[:3]))
+    rows, where = of_case(rates, main), in_case(study, main)
+    if beats(main):
+        yield Finding(f"The deck matters{where}: {beats(main)} of their games.")
+    elif rows["win_share"].any():
+        yield Finding(
+            f"No deck clearly beats another{where}: each wins {range_text(rows)} against each other."
+        )
+    if uneven := [case for case in study.cases if case is not main and beats(case)]:
+        yield Finding(" ".join(f"In “{case.label}”, {beats(case)} of their games." for case in uneven[:3]))
 
 
 def _first_player(study: Study, case: Case) -> Iterator[Finding]:
@@ -127,7 +129,7 @@ def _first_player(study: Study, case: Case) -> Iterator[Finding]:
         verdict = (
             "helps" if row["low"] > 0.5 else "hurts" if row["high"] < 0.5 else "makes no clear difference"
         )
-        text = f"Going first {verdict}{within(study, case)}: the first player wins {rate_text(row)}"
+        text = f"Going first {verdict}{in_case(study, case)}: the first player wins {rate_text(row)}"
         yield Finding(f"{text} of the games that have a winner.")
 
 
@@ -142,9 +144,7 @@ def _deck_parts(study: Study, rates: pd.DataFrame) -> Iterator[Part]:
         sums = rates.groupby(["case", "deck"], as_index=False)[["rows", "win_share"]].sum()
         overall, title = with_rate(sums, "win_share", "rows").assign(even=0.5), "Win rate by deck"
         caption = "Against all the other decks, with 95% intervals."
-        yield Picture(
-            "wins-by-deck", title, caption, lambda: draw_rates(study, overall, "deck", "Games won (%)")
-        )
+        yield rates_picture(study, "wins-by-deck", title, caption, overall, "deck", "Games won (%)")
         if len(cases) > MOST_TABLES:
             yield rates_table(study, title, overall, "deck", caption)
     yield from _ways_table(study, main)
@@ -161,7 +161,7 @@ def _matchup_table(study: Study, case: Case, rates: pd.DataFrame) -> Table:
         "Bold rates are further from even than chance would put any in the table."
     )
     header = ["Deck", *(f"Against {deck}" for deck in decks)]
-    return Table(f"Deck against deck{within(study, case)}", header, rows, caption)
+    return Table(f"Deck against deck{in_case(study, case)}", header, rows, caption)
 
 
 def _ways_table(study: Study, case: Case) -> Iterator[Table]:
@@ -173,18 +173,15 @@ def _ways_table(study: Study, case: Case) -> Iterator[Table]:
             for deck, ways in counts.iterrows()
         ]
         header = ["Deck", "Wins", *(ending.capitalize() for ending in ENDINGS)]
-        yield Table(f"How each deck wins{within(study, case)}", header, rows, "Shares of the deck's wins.")
-
-
-def card_rates(study: Study, case: Case) -> dict[str, pd.DataFrame]:
-    """For each deck: each card's edge over the deck's seats that didn't use it."""
-    seats = of_case(study.once(seat_totals), case)
-    used = of_case(totals(study, "cards", ["deck", "card"], ["win_share"]), case)
-    return {str(deck): against_others(rows, seats, "deck") for deck, rows in used.groupby("deck")}
+        yield Table(f"How each deck wins{in_case(study, case)}", header, rows, "Shares of the deck's wins.")
 
 
 def _card_parts(study: Study, case: Case) -> Iterator[Part]:
-    rates = card_rates(study, case)
+    seats = of_case(study.once(seat_totals), case)
+    used = of_case(totals(study, "cards", ["deck", "card"], ["win_share"]), case)
+    rates = {
+        deck: against_others(rows, seats, "deck").assign(deck=deck) for deck, rows in used.groupby("deck")
+    }
     if not rates:
         return
     caption = (
@@ -195,32 +192,9 @@ def _card_parts(study: Study, case: Case) -> Iterator[Part]:
         caption += f" These are the first {MOST_DECKS} of {len(rates)} decks."
     shown = {deck: extremes(rows) for deck, rows in list(rates.items())[:MOST_DECKS]}
     if any(len(rows) < len(rates[deck]) for deck, rows in shown.items()):
-        caption += (
-            " A deck of many different cards shows those that are most surely above and below the line."
-        )
-    draw = partial(draw_cards, shown, case.colour)
-    yield Picture("cards-by-deck", f"Cards against their own deck{within(study, case)}", caption, draw)
-
-
-@styled
-def draw_cards(rates: dict[str, pd.DataFrame], colour: str) -> Figure:
-    figure, axes = panels(len(rates), 3, 0.6 + 0.16 * max(map(len, rates.values())), sharex=True)
-    for ax, (deck, rows) in zip(axes, rates.items(), strict=True):
-        names = [wrapped(card, 20, 1) for card in rows["card"]]
-        edges = rows.assign(low=rows["edge_low"], high=rows["edge_high"])
-        draw_dots(ax, names, edges, colour, value="edge", factor=100, reference=0)
-        ax.set_title(wrapped(deck, 20, 2))
-    figure.supxlabel("Edge (percentage points)")
-    return figure
-
-
-def _rule_parts(study: Study, case: Case) -> Iterator[Part]:
-    times = of_case(totals(study, "rules", ["rule"], ["times"]), case).set_index("rule")["times"]
-    games, width = len(games_in(study, case)), max(map(len, Rule))
-    never = [f"“{rule}”" for rule in Rule if rule not in times.index]
-    text = (
-        f"Of the {len(Rule)} rules that are counted, {len(Rule) - len(never)} came up{within(study, case)}."
-    )
-    yield Paragraph(text + f" The study says nothing of {listed(never)}." * bool(never))
-    lines = [f"{rule:<{width}} {number(times.get(rule, 0) / games, digits=2):>8}" for rule in Rule]
-    yield Listing("Times a game that each rule came up", "\n".join(lines), folded=True)
+        caption += " A deck of many different cards shows those most surely above and below the line."
+    edges = pd.concat(shown.values())
+    frame = in_percent(study, edges, ["deck", "card"], edge="edge", low="edge_low", high="edge_high")
+    label, spell = "Edge (percentage points)", partial(wrapped, width=20, lines=1)
+    draw = partial(draw_rates, frame, "edge", "card", label, By("deck", list(shown)), spell)
+    yield Picture("cards-by-deck", f"Cards against their own deck{in_case(study, case)}", caption, draw)

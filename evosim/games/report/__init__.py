@@ -14,6 +14,7 @@ Sections must cope with a single game, with games that nobody won, and with tabl
 
 - `cases`: the usual measures; the `main_case`, and a case's games and settings.
 - `rates`: `totals` of a table without loading it, and rates with intervals as text, tables and figures.
+- `course`: means turn by turn and their figure, and the rules that came up.
 - `ranking`: the strongest and the weakest of many cards.
 - `strength`: the whole report of `evosim cards`.
 """
@@ -64,7 +65,7 @@ def balance_study(
         *own,
     ]
     parts = [part for section in found if section.title == FINDINGS for part in section.parts]
-    parts += [*changes.findings(study, shown), *sensitivity_findings(study, shown)]
+    parts += [*changes.scenario_findings(study, shown), *sensitivity_findings(study, shown)]
     parts += [Finding(text, warning=True) for text in (game.warnings(study) if game else ())]
     parts.sort(key=lambda part: (not isinstance(part, Finding), not getattr(part, "warning", False)))
     tables = [differences_table(study, shown), means_table(study, shown)]

@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from functools import partial
 from typing import Any, cast
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.axes import Axes
 
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, main_case, settings_of, within
+from evosim.games.report.cases import games_in, main_case, settings_of
 from evosim.games.report.players import seat_totals
 from evosim.games.report.ranking import MOST_CARDS, against_others, edge_cell, extremes
-from evosim.games.report.rates import RATE, of_case, rate_cell, rate_text, totals
-from evosim.models import get_model
-from evosim.report.estimates import draw_dots
+from evosim.games.report.rates import RATE, in_percent, of_case, rate_cell, totals
+from evosim.models import find_model
+from evosim.report.cases import by_case, in_case
+from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import legend, name_rows, sheet, styled
+from evosim.report.style import styled
 from evosim.report.words import listed, number
 
 #: With more cases than this, the figure shows the baseline alone.
@@ -42,10 +41,9 @@ def card_rates(study: Study) -> pd.DataFrame:
 
 
 def unused(study: Study, case: Case) -> list[str]:
-    settings = settings_of(study, case)
+    game, settings = cast(Any, find_model(study.model)), settings_of(study, case)
     used = set(of_case(study.once(card_rates), case)["card"])
-    names = [] if settings is None else cast(Any, get_model(study.model)).card_names(settings)
-    return [name for name in names if name not in used]
+    return [name for name in game.card_names(settings) if name not in used] if settings else []
 
 
 def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) -> Iterator[Section]:
@@ -58,94 +56,81 @@ def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) ->
         return
     explanation = (
         f"These are associations, not effects: bots choose their {noun}s, and a seat that is doing well may "
-        "get to use more. The edge is the win rate of the seats that "
-        f"used a {noun}, less that of the same bots' "
-        f"seats that didn't. To measure an effect, run `evosim cards`. {note}"
+        f"get to use more. The edge is the win rate of the seats that used a {noun}, less that of the same "
+        f"bots' seats that didn't. To measure an effect, run the command “evosim cards”. {note}"
     )
     cases = [case for case in dict.fromkeys((main, *study.cases)) if len(of_case(rates, case))]
     drawn = cases if len(cases) <= MOST_CASES else cases[:1]
-    names = _names_to_draw(rates, drawn)
+    shown = rates[rates["case"].isin([case.number for case in drawn])]
+    names = By("card", {card: spell(card) for card in _cards_to_draw(shown, drawn[0])})
     caption = "With 95% intervals, and ranked by what the edge's interval supports."
-    if len(names) < (count := rates[rates["case"].isin([case.number for case in drawn])]["name"].nunique()):
-        caption += f" These are the {len(names)} of {count} with the surest edges, up and down."
-    where = within(study, cases[0])
+    if len(names.looks) < (count := shown["card"].nunique()):
+        caption += f" These are the {len(names.looks)} of {count} with the surest edges, up and down."
+    where, draw = in_case(study, cases[0]), partial(draw_cards, study, shown, names, drawn)
     parts: list[Part] = [
         Paragraph(explanation),
-        Picture(
-            "cards",
-            f"Use and win rate of {noun}s{where if len(drawn) == 1 else ''}",
-            caption,
-            lambda: draw_cards(rates, names, drawn),
-        ),
+        Picture("cards", f"Use and win rate of {noun}s{where if len(drawn) == 1 else ''}", caption, draw),
         _table(f"{title}{where}", noun, of_case(rates, cases[0])),
     ]
     for case in cases:
         rows = of_case(rates, case)
         if case is not cases[0] or len(rows) > MOST_CARDS or idle[case]:
-            parts.append(
-                Listing(f"Every {noun}{within(study, case)}", _listing(rows, idle[case]), folded=True)
-            )
+            listing = _listing(rows, idle[case])
+            parts.append(Listing(f"Every {noun}{in_case(study, case)}", listing, folded=True))
     yield Section(title, parts)
 
 
 def _findings(
     study: Study, case: Case, noun: str, rates: pd.DataFrame, idle: Sequence[str]
 ) -> Iterator[Finding]:
-    where = within(study, case)
+    where = in_case(study, case)
     clear = rates[rates["clear"]].sort_values("sure", ascending=False, kind="stable")
-    sentences: list[str] = []
+    sentences = []
     for side, rows in (("winning", clear[clear["edge"] > 0]), ("losing", clear[clear["edge"] < 0])):
-        if len(rows):
-            first, *others = rows.to_dict("records")
-            also = f" Next: {_quoted([row['name'] for row in others], 4)}." if others else ""
-            sentences.append(
-                f"The {noun} most clearly associated with {side}{'' if sentences else where} is "
-                f"“{first['name']}”: the {first['rows']:,.0f} seats that used it won {rate_text(first)}, "
-                f"and the same bots' other seats {RATE.show(first['others'])}.{also}"
-            )
+        named = [
+            f"“{row['name']}” ({RATE.show(row['mean'])} against {RATE.show(row['others'])})"
+            for row in rows.to_dict("records")
+        ]
+        sentences += [f"{side.title()}{where} is associated with {listed(named, 4)}."] if named else []
+    if sentences:
+        sentences.append(
+            f"Those are the win rates of seats that used the {noun}, and of the same bots' others."
+        )
     if len(rates):
         yield Finding(
             " ".join(sentences) or f"No {noun} is clearly associated with winning or losing{where}."
         )
     if idle:
         games = counted(len(games_in(study, case)), "game")
-        yield Finding(f"In {games}{where.replace(' in ', ' of ', 1)}, nobody used {_quoted(idle, 6)}.")
+        names = listed(f"“{name}”" for name in idle)
+        yield Finding(f"In {games}{where.replace(' in ', ' of ', 1)}, nobody used {names}.")
 
 
-def _quoted(names: Sequence[str], most: int) -> str:
-    return listed((f"“{name}”" for name in names), most)
-
-
-def _names_to_draw(rates: pd.DataFrame, cases: Sequence[Case]) -> list[str]:
+def _cards_to_draw(rates: pd.DataFrame, first: Case) -> list[str]:
     """In the first case's order, and then some that only a later case has, such as a user's new cards."""
-    rows = pd.concat([of_case(rates, case) for case in cases]).drop_duplicates("name")
-    new = extremes(rows[rows["case"] != cases[0].number], MOST_CARDS // 3)
-    return [*extremes(of_case(rows, cases[0]), MOST_CARDS - len(new))["name"], *new["name"]]
+    usual = of_case(rates, first)
+    new = extremes(rates[~rates["card"].isin(usual["card"])].drop_duplicates("card"), MOST_CARDS // 3)
+    return [*extremes(usual, MOST_CARDS - len(new))["card"], *new["card"]]
 
 
 @styled
-def draw_cards(rates: pd.DataFrame, names: Sequence[str], cases: Sequence[Case]) -> Figure:
-    figure = sheet(0.8 + len(names) * (0.13 + 0.05 * len(cases)))
-    use, wins, edge = figure.subplots(1, 3, sharey=True)
-    for place, case in enumerate(cases):
-        rows = of_case(rates, case).drop_duplicates("name").set_index("name").reindex(names)
-        shift = 0.25 * (place - (len(cases) - 1) / 2)
-        height = 0.6 if len(cases) == 1 else 0.25
-        use.barh(np.arange(len(names)) + shift, 100 * rows["use"], height, color=case.colour)
-        draw_dots(wins, names, rows, case.colour, factor=100, shift=shift)
-        edges = rows.assign(low=rows["edge_low"], high=rows["edge_high"])
-        draw_dots(edge, names, edges, case.colour, value="edge", factor=100, reference=0, shift=shift)
-    name_rows(use, names, 44)
-    for ax, row in product((use, wins, edge), range(0, len(names), 2)):
-        ax.axhspan(row - 0.5, row + 0.5, color="#F3F3F3", linewidth=0, zorder=0)
-    use.set_xlabel("Seats that used it (%)")
-    use.grid(axis="x")
-    wins.set_xlabel("Their win rate (%)")
-    edge.set_xlabel("Edge (percentage points)")
-    if len(cases) > 1:
-        keys = [Line2D([], [], color=case.colour, marker="o") for case in cases]
-        legend(figure, keys, [case.label for case in cases])
-    return figure
+def draw_cards(study: Study, rates: pd.DataFrame, cards: By, cases: Sequence[Case]) -> Axes:
+    rates = rates[cards.places(rates) >= 0]
+    frame = pd.concat(
+        in_percent(study, rates.assign(measure=measure), ["card", "measure"], **columns)
+        for measure, columns in (
+            ("use", {"percent": "use"}),
+            ("win_rate", {"percent": "mean", "low": "low", "high": "high"}),
+            ("edge", {"percent": "edge", "low": "edge_low", "high": "edge_high"}),
+        )
+    )
+    labels = {"use": "Seats that used it (%)", "win_rate": "Their win rate (%)", "edge": "Edge (points)"}
+    panels, height = By("measure", dict.fromkeys(labels, "")), rows_height(len(cards.looks), len(cases))
+    chart = Chart(frame, panels=panels, x=labels, share="y", height=height)
+    chart.intervals("percent", cards, by_case(study, cases))
+    chart.where(measure="edge").guide(x=0)
+    chart.first.set_xlim(left=0)
+    return chart.finish()
 
 
 def _table(title: str, noun: str, rates: pd.DataFrame) -> Table:

@@ -45,8 +45,3 @@ def main_case(study: Study) -> Case:
         if all(values[key] == wanted for key, wanted in study.baseline.items()):
             return case
     return study.cases[0]
-
-
-def within(study: Study, case: Case) -> str:
-    """Words that say which case a sentence is about, with a leading space; none if there is only one."""
-    return f" in “{case.label}”" if len(study.cases) > 1 else ""

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evosim.analysis.contrasts import compare
 from evosim.games.report.cases import main_case, seat_count
-from evosim.games.report.rates import RATE, case_cell, of_case
+from evosim.games.report.rates import RATE, of_case, rates_table
 from evosim.report.estimates import is_clear
 from evosim.report.parts import Cell, Finding, Table
 from evosim.report.study import Case, Study
-from evosim.report.words import MISSING, Measure, listed
+from evosim.report.words import Measure, listed
 
 _MOST_FINDINGS = 4
 
@@ -39,29 +40,23 @@ def bot_changes(study: Study) -> pd.DataFrame:
 
 
 def bot_changes_table(study: Study) -> Iterator[Table]:
-    gaps, rows = study.once(bot_changes), []
-    names = sorted(set(gaps["bot"]))
-    for case in comparable(study):
-        cells = {
-            gap["bot"]: Cell(
-                RATE.show(gap["difference"], True),
-                RATE.interval(gap["low"], gap["high"], True),
-                is_clear(gap),
-            )
-            for gap in of_case(gaps, case).to_dict("records")
-        }
-        if cells:
-            rows.append([case_cell(study, case), *(cells.get(name, Cell(MISSING)) for name in names)])
+    gaps = study.once(bot_changes)
     caption = (
         "In percentage points (pp), game by game on the same deals where the seeds match. "
         "Bold changes have a 95% interval that leaves out 0."
     )
-    if rows:
+    if len(gaps):
         title = f"Change in win rate from {main_case(study).label}"
-        yield Table(title, [study.case_heading, *names], rows, caption)
+        yield rates_table(study, title, gaps.sort_values("bot"), "bot", caption, _change_cell)
 
 
-def findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:
+def _change_cell(gap: Mapping[str, Any]) -> Cell:
+    return Cell(
+        RATE.show(gap["difference"], True), RATE.interval(gap["low"], gap["high"], True), is_clear(gap)
+    )
+
+
+def scenario_findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:
     """A sentence for each of the first few scenarios. A sweep has its curves instead."""
     main, others = main_case(study), comparable(study)[:_MOST_FINDINGS]
     if study.axes or not others or study.replicates < 2:

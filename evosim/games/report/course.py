@@ -1,24 +1,28 @@
-"""How long games last, and how they end."""
+"""The course of the games: how long they last, how they end, their turns, and the rules that come up."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 
-from evosim.analysis.intervals import aggregate
+from evosim.analysis.intervals import aggregate, margin
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, length_of, main_case, turn_name, within
-from evosim.games.report.rates import RATE, draw_rates, of_case, rates_table, with_rate
+from evosim.games.report.cases import games_in, length_of, main_case, turn_name
+from evosim.games.report.rates import RATE, of_case, rates_picture, rates_table, totals, with_rate
+from evosim.report.cases import by_case, case_chart, in_case, labelled
+from evosim.report.charts import By, Chart
 from evosim.report.colours import GREY
-from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
+from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section
 from evosim.report.study import Study
-from evosim.report.style import label_axes, panels, plain_ticks, styled
-from evosim.report.words import listed, wrapped
+from evosim.report.style import from_zero, plain_ticks, styled
+from evosim.report.words import listed
 
 _MOST_BARS = 40
+#: A turn that fewer of the games reach is left out: those few are far from typical.
+FEWEST_GAMES = 0.1
 
 
 def endings(study: Study) -> pd.DataFrame:
@@ -40,11 +44,9 @@ def sections(study: Study) -> Iterator[Section]:
     if rates["ending"].nunique() == 1:
         parts.append(Paragraph(f"Every game had the same ending: {rates['ending'].iloc[0]}."))
     else:
-        title, label = "Ways of ending", "Games (%)"
+        title = "Ways of ending"
         parts += [
-            Picture(
-                "endings", title, "With 95% intervals.", lambda: draw_rates(study, rates, "ending", label)
-            ),
+            rates_picture(study, "endings", title, "With 95% intervals.", rates, "ending", "Games (%)"),
             rates_table(study, title, rates, "ending", "Shares of the games, with 95% intervals."),
         ]
     yield Section("Length and endings", parts)
@@ -64,7 +66,7 @@ def _finding(study: Study, rates: pd.DataFrame) -> Finding:
     games = games_in(study, case)
     mean = aggregate(games, "length").iloc[0]
     length = length_of(study).estimate(mean["mean"], mean["low"], mean["high"])
-    text = f"A game{within(study, case)} lasts {length} {turn_name(study)}s on average"
+    text = f"A game{in_case(study, case)} lasts {length} {turn_name(study)}s on average"
     lengths = np.sort(games["length"])
     shortest, longest = lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]
     most = "at least nine in ten" if len(lengths) >= 20 else "all"
@@ -78,20 +80,93 @@ def _finding(study: Study, rates: pd.DataFrame) -> Finding:
     return Finding(text)
 
 
+def lengths_frame(study: Study) -> pd.DataFrame:
+    """For each case, the games that last from `shortest` to `longest` turns, and its `mean_length`."""
+    lengths = {case.number: games_in(study, case)["length"] for case in study.cases}
+    least, most = min(map(min, lengths.values())), max(map(max, lengths.values()))
+    step = (most - least) // _MOST_BARS + 1
+    edges = np.arange(least, most + step + 1, step)
+    bins, frames = pd.DataFrame({"shortest": edges[:-1], "longest": edges[1:] - 1}), []
+    for case, own in lengths.items():
+        percent = 100 * np.histogram(own, edges)[0] / len(own)
+        frames.append(bins.assign(case=case, percent_of_games=percent, mean_length=own.mean()))
+    return pd.concat(frames)
+
+
 @styled
-def draw_lengths(study: Study) -> Figure:
-    lengths = [games_in(study, case)["length"].to_numpy() for case in study.cases]
-    shortest, longest = min(map(np.min, lengths)), max(map(np.max, lengths))
-    step = (longest - shortest) // _MOST_BARS + 1
-    edges = np.arange(shortest, longest + step + 1, step) - 0.5
-    figure, axes = panels(len(lengths), 4 if len(lengths) > 6 else 3, 1.6, sharex=True, sharey=True)
-    for ax, case, values in zip(axes, study.cases, lengths, strict=True):
-        shares = 100 * np.histogram(values, edges)[0] / len(values)
-        ax.bar(edges[:-1] + step / 2, shares, 0.85 * step, color=case.colour)
-        ax.axvline(values.mean(), color=GREY, linewidth=0.7)
-        label_axes(ax, title=wrapped(case.label, 26, 2) if len(lengths) > 1 else "")
-        plain_ticks(ax.xaxis, whole=True)
-    axes[0].set_xlim(edges[0] - step, edges[-1] + step)
-    figure.supxlabel(length_of(study).label)
-    figure.supylabel("Games (%)")
-    return figure
+def draw_lengths(study: Study) -> Axes:
+    chart = case_chart(study, lengths_frame(study), None, length_of(study).label, "Games (%)")
+    for facet in chart:
+        rows = facet.rows
+        middle, width = (rows["shortest"] + rows["longest"]) / 2, rows["longest"] - rows["shortest"] + 1
+        facet.ax.bar(middle, rows["percent_of_games"], 0.85 * width, color=facet.look.colour)
+        facet.ax.axvline(rows["mean_length"].iloc[0], color=GREY, linewidth=0.7)
+        facet.ax.set_xlim(middle.min() - 1.5 * width.max(), middle.max() + 1.5 * width.max())
+        plain_ticks(facet.ax.xaxis, whole=True)
+    return chart.finish()
+
+
+def means_by_turn(
+    study: Study,
+    table: str,
+    turn: str,
+    columns: Sequence[str],
+    derive: Callable[[pd.DataFrame], pd.DataFrame] = lambda piece: piece,
+    reads: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """For each case, `turn` and `measure` (one of `columns`): the `games`, and `mean`, `low` and `high`.
+
+    The table needs one row for each game and turn, or `derive` must make those from the columns it `reads`.
+    """
+
+    def tidy(piece: pd.DataFrame) -> pd.DataFrame:
+        rows = derive(piece).melt(["case", turn], list(columns), "measure")
+        return rows.assign(square=rows["value"] ** 2)
+
+    stored = [turn, *(reads or columns)]
+    sums = totals(study, table, ["measure", turn], ["value", "square"], derive=tidy, reads=stored)
+    sums = sums[sums["rows"] >= FEWEST_GAMES * sums.groupby("case")["rows"].transform("max")]
+    games, mean = sums["rows"], sums["value"] / sums["rows"]
+    variance = (sums["square"] - sums["value"] * mean).clip(lower=0) / np.maximum(1, games - 1)
+    half = margin(np.sqrt(variance), games)
+    return sums[["case", "measure", turn]].assign(games=games, mean=mean, low=mean - half, high=mean + half)
+
+
+@styled
+def draw_turns(
+    study: Study, means: pd.DataFrame, turn: str, titles: Mapping[str, str], log: str = ""
+) -> Axes:
+    """`means_by_turn`, in a panel for each measure in `titles`. The measure `log` gets a logarithmic axis."""
+    chart = Chart(labelled(study, means), panels=By("measure", titles), x=turn.title(), share="x", height=1.9)
+    chart.curves(turn, "mean", by_case(study))
+    for facet in chart:
+        if facet.value == log:
+            facet.ax.set_yscale("log")
+            facet.ax.set_ylim(min(facet.ax.get_ylim()[0], 10), max(facet.ax.get_ylim()[1], 100))
+            plain_ticks(facet.ax.yaxis)
+        else:
+            from_zero(facet.ax)
+        plain_ticks(facet.ax.xaxis, whole=True)
+    return chart.finish()
+
+
+def rules_section(study: Study, rules: Sequence[str]) -> Section:
+    """How often each of the `rules` came up, from a `rules` table with `rule` and `times`."""
+
+    def by_game(piece: pd.DataFrame) -> pd.DataFrame:
+        return piece.query("times > 0").groupby(["case", "run", "rule"], as_index=False, observed=True).sum()
+
+    counts = totals(study, "rules", ["rule"], ["times"], derive=by_game)
+    idle = [f"“{rule}”" for rule in rules if rule not in set(counts["rule"])]
+    text = f"Of the {len(rules)} rules that depend on the play, {len(rules) - len(idle)} came up."
+    parts: list[Part] = [
+        Paragraph(text + f" These games say nothing of {listed(idle, len(idle))}." * bool(idle))
+    ]
+    width = max(map(len, rules))
+    for case in study.cases:
+        own = of_case(counts, case).set_index("rule")[["rows", "times"]].reindex(rules, fill_value=0)
+        rates = own.sort_values(["rows", "times"], ascending=False) / len(games_in(study, case))
+        lines = [f"{rule:<{width}} {games:>7.1%} {times:>13.2f}" for rule, games, times in rates.itertuples()]
+        listing = "\n".join([f"{'':<{width}}   Games  Times a game", *lines])
+        parts.append(Listing(f"Every rule{in_case(study, case)}", listing, folded=True))
+    return Section("Rules in play", parts)

@@ -8,19 +8,21 @@ import pandas as pd
 
 from evosim.analysis.intervals import wilson
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, main_case, seat_count, within
+from evosim.games.report.cases import games_in, main_case, seat_count
 from evosim.games.report.changes import bot_changes_table
 from evosim.games.report.rates import (
     RATE,
-    draw_rates,
     of_case,
+    range_text,
     rate_text,
+    rates_picture,
     rates_table,
     stands_out,
     totals,
     with_rate,
 )
-from evosim.report.parts import Finding, Part, Picture, Section
+from evosim.report.cases import in_case
+from evosim.report.parts import Finding, Part, Section
 from evosim.report.study import Case, Study
 from evosim.report.words import listed
 
@@ -50,10 +52,7 @@ def win_rates(study: Study, by: str) -> pd.DataFrame:
     rates[["mean", "low", "high"]] = rates[["mean", "low", "high"]].div(held, axis=0)
     # With two, each rate is the other's mirror, so there is only one comparison.
     rivals = cases["rows"].transform("size")
-    clear = [
-        bool(stands_out(wins, trials, share, 1 if count == 2 else count))
-        for wins, trials, share, count in zip(rates["win_share"], decided, held / seats, rivals, strict=True)
-    ]
+    clear = stands_out(rates["win_share"], decided, held / seats, rivals.where(rivals != 2, 1))
     return rates.assign(even=decided / games / seats, clear=clear, rivals=rivals)
 
 
@@ -64,8 +63,8 @@ def sections(study: Study, note: str) -> Iterator[Section]:
     # One order for all cases, so that their panels can be compared.
     order = bots.groupby("bot")["mean"].transform("first")
     bots = bots.assign(name=bots["bot"], order=-order).sort_values(["case", "order", "bot"])
-    cautions = [*_few_games(study), *_uneven_rotation(study, bots)]
-    yield Section("Findings", [*cautions, *_seat_findings(study, seats), *_bot_findings(study, bots)])
+    warnings = [*_few_games(study), *_uneven_rotation(study, bots)]
+    yield Section("Findings", [*warnings, *_seat_findings(study, seats), *_bot_findings(study, bots)])
 
     rotation = "Bots move one seat on with each game, so that skill doesn't pass for a seat's advantage."
     caption = f"95% intervals; the grey line is an even share. {note} {rotation}"
@@ -78,7 +77,7 @@ def sections(study: Study, note: str) -> Iterator[Section]:
 def _parts(study: Study, kind: str, rates: pd.DataFrame, caption: str) -> list[Part]:
     title = f"Win rate by {kind}"
     return [
-        Picture(f"wins-by-{kind}", title, caption, lambda: draw_rates(study, rates, "name", "Games won (%)")),
+        rates_picture(study, f"wins-by-{kind}", title, caption, rates, kind, "Games won (%)"),
         rates_table(study, title, rates, "name", _CAPTION),
     ]
 
@@ -99,7 +98,7 @@ def _uneven_rotation(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
         games, seats = len(games_in(study, case)), seat_count(study, case)
         if len(of_case(bots, case)) and games % seats and games < _ENOUGH_ROTATIONS * seats:
             yield Finding(
-                f"With {counted(games, 'game')} for {seats} seats{within(study, case)}, the bots have not "
+                f"With {counted(games, 'game')} for {seats} seats{in_case(study, case)}, the bots have not "
                 f"had each seat equally often, which mixes seat and skill. Use a multiple of {seats} games.",
                 warning=True,
             )
@@ -109,11 +108,14 @@ def _uneven_rotation(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
 def _seat_findings(study: Study, seats: pd.DataFrame) -> Iterator[Finding]:
     main = main_case(study)
     yield Finding(_spread(study, main, of_case(seats, main), "seat"))
-    uneven = [case for case in study.cases if case is not main and of_case(seats, case)["clear"].any()]
+    uneven = [
+        f"“{case.label}” ({listed(_standing_out(rows, 'seat', brief=True), 3)})"
+        for case in study.cases
+        if case is not main and (rows := of_case(seats, case))["clear"].any()
+    ]
     if uneven:
-        tops = [f"“{case.label}” ({_most_uneven(of_case(seats, case))})" for case in uneven]
         also = "also " if of_case(seats, main)["clear"].any() else ""
-        yield Finding(f"The seat {also}matters in {listed(tops, 4)}.")
+        yield Finding(f"The seat {also}matters in {listed(uneven, 4)}.")
 
 
 def _bot_findings(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
@@ -124,25 +126,20 @@ def _bot_findings(study: Study, bots: pd.DataFrame) -> Iterator[Finding]:
             return
 
 
-def _most_uneven(rates: pd.DataFrame) -> str:
-    clear = rates[rates["clear"]]
-    seat = clear.loc[(clear["mean"] - clear["even"]).abs().round(9).iloc[::-1].idxmax()]
-    return f"{seat['name'].lower()} wins {RATE.show(seat['mean'])}"
+def _standing_out(rates: pd.DataFrame, kind: str, brief: bool = False) -> Iterator[str]:
+    """All that are clearly off an even share, since the highest may not be clearly above the next."""
+    for row in rates[rates["clear"]].sort_values("mean", ascending=False, kind="stable").to_dict("records"):
+        name = row["name"].lower() if kind == "seat" else row["name"]
+        yield f"{name} wins {RATE.show(row['mean']) if brief else rate_text(row)}"
 
 
 def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
-    ranked = rates.sort_values("mean", ascending=False, kind="stable").to_dict("records")
-    best, worst, where = ranked[0], ranked[-1], within(study, case)
-    if not best["even"]:
+    even, where = rates["even"].iloc[0], in_case(study, case)
+    if not even:
         return f"Nobody won a game{where}."
-    verdict = f"The {kind} matters" if rates["clear"].any() else f"No {kind} is clearly better than another"
-    first, last = (row["name"].lower() if kind == "seat" else row["name"] for row in (best, worst))
-    each = (
-        " for each seat that it holds"
-        if best["rows"] > best["games"] or worst["rows"] > worst["games"]
-        else ""
-    )
-    return (
-        f"{verdict}{where}: {first} wins {rate_text(best)} of games and {last} wins "
-        f"{rate_text(worst)}{each}. An even share is {RATE.show(best['even'])}."
-    )
+    if rates["clear"].any():
+        verdict = f"The {kind} matters{where}: {listed(_standing_out(rates, kind))}"
+    else:
+        verdict = f"No {kind} is clearly better than another{where}: each wins {range_text(rates)}"
+    each = " for each seat that it holds" if (rates["rows"] > rates["games"]).any() else ""
+    return f"{verdict} of games{each}. An even share is {RATE.show(even)}."

@@ -18,9 +18,7 @@ FEWEST_SEATS = 30
 
 
 def by_support(rates: pd.DataFrame, group: str = "case") -> pd.DataFrame:
-    """Add `sure`, the end of the edge's interval that is nearer 0, and put the doubtful edges in the
-    middle.
-    """
+    """Add `sure`, the end of the edge's interval that is nearer 0, and put doubtful edges in the middle."""
     up = rates["edge"] > 0
     rates = rates.assign(sure=rates["edge_low"].where(up, -rates["edge_high"]).fillna(-np.inf))
     order = rates.assign(up=up, rank=rates["sure"].where(up, -rates["sure"]))
@@ -31,7 +29,7 @@ def against_chance(rates: pd.DataFrame, wins: str) -> pd.DataFrame:
     """Add each rate's `edge` over a known `usual` one, and whether it is `clear` among its case's."""
     usual = rates["usual"]
     among = rates.groupby("case")["rows"].transform("size")
-    clear = [bool(stands_out(*row)) for row in zip(rates[wins], rates["rows"], usual, among, strict=True)]
+    clear = stands_out(rates[wins], rates["rows"], usual, among)
     low, high = rates["low"] - usual, rates["high"] - usual
     return by_support(rates.assign(edge=rates["mean"] - usual, edge_low=low, edge_high=high, clear=clear))
 
@@ -39,9 +37,8 @@ def against_chance(rates: pd.DataFrame, wins: str) -> pd.DataFrame:
 def against_others(used: pd.DataFrame, seats: pd.DataFrame, alike: str) -> pd.DataFrame:
     """For each case and `card`: its users' win rate, and its `edge` over the `others`, the seats without it.
 
-    Both frames have `rows` and `win_share` for each case and kind of seat (`alike`). Like is compared
-    with like,
-    with Mantel and Haenszel's weights and Newcombe's interval, so a card that a kind always uses has no edge.
+    Both frames have `rows` and `win_share` for each case and kind of seat (`alike`). Like meets like, with
+    Mantel and Haenszel's weights and Newcombe's interval, so a card that a kind always uses has no edge.
     """
     whole = seats.groupby(["case", alike], as_index=False)[["rows", "win_share"]].sum()
     both = used.merge(whole, on=["case", alike], suffixes=("", "_all"))
@@ -66,9 +63,8 @@ def against_others(used: pd.DataFrame, seats: pd.DataFrame, alike: str) -> pd.Da
             wilson(rate * count * (1 - even), count * (1 - even), level)
             for rate, count in zip((own, theirs), counts, strict=True)
         )
-        return own - theirs - np.hypot(own - own_low, high - theirs), own - theirs + np.hypot(
-            own_high - own, theirs - low
-        )
+        below, above = np.hypot(own - own_low, high - theirs), np.hypot(own_high - own, theirs - low)
+        return own - theirs - below, own - theirs + above
 
     low, high = interval(LEVEL)
     strict_low, strict_high = interval(1 - (1 - LEVEL) / max(1, sums["card"].nunique()))

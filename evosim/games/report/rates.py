@@ -6,19 +6,22 @@ A frame of rates has a `case` column, a column that names each rate, and `mean`,
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from matplotlib.axes import Axes
 from scipy.special import betainc
 
 from evosim.analysis.intervals import LEVEL, wilson
-from evosim.report.estimates import draw_dots
-from evosim.report.parts import Cell, Table
+from evosim.report.cases import by_case, labelled
+from evosim.report.charts import By, Chart, rows_height
+from evosim.report.colours import GREY
+from evosim.report.parts import Cell, Picture, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import panels, styled
-from evosim.report.words import MISSING, Measure, wrapped
+from evosim.report.style import styled
+from evosim.report.words import MISSING, Measure
 
 #: A table with more columns than this has no room for intervals.
 _MOST_INTERVALS = 7
@@ -85,9 +88,9 @@ def luck(successes: Any, trials: Any, expected: Any) -> Any:
     return np.minimum(above, below)
 
 
-def stands_out(successes: Any, trials: Any, expected: Any, among: int) -> Any:
+def stands_out(successes: Any, trials: Any, expected: Any, among: Any) -> Any:
     """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
-    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / max(1, among)
+    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / np.maximum(1, np.asarray(among))
 
 
 def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
@@ -99,6 +102,11 @@ def rate_text(row: Mapping[str, Any]) -> str:
     return RATE.estimate(row["mean"], row["low"], row["high"])
 
 
+def range_text(rates: pd.DataFrame) -> str:
+    """`22.0% to 27.5%`, for rates that can't be told apart."""
+    return " to ".join(dict.fromkeys(map(RATE.show, (rates["mean"].min(), rates["mean"].max()))))
+
+
 def rate_cell(row: Mapping[str, Any]) -> Cell:
     """Bold if the row is marked `clear`."""
     return Cell(RATE.show(row["mean"]), RATE.interval(row["low"], row["high"]), bool(row.get("clear")))
@@ -108,30 +116,69 @@ def case_cell(study: Study, case: Case) -> Cell:
     return Cell(case.label, colour=case.colour if len(study.cases) > 1 else None)
 
 
-def rates_table(study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "") -> Table:
+def rates_table(
+    study: Study,
+    title: str,
+    rates: pd.DataFrame,
+    name: str,
+    caption: str = "",
+    cell: Callable[[Mapping[str, Any]], Cell] = rate_cell,
+) -> Table:
     """A row for each case that has rates, and a column for each value of `name`."""
     names, rows = list(dict.fromkeys(rates[name])), []
     if len(names) > _MOST_INTERVALS:
         rates = rates.assign(low=np.nan)
     for case in study.cases:
-        if cells := {row[name]: rate_cell(row) for row in of_case(rates, case).to_dict("records")}:
+        if cells := {row[name]: cell(row) for row in of_case(rates, case).to_dict("records")}:
             rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
     return Table(title, [study.case_heading, *map(str, names)], rows, caption)
 
 
+def in_percent(study: Study, rates: pd.DataFrame, labels: Sequence[str], **shares: str) -> pd.DataFrame:
+    """A figure's frame: the case and `labels`, and under each keyword, the percentage of that column."""
+    percentages = {name: 100 * rates[column] for name, column in shares.items()}
+    return labelled(study, rates[["case", *labels]].assign(**percentages))
+
+
+def case_panels(study: Study, frame: pd.DataFrame) -> By:
+    """A panel for each case that has rows."""
+    return by_case(study, [case for case in study.cases if len(of_case(frame, case))])
+
+
 @styled
-def draw_rates(study: Study, rates: pd.DataFrame, name: str, label: str) -> Figure:
-    """A panel for each case that has rates, and a row for each `name`. An `even` column gives a line."""
-    shown = [(case, rows) for case in study.cases if len(rows := of_case(rates, case))]
-    tallest = max(len(rows) for _, rows in shown)
-    alike = len({tuple(rows[name]) for _, rows in shown}) == 1
-    columns = 4 if len(shown) > 6 else 3
-    figure, axes = panels(len(shown), columns, 0.6 + 0.14 * tallest, sharex=alike, sharey=alike)
-    for ax, (case, rows) in zip(axes, shown, strict=True):
-        even = 100 * rows["even"].iloc[0] if "even" in rows else None
-        draw_dots(ax, list(map(str, rows[name])), rows, case.colour, factor=100, reference=even)
-        ax.set_title(wrapped(case.label, 22, 2) if len(study.cases) > 1 else "")
-    for ax in axes:
-        ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
-    figure.supxlabel(label)
-    return figure
+def draw_rates(
+    frame: pd.DataFrame,
+    value: str,
+    rows: str,
+    label: str,
+    panels: By | None = None,
+    spell: Callable[[Any], str] = str,
+) -> Axes:
+    """A row of `value`, `low` and `high` for each name in `rows`. A line marks `by_chance`, or else 0."""
+    names = [tuple(part[rows]) for part in (panels.split(frame) if panels else [frame])]
+    chart = Chart(
+        frame,
+        panels=panels if len(names) > 1 else None,
+        x=label,
+        share="xy" if len(set(names)) == 1 else "x",
+        columns=4 if len(names) > 6 else 3,
+        height=0.3 + rows_height(max(map(len, names))),
+    )
+    chart.intervals(value, rows, spell=spell)
+    for facet in chart:
+        line = facet.rows["by_chance"].mean() if "by_chance" in frame else 0
+        facet.ax.axvline(line, color=GREY, linewidth=0.6, zorder=1)
+        facet.ax.update_datalim([(0, 0)], updatey=False)
+    return chart.finish()
+
+
+def rates_picture(
+    study: Study, name: str, title: str, caption: str, rates: pd.DataFrame, by: str, label: str
+) -> Picture:
+    """The games won, or ended, for each value of `by`. Rates that have an `even` share get it as a line."""
+    even = {"by_chance": "even"} if "even" in rates else {}
+    frame = in_percent(study, rates, [by], percent_of_games="mean", low="low", high="high", **even)
+    panels, spell = case_panels(study, frame), "Seat {}".format if by == "seat" else str
+    return Picture(
+        name, title, caption, partial(draw_rates, frame, "percent_of_games", by, label, panels, spell)
+    )

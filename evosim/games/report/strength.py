@@ -16,10 +16,10 @@ from evosim.config.wording import counted
 from evosim.games.report.ranking import by_support, edge_cell, extremes
 from evosim.games.report.rates import RATE
 from evosim.models import get_model
-from evosim.report.estimates import draw_dots
+from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import one_panel, styled
+from evosim.report.style import styled
 from evosim.report.words import Measure, listed
 
 _MARGIN = Measure("margin", "Score margin")
@@ -41,24 +41,20 @@ def _first_players(study: Study) -> Iterator[pd.DataFrame]:
 
 
 def strengths(study: Study) -> pd.DataFrame:
-    """For each `scenario` and `card`: its `edge` and `margin` with intervals, the `deals`, and the share
-    of them that `changed`.
-    """
+    """For each `scenario` and `card`: its `edge` and `margin`, the `deals`, and the share that `changed`."""
     games = pd.concat(_first_players(study)).rename(columns={"denied": "card"})
     usual = games.loc[games["card"].isna(), ["scenario", "replicate", "win_share", "lead"]]
     pairs = games.dropna(subset="card").merge(usual, on=["scenario", "replicate"], suffixes=("", "_with"))
     gain = pairs["win_share_with"] - pairs["win_share"]
-    rows = (
-        pairs.assign(gain=gain, square=gain**2, changed=gain != 0, lead=pairs["lead_with"] - pairs["lead"])
-        .groupby(["scenario", "card"], as_index=False, observed=True)
-        .agg(
-            edge=("gain", "mean"),
-            square=("square", "sum"),
-            deals=("gain", "size"),
-            changed=("changed", "mean"),
-            margin=("lead", "mean"),
-            spread=("lead", "std"),
-        )
+    lead = pairs["lead_with"] - pairs["lead"]
+    pairs = pairs.assign(gain=gain, square=gain**2, changed=gain != 0, lead=lead)
+    rows = pairs.groupby(["scenario", "card"], as_index=False, observed=True).agg(
+        edge=("gain", "mean"),
+        square=("square", "sum"),
+        deals=("gain", "size"),
+        changed=("changed", "mean"),
+        margin=("lead", "mean"),
+        spread=("lead", "std"),
     )
     reach = margin(rows["spread"], rows["deals"])
     rows = rows.assign(margin_low=rows["margin"] - reach, margin_high=rows["margin"] + reach)
@@ -77,35 +73,27 @@ def _z(among: int) -> float:
 
 
 def sections(study: Study) -> Iterator[Section]:
-    findings: list[Part] = [Finding(text, warning=True) for text in get_model(study.model).warnings(study)]
-    parts: list[Part] = []
-    for place, (scenario, rows) in enumerate(
-        strengths(study).groupby("scenario", sort=False, observed=True), 1
-    ):
+    findings, parts = [], list[Part]()
+    scenarios = strengths(study).groupby("scenario", sort=False, observed=True)
+    for place, (scenario, rows) in enumerate(scenarios, 1):
         where = f" in “{scenario}”" * (study.summary["scenario"].nunique() > 1)
         findings.append(Finding(verdict(rows, where)))
         shown = extremes(rows)
         caption = _METHOD + f" These are the surest {len(shown)} of {len(rows)}." * (len(shown) < len(rows))
-        parts.append(
-            Picture(f"strength-{place}", f"What each card is worth{where}", caption, partial(draw, shown))
-        )
-        cells = [
-            [row["card"], edge_cell(row), margin_cell(row), RATE.show(row["changed"])]
-            for row in rows.to_dict("records")
-        ]
-        caption = f"Bold strengths are too large for chance, even among {counted(len(rows), 'card')}."
-        parts.append(
-            Table(
-                f"Every card{where}",
-                ["Card", "Strength", "Score margin", "Deals that ended otherwise"],
-                cells,
-                caption,
-            )
-        )
-    yield Section(
-        "Findings", findings or [Finding("No deal has been played both with a card and without it.")]
-    )
+        title = f"What each card is worth{where}"
+        parts += [Picture(f"strength-{place}", title, caption, partial(draw, shown)), _table(rows, where)]
+    findings = findings or [Finding("No deal has been played both with a card and without it.")]
+    warnings = [Finding(text, warning=True) for text in get_model(study.model).warnings(study)]
+    yield Section("Findings", [*warnings, *findings])
     yield Section("Card strength", parts)
+
+
+def _table(cards: pd.DataFrame, where: str) -> Table:
+    header = ["Card", "Strength", "Score margin", "Deals that ended otherwise"]
+    rows = cards.to_dict("records")
+    cells = [[row["card"], edge_cell(row), margin_cell(row), RATE.show(row["changed"])] for row in rows]
+    caption = f"Bold strengths are too large for chance, even among {counted(len(rows), 'card')}."
+    return Table(f"Every card{where}", header, cells, caption)
 
 
 def margin_cell(row: Mapping[str, Any]) -> Cell:
@@ -116,26 +104,34 @@ def margin_cell(row: Mapping[str, Any]) -> Cell:
 
 def verdict(rows: pd.DataFrame, where: str = "") -> str:
     clear = rows[rows["clear"]].sort_values("sure", ascending=False, kind="stable")
-    sentences = [f"On {counted(rows['deals'].min(), 'deal')} for each card{where}, as these bots play:"]
-    for side, cards in (
-        ("wins more with", clear[clear["edge"] > 0]),
-        ("does better without", clear[clear["edge"] < 0]),
-    ):
-        named = [
-            f"“{row['card']}” ({RATE.show(row['edge'], True)}, "
-            f"{RATE.interval(row['edge_low'], row['edge_high'], True)})"
-            for row in cards.to_dict("records")
-        ]
-        sentences += (
-            [f"{'A' if len(sentences) > 1 else 'a'} seat {side} {listed(named, 4)}."] if named else []
-        )
-    return " ".join(sentences) + " no card clearly changes a seat's wins." * (len(sentences) == 1)
+    sides = {"wins more with": clear[clear["edge"] > 0], "does better without": clear[clear["edge"] < 0]}
+    found = [
+        f"a seat {side} {listed(map(_with_strength, cards.to_dict('records')), 4)}"
+        for side, cards in sides.items()
+        if len(cards)
+    ]
+    outcome = "; ".join(found) or "no card clearly changes a seat's wins"
+    return f"On {counted(rows['deals'].min(), 'deal')} for each card{where}, as these bots play: {outcome}."
+
+
+def _with_strength(row: dict) -> str:
+    cell = edge_cell(row)
+    return f"“{row['card']}” ({cell.text}, {cell.detail})"
 
 
 @styled
 def draw(rows: pd.DataFrame) -> Axes:
-    ax = one_panel(None, 0.7 + 0.17 * len(rows))
-    rows = rows.assign(low=rows["edge_low"], high=rows["edge_high"])
-    draw_dots(ax, list(rows["card"]), rows, "C0", value="edge", factor=100, reference=0)
-    ax.set_xlabel("Wins with the card, less wins without it (percentage points)")
-    return ax
+    cards = rows[["scenario", "card", "deals"]]
+    frame = pd.concat(
+        cards.assign(measure=measure, difference=value, low=low, high=high)
+        for measure, (value, low, high) in (
+            ("strength", 100 * rows[["edge", "edge_low", "edge_high"]].to_numpy().T),
+            ("score_margin", rows[["margin", "margin_low", "margin_high"]].to_numpy().T),
+        )
+    )
+    panels = By("measure", {"strength": "Share of the wins (points)", "score_margin": "Score margin"})
+    label = "With the card, less without it"
+    chart = Chart(frame, panels=panels, x=label, share="y", height=0.3 + rows_height(len(rows)))
+    chart.intervals("difference", "card")
+    chart.guide(x=0)
+    return chart.finish()

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-
-import pandas as pd
-from matplotlib.figure import Figure
+from functools import partial
 
 from evosim.games.report import balance_study
-from evosim.games.report.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case, within
+from evosim.games.report.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case
+from evosim.games.report.course import FEWEST_GAMES, draw_turns, means_by_turn
 from evosim.games.report.rates import of_case, totals
-from evosim.games.report.turns import FEWEST_GAMES, means_by_turn, name_the_lines
+from evosim.report.cases import in_case
 from evosim.report.parts import Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import label_axes, panels, styled
 from evosim.report.words import Measure, number, spaced
 
 MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks"))
@@ -51,7 +49,10 @@ def _own(study: Study) -> Iterator[Section]:
         "Totals over all seats, averaged over the games that reached the round, with 95% intervals. "
         f"Rounds that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
     )
-    rounds = Picture("rounds", "The table, round by round", caption, lambda: draw_rounds(study))
+    draw = partial(
+        draw_turns, study, means_by_turn(study, "rounds", "round", list(BY_ROUND)), "round", BY_ROUND
+    )
+    rounds = Picture("rounds", "The table, round by round", caption, draw)
     yield Section("Course of a game", [rounds, points_table(study)])
 
 
@@ -64,28 +65,5 @@ def points_table(study: Study) -> Table:
         for name, seats in groups
         if len(seats)
     ]
-    title = f"Where points come from{within(study, case)}"
+    title = f"Where points come from{in_case(study, case)}"
     return Table(title, ["Bot", *POINTS.values()], rows, "Means for one seat.")
-
-
-def round_means(study: Study) -> pd.DataFrame:
-    """For each case and `round`: the games (`rows`), and each column's mean and `<column>_margin`."""
-    return means_by_turn(study, "rounds", "round", list(BY_ROUND))
-
-
-@styled
-def draw_rounds(study: Study) -> Figure:
-    means = round_means(study)
-    figure, axes = panels(len(BY_ROUND), height=1.9, sharex=True)
-    for ax, (column, title) in zip(axes, BY_ROUND.items(), strict=True):
-        for case in study.cases:
-            rows = of_case(means, case)
-            mean, half = rows[column], rows[f"{column}_margin"]
-            ax.fill_between(rows["round"], mean - half, mean + half, color=case.colour, alpha=0.15, lw=0)
-            ax.plot(rows["round"], mean, color=case.colour, linestyle=case.dash, marker=".")
-        label_axes(ax, "Round", title=title)
-        ax.set_ylim(0, 1.05 * ax.get_ylim()[1])
-    for ax in axes[:3]:
-        ax.set_xlabel("")
-    name_the_lines(figure, study)
-    return figure

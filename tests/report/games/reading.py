@@ -1,8 +1,11 @@
 """Small studies of real games, and their sections as text."""
 
+import pytest
+
 import evosim
 from evosim.models import get_model
-from evosim.report.parts import Cell, Finding, Table
+from evosim.report.frames import frame_of
+from evosim.report.parts import Cell, Finding, Picture, Table
 from evosim.report.study import Study
 
 
@@ -12,6 +15,16 @@ def study_of(folder, **config):
 
 def parts_of(study):
     return [part for section in get_model(study.model).sections(study) for part in section.parts]
+
+
+def frame(parts, name, scenario=None):
+    """What the figure's CSV holds, for one scenario or for all."""
+    rows = frame_of(next(part for part in parts if isinstance(part, Picture) and part.name == name).draw())
+    return rows[rows["scenario"] == scenario] if scenario else rows
+
+
+def values(rows, keys, column):
+    return pytest.approx(rows.set_index(keys)[column].to_dict())
 
 
 def findings(parts):

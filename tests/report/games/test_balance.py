@@ -87,6 +87,13 @@ def test_rotation_tells_seat_from_skill():
     assert "The bot matters: a wins 100.0%" in by_skill and "No seat is clearly better" in by_skill
 
 
+def test_no_seat_is_named_where_none_stands_out_and_all_are_where_several_do():
+    level = findings(parts(made_up({"x": lambda game, bots: [game % 3 % 2]}, 10, "aa")))
+    assert "each wins 30.0% to 70.0% of games" in level and "seat 1" not in level
+    tied = findings(parts(made_up({"x": lambda game, bots: [game % 2]}, 100, "aaaa")))
+    assert "seat 1 wins 50.0% (40.4 to 59.6), seat 2 wins 50.0% (40.4 to 59.6), seat 3 wins 0.0%" in tied
+
+
 def test_a_bot_with_several_seats_is_rated_for_one_of_them():
     study = made_up({"x": lambda game, bots: [bots.index("a" if game % 5 < 2 else "b")]}, 100, "abbb")
     row = table(parts(study), "Win rate by bot")["x"]
@@ -128,7 +135,7 @@ def test_a_card_gains_no_edge_from_being_the_best_bots_favourite():
     assert list(rates.loc["favourite"]) == pytest.approx([0.5, 2, 0.8, np.nan], nan_ok=True)
     assert list(rates.loc["lucky_<b>"]) == pytest.approx([0.1, 0.4, 1, 1])
     text = findings(parts(study))
-    assert "associated with winning is “lucky_<b>”" in text and "favourite" not in text
+    assert "Winning is associated with “lucky_<b>” (100.0% against 0.0%)" in text and "favourite" not in text
 
 
 def test_users_are_compared_with_non_users_and_a_rare_card_is_neither_first_nor_a_headline():

@@ -4,15 +4,19 @@ import numpy as np
 import pytest
 
 from evosim.analysis import aggregate
-from evosim.games.civilisations.report import CAUSES, generation_means
+from evosim.games.civilisations.report import CAUSES
 from evosim.report.parts import Listing, Paragraph, Picture
-from tests.report.games.reading import findings, parts_of, study_of, table
+from tests.report.games.reading import findings, frame, parts_of, study_of, table
 
 OWN_PICTURES = {"generations", "deaths"}
 
 
 def drawn(parts):
-    return {p.name for p in parts if isinstance(p, Picture) and p.name in OWN_PICTURES and p.draw().axes}
+    return {
+        p.name
+        for p in parts
+        if isinstance(p, Picture) and p.name in OWN_PICTURES and len(frame(parts, p.name))
+    }
 
 
 def test_population_deaths_and_rules_agree_with_the_tables(tmp_path):
@@ -22,15 +26,18 @@ def test_population_deaths_and_rules_agree_with_the_tables(tmp_path):
 
     fourth = results.table("generations").query("scenario == 'careless' and generation == 4")
     fourth = fourth.assign(size=fourth["males"] + fourth["females"])
-    ours = generation_means(study).query("case == 0 and generation == 4").iloc[0]
-    logs = aggregate(fourth.query("size > 0").assign(log=lambda rows: np.log(rows["size"])), "log").iloc[0]
-    assert ours["population"] == pytest.approx(logs["mean"])
-    assert ours["population_margin"] == pytest.approx(logs["high"] - logs["mean"])
-    worlds = fourth.groupby("run")[["size", *CAUSES]].sum()
-    assert ours["hardship_deaths"] == pytest.approx(
-        100 * (worlds["hardship_deaths"] / worlds.sum(axis=1)).mean()
+    ours = (
+        frame(parts, "generations", "careless").query("measure == 'population' and generation == 4").iloc[0]
     )
-    assert ours["hardship_deaths"] > 0
+    logs = aggregate(fourth.query("size > 0").assign(log=lambda rows: np.log(rows["size"])), "log").iloc[0]
+    assert list(ours[["mean", "high"]]) == pytest.approx([np.exp(logs["mean"]), np.exp(logs["high"])])
+    worlds = fourth.groupby("run")[["size", *CAUSES]].sum()
+    ours = frame(parts, "deaths", "careless").query("cause == 'Hardship' and generation == 4").iloc[0]
+    assert (
+        0
+        < ours["percent_of_people"]
+        == pytest.approx(100 * (worlds["hardship_deaths"] / worlds.sum(axis=1)).mean())
+    )
 
     dead = results.summary.query("scenario == 'careless'")[list(CAUSES)]
     share = f"{(dead['hardship_deaths'] / dead.sum(axis=1)).mean():.1%}"

@@ -5,21 +5,14 @@ import shutil
 import pytest
 
 import evosim
-from evosim.games.arena.report import battle_rates
 from evosim.games.report.cases import settings_of
-from evosim.games.tabletop.report import round_means
-from evosim.report.parts import Picture
-from tests.report.games.reading import findings, parts_of, study_of, table
+from tests.report.games.reading import findings, frame, parts_of, study_of, table, values
 
 HEADER = "creature,strength,speed,wits,charm,feature,feature_strength,copies\n"
 
 
 def never_adapts(view, actions, rng):
     return rng.choice([action for action in actions if action.kind != "trait"])
-
-
-def drawn(parts):
-    return {part.name: part.draw().figure for part in parts if isinstance(part, Picture)}
 
 
 def test_the_board_games_report_agrees_with_its_tables(tmp_path):
@@ -36,12 +29,19 @@ def test_the_board_games_report_agrees_with_its_tables(tmp_path):
     assert float(food) == pytest.approx(seats.query("won")["food_points"].mean(), abs=0.051)
     necks = table(parts, "Traits")["long neck"]["Seats that used it"].text
     assert necks == f"{(cards['card'] == 'long_neck').sum() / 16:.1%}"
-    ours = round_means(study).query("case == 0 and round == 3").iloc[0]
-    theirs = evosim.analysis.aggregate(rounds.query("round == 3"), "population").iloc[0]
-    assert (ours["population"], ours["population_margin"]) == pytest.approx(
-        (theirs["mean"], theirs["high"] - theirs["mean"])
-    )
-    assert set(drawn(parts)) >= {"wins-by-seat", "wins-by-bot", "game-length", "cards", "rounds"}
+    ours = frame(parts, "rounds", "usual").query("measure == 'starved' and round == 3").iloc[0]
+    theirs = evosim.analysis.aggregate(rounds.query("round == 3"), "starved").iloc[0]
+    assert list(ours[["mean", "low", "high"]]) == pytest.approx(list(theirs[["mean", "low", "high"]]))
+    for kind in ("seat", "bot"):
+        wins = 100 * seats.groupby(kind)["win_share"].mean()
+        assert wins.to_dict() == values(frame(parts, f"wins-by-{kind}", "usual"), kind, "percent_of_games")
+    lengths = frame(parts, "game-length", "no necks").query("percent_of_games > 0")
+    stored = 100 * results.summary.query("scenario == 'no necks'")["length"].value_counts(normalize=True)
+    assert stored.to_dict() == values(lengths, "shortest", "percent_of_games")
+    drawn, users = frame(parts, "cards", "usual"), cards.groupby("card")["win_share"]
+    assert (100 * users.size() / 16).to_dict() == values(drawn.query("measure == 'use'"), "card", "percent")
+    assert (100 * users.mean()).to_dict() == values(drawn.query("measure == 'win_rate'"), "card", "percent")
+    assert "long_neck" not in set(frame(parts, "cards", "no necks")["card"])
 
 
 def test_the_arenas_report_agrees_with_its_tables(tmp_path):
@@ -55,11 +55,26 @@ def test_the_arenas_report_agrees_with_its_tables(tmp_path):
         row["Battles that the deck wins"].text == f"{creatures[creatures['owner'].isna()]['best'].mean():.1%}"
     )
     assert row["By chance"].text == "33.3%"
-    longest = results.summary.groupby("seat_count")["length"].mean().idxmax()
-    assert f"longest with {longest} players" in findings(parts)
-    rates = battle_rates(study, "creature").query("case == 0").set_index("name")["mean"]
-    assert rates.to_dict() == creatures.groupby("creature")["best"].mean().to_dict()
-    assert set(drawn(parts)) >= {"deck-entry", "length-by-players", "creatures", "features"}
+    lengths = results.summary.groupby("seat_count")["length"].mean()
+    assert lengths.to_dict() == values(frame(parts, "length-by-players"), "players", "length")
+    deck = frame(parts, "deck-entry", "three").iloc[0]
+    assert deck["percent_of_battles"] == pytest.approx(100 * creatures.query("owner.isna()")["best"].mean())
+    for side in ("creature", "feature"):
+        drawn, stored = frame(parts, f"{side}s"), results.table(f"{side}s").query("scenario == 'three'")
+        wins = 100 * stored.groupby(side)["best"].mean()[drawn[side]]
+        assert len(drawn) == 24 and wins.to_dict() == values(drawn, side, "percent_of_battles")
+
+
+@pytest.mark.parametrize(
+    ("wins", "finding"),
+    [(9, "longest with 5 players, and shortest with 3."), (2, "No size is clearly the longest")],
+)
+def test_a_table_size_is_called_longest_only_if_it_clearly_is(tmp_path, wins, finding):
+    scenarios = {
+        "three": {"players": ["random"] * 3, "to_win.small_table": 2},
+        "five": {"players": ["random"] * 5, "to_win.small_table": wins},
+    }
+    assert finding in findings(parts_of(study_of(tmp_path, model="arena", replicates=6, scenarios=scenarios)))
 
 
 def test_cards_that_nobody_used_are_named_from_the_folders_own_copy(tmp_path):

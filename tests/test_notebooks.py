@@ -65,7 +65,7 @@ def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
         assert shown.count("image/png") == bool(re.search(r"plot(?!s\n|s\.animate)|Image\(", cell.source)), (
             cell.source
         )
-        assert shown.count("image/gif") == ("animate_maps" in cell.source), cell.source
+        assert ('class="player"' in str(cell.outputs)) == ("animate_maps" in cell.source), cell.source
         assert not any("Warning" in output.get("text", "") for output in cell.outputs), cell.outputs
 
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import base64
+import gzip
+import io
 import re
-from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from importlib import resources
 from itertools import groupby, takewhile
-from urllib.parse import quote
 
 import jinja2
+import numpy as np
+from markupsafe import Markup, escape
+from PIL import Image
 
 from evosim.config.errors import ConfigError
 from evosim.experiment.manifest import CHOSEN
@@ -20,9 +23,10 @@ from evosim.machine import runs_at_once, usable_cpus
 from evosim.models import find_model
 from evosim.processes import call_each
 from evosim.report import general
+from evosim.report.animation import as_base64_png, in_one_palette
 from evosim.report.answers import answer_section
 from evosim.report.methods import methods_section, scenarios_table
-from evosim.report.parts import Cell, Film, Finding, Paragraph, Picture, Section
+from evosim.report.parts import AnimatedPicture, Cell, Finding, Paragraph, Picture, Section
 from evosim.report.provenance import cautions, provenance, subtitle
 from evosim.report.render import render
 from evosim.report.study import Study
@@ -31,6 +35,8 @@ from evosim.version import __version__
 
 #: A figure may read this much of a table at a time.
 _BYTES_TO_DRAW = 700e6
+#: The figures' numbers fill the page up to this size, which mail still carries.
+_PAGE_BYTES = 4.6e6
 
 
 @dataclass(frozen=True)
@@ -69,14 +75,44 @@ def build_report(study: Study, folder: str) -> Report:
     """`folder` is where the figures will be, beside the page."""
     with off_screen():
         sections = sections_of(study)
-        parts = [part for section in sections for part in section.parts if isinstance(part, Picture | Film)]
+        parts = [part for s in sections for part in s.parts if isinstance(part, Picture | AnimatedPicture)]
         workers = runs_at_once(_BYTES_TO_DRAW, usable_cpus())
-        files = dict(ChainMap(*call_each([partial(render, part) for part in parts], workers)))
-    figures = {name: content for name, content in files.items() if not name.endswith(".gif")}
-    return Report(_page(study, sections, files, folder), figures)
+        drawn = call_each([partial(_draw, part) for part in parts], workers)
+    files = {name: content for own, _ in drawn for name, content in own.items()}
+    shown = {part.name: text for part, (_, text) in zip(parts, drawn, strict=True)}
+    page = _template().render(
+        title=study.name,
+        subtitle=subtitle(study),
+        sections=sections,
+        version=__version__,
+        shown=shown,
+        numbers=_packed_numbers(files, _PAGE_BYTES - sum(map(len, shown.values()))),
+        folder=folder,
+    )
+    return Report(page, files)
 
 
-def _page(study: Study, sections: list[Section], files: dict[str, bytes], folder: str) -> str:
+def _draw(part: Picture | AnimatedPicture) -> tuple[dict[str, bytes], str]:
+    """Its files, and what the page holds of it."""
+    if isinstance(part, AnimatedPicture):
+        return {}, part.draw()._repr_html_()
+    files = render(part)
+    (image,) = in_one_palette([np.asarray(Image.open(io.BytesIO(files[f"{part.name}.png"])))])
+    return files, as_base64_png(image)
+
+
+def _packed_numbers(files: dict[str, bytes], room: float) -> dict[str, str]:
+    """The CSV files that fit, smallest first, by their figures' names."""
+    packed = {}
+    for name in sorted((name for name in files if name.endswith(".csv")), key=lambda name: len(files[name])):
+        text = base64.b64encode(gzip.compress(files[name], 6, mtime=0)).decode()
+        if (room := room - len(text)) < 0:
+            break
+        packed[name.removesuffix(".csv")] = text
+    return packed
+
+
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -84,8 +120,6 @@ def _page(study: Study, sections: list[Section], files: dict[str, bytes], folder
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
         "by_kind": lambda parts: [(kind.__name__, list(run)) for kind, run in groupby(parts, type)],
         "cell": lambda cell: cell if isinstance(cell, Cell) else Cell(cell),
-        "embedded": lambda name: base64.b64encode(files[name]).decode(),
-        "file": lambda name: quote(f"{folder}/{name}"),
+        "prose": lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))),
     }
-    template = environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))
-    return template.render(title=study.name, subtitle=subtitle(study), sections=sections, version=__version__)
+    return environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))

@@ -23,7 +23,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Plain text."""
+    """Plain text, in which words between backticks are set as code."""
 
     text: str
 
@@ -72,7 +72,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Film:
+class AnimatedPicture:
     """An animation, which only the page holds. The name is never users' text."""
 
     name: str
@@ -81,7 +81,7 @@ class Film:
     draw: Callable[[], Animation]
 
 
-Part = Finding | Paragraph | Listing | Table | Picture | Film
+Part = Finding | Paragraph | Listing | Table | Picture | AnimatedPicture
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,12 @@ from PIL import Image, PngImagePlugin
 from evosim.experiment.export import csv_chunks
 from evosim.report.frames import frame_of
 from evosim.report.numbers import numbers_of
-from evosim.report.parts import Film, Picture
+from evosim.report.parts import Picture
 from evosim.report.style import DPI, as_bytes
 
 
-def render(part: Picture | Film) -> dict[str, bytes]:
+def render(part: Picture) -> dict[str, bytes]:
     """By file name."""
-    if isinstance(part, Film):
-        return {f"{part.name}.gif": part.draw().gif}
     drawn: Any = part.draw()
     figure = drawn.figure
     figure.set_dpi(DPI)

@@ -115,12 +115,12 @@ def _enough_of(key: str, known: frozenset[str]) -> str:
     return key
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
+def listed(names: Iterable[str], most: int = 6, word: str = "and") -> str:
     """`a, b and c`; a longer list than `most` ends in `and 3 more`."""
     items = list(names)
     if len(items) > most:
         items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def briefly(phrases: Sequence[str]) -> str:
@@ -135,6 +135,11 @@ def quoted(label: str) -> str:
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def setting_name(key: str) -> str:
+    """A dotted key as words, unless it counts into a list."""
+    return key if any(part.isdigit() for part in key.split(".")) else spaced(key).replace(".", " ")
 
 
 def wrapped(text: str, width: int, lines: int = 3) -> str:

@@ -1,9 +1,6 @@
 """A landscape's figures show its tables, the right way up."""
 
-import base64
-import io
 import itertools
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -18,14 +15,18 @@ from evosim import plots
 from evosim.cli.climate import climate
 from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
 from evosim.ecosystem.preview import dry_share
-from evosim.ecosystem.report import patches
+from evosim.ecosystem.report import maps
 from evosim.ecosystem.report.cautions import cautions
 from evosim.ecosystem.report.curves import CAUSE_COLOURS
 from evosim.ecosystem.report.landscape import landscape_section
 from evosim.report import build
-from evosim.report.parts import Picture
+from evosim.report.charts import By
+from evosim.report.maps import Layer, map_chart
+from evosim.report.parts import AnimatedPicture, Picture, Section
 from evosim.report.study import as_study
 from evosim.report.style import off_screen
+from evosim.report.words import number
+from tests.report.browser import browser_page
 from tests.report.looking import clashes, experiment, prose, table_rows
 
 # Neither square nor symmetric, and with no patch in its last row or last column.
@@ -83,44 +84,98 @@ def test_only_a_pattern_along_the_rows_is_a_gradient():
 
 def test_a_map_has_each_patch_in_its_place_and_tells_lost_ones_from_none(results):
     ax = plots.plot_maps(results, blank(), only=NAME, column="population", at=20)
-    cells = ax.images[0].get_array().filled(np.nan)
-    rows = results.table("patches", scenarios=NAME, replicates=0).query("round == 20")
-    assert cells[rows["row"], rows["column"]].tolist() == rows["population"].tolist()
-    np.testing.assert_array_equal(np.isnan(cells), np.array(HABITAT) == 0)
-    assert ((cells < 0).sum(), len(rows)) == (6, 6)
+    frame, rows = (
+        plots.frame_of(ax),
+        results.table("patches", scenarios=NAME, replicates=0).query("round == 20"),
+    )
+    columns = ["scenario", "replicate", "round", "row", "column", "population"]
+    assert frame.dropna()[columns].to_numpy().tolist() == rows[columns].to_numpy().tolist()
+    assert frame["patch"].value_counts().to_dict() == {"none": 12, "lost": 6, "intact": 6, "empty": 0}
+    np.testing.assert_array_equal(frame["patch"] == "none", np.ravel(HABITAT) == 0)
+    assert ax.images[0].get_array()[rows["row"], rows["column"]].tolist() == rows["population"].tolist()
     assert ax.yaxis_inverted()
+
+
+def test_empty_lost_and_missing_patches_have_the_colours_of_the_key():
+    # The top row freezes to death.
+    land = {
+        "habitat": [[1, 1, 0], [1, 1, 1], [1, 1, 1]],
+        "climate": [[-9] * 3, [0] * 3, [0] * 3],
+        "loss": 0.1,
+    }
+    ax = plots.plot_maps(evosim.simulate(WARMING, {"landscape": land}), at=30)
+    ax.figure.canvas.draw()
+    pixels, (legend,) = np.asarray(ax.figure.canvas.buffer_rgba())[::-1], ax.figure.legends
+    key = {
+        text.get_text(): one.get_facecolor()
+        for text, one in zip(legend.texts, legend.legend_handles, strict=True)
+    }
+    assert len(set(key.values())) == 3
+    cells = plots.frame_of(ax).groupby("patch", observed=True).first()
+    assert cells["species"]["empty"] == cells["row"]["empty"] == 0
+    for state, name in (("empty", "Empty patch"), ("lost", "Lost patch"), ("none", "No patch")):
+        x, y = ax.transData.transform(cells.loc[state, ["column", "row"]].to_numpy(float)).astype(int)
+        assert pixels[y, x] / 255 == pytest.approx(key[name], abs=0.01)
+
+
+def test_a_latitude_runs_upwards():
+    cells = {"longitude": [-90.5, -89.5] * 2, "latitude": [40.0, 40, 42, 42], "heat": [1, 2, 3, 4]}
+    frame = pd.DataFrame(cells).assign(patch="intact", year=2050)
+    ax = map_chart(
+        frame[::-1], blank(), By("year", [2050]), Layer("heat", "", 0, 4, x="longitude", y="latitude")
+    )
+    assert (ax.get_xlim(), ax.get_ylim()) == ((-91, -89), (39, 43))
+    assert (ax.images[0].origin, ax.images[0].get_array().tolist()) == ("lower", [[1, 2], [3, 4]])
+
+
+def test_the_terrain_and_the_species_left_are_the_settings_and_the_last_round(results):
+    habitat = plots.frame_of(maps.plot_terrain(results, only="whole", column="habitat"))["habitat"]
+    assert habitat.fillna(0).tolist() == np.ravel(HABITAT).tolist()
+    shift = plots.frame_of(maps.plot_terrain(results, only="upside down"))["climate_shift"]
+    np.testing.assert_allclose(shift, np.repeat([0.3, 0.1, -0.1, -0.3], 2))
+    last = results.table("patches", scenarios=NAME).query("round == 30")
+    left = plots.frame_of(maps.plot_species_left(results, only=NAME)).dropna().set_index(["row", "column"])
+    assert left["species"].to_dict() == pytest.approx(
+        last.groupby(["row", "column"])["species"].mean().to_dict()
+    )
+    last = results.table("patches", scenarios="upside down").query("round == 30")
+    warm, cold = last.groupby(last["row"] > 1)["species"].mean().map(number)
+    assert f"{cold} to a patch in the colder half of the map's climates, and {warm} in the" in prose(results)
 
 
 def test_rows_and_diversity_are_the_tables_means(results):
-    table = results.table("patches", scenarios="whole").pivot_table("species", "row", "round")
+    table = (
+        results.table("patches", scenarios="whole").groupby(["round", "row"])[["species", "climate"]].mean()
+    )
     ax = plots.plot_rows(results, blank(), only="whole")
-    np.testing.assert_allclose(ax.collections[0].get_array()[:5], table)
+    np.testing.assert_allclose(plots.frame_of(ax).dropna()[list(table)], table, atol=1e-9)
+    np.testing.assert_allclose(ax.collections[0].get_array()[:5], table["species"].unstack(0))
     assert ax.yaxis_inverted()
     beta = results.table("rounds", scenarios="whole").groupby("round")["beta_diversity"].mean()
     ax = plots.plot_diversity(results, blank(), only="whole", column="beta_diversity")
-    np.testing.assert_allclose(ax.lines[-1].get_ydata(), beta, rtol=1e-5)
+    np.testing.assert_allclose(plots.frame_of(ax)["mean"], beta, rtol=1e-5)
 
 
 def test_the_species_area_curve_runs_from_alpha_to_the_total_over_intact_patches(results):
-    (line,) = plots.plot_species_area(results, blank(), only=NAME).lines
+    frame = plots.frame_of(plots.plot_species_area(results, blank(), only=NAME))
     last = results.table("rounds", scenarios=NAME).query("round == 30")
     expected = [[1, last["alpha_diversity"].mean()], [6, last["species"].mean()]]
-    np.testing.assert_allclose(line.get_xydata()[[0, -1]], expected)
+    np.testing.assert_allclose(frame[["patches", "mean"]].iloc[[0, -1]], expected)
 
 
 def test_shifts_are_in_rows_towards_the_cold_whichever_end_that_is(results):
-    found = {case.label: shift for case, shift in patches.shifts(as_study(results)).items()}
-    # 0.2 of warming after the burn-in, on gradients of 0.2 a row.
+    frame = plots.frame_of(plots.plot_range_shift(results))
+    ends = frame.query("round == 30").set_index(["scenario", "measure"])["mean"]
     for name, cold in (("whole", -1), ("upside down", 1)):
-        np.testing.assert_allclose(found[name].isotherms[:, -1], 1)
-        rows = results.table("patches", scenarios=name, replicates=1).eval("weight = row * population")
-        sums = rows.groupby("round")[["weight", "population"]].sum()
+        # 0.2 of warming after the burn-in, on gradients of 0.2 a row.
+        assert ends[name, "isotherms"] == pytest.approx(1)
+        rows = results.table("patches", scenarios=name).eval("weight = row * population")
+        sums = rows.groupby(["round", "replicate"])[["weight", "population"]].sum()
         centre = sums["weight"] / sums["population"]
-        assert found[name].centre[1, -1] == pytest.approx(cold * (centre[30] - centre[10]))
-        assert found[name].centre[:, -1].mean() > 0
+        assert ends[name, "centre"] == pytest.approx(cold * (centre[30] - centre[10]).mean())
+        assert ends[name, "centre"] > 0
     # Without dispersal, no species moves.
-    assert not found["upside down"].ranges.any()
-    assert found["whole"].ranges[:, -1].mean() > 0
+    assert ends["upside down", "ranges"] == 0 < ends["whole", "ranges"]
     assert "species' ranges moved" in prose(results)
 
 
@@ -134,7 +189,7 @@ def test_the_report_says_what_it_could_not_measure():
 
 def test_no_text_of_a_figure_overlaps(results):
     pictures = [part for part in landscape_section(as_study(results)).parts if isinstance(part, Picture)]
-    assert len(pictures) == 6
+    assert len(pictures) == 9
     assert {one.name: found for one in pictures if (found := clashes(one))} == {}
 
 
@@ -174,6 +229,7 @@ def test_deaths_by_dispersal_keep_their_colour_without_removals():
 
 def test_the_food_that_the_settings_offer_is_that_of_all_patches():
     config = {"record.tables": [], "rounds": 10, "climate.amplitude": 0, "landscape.habitat": HABITAT}
+    config["energy"] = "free"
     study = as_study(experiment(config))
     assert not [text for text in cautions(study) if "far above" in text]
     study = as_study(study.sources[0])
@@ -182,31 +238,39 @@ def test_the_food_that_the_settings_offer_is_that_of_all_patches():
     assert [text for text in cautions(study) if "on 3,320 food a round" in text]
 
 
-def test_the_animation_has_a_frame_for_each_survey(workspace):
-    animation = plots.animate_maps(evosim.simulate(WARMING, LAND | {"record.surveys": 6}))
-    animation.save("map.gif")
+def test_the_animation_has_a_frame_for_each_survey_on_the_scale_of_the_stills(workspace, monkeypatch):
+    run = evosim.simulate(WARMING, LAND | {"record.surveys": 6})
+    plots.animate_maps(run).save("map.gif")
     with Image.open("map.gif") as gif:
         assert gif.n_frames == 7
         assert gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
-    assert base64.b64decode(animation._repr_mimebundle_()["image/gif"]) == animation.gif
+    monkeypatch.setattr("evosim.report.maps.animate", lambda figure, *_: figure.axes[0])
+    moving, still = (plot(run).images[0].get_clim() for plot in (plots.animate_maps, plots.plot_maps))
+    assert moving == still == (0, run.patches.query("round >= 5")["species"].max())
 
 
-def test_in_a_browser_the_animation_plays_offline(results, monkeypatch):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if browser is None:
-        pytest.skip("no Chromium is installed, so the animation was not played in a browser")
-    from playwright.sync_api import sync_playwright
-
-    section = landscape_section(as_study(results))
-    monkeypatch.setattr(build, "sections_of", lambda _: [type(section)("Landscape", section.parts[:1])])
-    html = build.build_report(as_study(results), "figures").html
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser).new_page(offline=True)
-        page.set_content(html)
-        film = page.locator(".film img")
-        first = film.screenshot()
-        assert any(film.screenshot() != first for _ in range(100))
-    assert Image.open(io.BytesIO(first)).width > 800
+def test_in_a_browser_the_animation_plays_pauses_and_slides(results, monkeypatch, workspace):
+    moving = [
+        part for part in landscape_section(as_study(results)).parts if isinstance(part, AnimatedPicture)
+    ]
+    monkeypatch.setattr(build, "sections_of", lambda _: [Section("Landscape", moving)])
+    with browser_page() as page:
+        page.clock.install()
+        page.goto(results.report(out="moving.html").resolve().as_uri())
+        shown, clock = page.locator(".player img:visible"), page.locator("output")
+        first = shown.screenshot()
+        page.get_by_role("slider").fill("20")
+        assert clock.inner_text() == shown.get_attribute("alt") == "Round 20"
+        assert shown.screenshot() != first
+        page.get_by_role("button", name="Play").click()
+        page.clock.run_for(200)
+        page.get_by_role("button", name="Pause").click()
+        paused = clock.inner_text()
+        page.clock.run_for(1000)
+        assert clock.inner_text() == paused != "Round 20"
+        page.get_by_role("button", name="Play").click()
+        page.clock.run_for(9000)
+        assert (clock.inner_text(), page.locator(".player button").inner_text()) == ("Round 30", "Play")
 
 
 def test_the_climate_command_draws_the_map_and_marks_changes(workspace):

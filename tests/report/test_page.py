@@ -8,8 +8,12 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+from PIL import Image
 
-from tests.report.looking import SMALL
+import evosim
+from evosim.report.parts import Section
+from tests.report.browser import browser_page
+from tests.report.looking import SMALL, pictures
 
 NAMES = ["<b>", "$x$, été"]
 CONFIG = SMALL | {
@@ -20,7 +24,7 @@ CONFIG = SMALL | {
     "introductions": [{"name": "a/b & c", "diet": "herbivore", "body_size": 3, "round": 5, "count": 4}],
     "scenarios": {NAMES[0]: {}, NAMES[1]: {"climate.mean": 0.2}},
 }
-SECTIONS = ["Findings", "Population", "Community", "Events", "Introductions", "Descent", "Deaths"]
+SECTIONS = ["Findings", "Population", "Community", "Energy", "Events", "Introductions", "Descent", "Deaths"]
 SECTIONS += ["Body size", "Traits and survival", "Methods", "How to repeat this"]
 
 
@@ -61,28 +65,25 @@ def test_each_figure_is_saved_twice_and_keeps_names_as_text(written):
     assert "Descent: associations, not effects" in texts["trait-effects"]
 
 
-def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, tmp_path):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if browser is None:
-        pytest.skip("no Chromium is installed, so the report was not opened in a browser")
-    from playwright.sync_api import sync_playwright
+@pytest.fixture
+def address(written, tmp_path):
+    """Of the page by itself, away from its figures."""
+    return shutil.copy(written[0] / "report.html", tmp_path / "alone.html").as_uri()
 
-    # By itself, away from its figures.
-    address = shutil.copy(written[0] / "report.html", tmp_path / "alone.html").as_uri()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser).new_page(offline=True)
+
+def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, address):
+    with browser_page() as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
 
-        assert [url for url in requests if not url.startswith("data:")] == [address]
+        assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [address]
         assert page.inner_text("h1") == CONFIG["name"]
         assert page.locator("h2").all_inner_texts() == SECTIONS
         assert page.evaluate(
             "[...document.querySelectorAll('nav a')].every(a => document.querySelector(a.hash))"
         )
-        files = page.evaluate("[...document.querySelectorAll('.files a')].map(a => a.getAttribute('href'))")
-        assert {written[0] / name for name in files} == set(written[0].glob("figures/*"))
+        assert "`" not in page.inner_text("main")
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) == len(list(written[0].glob("figures/*.png")))
         assert min(widths) >= 1000
@@ -97,5 +98,52 @@ def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, tmp_path):
         assert table.locator("td").first.bounding_box()["x"] == pytest.approx(
             table.bounding_box()["x"], abs=1
         )
-        page.locator("figure img").first.click()
-        assert page.locator("figure img").first.bounding_box()["width"] >= 900
+        changes = page.locator(".scroll").first
+        assert changes.evaluate("table => table.scrollWidth == table.clientWidth")
+
+
+def test_alone_it_has_no_dead_link_and_saves_a_figure_and_its_numbers(written, address):
+    with browser_page() as page:
+        page.goto(address)
+        page.wait_for_function("[...document.links].length == document.querySelectorAll('a').length")
+        links = page.evaluate("[...document.links].map(a => [a.getAttribute('href'), a.download])")
+        assert all(href.startswith(("#", "blob:")) for href, _ in links)
+        files = {path.name for path in written[0].glob("figures/*") if path.suffix != ".svg"}
+        assert {name for _, name in links if name} == files
+        saved = {}
+        for link in page.locator("#figure-curves a").all():
+            with page.expect_download() as download:
+                link.click()
+            saved[download.value.suggested_filename] = download.value.path()
+        assert saved["curves.csv"].read_bytes() == (written[0] / "figures/curves.csv").read_bytes()
+        assert Image.open(saved["curves.png"]).size == Image.open(written[0] / "figures/curves.png").size
+
+
+def test_the_enlarged_view_closes_three_ways_and_keeps_the_place(address):
+    with browser_page() as page:
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.goto(address)
+        figure, large = page.locator("#figure-survival img"), page.locator("dialog img")
+        figure.scroll_into_view_if_needed()
+        place = page.evaluate("scrollY")
+        for close in (
+            page.locator("dialog button").click,
+            lambda: page.keyboard.press("Escape"),
+            page.go_back,
+        ):
+            figure.click()
+            assert large.bounding_box()["width"] >= 900
+            close()
+            large.wait_for(state="hidden")
+            page.wait_for_function("history.state === null")
+            assert (page.url, page.evaluate("scrollY")) == (address, place)
+
+
+def test_numbers_that_do_not_fit_the_page_are_named_and_not_linked(written, monkeypatch, tmp_path):
+    results = evosim.load_results(written[0])
+    section = Section("Population", [pictures(results)["curves"]])
+    monkeypatch.setattr("evosim.report.build.sections_of", lambda _: [section])
+    monkeypatch.setattr("evosim.report.build._PAGE_BYTES", 0)
+    html = results.report(out=tmp_path / "small.html").read_text("utf-8")
+    assert "are in small-figures/curves.csv" in html
+    assert 'download="curves.csv"' not in html

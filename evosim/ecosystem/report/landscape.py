@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.report import patches
 from evosim.ecosystem.report.diversity import plot_diversity, plot_rows, plot_species_area
-from evosim.ecosystem.report.maps import animate_maps, plot_maps
+from evosim.ecosystem.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
 from evosim.ecosystem.report.measures import ALPHA, BETA, SPECIES
 from evosim.ecosystem.report.shifts import shift_findings, shift_parts
 from evosim.ecosystem.report.terrains import terrain_of, with_landscape
+from evosim.report.cases import in_case
 from evosim.report.estimates import means, means_table
-from evosim.report.parts import Film, Finding, Paragraph, Part, Picture, Section, Table
-from evosim.report.study import MOST_CASES, Study
-from evosim.report.words import quoted
+from evosim.report.parts import AnimatedPicture, Finding, Paragraph, Part, Picture, Section, Table
+from evosim.report.plans import ever
+from evosim.report.study import MOST_CASES, Study, spread
+from evosim.report.words import number, quoted
+
+_MOST_TOLD = 4
 
 
 def landscape_section(study: Study) -> Section:
@@ -41,12 +47,34 @@ def landscape_findings(study: Study) -> Iterator[Finding]:
         ]
         yield Finding(f"A patch held on average {'from ' * (len(phrases) > 1)}{' to '.join(phrases)}.")
     if not _why_no_maps(study):
+        yield Finding(" ".join(_where_species_last(study)))
         yield from shift_findings(study)
+
+
+def _where_species_last(study: Study) -> Iterator[str]:
+    cases = patches.mapped(study)
+    for case in (cases[place] for place in spread([len(cases)], _MOST_TOLD)):
+        found, shift = study.once(patches.survey, case), terrain_of(study, case.number).shift
+        text, intact = f"At the end{in_case(study, case)}", ~np.isnan(found.species_left)
+        if not found.inhabited.any():
+            yield f"{text}, no species was left."
+            continue
+        share = found.inhabited.sum() / found.intact.sum()
+        text += (
+            f", species lived in {'all' if share == 1 else number(100 * share) + '%'} of the intact patches"
+        )
+        species, shift = found.species_left[intact], shift[intact]
+        if (colder := shift < (shift.min() + shift.max()) / 2).any():
+            cold, warm = (number(species[side].mean()) for side in (colder, ~colder))
+            text += f": {cold} to a patch in the colder half of the map's climates, and {warm} in the warmer"
+        yield f"{text}."
+    if any(any(ever(study.settings[case.number], "species.arrivals")) for case in cases):
+        yield "These counts include new arrivals, so they don't show that the first residents lasted."
 
 
 def _why_no_maps(study: Study) -> str:
     if not (cases := patches.mapped(study)):
-        return "The maps are missing, because record.tables leaves out patches."
+        return "The maps are missing, because `record.tables` leaves out patches."
     try:
         for case in cases:
             terrain_of(study, case.number)
@@ -56,9 +84,25 @@ def _why_no_maps(study: Study) -> str:
 
 
 def _maps(study: Study) -> Iterator[Part]:
-    which = "The first replicate. " * (study.replicates > 1)
-    caption = f"{which}Row 0 is the top of the map, and a white cell has no patch."
-    yield Film("animation", "Species on the map, in motion", caption, partial(animate_maps, study))
+    terrains = [terrain_of(study, case.number) for case in patches.mapped(study)]
+    if any(np.nanmax(abs(terrain.shift)) for terrain in terrains):
+        caption = "What each patch adds to the climate that all share: blue is colder."
+        yield Picture("climate-map", "The map's climate", caption, partial(plot_terrain, study))
+    else:
+        yield Paragraph("The map adds nothing to any patch's climate.")
+    if any((terrain.habitat != 1).any() for terrain in terrains):
+        caption = "What each patch's plants are multiplied by, before any patch is lost."
+        draw = partial(plot_terrain, study, column="habitat")
+        yield Picture("habitat-map", "The map's habitat", caption, draw)
+    else:
+        yield Paragraph("Every cell is a patch, and all have the same habitat.")
+    caption = "The last round" + ", averaged over the replicates in which a patch is intact" * (
+        study.replicates > 1
+    )
+    yield Picture("species-left", "Where species are left", f"{caption}.", partial(plot_species_left, study))
+    caption = "The first replicate." if study.replicates > 1 else "The only replicate."
+    moving = f"{caption} The colours are those of the next figure, so the first rounds may be off the scale."
+    yield AnimatedPicture("animation", "Species on the map, in motion", moving, partial(animate_maps, study))
     yield Picture("species-maps", "Species on the map", caption, partial(plot_maps, study))
     yield Picture(
         "population-maps", "Population on the map", caption, partial(plot_maps, study, column="population")
@@ -85,7 +129,7 @@ def _diversity(study: Study) -> Iterator[Part]:
 
 def _area(study: Study) -> Iterator[Part]:
     if "occupancy" not in study.tables:
-        yield Paragraph("For the species–area curve, record.tables must include occupancy.")
+        yield Paragraph("For the species–area curve, `record.tables` must include occupancy.")
         return
     caption = (
         "The species expected in so many intact patches in the last round, on logarithmic axes. The patches "

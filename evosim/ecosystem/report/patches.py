@@ -10,29 +10,31 @@ import pandas as pd
 
 from evosim.analysis.intervals import aggregate
 from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.plans import changes_in
+from evosim.ecosystem.landscape_settings import Terrain
 from evosim.ecosystem.report.terrains import terrain_of, with_landscape
+from evosim.report import reading
+from evosim.report.maps import EMPTY, INTACT, LOST, NO_PATCH, STATES
+from evosim.report.plans import changes_in
 from evosim.report.study import Case, Study
 
-#: In a map, a patch that has been destroyed. A cell that never had one is NaN.
-LOST = -np.inf
 _AREAS = 30
 
 
 @dataclass(frozen=True)
-class Rows:
-    """One case's map, summed across its columns."""
+class Survey:
+    """What one pass over a case's `patches` gives."""
 
     rounds: np.ndarray
-    #: [round, row]: means over the intact patches, and then over the runs.
-    species: np.ndarray
-    climate: np.ndarray
+    #: `species` and `climate` by `round` and `row`: means over the intact patches, and then over the runs.
+    by_row: pd.DataFrame
     #: [run, round]: the row at the population's centre, and the climate before the map adds to it.
     centre: np.ndarray
     weather: np.ndarray
-    #: Each run's intact patches at the end.
+    #: Each run's intact patches at the end, and those of them that have a species.
     intact: np.ndarray
+    inhabited: np.ndarray
+    #: [row, column]: the mean species at the end, over the runs in which the patch is intact.
+    species_left: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -75,21 +77,41 @@ def surveyed(study: Study, case: Case) -> np.ndarray:
     return np.append(np.arange(0, last, stride), last)
 
 
-def maps_of(study: Study, case: Case, column: str, rounds: np.ndarray) -> np.ndarray:
-    """[round, row, column] of the first replicate, in these of its `surveyed` rounds."""
-    rounds, order = np.unique(rounds, return_inverse=True)
-    blank = np.where(np.isnan(terrain_of(study, case.number).habitat), np.nan, LOST).astype(np.float32)
-    maps, rows = blank[None].repeat(len(rounds), 0), first_run(study, case, ["row", "column", column])
-    rows = rows[rows["round"].isin(rounds)]
-    maps[np.searchsorted(rounds, rows["round"]), rows["row"], rows["column"]] = rows[column]
-    return maps[order]
+def cells_of(terrain: Terrain, population: np.ndarray | None = None) -> pd.DataFrame:
+    """The map's cells, row by row. A patch is empty where the `population` is 0, and lost where it is NaN."""
+    row, column = np.indices(terrain.habitat.shape, np.int32).reshape(2, -1)
+    habitat = terrain.habitat.ravel()
+    living = np.ones(len(row)) if population is None else population.ravel()
+    patch = np.select([np.isnan(habitat), np.isnan(living), living == 0], [NO_PATCH, LOST, EMPTY], INTACT)
+    cells = pd.DataFrame({"row": row, "column": column, "patch": pd.Categorical(patch, STATES)})
+    return cells.assign(climate_shift=terrain.shift.ravel(), habitat=habitat) if population is None else cells
 
 
-def by_row(study: Study, case: Case) -> Rows:
+def maps_of(study: Study, case: Case, column: str, rounds: np.ndarray) -> pd.DataFrame:
+    """The first replicate's cells in these rounds, each as it was when last `surveyed`."""
+    terrain, known = terrain_of(study, case.number), study.once(surveyed, case)
+    stored = first_run(study, case, list(dict.fromkeys(["row", "column", "population", column])))
+    replicate, maps = study.summary.set_index("run")["replicate"][case.runs[0]], []
+    for wanted, seen in zip(rounds, known[np.searchsorted(known, rounds, "right") - 1], strict=True):
+        rows, grids = stored[stored["round"] == seen], np.full((2, *terrain.habitat.shape), np.nan)
+        grids[:, rows["row"], rows["column"]] = rows[["population", column]].to_numpy(float).T
+        # An empty patch still has a climate to show.
+        cells = cells_of(terrain, grids[0] + (column == "climate")).assign(**{column: grids[1].ravel()})
+        maps.append(pd.DataFrame({"case": case.number, "replicate": replicate, "round": wanted, **cells}))
+    return pd.concat(maps)
+
+
+def species_left(study: Study, case: Case) -> pd.DataFrame:
+    left = study.once(survey, case).species_left
+    return cells_of(terrain_of(study, case.number), left).assign(case=case.number, species=left.ravel())
+
+
+def survey(study: Study, case: Case) -> Survey:
     rounds, shift = study.once(surveyed, case), terrain_of(study, case.number).shift
     shape, count = (len(rounds), len(shift)), _count(study, case)
-    means, seen, intact = np.zeros((2, *shape)), np.zeros(shape), np.zeros(count, int)
+    means, seen, left = np.zeros((2, *shape)), np.zeros(shape), np.zeros((2, *shift.shape))
     centre, weather = np.full((2, count, len(rounds)), np.nan)
+    intact, inhabited = np.zeros((2, count), int)
     columns = ["round", "row", "column", "species", "climate", "population"]
     with np.errstate(invalid="ignore"):
         for place, rows in _runs(study, case, "patches", columns):
@@ -103,8 +125,13 @@ def by_row(study: Study, case: Case) -> Rows:
             seen += patches > 0
             centre[place] = heads @ np.arange(len(shift)) / heads.sum(axis=1)
             weather[place] = (climate - local).sum(axis=1) / patches.sum(axis=1)
-            intact[place] = patches[-1].sum()
-        return Rows(rounds, means[0] / seen, means[1] / seen, centre, weather, intact)
+            last = rows[rows["round"] == rounds[-1]]
+            intact[place], inhabited[place] = len(last), np.count_nonzero(last["species"])
+            left[:, last["row"], last["column"]] += [last["species"], np.ones(len(last))]
+        index = pd.MultiIndex.from_product([[case.number], rounds, range(len(shift))])
+        by_row = pd.DataFrame((means / seen).reshape(2, -1).T, index, ["species", "climate"])
+        by_row = by_row.reset_index(names=["case", "round", "row"])
+        return Survey(rounds, by_row, centre, weather, intact, inhabited, left[0] / left[1])
 
 
 def slope_of(study: Study, case: Case) -> float:
@@ -124,7 +151,7 @@ def shifts(study: Study) -> dict[Case, Shift]:
     for case in mapped(study):
         if not (slope := slope_of(study, case)):
             continue
-        rows, cold = study.once(by_row, case), -np.sign(slope)
+        rows, cold = study.once(survey, case), -np.sign(slope)
         first = int(np.searchsorted(rows.rounds, study.setting(case, "record.burn_in", 0), "right")) - 1
         rounds, ranges = rows.rounds[first:], None
         if reading.has_table(study, case, "ranges"):
@@ -137,11 +164,11 @@ def shifts(study: Study) -> dict[Case, Shift]:
     return found
 
 
-def area_curves(study: Study) -> dict[Case, pd.DataFrame]:
-    """`aggregate` of the species in so many `patches` at the end, for the cases that have any left."""
-    found = {}
+def area_curves(study: Study) -> pd.DataFrame:
+    """`aggregate` of the species in so many `patches` at the end, for each `case` that has any left."""
+    found = []
     for case in mapped(study):
-        intact = study.once(by_row, case).intact
+        intact = study.once(survey, case).intact
         if not reading.has_table(study, case, "occupancy") or not intact.all():
             continue
         areas = np.unique(np.geomspace(1, intact.min(), _AREAS).round().astype(int))
@@ -153,5 +180,5 @@ def area_curves(study: Study) -> dict[Case, pd.DataFrame]:
         replicates, places = np.indices(curves.shape).reshape(2, -1)
         runs = pd.DataFrame({"replicate": replicates, "patches": areas[places], "species": curves.ravel()})
         if curves.any():
-            found[case] = aggregate(runs, "species", "patches")
-    return found
+            found.append(aggregate(runs, "species", "patches").assign(case=case.number))
+    return reading.joined(found, ["case", "patches", "mean"])

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
-from evosim.analysis.intervals import margin
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.report import patches
-from evosim.ecosystem.report.drawing import Key, Only, case_panels, draw_band, landscape_study, mean_of
-from evosim.ecosystem.report.marks import mark_plans, plans_key
-from evosim.report.colours import CONTRAST, GREY
+from evosim.ecosystem.report.drawing import landscape_study
+from evosim.report.cases import Only, case_chart
+from evosim.report.charts import By, Look
+from evosim.report.colours import CONTRAST
+from evosim.report.marks import mark_plans
 from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Table
+from evosim.report.reading import BAND, bands, estimates
 from evosim.report.study import Case, Sources, Study
-from evosim.report.style import add_key, styled
+from evosim.report.style import styled
 from evosim.report.words import MISSING, Measure, listed, quoted
 
 _MOVED = Measure("moved", "Rows moved")
-_LINES: dict[str, tuple[str, str, Any]] = {
-    "isotherms": ("The climate's isotherms", "black", (0, (3, 1.5))),
-    "centre": ("The population's centre", CONTRAST[1], "-"),
-    "ranges": ("Species' ranges", CONTRAST[0], "-"),
+_LINES = {
+    "isotherms": Look("The climate's isotherms", "black", (0, (3, 1.5))),
+    "centre": Look("The population's centre", CONTRAST[1]),
+    "ranges": Look("Species' ranges", CONTRAST[0]),
 }
 _NO_GRADIENT = "no climate gradient runs from the top row to the bottom one"
 
@@ -36,24 +36,18 @@ def plot_range_shift(results: Sources, ax: Axes | None = None, *, only: Only = N
     study = landscape_study(results, only, "patches")
     if not (found := study.once(patches.shifts)):
         raise ConfigError(f"there is no range shift to plot: {_NO_GRADIENT}. Set landscape.gradient")
-    grid, drawn = case_panels(study, ax, "Round", "Rows moved towards the cold", list(found)), set()
-    for panel, case in grid:
-        shift = found[case]
-        panel.axhline(0, color=GREY, linewidth=0.4)
-        for name, (_, colour, dash) in _LINES.items():
-            if (runs := getattr(shift, name)) is not None:
-                shown = mean_of(runs)[None] if name == "isotherms" else runs
-                draw_band(panel, shift.rounds, shown, colour, dash, samples=0)
-                drawn.add(name)
-        mark_plans(panel, study, case, shift.rounds[0], shift.rounds[-1])
-    key: Key = [
-        (Line2D([], [], color=colour, linestyle=dash), label)
-        for name, (label, colour, dash) in _LINES.items()
-        if name in drawn
-    ]
-    key += [(Patch(color=GREY, alpha=0.2, linewidth=0), "Middle 80% of runs")] * (study.replicates > 1)
-    add_key(grid[0][0], key + plans_key(study), own_figure=ax is None)
-    return grid[0][0]
+    frame = pd.concat(
+        pd.DataFrame({"case": case.number, "measure": name, "round": shift.rounds, **bands(runs)})
+        for case, shift in found.items()
+        for name in _LINES
+        if (runs := getattr(shift, name)) is not None
+    ).drop(columns="first_run", errors="ignore")
+    chart = case_chart(study, frame, ax, "Round", "Rows moved towards the cold", cases=list(found))
+    chart.guide(y=0)
+    lines = By("measure", {name: _LINES[name] for name in frame["measure"].unique()})
+    chart.curves("round", "mean", lines, band_name=BAND)
+    mark_plans(chart, study)
+    return chart.finish()
 
 
 def shift_parts(study: Study) -> Iterator[Part]:
@@ -79,7 +73,7 @@ def shift_parts(study: Study) -> Iterator[Part]:
         )
     else:
         caption += (
-            "It comes from the patches table; for species' own ranges, set record.tables: [all, ranges]."
+            "It comes from the patches table; for species' own ranges, set `record.tables: [all, ranges]`."
         )
     yield Picture(
         "range-shift", "Range shift against the climate's", caption, lambda: plot_range_shift(study)
@@ -94,7 +88,7 @@ def shift_findings(study: Study) -> Iterator[Finding]:
     ranked = sorted((case for case in ends if np.isfinite(ends[case][0])), key=lambda case: -ends[case][0])
     sentences = [
         f"the isotherms moved {_MOVED.show(_end(found[case].isotherms)[0])} rows towards the cold"
-        f"{_among(study, [case])}, and {_LINES[name][0].lower()} moved {_MOVED.estimate(*ends[case])}"
+        f"{_among(study, [case])}, and {_LINES[name].name.lower()} moved {_MOVED.estimate(*ends[case])}"
         for case in dict.fromkeys(ranked[:1] + ranked[-1:])
     ]
     if sentences:
@@ -108,13 +102,10 @@ def _among(study: Study, cases: list[Case]) -> str:
 
 def _end(runs: np.ndarray | None) -> tuple[float, float, float]:
     """The mean in the last round and its 95% interval, over the runs that have a value there."""
-    values = np.array([]) if runs is None else runs[np.isfinite(runs[:, -1]), -1]
-    if not len(values):
-        return np.nan, np.nan, np.nan
-    half = float(margin(values.std(ddof=min(1, len(values) - 1)), len(values)))
+    last = np.full((1, 1), np.nan) if runs is None else runs[:, -1:]
+    mean, low, high = (float(column[0]) for column in estimates(last).values())
     # Runs that can't differ, as under one trend or without dispersal, get no interval.
-    half = half if half > 1e-9 else np.nan
-    return values.mean(), values.mean() - half, values.mean() + half
+    return (mean, low, high) if high - low > 1e-9 else (mean, np.nan, np.nan)
 
 
 def _table(study: Study) -> Table:
@@ -129,5 +120,5 @@ def _table(study: Study) -> Table:
         "Means over replicates, with 95% intervals. " * (study.replicates > 1)
         + f"A run that was empty at either end is left out, and {MISSING} means that all were."
     )
-    header = [study.case_heading, "Rounds", *(_LINES[name][0] for name in names)]
+    header = [study.case_heading, "Rounds", *(_LINES[name].name for name in names)]
     return Table("Rows moved towards the cold", header, rows, caption, labels=2)

@@ -8,6 +8,7 @@ from evosim.config.nodes import from_python
 from evosim.config.resolve import resolve
 from evosim.ecosystem.landscape_settings import LandscapeSettings, Terrain
 from evosim.experiment.manifest import MANIFEST
+from evosim.model_base import S
 from evosim.report.study import Case, Study
 
 
@@ -17,11 +18,13 @@ def with_landscape(study: Study) -> list[Case]:
 
 def terrain_of(study: Study, case: int) -> Terrain:
     """Of a case with a landscape. Raises ConfigError if its folder has lost the copy of a map."""
-    return study.once(_terrain, case)
+    return study.once(resolved, case, "landscape", LandscapeSettings).terrain
 
 
-def _terrain(study: Study, case: int) -> Terrain:
-    folder = study.homes[study.scenarios[case // study.points]][0].folder
-    node = from_python(study.settings[case]["landscape"], Place(str(folder / MANIFEST), folder=folder))
-    landscape: LandscapeSettings = resolve(LandscapeSettings, [Layer.read(LandscapeSettings, node)])
-    return landscape.terrain
+def resolved(study: Study, case: int, key: str, section: type[S]) -> S:
+    """A section of a case's settings, with its files read from the folder's copies."""
+    source, name = study.homes[study.scenarios[case // study.points]]
+    stored = study.settings.get(case, source.manifest.settings[name])[key]
+    node = from_python(stored, Place(str(source.folder / MANIFEST), folder=source.folder))
+    settings: S = resolve(section, [Layer.read(section, node)])
+    return settings

@@ -21,8 +21,8 @@ def read_settings(section: type[S], data: Node | Any, source: str = "settings") 
     return resolve(section, [Layer.read(section, from_python(data, Place(source)))])
 
 
-def resolve(section: type[S], layers: Sequence[Layer]) -> S:
-    """The settings that the layers give, or a ConfigError with all their mistakes."""
+def resolve(section: type[S], layers: Sequence[Layer], *, new: bool = False) -> S:
+    """The settings that the layers give, or a ConfigError with all their mistakes and, if `new`, doubts."""
     problems = [problem for layer in layers for problem in layer.problems]
     broken = [path for layer in layers for path in layer.broken]
 
@@ -52,6 +52,9 @@ def resolve(section: type[S], layers: Sequence[Layer]) -> S:
         with collecting(problems):
             for conflict in part.conflicts():
                 blame([path + _split(key) for key in conflict.keys], conflict.message)
+    for path, part in sections_in(settings) if new and not problems else ():
+        for doubt in part.doubts():
+            blame([path + _split(key) for key in doubt.keys], doubt.message)
     if problems:
         raise ConfigError(*problems)
     return settings

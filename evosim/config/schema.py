@@ -60,6 +60,10 @@ class Settings(BaseModel):
         """Rules that span settings, with keys relative to this section. May raise ConfigError for a file."""
         return iter(())
 
+    def doubts(self) -> Iterator[Conflict]:
+        """Likely mistakes in input files. They stop new work, but never the opening of what is stored."""
+        return iter(())
+
     def cautions(self) -> Iterator[str]:
         """Settings that are allowed but give something other than they seem to."""
         return iter(())

@@ -12,9 +12,11 @@ from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES, MOST_ROUNDS
 from evosim.ecosystem.trait_checks import pools_too_small
 
 
-def conflicts_of_changes(settings: Any) -> Iterator[Conflict]:
+def conflicts_of_changes(settings: Any, since: int) -> Iterator[Conflict]:
     schedule = settings.schedule
     for index, change in enumerate(settings.changes):
+        if change.round < since:
+            continue
         key = f"changes.{index}"
         if change.remove and (name := change.remove.name) and name not in settings.introduced_names:
             message = unknown("introduction", name, settings.introduced_names)
@@ -36,10 +38,10 @@ def conflicts_of_changes(settings: Any) -> Iterator[Conflict]:
             yield Conflict((f"changes.{moves[0].change}.set.{dotted(path)}", dotted(path)), message)
 
 
-def limits_broken_by_changes(settings: Any) -> Iterator[Conflict]:
+def limits_broken_by_changes(settings: Any, since: int) -> Iterator[Conflict]:
     """Those of the first round that breaks any."""
     schedule = settings.schedule
-    for now in schedule.turning_points(MOST_ROUNDS):
+    for now in (now for now in schedule.turning_points(MOST_ROUNDS) if now >= since):
         stage, moves = schedule.at(now), schedule.in_force(now)
         broken: list[tuple[list[KeyPath], str]] = [
             ([(section, key) for key in conflict.keys], conflict.message)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from evosim.config.kinds import Choice, Text, Whole
 from evosim.config.layers import KeyPath, dotted
 from evosim.config.partial import Partial, partial_of
-from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.config.schema import REQUIRED, Conflict, Settings, remembered, setting
 from evosim.ecosystem.climate_settings import ClimateSettings, NoiseSettings, Spread
 from evosim.ecosystem.extension_settings import Chance, DescentSettings
 from evosim.ecosystem.landscape_settings import DispersalSettings, LandscapeSettings
@@ -71,6 +71,7 @@ class Change(Settings):
     remove: Removal | None = setting(None, "The species to remove: those that match all of its keys")
 
     @property
+    @remembered
     def values(self) -> dict[KeyPath, Any]:
         return dict(Partial.written(self.set))
 

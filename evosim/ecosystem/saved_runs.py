@@ -22,7 +22,7 @@ from evosim.ecosystem.rule_settings import MOST_LIVING_SPECIES
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.snapshots import LIVES, Snapshot, parts_in_use, restored, snapshot
-from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.atomic import remove_unfinished, replacing
 from evosim.experiment.migrations import FIRST_FULL_FORMAT, with_old_defaults
 from evosim.experiment.stored_settings import flattened
 from evosim.version import __version__
@@ -36,24 +36,37 @@ _WORKED_OUT = {f"community.{name}" for name in TRAIT_TOTALS}
 
 
 def save(run: Simulation, config: dict[str, Any], path: Path) -> None:
+    if path.is_dir():
+        raise ConfigError(f"{path.resolve()} is a folder. Give the name of a file, such as run.evosim")
+    if path.exists() and not _may_replace(path):
+        raise ConfigError(f"{path} is not a saved run, so it was left as it is. Save under another name")
     past = snapshot(run)
     arrays = {name: array for name, array in past.arrays.items() if name not in _WORKED_OUT}
     arrays |= {f"surveys.{name}": np.hstack(rows) for name, rows in past.surveys.items()}
     arrays |= {f"lives.{name}": run.lives(name)[: len(own[0])] for name, own in past.lives.items()}
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "evosim": __version__, "model": MODEL.name}
     header |= {"model_version": MODEL.version, "seed": run.seed, "replicate": run.replicate, "config": config}
+    remove_unfinished(path.parent, path.name)
+    with (
+        replacing(path, durable=True) as stream,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps(header, indent=1).encode())
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def _may_replace(path: Path) -> bool:
+    """An empty file holds nothing to lose, and a saved run says what it is."""
+    if not path.is_file() or not path.stat().st_size:
+        return path.is_file()
     try:
-        with (
-            OwnFiles().replacing(path) as stream,
-            zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        ):
-            with archive.open(_HEADER, "w") as member:
-                member.write(json.dumps(header, indent=1).encode())
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, np.ascontiguousarray(array), allow_pickle=False)
-    except NotOurs as error:
-        raise ConfigError(f"{error}. Move it, or save under another name") from None
+        with zipfile.ZipFile(path) as archive:
+            return bool(json.loads(archive.read(_HEADER))["format"] == FORMAT)
+    except Exception:
+        return False
 
 
 def load(path: Path) -> Simulation:

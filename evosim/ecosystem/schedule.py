@@ -38,15 +38,17 @@ class Move:
         """The value in one round from its first on, or in an array of them."""
         if self.over == 1 or self.old is None or not isinstance(self.new, int | float):
             return self.new
-        steps = np.minimum(rounds - self.round + 1, self.over)
-        if isinstance(self.new, int):
-            # In whole numbers, so that a half is exactly a half.
-            values = self.old + (2 * (self.new - self.old) * steps + self.over) // (2 * self.over)
-        else:
-            values = np.where(
-                steps < self.over, self.old + (self.new - self.old) * steps / self.over, self.new
-            )
-        return values if np.ndim(rounds) else values.item()
+        steps = rounds - self.round + 1
+        if not isinstance(rounds, np.ndarray):
+            return self.new if steps >= self.over else _on_ramp(self.old, self.new, steps, self.over)
+        return np.where(steps < self.over, _on_ramp(self.old, self.new, steps, self.over), self.new)
+
+
+def _on_ramp(old: Any, new: Any, steps: Any, over: Any) -> Any:
+    if np.asarray(new).dtype.kind == "i":
+        # In whole numbers, so that a half is exactly a half.
+        return old + (2 * (new - old) * steps + over) // (2 * over)
+    return old + (new - old) * steps / over
 
 
 class Schedule(Generic[S]):
@@ -85,10 +87,16 @@ class Schedule(Generic[S]):
     def numbers(self, key: str, rounds: Rounds) -> NDArray[np.float64]:
         """A number's value in each of these rounds; NaN while it is unset."""
         path = tuple(key.split("."))
-        values = np.full(len(rounds), _get(self.settings, path), float)
-        for move in self.moves.get(path, ()):
-            later = rounds >= move.round
-            values[later] = move.at(rounds[later])
+        if not (moves := self.moves.get(path)):
+            return np.full(len(rounds), _get(self.settings, path), float)
+        first, over, old, new = map(
+            np.array, zip(*((m.round, m.over, m.old, m.new) for m in moves), strict=True)
+        )
+        latest = np.searchsorted(first, rounds, "right") - 1
+        values = np.where(latest < 0, old[:1].astype(float), new[latest])
+        ramping = (latest >= 0) & (rounds < (first + over - 1)[latest])
+        at = latest[ramping]
+        values[ramping] = _on_ramp(old[at], new[at], rounds[ramping] - first[at] + 1, over[at])
         return values
 
     def turning_points(self, last: int) -> list[int]:
@@ -96,6 +104,19 @@ class Schedule(Generic[S]):
         moves = [move for moves in self.moves.values() for move in moves]
         ends = {end - step for move in moves for end in (move.round, move.last_round) for step in (0, 1)}
         return sorted({min(now, last) for now in ends} - {0})
+
+    def extremes(self, last: int) -> list[int]:
+        """A few rounds up to `last`, among which each number has its least and its greatest value."""
+        rounds = {last}
+        for moves in self.moves.values():
+            # A number turns only where a move begins. The first move of a round knows the value before it.
+            before = {move.round - 1: move.old for move in reversed(moves) if move.round <= last}
+            numbers = [now for now, value in before.items() if isinstance(value, int | float)]
+            numbers.sort(key=before.__getitem__)
+            rounds.update(numbers[:1], numbers[-1:], sorted(before)[:1])
+            # A ramp that follows another move in its round starts with a jump.
+            rounds.update(b.round for a, b in pairwise(moves) if a.round == b.round <= last and b.over > 1)
+        return sorted(rounds - {0})
 
 
 def _get(holder: Any, path: KeyPath) -> Any:

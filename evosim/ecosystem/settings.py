@@ -20,7 +20,7 @@ from evosim.ecosystem.change_checks import conflicts_of_changes, limits_broken_b
 from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
 from evosim.ecosystem.columns import SUMMARY
-from evosim.ecosystem.extension_settings import DescentSettings, Introduction, listed_species
+from evosim.ecosystem.extension_settings import DescentSettings, Introduction
 from evosim.ecosystem.landscape_checks import cautions_of_landscape, conflicts_of_patch
 from evosim.ecosystem.landscape_settings import DispersalSettings, LandscapeSettings
 from evosim.ecosystem.measure_settings import MeasureSettings
@@ -108,7 +108,7 @@ class EcosystemSettings(Settings):
     @remembered
     def designs(self) -> tuple[Introduction, ...]:
         """The rows of the species file, then the introductions."""
-        listed = listed_species(self.species.file) if self.species.file else ()
+        listed = self.species.listed
         return (*(entry for entry, _ in listed), *self.introductions)
 
     @property
@@ -123,6 +123,9 @@ class EcosystemSettings(Settings):
     def patches(self) -> int:
         return self.landscape.terrain.patches if self.landscape else 1
 
+    def arrivals_in(self, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
+        return np.floor(self.schedule.numbers("species.arrivals", rounds) * self.scale + 0.5).astype(np.int64)
+
     def lost_patches(self, rounds: NDArray[np.int64]) -> NDArray[np.int64]:
         loss = self.schedule.numbers("landscape.loss", rounds) if self.landscape else np.zeros(len(rounds))
         return np.floor(loss * self.patches + 0.5).astype(np.int64)
@@ -131,10 +134,10 @@ class EcosystemSettings(Settings):
     def species_ever(self) -> int:
         """Fewer come if an introduction's patch is lost."""
         introduced = sum(entry.count for entry in self.designs if entry.round <= self.rounds)
-        if ("species", "arrivals") not in (schedule := self.schedule).moves and not self.landscape:
+        if ("species", "arrivals") not in self.schedule.moves and not self.landscape:
             return self.initial_species + self.rounds * self.arriving_species + introduced
         rounds = np.arange(self.rounds + 1)
-        arrivals = np.floor(schedule.numbers("species.arrivals", rounds) * self.scale + 0.5)
+        arrivals = self.arrivals_in(rounds)
         arrivals[0] = self.initial_species
         return int(arrivals @ (self.patches - self.lost_patches(rounds))) + introduced
 
@@ -151,11 +154,11 @@ class EcosystemSettings(Settings):
     @property
     @remembered
     def stages(self) -> list[EcosystemSettings]:
-        """The settings at the start and wherever a change turns, so with every number's extremes."""
+        """The settings at the start and in a few rounds that hold every number's extremes."""
         if not self.changes:
             return [self]
         schedule = self.schedule
-        return [self, *map(schedule.at, schedule.turning_points(self.rounds))]
+        return [self, *map(schedule.at, schedule.extremes(self.rounds))]
 
     @property
     @remembered
@@ -189,9 +192,9 @@ class EcosystemSettings(Settings):
         for entry in self.designs:
             introduced[max(1, entry.round)] += entry.count * (1 if entry.patch else self.patches)
         introduced[1] += self.initial_species * self.patches
-        schedule = self.schedule
+        arrivals = self.arrivals_in(np.array(list(introduced))).tolist()
         return {
-            now: count + schedule.at(now).arriving_species * self.patches for now, count in introduced.items()
+            now: introduced[now] + each * self.patches for now, each in zip(introduced, arrivals, strict=True)
         }
 
     @property
@@ -224,11 +227,12 @@ class EcosystemSettings(Settings):
         ranges = self.landscape is not None and (species or "ranges" in self.record.tables)
         return tables + ("species",) * species + ("ranges",) * ranges
 
-    def conflicts(self) -> Iterator[Conflict]:
+    def conflicts(self, since: int = 0) -> Iterator[Conflict]:
+        """The changes and introductions before round `since` are known to be sound."""
         table = self.trait_table
         yield from conflicts_of_traits(self.traits)
         yield from pools_too_small(self)
-        yield from (unknown := list(unknown_traits(self)))
+        yield from (unknown := list(unknown_traits(self, since)))
         if any(conflict.keys[0].startswith("changes") for conflict in unknown):
             return
         for index, change in enumerate(self.changes):
@@ -249,7 +253,7 @@ class EcosystemSettings(Settings):
             keys = ("introductions",) * (self.introduced_by_round[now] > 0)
             yield Conflict((*keys, "scale", "species.initial", "species.arrivals", "landscape"), message)
         for index, introduction in enumerate(self.introductions):
-            for conflict in self._conflicts_of(introduction, table):
+            for conflict in self._conflicts_of(introduction, table) if introduction.round >= since else ():
                 own, *others = conflict.keys
                 yield Conflict((f"introductions.{index}.{own}", *others), conflict.message)
         if (series := self.climate.series) and self.rounds > (
@@ -267,9 +271,9 @@ class EcosystemSettings(Settings):
                 message = f"takes rounds {first} to {last}, and the run has 0 to {self.rounds}"
                 yield Conflict((f"measures.{name}", "rounds", "record.burn_in"), message)
         if self.changes:
-            yield from conflicts_of_changes(self)
-            yield from limits_broken_by_changes(self)
-        listed = listed_species(self.species.file) if self.species.file else ()
+            yield from conflicts_of_changes(self, since)
+            yield from limits_broken_by_changes(self, since)
+        listed = self.species.listed
         if problems := [
             Problem(conflict.message, f"{entry.name}: {conflict.keys[0].partition('.')[0]}", place)
             for entry, place in listed

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,19 +71,16 @@ class Simulation:
         return self.world.clock["living"].item()
 
     def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
-        """Play up to and including `last_round`."""
+        """Play up to and including `last_round`. It calls `progress` only between two rounds."""
         if self.landscape:
-            _in_whole_rounds(partial(self._cross, self.landscape, last_round), progress)
+            self._cross(self.landscape, last_round, progress)
         while (now := self.next_round) <= last_round:
             first, climates, new_rules, _ = self.look_ahead(now)
             survey = self.surveys.next_round(now)
             coming = slice(now - first, min(last_round, survey) + 1 - first)
-            try:
-                self._call_kernel(climates[coming], new_rules[coming])
-            finally:
-                # Ctrl-C is heard just as the kernel returns, and a world can go on after it.
-                if self.next_round > survey:
-                    self.surveys.take(survey, self.world, None)
+            self._call_kernel(climates[coming], new_rules[coming])
+            if self.next_round > survey:
+                self.surveys.take(survey, self.world, None)
             progress(self.next_round / (self.settings.rounds + 1))
 
     def _cross(self, landscape: Landscape, last_round: int, progress: Callable[[float], None]) -> None:
@@ -142,21 +137,3 @@ class Simulation:
         # Uncompiled, numpy would warn of the wrap-around that the generator relies on.
         with np.errstate(over="ignore"):
             unchecked(play_rounds)(self.world, climates, new_rules, self.most_seated)
-
-
-def _in_whole_rounds(
-    play: Callable[[Callable[[float], None]], None], progress: Callable[[float], None]
-) -> None:
-    """In a thread of its own, so that Ctrl-C can't land between a round's phases and spoil the run."""
-    leaving = threading.Event()
-
-    def report(fraction: float) -> None:
-        if leaving.is_set():
-            raise KeyboardInterrupt
-        progress(fraction)
-
-    with ThreadPoolExecutor(1, "evosim-landscape") as thread:
-        try:
-            thread.submit(play, report).result()
-        finally:
-            leaving.set()

@@ -96,6 +96,14 @@ def restored(
     return run
 
 
+def take_over_lives(run: Simulation, ended: Simulation) -> None:
+    """Go on in the arrays of the run that it was restored from, lest each edit leave one more to merge."""
+    for name in run.inherited:
+        if len(own := getattr(ended.world.tallies, name)) >= len(getattr(run.world.tallies, name)):
+            run.world = run.world._replace(tallies=run.world.tallies._replace(**{name: own}))
+            run.inherited[name] = ended.inherited.get(name, [])
+
+
 def _colonies(run: Simulation) -> dict[str, Array]:
     assert run.landscape is not None
     land, (places, slots) = run.landscape.colonies.land, run.landscape.colonies.listed()

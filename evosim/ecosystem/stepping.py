@@ -3,27 +3,41 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from evosim.api.run import Run, get_ready, one_run, threads_for, warn
-from evosim.config.errors import ConfigError
+from evosim.config.errors import ConfigError, Place, Problem
 from evosim.config.kinds import Whole
 from evosim.config.resolve import read_settings
-from evosim.config.schema import label, to_plain
+from evosim.config.schema import Settings, setting
 from evosim.config.sources import ConfigSource
 from evosim.ecosystem import saved_runs
+from evosim.ecosystem.as_config import as_config, without_species_file
+from evosim.ecosystem.change_settings import Change
+from evosim.ecosystem.extension_settings import Introduction
 from evosim.ecosystem.kernel.genes import CARNIVORE, SIZE_SHIFT, join_traits
 from evosim.ecosystem.model import MODEL
 from evosim.ecosystem.outcome import begin, outcome_of, tables_to_keep
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
-from evosim.ecosystem.snapshots import Snapshot, restored, snapshot
+from evosim.ecosystem.snapshots import Snapshot, restored, snapshot, take_over_lives
 from evosim.ecosystem.traits import DIETS
+
+
+class _Edit(Settings):
+    """What is added to a world, read apart from the rest so that its history isn't read again."""
+
+    changes: tuple[Change, ...] = setting((), "")
+    introductions: tuple[Introduction, ...] = setting((), "")
+    stored_at: ClassVar = EcosystemSettings.stored_at
 
 
 class World:
@@ -80,7 +94,7 @@ class World:
         return pd.DataFrame(columns | places).sort_values("id", kind="stable", ignore_index=True)
 
     def advance(self, rounds: int = 1) -> World:
-        """Play this many rounds, and return the world itself."""
+        """Play this many `rounds`, and return the world itself. Ctrl-C stops it between two rounds."""
         left = self.settings.rounds - self.round
         if type(rounds) is not int or rounds < 0:
             rounds = Whole(0, 10**7).argument("rounds", rounds)
@@ -89,7 +103,8 @@ class World:
                 f"the run ends with round {self.settings.rounds:,}, so it can advance by {left:,} at most, "
                 f"not {rounds:,}. Start it with more `rounds`"
             )
-        self._run.play_to(self.round + rounds)
+        with _interrupts_held() as let_through:
+            self._run.play_to(self.round + rounds, progress=lambda _: let_through())
         return self
 
     def branch(self) -> World:
@@ -149,7 +164,7 @@ class World:
         return self.advance(self.settings.rounds - self.round).so_far()
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Write a file for `resume`. It replaces only an earlier one that evosim saved there."""
+        """Write a file for `resume`. If `path` exists, it is replaced only if it is a saved run."""
         saved_runs.save(self._run, self.config, target := Path(path).expanduser())
         return target
 
@@ -157,10 +172,11 @@ class World:
         run, old = self._run, self.settings
         if self.round == old.rounds:
             raise ConfigError(f"the run ended with round {self.round:,}, so there is no round left")
-        config = as_config(old)
-        config[key] = [*config.get(key, ()), entry | {"round": self.round + 1}]
-        checked = read_settings(EcosystemSettings, config, "this world")
-        settings = old.model_copy(update={key: getattr(checked, key)})
+        now = self.round + 1
+        added = getattr(read_settings(_Edit, {key: [entry | {"round": now}]}, "this world"), key)
+        settings = old.model_copy(update={key: (*getattr(old, key), *added)})
+        if conflicts := list(settings.conflicts(since=now)):
+            raise ConfigError(*(Problem(one.message, one.keys[0], Place("this world")) for one in conflicts))
         get_ready(MODEL, settings)
         known = {*old.cautions()}
         warn((caution for caution in settings.cautions() if caution not in known), depth=2)
@@ -168,11 +184,10 @@ class World:
             # The tables of descent start at round 0, and nothing was counted for them.
             again = begin(settings, run.seed, run.replicate, settings.kept_tables(True), run.threads)
             again.play_to(self.round)
-            self._run = again
         else:
-            self._run = restored(
-                snapshot(run), settings, run.seed, run.replicate, _tables(settings), run.threads
-            )
+            again = restored(snapshot(run), settings, run.seed, run.replicate, _tables(settings), run.threads)
+            take_over_lives(again, run)
+        self._run = again
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -196,7 +211,7 @@ def start(
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
     if model is not MODEL:
         raise ConfigError(f"only the ecosystem can be stepped through, and this config is for {model.name}")
-    settings = _without_species_file(settings)
+    settings = without_species_file(settings)
     get_ready(model, settings)
     run = begin(settings, seed, replicate, settings.kept_tables(True), threads_for(threads))
     run.play_to(0)
@@ -211,33 +226,31 @@ def resume(path: str | os.PathLike[str], *, threads: int | None = None) -> World
     return World(run)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[Callable[[], None]]:
+    """Ctrl-C waits for a call of the function that this gives, or for the end of the block."""
+    usual = signal.getsignal(signal.SIGINT)
+    if not callable(usual) or threading.current_thread() is not threading.main_thread():
+        yield lambda: None
+        return
+    heard: list[Any] = []
+
+    def let_through() -> None:
+        if heard:
+            heard.clear()
+            usual(signal.SIGINT, None)
+
+    signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield let_through
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        let_through()
+
+
 def _unpickled(past: Snapshot, settings: EcosystemSettings, seed: int, replicate: int, threads: int) -> World:
     return World(restored(past, settings, seed, replicate, _tables(settings), threads))
 
 
 def _tables(settings: EcosystemSettings) -> frozenset[str]:
     return frozenset(tables_to_keep(settings, settings.kept_tables(True)))
-
-
-def _without_species_file(settings: EcosystemSettings) -> EcosystemSettings:
-    species = settings.species.model_copy(update={"file": None})
-    return settings.model_copy(update={"species": species, "introductions": settings.designs})
-
-
-def as_config(settings: EcosystemSettings, *, defaults: bool = False) -> dict[str, Any]:
-    """The settings as a plain mapping that stands without their files."""
-    settings = _without_species_file(settings)
-    config: dict[str, Any] = {"rounds": settings.rounds} | to_plain(settings, label, defaults=defaults)
-    for change, plain in zip(settings.changes, config.get("changes", ()), strict=True):
-        if change.remove:
-            # A removal with no key at all would be read as none.
-            plain["remove"]["share"] = change.remove.share
-    if series := settings.climate.series:
-        scaling = {key: getattr(series, key) for key in ("scale", "offset", "rounds_per_row")}
-        config["climate"]["amplitude"] = settings.climate.amplitude
-        config["climate"]["series"] = {"values": series.read().values.tolist(), "missing": [], **scaling}
-    for name, given in settings.landscape.maps.items() if settings.landscape else ():
-        config["landscape"][name] = np.where(np.isnan(given.values), None, given.values).tolist()  # type: ignore[call-overload]
-    if settings.climate.sd is not None:
-        config["climate"].pop("amplitude", None)
-    return config

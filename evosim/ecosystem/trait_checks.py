@@ -11,14 +11,14 @@ from evosim.config.schema import Conflict
 from evosim.ecosystem.traits import DIETS, TraitTable
 
 
-def unknown_traits(settings: Any) -> Iterator[Conflict]:
+def unknown_traits(settings: Any, since: int) -> Iterator[Conflict]:
     table = settings.trait_table
-    for key, name in _references(settings):
+    for key, name in _references(settings, since):
         if name not in table.rows:
             yield Conflict((key,), unknown("trait", name, table.names))
 
 
-def _references(settings: Any) -> Iterator[tuple[str, str]]:
+def _references(settings: Any, since: int) -> Iterator[tuple[str, str]]:
     yield from _in_rules(settings, "")
     for name, row in settings.traits.items():
         if row.countered_by:
@@ -27,6 +27,8 @@ def _references(settings: Any) -> Iterator[tuple[str, str]]:
         if "trait" in measure.where:
             yield f"measures.{name}.where.trait", fold(measure.where["trait"])
     for index, change in enumerate(settings.changes):
+        if change.round < since:
+            continue
         yield from _in_rules(change.set, f"changes.{index}.set.")
         yield from ((f"changes.{index}.set.traits.{name}", name) for name in change.set.traits or ())
         if change.remove and change.remove.trait:

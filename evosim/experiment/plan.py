@@ -85,7 +85,7 @@ class Plan:
         return {"scenario": self.scenarios[scenario]} | {axis.key: axis.stored(at) for axis, at in positions}
 
     def planned_case(self, case: int) -> tuple[Settings, dict[str, Any]]:
-        return resolve(self.model.settings, self.layers(case)), self.labels(case)
+        return resolve(self.model.settings, self.layers(case), new=True), self.labels(case)
 
     def _survey(self) -> str:
         """Visit every case for its mistakes, cautions, tables and cost, and return the digest of them all."""

@@ -3,8 +3,13 @@
 import copy
 import io
 import json
+import os
 import pickle
+import shutil
+import signal
+import sys
 import zipfile
+from operator import attrgetter
 from pathlib import Path
 from random import Random
 
@@ -16,6 +21,7 @@ from hypothesis import strategies as st
 
 import evosim
 from tests.ecosystem.random_settings import EXTENSIONS, add_landscape, extended_model
+from tests.ecosystem.runs import settings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
 SMALL = {"rounds": 30, "scale": 0.05, "climate": {"period": 10, "terms": 3, "amplitude": 0.5}}
@@ -140,12 +146,74 @@ def test_a_saved_run_needs_no_other_file_and_replaces_no_users(workspace):
     Path("t.csv").write_text("T\n0.1\n0.3\n0.2\n")
     config = {"scale": 0.05, "climate.series": {"file": "t.csv", "column": "T", "rounds_per_row": 5}}
     world, whole = evosim.start(config), evosim.simulate(config)
-    with pytest.raises(evosim.ConfigError, match="left as it is"):
-        world.save("t.csv")
-    world.save("run.evosim")
-    world.advance(4).save("run.evosim")
+    with zipfile.ZipFile("mine.zip", "w") as archive:
+        archive.writestr("run.json", '{"format": "my own"}')
+    for taken, message in {"t.csv": "left as it is", "mine.zip": "left as it is", "": "is a folder"}.items():
+        with pytest.raises(evosim.ConfigError, match=message):
+            world.save(taken)
+    moved = shutil.move(world.save("run.evosim"), "moved.evosim")
     Path("t.csv").unlink()
-    assert_same(evosim.resume("run.evosim").finish(), whole)
+    evosim.resume(moved).advance(4).save(moved)
+    assert evosim.resume(moved).round == 4
+    assert_same(evosim.resume(moved).finish(), whole)
+
+
+@pytest.mark.parametrize("landscape", [None, {"rows": 2, "columns": 2}])
+def test_ctrl_c_at_any_line_leaves_the_world_between_two_rounds(landscape):
+    config = SMALL | {"rounds": 2, "descent.share": 0.5, "record.tables": ["all", "catches"]}
+    start = evosim.start(config, {"landscape": landscape}, threads=1)
+    whole, lines, stopped_in = start.branch().finish(), set(), set()
+    counted_between_rounds = ["rounds", "lineages", "combinations", "catches"]
+
+    def interrupt_at_a_new_line(frame, event, _):
+        line = (frame.f_code.co_filename, frame.f_lineno)
+        if not line[0].endswith(("simulation.py", "surveys.py", "landscape.py")):
+            return None
+        if line not in lines:
+            lines.add(line)
+            sys.settrace(None)
+            os.kill(os.getpid(), signal.SIGINT)
+        return interrupt_at_a_new_line
+
+    while True:
+        world, tracer = start.branch(), sys.gettrace()
+        sys.settrace(interrupt_at_a_new_line)
+        try:
+            world.advance(2)
+            break
+        except KeyboardInterrupt:
+            stopped_in.add(world.round)
+        finally:
+            sys.settrace(tracer)
+        run = world.finish()
+        assert all(run.table(name).equals(whole.table(name)) for name in counted_between_rounds)
+    assert len(lines) > 40
+    assert 1 in stopped_in
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_edits_in_every_round_give_the_unbroken_run_and_spoil_no_branch():
+    world = evosim.start(SMALL, {"descent.share": 0.3})
+    twig = world.advance(3).branch()
+    while world.round < 30:
+        world.set({"species.arrivals": 300 + 70 * (world.round % 5)}, over=3).remove(share=0.1).advance()
+    assert_same(world.finish(), evosim.simulate(world.config))
+    assert_same(twig.finish(), evosim.simulate(twig.config))
+
+
+@given(seed=st.integers(0, 2**32))
+def test_the_few_stages_hold_every_extreme(seed):
+    rng, keys = Random(seed), ["climate.mean", "descent.share"]
+    changes = [
+        {"round": rng.randint(1, 14), "over": rng.choice([1, 5]), "set": {rng.choice(keys): rng.random()}}
+        for _ in range(rng.randint(1, 12))
+    ]
+    found = settings_of({"rounds": 12, "changes": changes})
+    for key in keys:
+        every_round = [attrgetter(key)(found.schedule.at(now)) for now in range(13)]
+        stages = list(map(attrgetter(key), found.stages))
+        assert (min(stages), max(stages)) == (min(every_round), max(every_round))
+        assert found.schedule.numbers(key, np.arange(13)).tolist() == every_round
 
 
 def rewritten(path, name, change):

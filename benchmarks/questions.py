@@ -13,7 +13,9 @@ import pandas as pd
 
 import evosim
 from benchmarks.row import Row
-from evosim.inference.observed import Statistics
+from evosim.config.files import InputFile
+from evosim.inference.fit import squeezed
+from evosim.inference.observed import ObservedRounds
 from evosim.inference.thresholds import crossing
 from validation.questions import FIT, RANGES, counts
 
@@ -68,15 +70,12 @@ def fits() -> Iterator[Row]:
         seconds < 60,
     )
 
-    measured = Statistics(data.reset_index(drop=True), False, 0, None)
-    observed, rng = np.array(list(measured.observed.values())), np.random.default_rng(0)
+    measured = ObservedRounds(InputFile("counts.csv", ""), data, curves=False)
+    observed, rng = squeezed(pd.Series(dict(measured.statistics(data)))), np.random.default_rng(0)
 
     def statistics_of(settings: Any) -> np.ndarray:
         run = evosim.simulate(FIT | {"record.species": False}, dict(settings), seed=int(rng.integers(2**62)))
-        rows = run.rounds.loc[data["round"]]
-        return np.array(
-            [value for _, value in measured.of({name: rows[name].to_numpy(float) for name in measured.known})]
-        )
+        return squeezed(pd.Series(dict(measured.statistics(run.rounds.loc[data["round"]]))))
 
     draws = pd.DataFrame({key: rng.uniform(*ends, 5 * runs) for key, ends in RANGES.items()})
     table = np.array([statistics_of(row) for row in draws.to_dict("records")])

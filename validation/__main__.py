@@ -16,7 +16,14 @@ from validation.checks import Finding, as_table
 from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
 from validation.losses import exposure, lifetimes, prey_frequencies
-from validation.questions import find_coverage, fit_coverage, fit_verdicts, until_coverage
+from validation.questions import (
+    find_coverage,
+    fit_check,
+    fit_coverage,
+    fit_verdicts,
+    fit_with_ties,
+    until_coverage,
+)
 from validation.randomness import pairing, streams
 from validation.space import displacement, separate_patches, synchrony
 
@@ -42,6 +49,8 @@ STUDIES: Sequence[Callable[[], Finding]] = [
     until_coverage,
     find_coverage,
     fit_coverage,
+    fit_with_ties,
+    fit_check,
     fit_verdicts,
 ]
 

@@ -1,7 +1,7 @@
 """The three questions against known truths.
 
 Coverage needs hundreds of repeats, so most are of made-up responses, which go through the same statistics as
-a model's runs. One fit is of the ecosystem itself.
+a model's runs, or of a bank of the ecosystem's runs that many fits share. One study makes whole fits.
 """
 
 from collections.abc import Callable
@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy.spatial import KDTree
 from scipy.special import expit, ndtr
 from scipy.stats import kstest
 
 import evosim
+from evosim.config.files import InputFile
 from evosim.inference import posteriors, precision, thresholds
+from evosim.inference.fit import check, squeezed
+from evosim.inference.observed import ObservedRounds
 from evosim.inference.until import FEWEST_REPLICATES, next_count
 from evosim.report.colours import GREY
 from evosim.report.style import label_axes
@@ -28,7 +32,14 @@ RESPONSES: dict[str, tuple[Response, float]] = {
     "a curved mean": (lambda x, rng: np.exp(3 * x) * rng.normal(1, 0.3, len(x)), 1),
     "a skewed mean": (lambda x, rng: np.exp(-4 * x) * rng.exponential(size=len(x)), 1),
 }
-FIT = {"energy": "conserved", "scale": 0.1, "rounds": 200, "climate": {"sd": 0.15, "period": 50}}
+FIT = {"scale": 0.1, "rounds": 200, "climate": {"sd": 0.15, "period": 50}}
+SMALL = {
+    "scale": 0.02,
+    "rounds": 20,
+    "climate": {"sd": 0.1, "period": 10, "terms": 3},
+    "record.species": False,
+}
+NOISY = {"scale": 0.1, "rounds": 86, "climate.sd": 0, "record": {"burn_in": 49, "species": False}}
 RANGES = {"watering_hole.size": (2000, 40000), "exposure.severity": (0, 10)}
 
 
@@ -110,7 +121,9 @@ def _made_up(scores: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def fit_coverage(repeats: int = 400, ecosystem_repeats: int = 40) -> Finding:
     rng, ranks = np.random.default_rng(3), []
     for truth in rng.normal(size=(repeats, 1, 3)):
-        found = posteriors.sample(lambda scores: _made_up(scores, rng), _made_up(truth, rng)[0], 3, 2940, rng)
+        found = posteriors.sample(
+            lambda scores, _: _made_up(scores, rng), _made_up(truth, rng)[0], 3, 3000, rng
+        )
         assert found is not None
         ranks.append(found.weights @ (found.scores < truth))
     own, spreads, misfits = [], [], 0
@@ -154,6 +167,90 @@ def fit_coverage(repeats: int = 400, ecosystem_repeats: int = 40) -> Finding:
 
 def counts(settings: dict[str, Any], seed: int) -> pd.DataFrame:
     return evosim.simulate(FIT, settings, seed=seed).rounds[["round", "population", "species"]][10::2]
+
+
+class Bank:
+    """Runs over the whole prior, which stand in for the model: a draw gets one of the runs nearest to it.
+
+    That is sound only for posteriors much wider than the gaps between the runs.
+    """
+
+    def __init__(self, size: int, settings: int, statistics: Callable[..., dict[str, float]]) -> None:
+        """`statistics` takes a seed, and each setting as a fraction of its range."""
+        self.rng = np.random.default_rng(4)
+        self.fractions = self.rng.random((size, settings))
+        self.runs = pd.DataFrame([statistics(seed, *row) for seed, row in enumerate(self.fractions)])
+        self.tree, self.squeezed = KDTree(self.fractions), squeezed(self.runs)
+
+    def fit(self, observed: pd.Series, without: int = -1) -> tuple[posteriors.Posterior, bool]:
+        """From 1,000 draws, with whether the check fails."""
+        fitted: list[int] = []
+
+        def simulate(scores: np.ndarray, from_posterior: bool) -> np.ndarray:
+            near = self.tree.query(ndtr(scores), 9)[1]
+            chosen = near[np.arange(len(near)), self.rng.integers(8, size=len(near))]
+            chosen = np.where(chosen == without, near[:, 8], chosen)
+            fitted.extend(chosen if from_posterior else ())
+            return self.squeezed[chosen]
+
+        found = posteriors.sample(simulate, squeezed(observed), self.tree.m, 1000, self.rng)
+        assert found is not None
+        return found, check(observed, self.runs.iloc[fitted[-posteriors.FITTED_RUNS :]], self.runs)[
+            "fails"
+        ].any()
+
+    def checks(self, name: str, repeats: int) -> list[Check]:
+        """Some of its runs are the data in turn."""
+        fits = [self.fit(self.runs.iloc[run], without=run) for run in range(repeats)]
+        ranks = [
+            found.weights @ (ndtr(found.scores) < truth)
+            for (found, _), truth in zip(fits, self.fractions, strict=False)
+        ]
+        return [
+            covers(f"fit, {name}", list(np.abs(np.ravel(ranks) - 0.5) < 0.475)),
+            Check(
+                f"fit, {name}: its own data called a misfit", np.mean([fails for _, fails in fits]), high=0.1
+            ),
+        ]
+
+
+def fit_with_ties(repeats: int = 400, size: int = 2000) -> Finding:
+    """Every run has the same arrivals, and most of the warmed ones end with nobody."""
+
+    def arrivals(seed: int, hole: float) -> dict[str, float]:
+        run = evosim.simulate(SMALL, {"watering_hole.size": 2000 + 38000 * hole}, seed)
+        return {"arrivals": run.rounds["arrivals"][1:].mean()}
+
+    def survivors(seed: int, heat: float) -> dict[str, float]:
+        run = evosim.simulate(SMALL, {"climate.mean": 3 * heat}, seed)
+        return {"final_population": run.summary["final_population"]}
+
+    constant, warmed = Bank(size // 10, 1, arrivals), Bank(size, 1, survivors)
+    found, _ = warmed.fit(pd.Series({"final_population": 0}))
+    plain = np.quantile(warmed.fractions[warmed.runs["final_population"] == 0], [0.025, 0.975])
+    ratio = np.ptp(ndtr(found.quantiles([0.025, 0.975]))) / np.ptp(plain)
+    width = Check("fit, no survivors: the interval's width, over plain rejection's", ratio, 0.95, 1.05)
+    return Finding(
+        [*constant.checks("all runs tie", repeats // 2), *warmed.checks("most runs tie", repeats), width], []
+    )
+
+
+def fit_check(repeats: int = 400, size: int = 3000) -> Finding:
+    """A straight line has the means and the spread of a noisy run, but is far smoother."""
+    line = pd.DataFrame({"round": np.arange(50, 87), "population": np.linspace(300, 2000, 37)})
+    observed = ObservedRounds(InputFile("line.csv", ""), line, curves=False)
+
+    def statistics(seed: int, hole: float, noise: float) -> dict[str, float]:
+        run = evosim.simulate(
+            NOISY, {"watering_hole.size": 1000 * 100**hole, "climate.noise.sd": 0.6 * noise}, seed
+        )
+        return dict(observed.statistics(run.rounds[50:]))
+
+    bank = Bank(size, 2, statistics)
+    refused = np.mean([bank.fit(pd.Series(dict(observed.statistics(line))))[1] for _ in range(repeats // 10)])
+    return Finding(
+        [*bank.checks("noisy counts", repeats), Check("fit: a straight line is refused", refused, 0.95)], []
+    )
 
 
 def fit_verdicts() -> Finding:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from evosim.api.experiments import Measures, Out, carry_out, with_measures
@@ -16,6 +17,7 @@ from evosim.experiment.definition import Definition, define
 from evosim.experiment.job import JobOptions
 from evosim.inference.find import Find
 from evosim.inference.fit import Fit
+from evosim.inference.observed import from_table
 
 
 def find(
@@ -70,12 +72,13 @@ def fit(
 
     `vary` gives each setting's range as (low, high) or (low, high, "log"). `to` is a table's path or a
     DataFrame, with `round` and some columns of `rounds`, or one row of summary measures. It makes `max_runs`
-    runs, by default 3,000. Read `answer`, `estimates` and `posterior` from the results. The other arguments
-    are those of `run_experiment`.
+    runs, by default 3,000; a larger number goes on in the same folder. `scenario` names the one to fit, if
+    the config has several. Read `answer`, `estimates`, `statistics` and `posterior` from the results. The
+    other arguments are those of `run_experiment`.
     """
     overrides, functions = with_measures(overrides, measures)
     definition = only_scenario(define(config, overrides, flags={"seed": seed}), scenario)
-    question = Fit(with_ranges(definition, vary, Place("vary")), functions, to, max_runs)
+    question = Fit(with_ranges(definition, vary, Place("vary")), functions, partial(from_table, to), max_runs)
     options = JobOptions(workers, scheduler if client is None else client, overwrite=overwrite)
     return carry_out(question.plan, question, out, options, quiet)
 

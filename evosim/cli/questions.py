@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -68,8 +69,23 @@ def fit(
     The exit status is 1 if nothing fits.
     """
     from evosim.inference.fit import Fit
+    from evosim.inference.observed import from_table
 
-    _ask(Fit(_read(arguments, assignments, seed, scenario), None, to, max_runs), job)
+    question = Fit(_read(arguments, assignments, seed, scenario), None, partial(from_table, to), max_runs)
+    _ask(question, job | {"echo": _echo_statistics})
+
+
+def _echo_statistics(results: Any) -> None:
+    from evosim.cli.overview import echo_table
+    from evosim.report.words import number
+
+    rows = [
+        [name, *(number(value, digits=4) for value in (observed, low, high)), "fails" * fails]
+        for name, observed, _, low, high, fails in results.manifest.answer.table("statistics").to_numpy()
+    ]
+    if rows:
+        echo_table([["Statistic", "Data", "95% of fitted runs from", "to", ""], *rows])
+        click.echo()
 
 
 def _read(

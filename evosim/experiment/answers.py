@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import pandas as pd
@@ -21,12 +20,13 @@ class Answer(BaseModel):
     tables: dict[str, dict[str, list[Any]]]
     facts: dict[str, Any] = {}
 
-    @staticmethod
-    def columns_of(frame: pd.DataFrame) -> dict[str, list[Any]]:
-        return {
-            name: json.loads(column.to_json(orient="values", double_precision=15))
-            for name, column in frame.items()
-        }
+    @classmethod
+    def of(cls, frames: dict[str, pd.DataFrame], **fields: Any) -> Answer:
+        def cells(column: pd.Series) -> list[Any]:
+            return [None if pd.isna(cell) else cell for cell in column.tolist()]
+
+        tables = {name: {key: cells(frame[key]) for key in frame} for name, frame in frames.items()}
+        return cls(tables=tables, **fields)
 
     def table(self, name: str) -> pd.DataFrame:
         return pd.DataFrame(

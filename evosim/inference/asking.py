@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evosim.config.errors import ConfigError, unknown
-from evosim.config.kinds import Kind, Whole
+from evosim.config.kinds import Kind, Number, Whole
 from evosim.config.nodes import is_map
 from evosim.config.schema import Settings
 from evosim.config.wording import counted
@@ -22,7 +22,10 @@ from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.model_base import Model, Outcome, Request
+from evosim.model_base import Columns, Model, Outcome, Request
+
+#: Beyond these sizes, squares overflow.
+ANY_NUMBER, WIDTH = Number(-1e100, 1e100), Number(1e-300, 1e100)
 
 
 class SummaryOnly:
@@ -43,40 +46,47 @@ class Runs:
     def __init__(self, plan: ChosenPlan, job: Job) -> None:
         self.plan, self.job = plan, job
         self.stored: StoredRuns | None = None
+        #: Of all the runs so far, by run number. A failed run's measures are missing.
+        self.summary = pd.DataFrame()
+        self.failures: list[dict[str, Any]] = []
 
     def add(self, chosen: Sequence[tuple[str, Sequence[Any]]]) -> pd.DataFrame:
-        """The summary of all the runs so far, by run number. A failed run's measures are missing."""
-        plan = self.plan
+        """Each is a scenario and the values of the varied settings. Gives `summary`."""
+        plan, stored = self.plan, self.stored
         plan.chosen += chosen
         plan.runs = len(plan.chosen)
-        if self.stored is None or len(np.setdiff1d(np.arange(plan.runs), self._tried())):
+        if stored is None or set(range(plan.runs)) - {*stored.runs, *(one["run"] for one in stored.failures)}:
             # Failures stand, since later runs may have been chosen without them.
-            self.stored, _ = self.job.step(plan, settled=plan.runs)
-        return summary_of(self.stored, plan).set_index("run").reindex(range(plan.runs))
-
-    def _tried(self) -> list[int]:
-        assert self.stored is not None
-        return [*self.stored.runs, *(failure["run"] for failure in self.stored.failures)]
-
-    @property
-    def failures(self) -> list[dict[str, Any]]:
-        return [
-            failure
-            for failure in (self.stored.failures if self.stored else ())
-            if failure["run"] < self.plan.runs
-        ]
+            self.stored = stored = self.job.step(plan, settled=plan.runs)[0]
+        self.summary = summary_of(stored, plan).set_index("run").reindex(range(plan.runs))
+        self.failures = [failure for failure in stored.failures if failure["run"] < plan.runs]
+        return self.summary
 
 
 def summary_of(stored: StoredRuns, plan: Plan) -> pd.DataFrame:
     return plan.model.with_derived(stored.summary.to_pandas())
 
 
+def measures_of(plan: Plan) -> Columns:
+    """The numbers that sum up a run, with their types."""
+    stored = {name: kind for name, kind in plan.tables["summary"].items() if kind != "text"}
+    return stored | dict.fromkeys(plan.model.proportions, "bool")
+
+
+def mean_of(plan: Plan, measure: str) -> str:
+    is_share = measures_of(plan)[measure].startswith("bool")
+    return f"the share of {measure} runs" if is_share else f"the mean of {measure}"
+
+
+def explained(plan: Plan, measures: Iterable[str]) -> list[str]:
+    return list(plan.model.explain(set(measures), (plan.planned_case(n)[0] for n in range(plan.cases))))
+
+
 def targets(plan: Plan, given: Any, kind: Kind, option: str) -> dict[str, float]:
     """Measures with a number each, checked before anything runs."""
     if not is_map(given) or not len(given):
         raise ConfigError(f"{option} should give a measure and a number, as in mean_species=50")
-    columns = plan.tables["summary"]
-    known = [*(name for name in columns if columns[name] != "text"), *plan.model.proportions]
+    known = measures_of(plan)
     for name in given:
         if name not in known:
             raise ConfigError(f"{option}: {unknown('measure', str(name), known)}")

@@ -17,11 +17,15 @@ from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
 from evosim.experiment.tasks import MeasureFunctions
 from evosim.inference.asking import (
+    ANY_NUMBER,
     Runs,
     SummaryOnly,
     as_argument,
     budget,
+    explained,
     losses,
+    mean_of,
+    measures_of,
     shown,
     targets,
     with_interval,
@@ -42,15 +46,15 @@ class Find:
         max_runs: Any,
     ) -> None:
         self.plan = plan = ChosenPlan(definition, SummaryOnly(functions))
-        levels = targets(plan, where, Number(-1e300, 1e300), "where")
+        levels = targets(plan, where, ANY_NUMBER, "where")
         if len(plan.spans) > 1 or len(levels) > 1:
             raise ConfigError("find takes one setting to vary, and one measure with its level")
         (self.span,), ((self.measure, self.level),) = plan.spans, levels.items()
-        if self.measure in plan.model.proportions and not 0 < self.level < 1:
+        if measures_of(plan)[self.measure].startswith("bool") and not 0 < self.level < 1:
             raise ConfigError(
                 f"where {self.measure}: a share can cross only a level between 0 and 1, such as 0.5"
             )
-        self.within = None if within is None else Number(0, 1e300).argument("within", within)
+        self.within = None if within is None else Number(0, ANY_NUMBER.high).argument("within", within)
         self.budget = budget(max_runs, USUAL_BUDGET * len(plan.scenarios))
         self.range = Range(
             self.span.low, self.span.high, self.span.log, isinstance(self.span.shape.kind, Whole)
@@ -70,69 +74,53 @@ class Find:
             cut = len(wanted) > self.budget - plan.runs
             typed = int if self.range.whole else float
             summary = runs.add([(name, [typed(x)]) for *_, name, x in wanted[: self.budget - plan.runs]])
-            scenarios, values = (
-                np.array([name for name, _ in plan.chosen], object),
-                np.array([x for _, (x,) in plan.chosen], float),
-            )
+            scenarios = np.array([name for name, _ in plan.chosen], object)
+            values = np.array([x for _, (x,) in plan.chosen], float)
             measured = summary[self.measure].astype(float).to_numpy()
             for name in list(wishes):
-                if cut and found[name].verdict == "unscanned" and (scenarios == name).sum() < 2 * SCAN_VALUES:
+                own = scenarios == name
+                if cut and found[name].verdict == "unscanned" and own.sum() < 2 * SCAN_VALUES:
                     continue
                 try:
-                    wishes[name] = searches[name].send(
-                        (values[scenarios == name], measured[scenarios == name])
-                    )
+                    wishes[name] = searches[name].send((values[own], measured[own]))
                     found[name] = wishes[name][1]
                 except StopIteration as end:
                     found[name] = end.value
                     del wishes[name]
-        table = pd.DataFrame(
-            [
-                (name, one.value, one.low, one.high, int((scenarios == name).sum()))
-                for name, one in found.items()
-            ],
-            columns=["scenario", "value", "low", "high", "runs"],
-        )
+        rows = [
+            (name, one.value, one.low, one.high, (scenarios == name).sum()) for name, one in found.items()
+        ]
+        table = pd.DataFrame(rows, columns=["scenario", "value", "low", "high", "runs"])
         differences = _differences(table)
         verdicts = [self._verdict(name, one, name in wishes) for name, one in found.items()]
         sentences = [sentence for sentence, _ in verdicts] + [*self._compared(differences)]
-        sentences.append(f"That took {counted(plan.runs, 'run')}.")
+        sentences += [*explained(plan, [self.measure]), f"That took {counted(plan.runs, 'run')}."]
         sentences += losses(
             runs.failures, int(np.isnan(measured).sum()) - len(runs.failures), f"{self.measure} is"
         )
-        precision = [] if self.within is None else ["--within", repr(self.within)]
-        return Answer(
+        arguments = [as_argument(self.span), "--where", f"{self.measure}={self.level!r}"]
+        arguments += [] if self.within is None else ["--within", repr(self.within)]
+        return Answer.of(
+            {"estimates": table, "differences": differences},
             question="find",
             sentences=sentences,
             reached=all(reached for _, reached in verdicts),
-            arguments=[
-                as_argument(self.span),
-                "--where",
-                f"{self.measure}={self.level!r}",
-                *precision,
-                "--max-runs",
-                str(self.budget),
-            ],
-            tables={"estimates": Answer.columns_of(table), "differences": Answer.columns_of(differences)},
+            arguments=[*arguments, "--max-runs", str(self.budget)],
             facts={
                 "measure": self.measure,
                 "level": self.level,
                 "runs": plan.runs,
+                "definitions": explained(plan, [self.measure]),
                 "rising": [one.rising for one in found.values()],
             },
         )
 
     def _verdict(self, scenario: str, found: Crossing, cut_short: bool) -> tuple[str, bool]:
         key, level, (low, high) = self.span.key, shown(self.level), (self.range.low, self.range.high)
-        mean = (
-            f"In {scenario}, the mean of {self.measure}"
-            if len(self.plan.scenarios) > 1
-            else f"The mean of {self.measure}"
-        )
-        everywhere, spent = (
-            f"from {key} = {shown(low)} to {shown(high)}",
-            f"The budget of {counted(self.budget, 'run')} ran out",
-        )
+        mean = mean_of(self.plan, self.measure)
+        mean = f"In {scenario}, {mean}" if len(self.plan.scenarios) > 1 else f"T{mean[1:]}"
+        everywhere = f"from {key} = {shown(low)} to {shown(high)}"
+        spent = f"The budget of {counted(self.budget, 'run')} ran out"
         if found.verdict != "found":
             brackets = " and ".join(f"between {shown(a)} and {shown(b)}" for a, b in found.brackets)
             reasons = {

@@ -2,105 +2,116 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
+from evosim.config.schema import Settings
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
+from evosim.experiment.plan import Plan
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.inference.asking import Runs, SummaryOnly, as_argument, budget, losses, with_interval
-from evosim.inference.observed import Statistics, as_input, read_observed
-from evosim.inference.posteriors import MISFIT, Posterior, misfit, sample
+from evosim.inference.asking import (
+    Runs,
+    SummaryOnly,
+    as_argument,
+    budget,
+    explained,
+    losses,
+    shown,
+    with_interval,
+)
+from evosim.inference.observed import Observed
+from evosim.inference.posteriors import FEWEST_DRAWS, FITTED_RUNS, Posterior, failing, sample
+from evosim.model_base import Model, Outcome, Request
 
-USUAL_BUDGET, CHECKS = 3000, 60
-#: An answer from fewer effective draws is too rough to trust.
-FEWEST_DRAWS = 25
+USUAL_BUDGET = 3000
 #: A setting whose posterior keeps this share of the prior's standard deviation is not narrowed.
 UNNARROWED = 0.75
+_MOST_NAMED = 5
+
+
+class WithStatistics(SummaryOnly):
+    """Adds them to a run's summary. A `fitted` run also keeps what they were worked out from."""
+
+    def __init__(self, functions: MeasureFunctions | None, observed: Observed, fitted: bool) -> None:
+        super().__init__(functions)
+        self.observed, self.fitted = observed, fitted
+
+    def simulate(self, model: Model[Any], settings: Settings, request: Request) -> Outcome:
+        if not (tables := self.observed.tables):
+            return super().simulate(model, settings, request)
+        run = model.simulate(model.in_every_round(settings), replace(request, only=tables, detailed=True))
+        summary = (super().simulate(model, settings, request) if self.functions else run).summary
+        data = self.observed.observe(run)
+        stored = {"fitted": pa.record_batch(data)} if self.fitted else {}
+        return Outcome(summary | dict(self.observed.statistics(data)), stored)
 
 
 class Fit:
     def __init__(
-        self, definition: Definition, functions: MeasureFunctions | None, to: Any, max_runs: Any
+        self,
+        definition: Definition,
+        functions: MeasureFunctions | None,
+        read: Callable[[Plan], Observed],
+        max_runs: Any,
     ) -> None:
         if len(definition.scenarios) > 1:
             raise ConfigError(
                 f"a fit is of one scenario; choose it with --scenario from {', '.join(definition.scenarios)}"
             )
         self.plan = plan = ChosenPlan(definition, SummaryOnly(functions))
-        self.file, self.budget = as_input(to), budget(max_runs, USUAL_BUDGET)
-        self.checks = min(CHECKS, self.budget // 5)
-        corners = [plan.planned_case(case)[0] for case in range(plan.cases)]
-        rounds = plan.model.detailed_columns(corners[0]).get("rounds", {})
-        last_round = min(getattr(settings, "rounds", 10**7) for settings in corners)
-        self.data = read_observed(self.file, rounds, plan.tables["summary"], last_round)
-        self.curves = all(map(plan.model.shares_course, corners))
-        plan.functions = self.statistics = Statistics(
-            self.data, self.curves, self.budget - self.checks, functions
-        )
-        if "round" in self.data:
-            plan.tables["summary"] |= dict.fromkeys(self.statistics.observed, "float")
-            plan.tables["fitted"] = {"round": "int"} | dict.fromkeys(self.statistics.known, "float")
-        plan.ask(["fit", [span.written() for span in plan.spans], self.budget], [self.file])
+        self.functions, self.budget, self.observed = functions, budget(max_runs, USUAL_BUDGET), read(plan)
+        data = self.observed.data
+        self.targets = pd.Series(dict(self.observed.statistics(data)))
+        plan.functions = WithStatistics(functions, self.observed, fitted=False)
+        if self.observed.tables:
+            plan.tables["summary"] |= dict.fromkeys(self.targets.index, "float")
+            plan.tables["fitted"] = {name: "int" if name == "round" else "float" for name in data}
+        question = ["fit", [span.written() for span in plan.spans], sorted(self.observed.held_out)]
+        plan.ask(question, [self.observed.file])
 
     def answer(self, job: Job) -> Answer:
-        plan, runs, names = self.plan, Runs(self.plan, job), list(self.statistics.observed)
-        observed, rng = (
-            np.array(list(self.statistics.observed.values())),
-            np.random.default_rng(plan.definition.seed),
-        )
-        everything = np.zeros((0, len(names)))
+        plan, runs, observed = self.plan, Runs(self.plan, job), self.observed
+        used, fitted = self.targets.drop(list(observed.held_out)), []
 
-        def simulate(scores: np.ndarray) -> np.ndarray:
-            nonlocal everything
-            summary = runs.add([(plan.scenarios[0], row) for row in self._values(scores)])
-            everything = summary[names].astype(float).to_numpy()
-            return everything[-len(scores) :]
+        def simulate(scores: np.ndarray, from_posterior: bool) -> np.ndarray:
+            plan.functions = WithStatistics(self.functions, observed, from_posterior)
+            added = runs.add([(plan.scenarios[0], row) for row in self._values(scores)]).tail(len(scores))
+            fitted.extend(added.index if from_posterior else ())
+            return squeezed(added[used.index])
 
-        posterior = sample(simulate, observed, len(plan.spans), self.budget - self.checks, rng)
-        keys, ratio = [span.key for span in plan.spans], math.nan
-        draws = pd.DataFrame(columns=[*keys, "weight"], dtype=float)
-        table = pd.DataFrame(
-            {"setting": keys} | dict.fromkeys(("median", "low", "high", "spread_kept"), math.nan)
-        )
-        if posterior is not None:
-            draws = pd.DataFrame(self._values(posterior.scores), columns=keys).assign(
-                weight=posterior.weights
-            )
-            table[["median", "low", "high"]] = np.array(
-                self._values(posterior.quantiles([0.5, 0.025, 0.975]))
-            ).T
-            table["spread_kept"] = posterior.spread_kept
-            fitted = simulate(rng.choice(posterior.scores, self.checks, p=posterior.weights))
-            if len(fitted := fitted[np.isfinite(fitted).all(axis=1)]) > 2:
-                ratio = misfit(fitted, observed, np.maximum(0.01 * np.nanstd(everything, axis=0), 1e-9))
-        undefined = int((~np.isfinite(everything).all(axis=1)).sum()) - len(runs.failures)
-        enough = posterior is not None and posterior.effective_draws >= FEWEST_DRAWS
-        return Answer(
+        rng = np.random.default_rng(plan.definition.seed)
+        posterior = sample(simulate, squeezed(used), len(plan.spans), self.budget, rng)
+        complete = runs.summary[self.targets.index].astype(float).dropna()
+        latest = complete[complete.index.isin(fitted[-FITTED_RUNS:])]
+        (estimates, draws), checked = self._estimates(posterior), check(self.targets, latest, complete)
+        enough = posterior is not None and min(posterior.effective_draws, len(latest)) >= FEWEST_DRAWS
+        return Answer.of(
+            {"estimates": estimates, "statistics": checked, "posterior": draws, "data": observed.data},
             question="fit",
             sentences=[
-                *self._sentences(posterior, table, ratio),
-                *losses(runs.failures, undefined, "a statistic is"),
+                *self._sentences(posterior, estimates, checked, len(latest)),
+                *explained(plan, self.targets.index),
+                *losses(runs.failures, plan.runs - len(complete) - len(runs.failures), "a statistic is"),
             ],
-            reached=enough and ratio <= MISFIT,
+            reached=enough and not checked["fails"].any(),
             arguments=[*map(as_argument, plan.spans), "--max-runs", str(self.budget), "--to"],
-            tables={
-                name: Answer.columns_of(one)
-                for name, one in (("estimates", table), ("posterior", draws), ("data", self.data))
-            },
-            facts={"curves": self.curves, "statistics": names, "misfit": None if math.isnan(ratio) else ratio}
-            | {
-                "first_fitted": self.budget - self.checks,
-                "data": f"inputs/{self.file.digest[:12]}/{self.file.name}",
+            facts={
+                "curves": observed.curves,
+                "definitions": explained(plan, self.targets.index),
+                "statistics": list(used.index),
+                "fitted_runs": fitted[-FITTED_RUNS:],
+                "data": f"inputs/{observed.file.digest[:12]}/{observed.file.name}",
             },
         )
 
@@ -112,33 +123,78 @@ class Fit:
             for row in ndtr(scores).round(9).tolist()
         ]
 
-    def _sentences(self, posterior: Posterior | None, table: pd.DataFrame, ratio: float) -> Iterator[str]:
-        runs = counted(self.plan.runs, "run")
+    def _estimates(self, posterior: Posterior | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """And the draws that they sum up."""
+        keys = [span.key for span in self.plan.spans]
+        table = pd.DataFrame(
+            {"setting": keys} | dict.fromkeys(("median", "low", "high", "spread_kept"), np.nan)
+        )
+        if posterior is None:
+            return table, pd.DataFrame(columns=[*keys, "weight"], dtype=float)
+        table[["median", "low", "high"]] = np.transpose(
+            self._values(posterior.quantiles([0.5, 0.025, 0.975]))
+        )
+        draws = pd.DataFrame(self._values(posterior.scores), columns=keys).assign(weight=posterior.weights)
+        return table.assign(spread_kept=posterior.spread_kept), draws
+
+    def _sentences(
+        self, posterior: Posterior | None, estimates: pd.DataFrame, checked: pd.DataFrame, fitted: int
+    ) -> Iterator[str]:
+        runs, narrowed = counted(self.plan.runs, "run"), estimates["spread_kept"] < UNNARROWED
         if posterior is None:
             yield f"There is no fit: too few of the {runs} gave statistics to compare with the data."
             return
-        values = [
-            f"{row.setting} = "
-            f"{with_interval(row.median, row.low, row.high, isinstance(span.shape.kind, Whole))}"
-            for span, row in zip(self.plan.spans, table.itertuples(), strict=True)
-            if row.spread_kept < UNNARROWED
-        ]
-        if ratio > MISFIT:
+        if len(failed := checked[checked["fails"]]):
+            named = [
+                f"{row.statistic} is {shown(row.observed, width)}, against {shown(row.low, width)} to "
+                f"{shown(row.high, width)}"
+                for row in failed[:_MOST_NAMED].itertuples()
+                for width in [min(row.high - row.low, abs(row.observed - row.median))]
+            ] + [f"and {len(failed) - _MOST_NAMED} more"] * (len(failed) > _MOST_NAMED)
             yield (
-                f"Nothing in these ranges fits: the data is {ratio:,.1f} times "
-                "as far from the fitted runs as they "
-                "are from each other. The estimates only say where the model comes nearest."
+                f"Nothing in these ranges fits. The data is unlike the fitted runs in {len(failed)} of "
+                f"{counted(len(checked), 'statistic')}: {'; '.join(named)}. "
+                "The estimates only say where the model comes nearest."
             )
         else:
+            values = " and ".join(
+                f"{row.setting} = "
+                + with_interval(row.median, row.low, row.high, isinstance(span.shape.kind, Whole))
+                for span, row in zip(self.plan.spans, estimates.itertuples(), strict=True)
+                if narrowed[row.Index]
+            )
             if values:
-                yield f"The data is fitted by {' and '.join(values)}."
-            if unnarrowed := list(table["setting"][table["spread_kept"] >= UNNARROWED]):
-                yield f"The data did not narrow {' or '.join(unnarrowed)}."
+                yield f"The data is {'fitted by' if len(checked) else 'nearest to'} {values}."
+            if not narrowed.all():
+                yield f"The data did not narrow {' or '.join(estimates['setting'][~narrowed])}."
+            if len(checked):
+                inside = checked["observed"].between(checked["low"], checked["high"]).sum()
+                yield (
+                    f"It lies in the fitted runs' 95% range in {inside} of "
+                    f"{counted(len(checked), 'statistic')}, and no statistic fails the check."
+                )
+            else:
+                yield f"This is unchecked, since {counted(fitted, 'fitted run')} can't show whether it fits."
+        draws = f"{posterior.effective_draws:,.0f} effective draws"
         if posterior.effective_draws < FEWEST_DRAWS:
-            yield (
-                f"The budget of {runs} ran out with only {posterior.effective_draws:.0f} "
-                "effective draws, so this is rough."
-            )
+            yield f"The budget of {runs} ran out with only {draws}, so this is rough."
         else:
-            yield f"That took {runs}, which give {posterior.effective_draws:,.0f} effective draws."
+            yield f"That took {runs}, which give {draws}."
         yield "A fit to a stylised model is not a forecast."
+
+
+def squeezed(statistics: Any) -> np.ndarray:
+    """Like a logarithm for large counts, whose noise grows with them, but defined at 0 and below."""
+    return np.arcsinh(statistics.astype(float).to_numpy())
+
+
+def check(observed: pd.Series, fitted: pd.DataFrame, every_run: pd.DataFrame) -> pd.DataFrame:
+    """Each statistic beside the fitted runs' median and 95% range. It is empty if they are too few."""
+    if len(fitted) < FEWEST_DRAWS:
+        return pd.DataFrame(columns=["statistic", "observed", "median", "low", "high", "fails"]).astype(bool)
+    target = squeezed(observed)
+    # A statistic that hardly varies shouldn't fail for the rounding of the data, or for a trifle.
+    floor = np.maximum(0.01 * squeezed(every_run).std(axis=0), 0.001 * np.clip(np.abs(target), 1e-6, 1))
+    table = pd.DataFrame({"statistic": observed.index, "observed": observed.to_numpy()})
+    table[["median", "low", "high"]] = np.quantile(fitted, [0.5, 0.025, 0.975], axis=0).T
+    return table.assign(fails=failing(squeezed(fitted), target, floor))

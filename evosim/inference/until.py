@@ -10,12 +10,22 @@ from typing import Any
 import pandas as pd
 
 from evosim.config.errors import ConfigError
-from evosim.config.kinds import Number
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
+from evosim.experiment.definition import MOST_RUNS
 from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
-from evosim.inference.asking import budget, losses, shown, summary_of, targets, with_interval
+from evosim.inference.asking import (
+    WIDTH,
+    budget,
+    explained,
+    losses,
+    mean_of,
+    shown,
+    summary_of,
+    targets,
+    with_interval,
+)
 from evosim.inference.precision import arms, estimates
 
 FEWEST_REPLICATES, USUAL_BUDGET = 10, 10_000
@@ -23,12 +33,12 @@ FEWEST_REPLICATES, USUAL_BUDGET = 10, 10_000
 
 def next_count(replicates: int, excess: float) -> int:
     """`excess` is the widest interval over what is wanted. It is rough, so the count at most doubles."""
-    return max(replicates + 2, math.ceil(replicates * min(2, 1.1 * excess**2)))
+    return max(replicates + 2, math.ceil(replicates * min(2, 1.1 * min(2, excess) ** 2)))
 
 
 class Until:
     def __init__(self, plan: Plan, until: Any, max_runs: Any) -> None:
-        self.plan, self.widths = plan, targets(plan, until, Number(1e-300, 1e300), "until")
+        self.plan, self.widths = plan, targets(plan, until, WIDTH, "until")
         self.budget = budget(max_runs, USUAL_BUDGET)
         if self.budget < plan.cases:
             raise ConfigError(f"max_runs is {self.budget:,}, but one replicate takes {plan.cases:,} runs")
@@ -39,10 +49,8 @@ class Until:
         keys = ["scenario", *(axis.key for axis in plan.sweep.axes)]
         baseline = {"scenario": plan.scenarios[0]} if len(plan.scenarios) > 1 else {}
         while True:
-            plan.definition, plan.runs = (
-                replace(plan.definition, replicates=replicates),
-                replicates * plan.cases,
-            )
+            plan.definition = replace(plan.definition, replicates=replicates)
+            plan.runs = replicates * plan.cases
             stored, _ = job.step(plan, settled)
             runs = summary_of(stored, plan).query(f"replicate < {replicates}")
             known = runs["scenario"].eq(plan.scenarios[0]).any()
@@ -59,48 +67,43 @@ class Until:
             replicates, settled = min(most, next_count(replicates, excess.fillna(2).max())), plan.runs
         failures = [failure for failure in stored.failures if failure["run"] < plan.runs]
         undefined = int(runs[list(self.widths)].isna().any(axis=1).sum())
-        sentences = [*self._sentences(table, replicates, reached, bool(baseline))]
+        sentences = [
+            *self._sentences(table, replicates, reached, bool(baseline)),
+            *explained(plan, self.widths),
+        ]
         arguments = [part for name, width in self.widths.items() for part in ("--until", f"{name}={width!r}")]
-        return Answer(
+        return Answer.of(
+            {"estimates": table[["measure", *table.columns[:-1]]]},
             question="until",
             sentences=[*sentences, *losses(failures, undefined, f"{' or '.join(self.widths)} is")],
             reached=reached,
             arguments=[*arguments, "--max-runs", str(self.budget)],
-            tables={"estimates": Answer.columns_of(table[["measure", *table.columns[:-1]]])},
+            facts={"definitions": explained(plan, self.widths)},
         )
 
     def _sentences(
         self, table: pd.DataFrame, replicates: int, reached: bool, differences: bool
     ) -> Iterator[str]:
-        spent = f"The budget of {counted(self.budget, 'run')} ran out at {counted(replicates, 'replicate')}"
+        done = counted(replicates, "replicate")
+        spent = f"The budget of {counted(self.budget, 'run')} ran out at {done}"
         for name, width in self.widths.items():
             own = table[table["measure"] == name]
-            what = (
-                f"every difference from {self.plan.scenarios[0]} in {name}"
-                if differences
-                else f"the mean of {name}"
-            )
+            what = mean_of(self.plan, name)
+            if differences:
+                what = (
+                    f"every difference from {self.plan.scenarios[0]} in {what.removeprefix('the mean of ')}"
+                )
             if not len(own) or arms(own).isna().any():
-                yield (
-                    f"After {counted(replicates, 'replicate')}, {name} is "
-                    "defined too seldom to give an interval."
-                )
+                yield f"After {done}, {name} is defined too seldom to give an interval."
             elif (widest := arms(own).max()) > width:
-                needed = math.ceil(replicates * (widest / width) ** 2)
-                yield (
-                    f"{spent}, with {what} known to ± {shown(widest, widest)}. ± "
-                    f"{shown(width)} would take about {needed:,}."
-                )
+                needed = math.ceil(replicates * min(widest / width, 1e9) ** 2)
+                more = f"about {needed:,}" if needed <= MOST_RUNS else "more runs than are allowed"
+                yield f"{spent}, with {what} known to ± {shown(widest, widest)}."
+                yield f"± {shown(width)} would take {more}."
             else:
-                only = own.iloc[0]
-                value = (
-                    f": it is {with_interval(only['estimate'], only['low'], only['high'])}"
-                    if len(own) == 1
-                    else ""
+                value = f": it is {with_interval(*own.iloc[0][['estimate', 'low', 'high']])}" * (
+                    len(own) == 1
                 )
-                yield (
-                    f"With {counted(replicates, 'replicate')}, {what} is known "
-                    f"to within ± {shown(width)}{value}."
-                )
+                yield f"With {done}, {what} is known to within ± {shown(width)}{value}."
         if not reached and replicates < FEWEST_REPLICATES:
             yield f"{spent}, and fewer than {FEWEST_REPLICATES} are too few to trust."

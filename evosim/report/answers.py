@@ -1,10 +1,10 @@
-"""The sections and figures of a question's report."""
+"""The section, the methods and the figures of a question's report."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import product
+from itertools import pairwise, product
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -13,231 +13,291 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.inference.thresholds import response, scan_means
-from evosim.report.colours import CONTRAST, GREY, PALE
-from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
+from evosim.report.charts import By, Chart, Look
+from evosim.report.colours import CONTRAST, PALE
+from evosim.report.frames import draws_frame
+from evosim.report.parts import Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
-from evosim.report.style import add_key, label_axes, panels, say_empty, styled
-from evosim.report.words import listed, number, wrapped
+from evosim.report.style import label_axes, legend, panels, styled
+from evosim.report.words import listed, number, setting_text, wrapped
 
-_BINS, _RUNS_IN_A_DOT = 30, 40
-_HEADINGS = {
+_BINS, _MOST_RUNS_IN_A_DOT, _MOST_UNFOLDED = 30, 120, 20
+_INTERVAL = {
     "n": "Replicates",
     "low": "95% interval from",
     "high": "to",
     "spread_kept": "Spread, over the prior's",
 }
+_HEADINGS = {
+    "estimates": _INTERVAL,
+    "differences": _INTERVAL,
+    "statistics": {"observed": "Data", "median": "Fitted runs", "low": "95% range from", "high": "to"},
+}
+_CHECK = (
+    "Among many statistics, a few lie outside their ranges by chance. One fails only if the data is further "
+    "out in it than 19 in 20 fitted runs are in any of theirs."
+)
 
 
 def answer_section(study: Study, answer: Answer) -> Section:
     parts: list[Part] = [
         Finding(text, warning=not answer.reached and not n) for n, text in enumerate(answer.sentences)
     ]
-    for name in ("estimates", "differences"):
+    for name, headings in _HEADINGS.items():
         if name in answer.tables and len(table := answer.table(name)):
-            labels = sum(not pd.api.types.is_numeric_dtype(table[column]) for column in table)
-            header = [
-                _HEADINGS.get(column, column if column in study.axes else column.capitalize())
-                for column in table
-            ]
-            parts.append(
-                Table(
-                    name.capitalize(),
-                    header,
-                    [list(map(_text, row)) for row in table.to_numpy(object)],
-                    labels=labels,
-                )
-            )
-    if len(study.summary):
-        parts += {"find": _find_parts, "fit": _fit_parts}.get(answer.question, lambda *_: ())(study, answer)
+            header = [headings.get(key, key if key in study.axes else key.capitalize()) for key in table]
+            labels = sum(not pd.api.types.is_numeric_dtype(table[key]) for key in table)
+            rows = [list(map(_text, row)) for row in table.to_numpy(object)]
+            caption = _CHECK if name == "statistics" else ""
+            folded = bool(caption) and len(rows) > _MOST_UNFOLDED and answer.reached
+            parts.append(Table(name.capitalize(), header, rows, caption, labels, folded))
+    if len(study.summary) and answer.question != "until":
+        parts += (_find_figures if answer.question == "find" else _fit_figures)(study, answer)
     return Section("Answer", parts)
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
     return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell, digits=4)
 
 
-def _find_parts(study: Study, answer: Answer) -> Iterator[Part]:
-    caption = (
-        "A dot is the mean of neighbouring runs, with its 95% interval. "
-        "The line is the isotonic fit, and the "
-        "band is the crossing's interval. The right panel is the same, close up."
+def answer_methods(study: Study, answer: Answer) -> Iterator[str]:
+    """What was asked, and how it was answered."""
+    facts = answer.facts
+    if answer.question == "until":
+        targets = (given.rpartition("=") for flag, given in pairwise(answer.arguments) if flag == "--until")
+        what = "difference from the baseline" if len(study.scenarios) > 1 else "mean"
+        widths = listed((f"± {setting_text(float(width))} for {name}" for name, _, width in targets), 12)
+        yield (
+            f"Replicates were added, up to {counted(int(answer.arguments[-1]), 'run')}, until the 95% "
+            f"interval of each {what} was within {widths} (Chow and Robbins's rule)."
+        )
+    elif answer.question == "find":
+        yield (
+            f"We searched {_ranges(study)} for the value at which {facts['measure']}, averaged over runs, "
+            f"crosses {setting_text(facts['level'])}. After a scan of nine values, each batch of runs was "
+            "spread over the interval so far. The response was fitted by isotonic regression, and the 95% "
+            "interval holds the crossings that a likelihood-ratio test doesn't reject (Banerjee and Wellner)."
+        )
+    else:
+        data, name = answer.table("data"), PurePosixPath(facts["data"]).name
+        held = listed(data.columns.drop("round", errors="ignore"), 12)
+        if "round" in data:
+            held += f" in {counted(len(data), 'round')} from {data['round'].min()} to {data['round'].max()}"
+        yield (
+            f"We fitted the model to {name} ({held}) by sequential approximate Bayesian computation, with "
+            f"uniform priors for {_ranges(study)}."
+        )
+        columns: dict[str, list[str]] = {}
+        for column, _, statistic in (one.partition(": ") for one in facts["statistics"]):
+            columns.setdefault(column, []).append(statistic)
+        named = [f"{column} ({_briefly(own)})" if any(own) else column for column, own in columns.items()]
+        yield (
+            f"The statistics were those of {listed(named, 12)}. Regression weighed them by what they tell of "
+            "the settings (Fearnhead and Prangle). Unless enough runs matched the data exactly, the nearest "
+            "30% were kept and adjusted for the distance that was left (Beaumont, Zhang and Balding)."
+        )
+        if "statistics" in answer.tables and len(answer.table("statistics")):
+            yield (
+                f"The fit was checked against {len(facts['fitted_runs'])} runs from the posterior, by a "
+                "global envelope test of all the statistics at the 5% level."
+            )
+    yield from facts.get("definitions", ())
+    if not answer.reached:
+        yield f"The question was left open. {answer.sentences[0]}"
+
+
+def _briefly(statistics: list[str]) -> str:
+    others = [name for name in statistics if not name.startswith(("round ", "mean of "))]
+    spans = len(statistics) - len(others)
+    return listed([f"means over {counted(spans, 'span')} of rounds"] * bool(spans) + others, 12)
+
+
+def _spans(study: Study) -> dict[str, dict[str, Any]]:
+    """Each varied setting's `from`, `to` and `log`, and whether it is `whole`."""
+    vary = study.sources[0].manifest.config["sweep"]["vary"]
+    return {
+        key: vary[key] | {"whole": pd.api.types.is_integer_dtype(study.summary[key])} for key in study.axes
+    }
+
+
+def _ranges(study: Study) -> str:
+    ranges = (
+        f"{key} from {setting_text(span['from'])} to {setting_text(span['to'])}"
+        + " on a logarithmic scale" * span["log"]
+        for key, span in _spans(study).items()
     )
+    return listed(ranges, 12)
+
+
+def _find_figures(study: Study, answer: Answer) -> Iterator[Part]:
     yield Picture(
-        "threshold", "The response and its crossing", caption, partial(plot_threshold, study, answer)
-    )
-    yield Paragraph(
-        "Nine values were scanned first. Each later batch was spread "
-        "over the interval so far, which holds the "
-        "crossings that a likelihood-ratio test for a monotone response doesn't reject. Every run is a "
-        "replicate of its own."
+        "threshold",
+        "The response and its crossing",
+        "A dot is the mean of neighbouring runs, with its 95% interval. The line is the isotonic fit, and "
+        "the band is the crossing's interval.",
+        lambda: draw_threshold(threshold_frame(study, answer), study, answer),
     )
 
 
-def _fit_parts(study: Study, answer: Answer) -> Iterator[Part]:
-    if not len(answer.table("posterior")):
+def _fit_figures(study: Study, answer: Answer) -> Iterator[Part]:
+    if not len(draws := answer.table("posterior")):
         return
-    caption = (
-        "On the diagonal, each setting's posterior against its even "
-        "prior, with the median and the 95% interval."
-    )
-    caption += (
-        " Below it, each pair's draws, close up: a slant means that one can stand in for the other."
-        * (len(study.axes) > 1)
-    )
-    yield Picture("posterior", "Priors and posteriors", caption, partial(plot_posterior, study, answer))
+    caption = "Each setting's posterior against its even prior, with the median and the 95% interval."
+    if len(study.axes) > 1:
+        caption += (
+            " Below are each pair's draws, close up: a slant means that one can stand in for the other."
+        )
+    yield Picture("posterior", "Priors and posteriors", caption, lambda: draw_posterior(draws, _spans(study)))
     caption = "Each fitted run has its own draw from the posterior, and its own random numbers."
     if "round" in answer.tables["data"] and not answer.facts["curves"]:
         caption += " Each also has its own climate, so it should look like the data without following it."
-    yield Picture("fitted", "Fitted runs over the data", caption, partial(plot_fitted, study, answer))
-    basis = (
-        "the curves themselves, since all replicates share their course"
-        if answer.facts["curves"]
-        else "statistics"
-    )
-    basis = basis if "round" in answer.tables["data"] else "summary measures"
-    yield Paragraph(
-        f"The fit is by approximate Bayesian computation, to {basis}: "
-        f"{listed(answer.facts['statistics'], 12)}. "
-        "Regression weighs these by what they tell of the settings. "
-        "The nearest 30% of the runs are kept, and "
-        "adjusted for the distance that is left."
+    yield Picture(
+        "fitted", "Fitted runs over the data", caption, lambda: draw_fitted(fitted_frame(study, answer))
     )
 
 
-@styled
-def plot_threshold(study: Study, answer: Answer) -> Axes:
-    (key,), measure, estimates = study.axes, answer.facts["measure"], answer.table("estimates")
-    found = estimates.dropna()
-    _, grid = panels(1 + bool(len(found)), 2, 3)
+def threshold_frame(study: Study, answer: Answer) -> pd.DataFrame:
+    """By `view`, `scenario` and `kind`: the measure's `mean` at each `value` of the setting.
+
+    Rows of `runs` have the mean's interval and `n`, those of the `fit` neither, and the `crossing` has the
+    interval of its value.
+    """
+    ((key, span),), measure, estimates = (
+        _spans(study).items(),
+        answer.facts["measure"],
+        answer.table("estimates"),
+    )
     runs = study.summary[study.summary["run"] < answer.facts["runs"]].sort_values(key, kind="stable")
-    for panel in grid:
-        shown = runs
-        if panel is not grid[0]:
-            spare = 1.5 * (found["high"] - found["low"]).max() + pd.api.types.is_integer_dtype(runs[key])
-            shown = runs[runs[key].between(found["low"].min() - spare, found["high"].max() + spare)]
-        for row, rising in zip(estimates.itertuples(), answer.facts["rising"], strict=True):
-            x, y = (
-                shown.loc[shown["scenario"] == row.scenario, [key, measure]]
-                .astype(float)
-                .dropna()
-                .to_numpy()
-                .T
-            )
-            if not len(x):
-                continue
-            colour = study.colour(row.scenario)
-            dots = scan_means(_grouped(x), y)
-            panel.vlines(dots.index, dots["low"], dots["high"], color=colour, linewidth=0.7, alpha=0.6)
-            panel.plot(dots.index, dots["mean"], "o", color=colour, markersize=3)
-            if np.isfinite(row.value):
-                every = runs.loc[runs["scenario"] == row.scenario, [key, measure]].astype(float).to_numpy().T
-                values, _, _, fit = response(every[0], every[1], rising)
-                inside = (x[0] <= values) & (values <= x[-1])
-                panel.plot(values[inside], fit[inside], color=colour, linewidth=1)
-                panel.axvspan(row.low, row.high, color=colour, alpha=0.17, linewidth=0)
-                panel.axvline(row.value, color=colour, linewidth=0.7)
-        panel.axhline(answer.facts["level"], color=GREY, linewidth=0.7, linestyle="--")
-        panel.set_xscale("log" if _span(study, key)["log"] else "linear")
-        label_axes(panel, key, wrapped(measure, 40), ticks=4)
-    if runs[measure].isna().all():
-        say_empty(grid[0], "Undefined in every run")
-    key_of = [(Line2D([], [], color=study.colour(name)), name) for name in study.scenarios]
-    add_key(grid[0], key_of if len(key_of) > 1 else [], own_figure=True)
-    return grid[0]
+    views, parts = {"Whole range": (-np.inf, np.inf)}, []
+    if len(found := estimates.dropna()):
+        spare = 1.5 * (found["high"] - found["low"]).max() + span["whole"]
+        views["Close up"] = (found["low"].min() - spare, found["high"].max() + spare)
+    scenarios = list(zip(estimates.itertuples(), answer.facts["rising"], strict=True))
+    for (view, ends), (row, rising) in product(views.items(), scenarios):
+        own = runs.loc[runs["scenario"] == row.scenario, [key, measure]].astype(float).dropna()
+        x, y = own[own[key].between(*ends)].to_numpy().T
+        if not len(x):
+            continue
+        kinds = {"runs": scan_means(_grouped(x), y).rename(columns={"count": "n"}).reset_index(names="value")}
+        if np.isfinite(row.value):
+            values, _, _, fit = response(own[key].to_numpy(), own[measure].to_numpy(), rising)
+            kinds["fit"] = pd.DataFrame({"value": values, "mean": fit})[(x[0] <= values) & (values <= x[-1])]
+            crossing = {"value": row.value, "value_low": row.low, "value_high": row.high}
+            kinds["crossing"] = pd.DataFrame([crossing]).assign(mean=answer.facts["level"])
+        parts += [rows.assign(view=view, scenario=row.scenario, kind=kind) for kind, rows in kinds.items()]
+    columns = ["view", "scenario", "kind", "value", "mean", "low", "high", "n", "value_low", "value_high"]
+    frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    return frame.reindex(columns=columns).astype({"n": "Int64"})
 
 
 def _grouped(x: np.ndarray) -> np.ndarray:
     """Sorted values, each moved to the mean of its group. A value that was run many times is a group."""
     _, place, counts = np.unique(x, return_inverse=True, return_counts=True)
     alone = counts >= 4
-    step = np.cumsum(counts * ~alone) // max(8, min(_RUNS_IN_A_DOT * 3, len(x) // 12))
+    step = np.cumsum(counts * ~alone) // max(8, min(_MOST_RUNS_IN_A_DOT, len(x) // 12))
     starts = alone | np.roll(alone, 1) | (np.diff(step, prepend=0) > 0)
     return pd.Series(x).groupby(np.cumsum(starts)[place]).transform("mean").to_numpy()
 
 
 @styled
-def plot_posterior(study: Study, answer: Answer) -> Axes:
-    keys, draws, estimates = (
-        study.axes,
-        answer.table("posterior"),
-        answer.table("estimates").set_index("setting"),
+def draw_threshold(frame: pd.DataFrame, study: Study, answer: Answer) -> Axes:
+    ((key, span),), y = _spans(study).items(), wrapped(answer.facts["measure"], 40)
+    chart = Chart(
+        frame, panels="view", x=key, y=y, log="x" * span["log"], share="", height=3, empty="Always undefined"
     )
-    _, grid = panels(len(keys) ** 2, len(keys), max(1.1, 2.9 - 0.45 * len(keys)))
-    for panel, (row, column) in zip(grid, product(range(len(keys)), repeat=2), strict=True):
-        if column > row:
-            panel.remove()
-            continue
-        x, y, span = keys[column], keys[row], _span(study, keys[column])
-        panel.set_xscale("log" if span["log"] else "linear")
-        if row == column:
-            panel.set_xlim(span["from"], span["to"])
-            edges = (np.geomspace if span["log"] else np.linspace)(span["from"], span["to"], _BINS + 1)
-            if (
-                pd.api.types.is_integer_dtype(study.summary[x])
-                and span["to"] - span["from"] < 2 * _BINS
-                and not span["log"]
-            ):
-                edges = np.arange(span["from"] - 0.5, span["to"] + 1)
-                panel.set_xlim(edges[0], edges[-1])
-            panel.axhspan(0, 100 / (len(edges) - 1), color=PALE, linewidth=0)
-            panel.hist(draws[x], list(edges), weights=100 * draws["weight"], color=CONTRAST[0], alpha=0.75)
-            for end, dash in (("median", "-"), ("low", ":"), ("high", ":")):
-                panel.axvline(estimates.loc[x, end], color="black", linestyle=dash, linewidth=0.8)
-        else:
-            panel.set_yscale("log" if _span(study, y)["log"] else "linear")
-            panel.scatter(
-                draws[x], draws[y], 3 * len(draws) * draws["weight"], CONTRAST[0], alpha=0.4, linewidths=0
-            )
-        name = (
-            wrapped(x.replace(".", ". "), 70 // len(keys)).replace(". ", "."),
-            wrapped(y.replace(".", ". "), 22).replace(". ", "."),
-        )
-        label_axes(panel, name[0], "Share of draws (%)" if row == column else name[1], ticks=3)
-    add_key(
-        grid[0],
-        [(Patch(color=PALE), "Prior"), (Patch(color=CONTRAST[0], alpha=0.75), "Posterior")],
-        own_figure=True,
-    )
-    return grid[0]
+    scenarios = By("scenario", {name: Look(name, study.colour(name)) for name in study.scenarios})
+    chart.where(kind="runs").points("value", "mean", scenarios, markersize=3)
+    chart.where(kind="fit").curves("value", "mean", scenarios, linewidth=1)
+    chart.guide(y=answer.facts["level"])
+    for facet in chart:
+        facet.ax.set_xmargin(0.04)
+        for row in facet.rows[facet.rows["kind"] != "fit"].itertuples():
+            colour = study.colour(row.scenario)
+            if row.kind == "runs":
+                facet.ax.plot([row.value] * 2, [row.low, row.high], color=colour, linewidth=0.7, alpha=0.6)
+            else:
+                facet.ax.axvspan(row.value_low, row.value_high, color=colour, alpha=0.17, linewidth=0)
+                facet.ax.axvline(row.value, color=colour, linewidth=0.7)
+    return chart.finish()
 
 
 @styled
-def plot_fitted(study: Study, answer: Answer) -> Axes:
-    data = answer.table("data")
-    columns, fitted = (
-        data.columns.drop("round", errors="ignore"),
-        study.summary[study.summary["run"] >= answer.facts["first_fitted"]],
-    )
-    curves = pd.concat(
-        [pd.DataFrame(columns=["run", *data], dtype=float), *study.pieces("fitted", list(data))]
-    )
-    _, grid = panels(len(columns), 1 if "round" in data else 3, 2)
-    for panel, name in zip(grid, columns, strict=True):
-        if "round" in data:
-            lines = curves.pivot(index="round", columns="run", values=name)
-            panel.plot(
-                lines.index,
-                lines,
-                color=CONTRAST[0],
-                alpha=0.2,
-                linewidth=0.5,
-                marker="_" * (len(lines) == 1),
-            )
-            panel.plot(data["round"], data[name], "o", color="black", markersize=2)
-            label_axes(panel, "Round", name)
+@draws_frame
+def draw_posterior(draws: pd.DataFrame, spans: dict[str, dict[str, Any]]) -> Axes:
+    """`draws` has a column for each setting, and `weight`."""
+    count, weights = len(spans), draws["weight"]
+    figure, grid = panels(count**2, count, max(1.1, 2.9 - 0.45 * count))
+    for panel, ((row, y), (column, x)) in zip(grid, product(enumerate(spans), repeat=2), strict=True):
+        if column > row:
+            panel.remove()
+            continue
+        span = spans[x]
+        panel.set_xscale("log" if span["log"] else "linear")
+        if row == column:
+            edges = (np.geomspace if span["log"] else np.linspace)(span["from"], span["to"], _BINS + 1)
+            if span["whole"] and span["to"] - span["from"] < 2 * _BINS and not span["log"]:
+                edges = np.arange(span["from"] - 0.5, span["to"] + 1)
+            panel.set_xlim(edges[0], edges[-1])
+            panel.axhspan(0, 100 / (len(edges) - 1), color=PALE, linewidth=0)
+            panel.hist(draws[x], list(edges), weights=100 * weights, color=CONTRAST[0], alpha=0.75)
+            ends = np.quantile(draws[x], [0.025, 0.5, 0.975], weights=weights, method="inverted_cdf")
+            for end, dash in zip(ends, ":-:", strict=True):
+                panel.axvline(end, color="black", linestyle=dash, linewidth=0.8)
         else:
-            panel.hist(fitted[name].astype(float).dropna(), 12, color=CONTRAST[0], alpha=0.75)
-            panel.axvline(data[name][0], color="black")
-            label_axes(panel, wrapped(name, 28), "Fitted runs", ticks=3)
-    key = [
-        (Line2D([], [], color="black", marker="o", linestyle=""), "Data"),
-        (Line2D([], [], color=CONTRAST[0]), "Fitted runs"),
-    ]
-    add_key(grid[0], key, own_figure=True)
+            panel.set_yscale("log" if spans[y]["log"] else "linear")
+            panel.scatter(draws[x], draws[y], 3 * len(draws) * weights, CONTRAST[0], alpha=0.4, linewidths=0)
+        up = "Share of draws (%)" if row == column else _broken(y, 22)
+        label_axes(panel, _broken(x, 70 // count), up, ticks=3)
+    legend(figure, [Patch(color=PALE), Patch(color=CONTRAST[0], alpha=0.75)], ["Prior", "Posterior"])
     return grid[0]
 
 
-def _span(study: Study, key: str) -> dict[str, Any]:
-    return study.sources[0].manifest.config["sweep"]["vary"][key]
+def _broken(key: str, width: int) -> str:
+    return wrapped(key.replace(".", ". "), width).replace(". ", ".")
+
+
+def fitted_frame(study: Study, answer: Answer) -> pd.DataFrame:
+    """Each `measure`'s `value` by `source` (`data` or `fitted run`), `run` and any `round`."""
+    data, facts, summary = answer.table("data"), answer.facts, study.summary
+    # The first folders give only the number at which the fitted runs start.
+    runs = (
+        facts["fitted_runs"]
+        if "fitted_runs" in facts
+        else range(facts["first_fitted"], summary["run"].max() + 1)
+    )
+    time = ["round"] * ("round" in data)
+    pieces = study.pieces("fitted", list(data), runs) if time else [summary[summary["run"].isin(runs)]]
+    parts = [
+        data.assign(source="data"),
+        *(piece[["run", *data]].assign(source="fitted run") for piece in pieces),
+    ]
+    wide = pd.concat(parts).reindex(columns=["source", "run", *data]).astype({"run": "Int64"})
+    labelled = wide.set_index(["source", "run", *time]).astype(float).rename_axis(columns="measure")
+    return labelled.stack(future_stack=True).rename("value").reset_index()
+
+
+@styled
+def draw_fitted(frame: pd.DataFrame) -> Axes:
+    over_time = "round" in frame
+    x, y = ("Round", "") if over_time else ("", "Fitted runs")
+    chart = Chart(
+        frame, panels="measure", x=x, y=y, share="x" * over_time, columns=1 if over_time else 3, height=2
+    )
+    for facet in chart.where(source="fitted run"):
+        if over_time:
+            lines = facet.rows.pivot(index="round", columns="run", values="value")
+            lone = "_" * (len(lines) == 1)
+            facet.ax.plot(lines.index, lines, color=CONTRAST[0], alpha=0.2, linewidth=0.5, marker=lone)
+        else:
+            facet.ax.hist(facet.rows["value"].dropna(), 12, color=CONTRAST[0], alpha=0.75)
+    for facet in chart.where(source="data"):
+        heights = (facet.rows["round"], facet.rows["value"]) if over_time else (facet.rows["value"], 0)
+        facet.ax.plot(*heights, "o", color="black", markersize=2 if over_time else 6, clip_on=False)
+    chart.key["Data"] = Line2D([], [], color="black", marker="o", linestyle="")
+    chart.key["Fitted runs"] = Line2D([], [], color=CONTRAST[0])
+    return chart.finish()

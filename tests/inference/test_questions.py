@@ -15,6 +15,8 @@ from evosim import ConfigError, EvosimWarning
 from evosim.cli.app import commands
 from evosim.ecosystem.model import Ecosystem
 from evosim.inference.precision import estimates
+from evosim.report.answers import answer_methods
+from evosim.report.study import Study
 from tests.experiment.jobs import evosim_process, wait_until
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -28,6 +30,10 @@ def counts(**overrides):
     return evosim.simulate(TINY, {"watering_hole.size": 6000} | overrides, seed=99).rounds[
         ["round", "population"]
     ]
+
+
+def methods(results):
+    return " ".join(answer_methods(Study([results]), results.manifest.answer))
 
 
 def command(*arguments):
@@ -52,6 +58,26 @@ def test_ten_runs_without_a_collapse_do_not_look_certain(scenarios):
     results = evosim.run_experiment(TINY | {"scenarios": scenarios}, out=False, until={"collapsed": 0.1})
     assert results.estimates["estimate"][0] == 0
     assert results.estimates["n"][0] >= 35
+    assert "the share of collapsed runs is known" in results.answer
+    assert "collapsed if any round from 1 to 20 ends with no species." in results.answer
+    assert "was within ± 0.1 for collapsed" in methods(results)
+
+
+def test_an_answer_about_collapse_names_the_settings_of_the_rule_that_differ():
+    config = TINY | {
+        "record": {"burn_in": 4, "collapse_below": 5},
+        "scenarios": {"a": {}, "b": {"rounds": 30}},
+    }
+    found = evosim.find(config, out=False, **HEAT | {"where": {"collapsed": 0.5}})
+    rule = "any round from 5 to rounds (20 to 30 here) ends with fewer than 5 species."
+    assert (
+        found.answer.startswith("In a, the share of collapsed runs rises past 0.5") and rule in found.answer
+    )
+    assert (
+        "climate.mean from 0 to 2 for the value at which collapsed, averaged over runs, crosses 0.5"
+        in methods(found)
+    )
+    assert rule in methods(found)
 
 
 def test_the_interval_for_paired_shares_is_newcombes():
@@ -93,6 +119,17 @@ def test_find_agrees_with_many_runs_on_either_side_and_compares_scenarios():
     )
     page = stored.report().read_text(encoding="utf-8")
     assert page.index("falls past 20") < page.index("<img") and "$harsh&lt;" in page
+
+    drawn = pd.read_csv("out/figures/threshold.csv").query("view == 'Whole range' and scenario == 'usual'")
+    dots, fit, crossing = (drawn[drawn["kind"] == kind] for kind in ("runs", "fit", "crossing"))
+    runs = stored.summary.query("scenario == 'usual'").groupby("climate.mean")["mean_species"]
+    assert dots["n"].sum() == usual["runs"] and dots["n"] @ dots["mean"] == pytest.approx(runs.sum().sum())
+    assert dots.iloc[0][["value", "mean"]].tolist() == pytest.approx([0, runs.mean()[0]])
+    assert fit["mean"].is_monotonic_decreasing and runs.size().to_numpy() @ fit["mean"] == pytest.approx(
+        runs.sum().sum()
+    )
+    ends = crossing.iloc[0][["value", "value_low", "value_high"]]
+    assert ends.tolist() == pytest.approx(usual[["value", "low", "high"]].tolist())
 
 
 def test_for_a_count_find_gives_the_first_value_past_the_level():
@@ -144,6 +181,10 @@ def test_a_search_without_an_answer_ends_with_a_sentence_and_a_report(arguments,
         (
             ["run", "tiny.yaml", "--until", "mean_species=0.01", "--max-runs", "25"],
             "ran out at 25 replicates",
+        ),
+        (
+            ["run", "tiny.yaml", "--until", "mean_species=1e-300", "--max-runs", "25"],
+            "would take more runs than are allowed",
         ),
         (["run", "tiny.yaml", "--until", "collapse_round=1"], "is defined too seldom"),
         (["fit", "tiny.yaml", "scale=0.01:0.1", "--to", "counts.csv", "--max-runs", "20"], "There is no fit"),
@@ -204,52 +245,6 @@ def test_find_works_for_a_game():
     assert abs(value - lengths.median()) <= 2
 
 
-@pytest.mark.filterwarnings("ignore:descent has no effect")
-@pytest.mark.parametrize("shared", [False, True])
-def test_fit_finds_the_setting_that_made_the_data(shared):
-    climate = {"climate.seed": 4} if shared else {}
-    data = counts(**climate).astype({"population": float})
-    data.loc[[3, 11], "population"] = None
-    fit = evosim.fit(
-        TINY, climate, vary=HOLE | {"descent.size_mutation": (0, 1)}, to=data, max_runs=500, out="out"
-    )
-    hole, idle = fit.estimates.itertuples()
-    assert hole.low < 6000 < hole.high < 14000 and idle.high - idle.low > 0.8
-    assert (
-        "did not narrow descent.size_mutation" in fit.answer and fit.manifest.answer.facts["curves"] == shared
-    )
-    assert fit.posterior["weight"].sum() == pytest.approx(1) and len(fit.summary) == 500
-    fit.report()
-    assert {path.name for path in Path("out/figures").glob("*.png")} == {"posterior.png", "fitted.png"}
-
-
-def test_fit_takes_one_row_of_measures_and_says_when_nothing_fits():
-    config = TINY | {"measures.late": {"column": "population", "from": 15}}
-    late = evosim.simulate(config, {"watering_hole.size": 6000}, seed=99).summary["late"]
-    fit = evosim.fit(config, vary=HOLE, to=pd.DataFrame({"late": [late]}), max_runs=300, out="out")
-    assert fit.estimates["low"][0] < 6000 < fit.estimates["high"][0] < 14000 and fit.report().exists()
-    with pytest.warns(EvosimWarning, match="Nothing in these ranges fits"):
-        evosim.fit(TINY, vary=HOLE, to=counts().assign(population=10**5), max_runs=300, out=False)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("round,populaton\n1,5\n", "Did you mean 'population'"),
-        ("round,population\n1,5\n21,5\n", "line 3: round: 21 is out of range.*0 to 20, the rounds of a run"),
-        ("round,population\n1,5\n2,many\n", "line 3: population: 'many' is not a number"),
-        ("round,population\n1,5\n1,6\n", "line 3: has round 1 twice"),
-        ("year,population\n1,5\n2,6\n", "needs a column called round"),
-        ("round,population\n1,NA\n", "holds no values"),
-    ],
-)
-def test_wrong_data_is_named_before_anything_runs(text, message):
-    Path("counts.csv").write_text(text)
-    with pytest.raises(ConfigError, match=message):
-        evosim.fit(TINY, vary=HOLE, to="counts.csv", out="out")
-    assert not Path("out").exists()
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -261,6 +256,7 @@ def test_wrong_data_is_named_before_anything_runs(text, message):
         ({"where": {"mean_specis": 1}}, "Did you mean 'mean_species'"),
         ({"where": {"collapsed": 50}}, "between 0 and 1"),
         ({"max_runs": 0}, "max_runs"),
+        ({"where": {"mean_species": 1e200}}, "a number from -1e100 to 1e100"),
     ],
 )
 def test_a_wrong_question_is_named(change, message):

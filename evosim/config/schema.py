@@ -186,6 +186,13 @@ def to_plain(value: Any, other: Callable[[Any], Any], *, defaults: bool = True) 
     return value if value is None or isinstance(value, str | int | float) else other(value)
 
 
+def leaves_of(plain: Any, path: tuple[str | int, ...] = ()) -> dict[tuple[str | int, ...], Any]:
+    """Nested dicts as one, by path. A list or an empty dict is one value."""
+    if not isinstance(plain, dict) or (path and not plain):
+        return {path: plain}
+    return {at: leaf for key, held in plain.items() for at, leaf in leaves_of(held, (*path, key)).items()}
+
+
 def identity_of(value: Any) -> Any:
     """Settings as plain data for a digest: how they differ from the defaults that they were released with.
 

@@ -13,14 +13,15 @@ from pydantic import BaseModel, ValidationError
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
-from evosim.config.resolve import as_written, merge
-from evosim.config.schema import label, to_plain
+from evosim.config.layers import dotted
+from evosim.config.schema import identity_of, label, leaves_of, to_plain
 from evosim.experiment.answers import Answer
 from evosim.experiment.atomic import write_text
 from evosim.experiment.axes import Axis, Listed, Span
-from evosim.experiment.migrations import FIRST_FULL_FORMAT, with_old_defaults
+from evosim.experiment.migrations import FIRST_FULL_FORMAT, FULL_CONFIG_HEADING, with_old_defaults
 from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.plan import Plan
+from evosim.experiment.resolved import full_config, written_config
 from evosim.version import __version__
 
 MANIFEST = "manifest.json"
@@ -57,6 +58,8 @@ class Outline(BaseModel):
     tables: dict[str, dict[str, str]]
     #: The config with its overrides and axes folded in. Its paths lead to the copies in `inputs`.
     config: dict[str, Any] = {}
+    #: The same with every setting spelt out, from which runs are made again.
+    resolved: dict[str, Any] = {}
     #: Each scenario's settings at the first sweep point, defaults included.
     settings: dict[str, dict[str, Any]]
     #: The summary columns that are the user's own, with the digest of each that is a Python function.
@@ -89,7 +92,8 @@ class Manifest(Outline):
 
     @property
     def config_text(self) -> str:
-        return yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
+        config = self.resolved | {"replicates": self.config["replicates"]}
+        return FULL_CONFIG_HEADING + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
 
     def write(self, folder: Path) -> None:
         write_text(folder / MANIFEST, json.dumps(self.model_dump(), indent=1, ensure_ascii=False) + "\n")
@@ -115,7 +119,7 @@ class Manifest(Outline):
         except ValidationError:
             raise DamagedFile(f"{path} is damaged. {HOW_TO_MEND}") from None
         if version < FIRST_FULL_FORMAT:
-            manifest.config = with_old_defaults(manifest.model, manifest.config)
+            manifest.config = manifest.resolved = with_old_defaults(manifest.model, manifest.config)
             manifest.settings = {
                 name: with_old_defaults(manifest.model, held) for name, held in manifest.settings.items()
             }
@@ -134,12 +138,6 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         copies[path] = value
         return path
 
-    config: dict[str, Any] = {"name": definition.name, "model": plan.model.name, "seed": definition.seed}
-    config |= {"replicates": definition.replicates, **merge(definition.base, [])}
-    config["scenarios"] = {name: as_written(layer) for name, layer in definition.scenarios.items()}
-    if sweep.axes:
-        vary = {axis.key: axis.written() for axis in sweep.axes}
-        config["sweep"] = {**sweep.design.model_dump(exclude_none=True), "vary": vary}
     for file in plan.files:
         spell(file)
     manifest = Manifest(
@@ -155,7 +153,8 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         points=sweep.size,
         axes=[_axis_record(axis) for axis in sweep.axes],
         tables={name: plan.label_columns | columns for name, columns in plan.tables.items()},
-        config=to_plain(config, spell),
+        config=to_plain(written_config(plan), spell),
+        resolved=to_plain(full_config(plan), spell),
         settings={
             name: to_plain(plan.planned_case(i * sweep.size)[0], spell)
             for i, name in enumerate(plan.scenarios)
@@ -180,21 +179,38 @@ def _axis_record(axis: Axis) -> AxisRecord:
 
 def flat_config(manifest: Manifest) -> dict[str, object]:
     """What tells one experiment from another, by dotted key."""
-
-    def flatten(value: object, prefix: str) -> dict[str, object]:
-        if not isinstance(value, dict) or not value:
-            return {prefix[:-1]: value}
-        return {k: v for key, held in value.items() for k, v in flatten(held, f"{prefix}{key}.").items()}
-
     config = {key: value for key, value in manifest.config.items() if key not in ("name", "replicates")}
     sweep = config.pop("sweep", {})
     axes = {f"axis {key}": values for key, values in sweep.get("vary", {}).items()}
     design = {"design": manifest.design, "samples": manifest.samples, "model version": manifest.model_version}
     functions = {f"the function {name}": code[:8] for name, code in manifest.measures.items() if code}
-    return flatten(config, "") | axes | design | functions
+    written = {dotted(path): value for path, value in leaves_of(config).items()}
+    return _first_settings(manifest) | written | axes | design | functions
 
 
 def differing_keys(manifests: list[Manifest]) -> list[str]:
+    """A setting that only some of them know of was added by a later release, and is no difference."""
     configs = [flat_config(manifest) for manifest in manifests]
-    keys = dict.fromkeys(key for config in configs for key in config)
+    written = {dotted(path) for manifest in manifests for path in leaves_of(manifest.config)}
+    known = [set(_first_settings(manifest)) for manifest in manifests]
+    added = set.union(*known) - set.intersection(*known) - written
+    keys = dict.fromkeys(key for config in configs for key in config if key not in added)
     return [key for key in keys if any(config.get(key) != configs[0].get(key) for config in configs)]
+
+
+def _first_settings(manifest: Manifest) -> dict[str, object]:
+    settings = leaves_of(manifest.settings[manifest.scenarios[0]])
+    swept = {axis.key for axis in manifest.axes}
+    return {key: value for path, value in settings.items() if (key := dotted(path)) not in swept}
+
+
+def changed_defaults(manifest: Manifest, plan: Plan) -> list[str]:
+    """The settings that the digest can't vouch for: a model changed their defaults, and didn't say so."""
+    changed = set()
+    for number, name in enumerate(manifest.scenarios[: len(plan.scenarios)]):
+        settings, stored = plan.planned_case(number * plan.sweep.size)[0], leaves_of(manifest.settings[name])
+        digested = leaves_of(identity_of(settings))
+        for path, value in leaves_of(to_plain(settings, label)).items():
+            if path not in digested and stored.get(path, value) != value:
+                changed.add(dotted(path))
+    return sorted(changed)

@@ -19,7 +19,7 @@ from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
 from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
-from evosim.config.schema import Settings, identity_of
+from evosim.config.schema import Settings, identity_of, leaves_of
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
 from evosim.experiment.tasks import MeasureFunctions
@@ -53,6 +53,8 @@ class Plan:
         self.readings: dict[str, None] = {}
         #: One case's settings for each kind of run, as its summary's columns tell.
         self.kinds: dict[tuple[str, ...], Settings] = {}
+        #: The settings that differ between the points of a scenario.
+        self.varying: set[KeyPath] = set()
         self.cost = Cost(0, 0)
         self.digest = self._survey()
 
@@ -93,6 +95,7 @@ class Plan:
         digest = hashlib.sha256(json.dumps([*identity, self.scenarios, list(self.label_columns)]).encode())
         first_cases: dict[Problem | str, int] = {}
         counts: Counter[Problem | str] = Counter()
+        first_points: dict[int, dict[KeyPath, Any]] = {}
         seconds = extra_seconds = stored_bytes = memory = 0.0
         for case in range(self.cases):
             try:
@@ -112,7 +115,9 @@ class Plan:
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
                 extra_seconds, memory = extra_seconds + cost.extra_seconds, max(memory, cost.memory_bytes)
-                digest.update(json.dumps(identity_of(settings), sort_keys=True).encode())
+                digest.update(json.dumps(plain := identity_of(settings), sort_keys=True).encode())
+                first = first_points.setdefault(case // self.sweep.size, values := leaves_of(plain))
+                self.varying.update(path for path in first | values if first.get(path) != values.get(path))
             counts.update(set(found))
             for finding in found:
                 first_cases.setdefault(finding, case)

@@ -41,7 +41,7 @@ def rebuilt(
     outline: Outline, folder: Path, model: Model[Any], row: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> Settings:
     """The same as the model reads them. An override of a top-level key replaces all under it."""
-    config, place = outline.config, Place(str(folder / MANIFEST), folder=folder)
+    config, place = outline.resolved, Place(str(folder / MANIFEST), folder=folder)
     base = {
         key: value for key, value in config.items() if key not in (*Header.model_fields, "scenarios", "sweep")
     }

@@ -63,17 +63,8 @@ def play(
     chosen = [bot for text in bots for bot in _bots(text)]
     if resume:
         own = {bot.name: bot for bot in chosen if not isinstance(bot, str)}
-        if (
-            names
-            or seats
-            or seat
-            or watch
-            or seed
-            or config
-            or scenario
-            or assignments
-            or set(chosen) - {*own.values()}
-        ):
+        rules_given = names or seats or seat or watch or seed or config or scenario or assignments
+        if rules_given or set(chosen) - {*own.values()}:
             raise ConfigError(
                 "--resume takes the players and rules from the file; give only --save or your own --bot"
             )
@@ -106,7 +97,7 @@ def play(
 
 
 def _bots(text: str) -> list[Player]:
-    from evosim.games.own_bots import from_file
+    from evosim.games.settings import from_file
 
     parts = [part.strip() for part in text.split(",") if part.strip()]
     return [from_file(part) if ":" in part else part for part in parts]

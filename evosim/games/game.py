@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from operator import attrgetter
@@ -14,12 +14,10 @@ import pyarrow as pa
 
 from evosim.config.errors import ConfigError, unknown
 from evosim.experiment.stored_settings import rebuilt
-from evosim.games.bots import RandomBot, SearchBot
+from evosim.games.bots import RandomBot, SearchBot, play_match, seating, verdict
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
-from evosim.games.match import play_match, seating, verdict
-from evosim.games.own_bots import OwnBot
 from evosim.games.rng import Rng
-from evosim.games.settings import Player
+from evosim.games.settings import OwnBot, Player
 from evosim.games.text import without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
 from evosim.models import MODELS, find_model, model_names
@@ -50,9 +48,8 @@ TRANSCRIPT: Columns = {"turn": "int", "text": "text"}
 def game_names() -> list[str]:
     """The built-in games are found without importing any model."""
     built_in = [name for name, module in MODELS.items() if module.startswith(f"{__package__}.")]
-    return built_in + [
-        name for name in model_names() if name not in MODELS and isinstance(find_model(name), Game)
-    ]
+    plugins = [name for name in model_names() if name not in MODELS and isinstance(find_model(name), Game)]
+    return built_in + plugins
 
 
 class Game(Model[S]):
@@ -60,6 +57,8 @@ class Game(Model[S]):
 
     headline: tuple[str, ...] = ("length", "top_score", "margin", "first_seat_share", "capped")
     title: ClassVar[str]
+    #: The rules. A game that has its own `start` needn't name them.
+    state: Callable[[S, Setup], State[S]]
     #: What `State.turn` counts, and the unit of `length`.
     turn_name: ClassVar[str] = "turn"
     #: Whether seats know things that others don't, so that people at one keyboard must take turns to look.
@@ -73,9 +72,11 @@ class Game(Model[S]):
     #: bot that does adapt to it, if any does.
     unread: ClassVar[Mapping[str, str | None]] = {}
 
-    @abstractmethod
     def start(self, settings: S, setup: Setup) -> State[S]:
         """A new game, dealt and resting at its first decision."""
+        state = self.state(settings, setup)
+        state.set_up()
+        return state
 
     @abstractmethod
     def card_names(self, settings: S) -> Sequence[str]:
@@ -124,9 +125,8 @@ class Game(Model[S]):
         if list(study.axes) == ["denied"] and study.summary["denied"].isna().any():
             return import_module("evosim.games.report.strength").sections(study)
         own = f"{type(self).__module__.rpartition('.')[0]}.report"
-        return import_module(own if own[0] != "." and find_spec(own) else "evosim.games.report").sections(
-            study
-        )
+        module = own if own[0] != "." and find_spec(own) else "evosim.games.report"
+        return import_module(module).sections(study)
 
     def settings_of(self, study: Any, case: int) -> S | None:
         """A stored case's rules and cards. A user's own bot is stored by name only, so `random` stands in.

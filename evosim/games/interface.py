@@ -131,8 +131,8 @@ class State(ABC, Generic[S]):
         self.settings = settings
         self.rng = setup.rng
         self.seats = len(settings.players)
-        self.names = setup.names
-        #: Test this before building a line for `say`: most games are silent, and text is slow.
+        self.names = setup.names or ("",) * self.seats
+        #: Test this before building a frequent line for `say`: most games are silent, and text is slow.
         self.narrated = bool(setup.names)
         self.events: list[Event] = []
         #: Whose decision it is.
@@ -146,6 +146,9 @@ class State(ABC, Generic[S]):
         #: Each action so far, as its place among those that were legal.
         self.choices: list[int] = []
         self._legal: tuple[Action, ...] | None = None
+
+    def set_up(self) -> None:
+        """Shuffle, deal and go on to the first decision. A guess at a game in progress skips this."""
 
     @abstractmethod
     def options(self) -> Iterable[Action]:
@@ -167,9 +170,7 @@ class State(ABC, Generic[S]):
         return {}
 
     def card_of(self, action: Action) -> str | None:
-        """The card that an action would use, so that a seat can be kept from it. Or honour `denied` in
-        the deal.
-        """
+        """The card that an action uses, so that it can be `denied`. Or keep that card out of the deal."""
         return None
 
     def reversible(self, action: Action) -> bool:
@@ -210,6 +211,10 @@ class State(ABC, Generic[S]):
         # The game's own copy is used, since a plain tuple can equal an action without being one.
         self.perform(legal[place])
         self._legal = None
+
+    def clockwise(self, start: int) -> list[int]:
+        """Every seat, from `start` on."""
+        return [*range(start, self.seats), *range(start)]
 
     def begin_turn(self) -> bool:
         """Count a new turn. False if the turn cap has ended the game instead."""

@@ -1,6 +1,4 @@
-"""A game in progress as one JSON file: the rules, the seed and every choice made, from which it is
-replayed.
-"""
+"""A game in progress as one JSON file: the rules, the seed and every choice, from which it is replayed."""
 
 from __future__ import annotations
 
@@ -15,8 +13,7 @@ from evosim.config.resolve import read_settings
 from evosim.config.schema import to_plain
 from evosim.experiment.atomic import write_text
 from evosim.games.game import Game
-from evosim.games.own_bots import OwnBot
-from evosim.games.settings import GameSettings
+from evosim.games.settings import GameSettings, OwnBot
 
 
 class _CardFile(BaseModel, ser_json_bytes="base64", val_json_bytes="base64"):

@@ -15,9 +15,9 @@ from typing import Any
 import click
 
 from evosim.config.errors import ConfigError
+from evosim.games.bots import play_match, verdict
 from evosim.games.game import Game
 from evosim.games.interface import Action, Bot, State, View
-from evosim.games.match import play_match, verdict
 from evosim.games.rng import Rng
 from evosim.games.saved_games import SavedGame
 from evosim.games.settings import GameSettings
@@ -76,7 +76,7 @@ class Terminal:
 
     def choose(self, view: View, actions: Sequence[Action], rng: Rng) -> Action:
         if (standing := view.standing_answer()) is not None:
-            return self._remember(standing)
+            return self._allow_undo(standing)
         if self.handed_off.get(view.seat) == self.state.turn:
             self.earlier.clear()
             return self.game.bots["heuristic"].choose(view, actions, rng)
@@ -91,7 +91,7 @@ class Terminal:
         while True:
             answer = ask(f"{self.names[view.seat]}, choose 1-{len(actions)}: ")
             if (number := answer.strip(".)").lstrip("0")) in numbers:
-                return self._remember(numbers[number])
+                return self._allow_undo(numbers[number])
             if answer in ("a", "auto"):
                 show(f"The heuristic bot plays for you until the end of this {self.game.turn_name}.")
                 self.handed_off[view.seat] = self.state.turn
@@ -113,23 +113,21 @@ class Terminal:
                 index = actions.index(self.game.bots["heuristic"].choose(view, actions, rng))
                 show(f"The heuristic bot would choose {index + 1}: {_brief(labels[index])}")
             elif len(fitting := matches(answer, labels)) == 1:
-                return self._remember(actions[fitting[0]])
+                return self._allow_undo(actions[fitting[0]])
             elif fitting:
                 show("Which of these?\n" + "\n".join(f"{i + 1:>3}  {labels[i]}" for i in fitting))
             else:
                 show(f"Type a number from 1 to {len(actions)}, or {KEYS}.")
 
     def _save(self) -> None:
+        saved = SavedGame.of(self.game, self.settings, self.seed, self.people, self.state.choices)
         try:
-            SavedGame.of(self.game, self.settings, self.seed, self.people, self.state.choices).write(
-                self.file
-            )
+            saved.write(self.file)
         except (ConfigError, OSError) as error:
             show(f"Not saved: {error}")
         else:
-            click.echo(
-                f"Saved. To go on: evosim play {self.game.name} --resume {shlex.quote(str(self.file))}"
-            )
+            command = f"evosim play {self.game.name} --resume {shlex.quote(str(self.file))}"
+            click.echo(f"Saved. To go on: {command}")
 
     def _pause_before(self, screen: str) -> None:
         hidden = self.news + screen.count("\n") + 2 > shutil.get_terminal_size().lines
@@ -137,7 +135,7 @@ class Terminal:
             ask("(Press Enter for the table.) ")
         self.news = 0
 
-    def _remember(self, action: Action) -> Action:
+    def _allow_undo(self, action: Action) -> Action:
         if self.state.reversible(action):
             self.earlier.append(copy.deepcopy(self.state, {id(self.settings): self.settings}))
         else:
@@ -147,7 +145,7 @@ class Terminal:
     def _between_actions(self) -> None:
         self._catch_up()
         first, *others = self.state.legal_actions()
-        # A forced action is made without asking, so `_remember` never sees it.
+        # A forced action is made without asking, so `_allow_undo` never sees it.
         if self.state.seat != self.reader or not (others or self.state.reversible(first)):
             self.earlier.clear()
 

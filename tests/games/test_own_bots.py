@@ -8,7 +8,7 @@ import pytest
 from evosim.config.errors import ConfigError
 from evosim.config.resolve import read_settings
 from evosim.config.schema import fingerprint, label
-from evosim.games.own_bots import OwnBot
+from evosim.games.settings import OwnBot
 from evosim.model_base import Request, RunError
 from tests.games.toy import MODEL, BidSettings
 
@@ -79,7 +79,7 @@ def test_the_digest_follows_parameters_code_helpers_and_constants(old, new):
 
 
 def test_the_digest_ignores_layout_and_the_process():
-    script = f"{SOURCE}\nfrom evosim.games.own_bots import OwnBot\nprint(OwnBot(bot).digest)"
+    script = f"{SOURCE}\nfrom evosim.games.settings import OwnBot\nprint(OwnBot(bot).digest)"
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.strip() == digest(SOURCE) == digest("# A comment\n\n" + SOURCE)

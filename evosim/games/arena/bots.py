@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from evosim.games.arena.pieces import BEST, CREATURE, VERDICTS, Move
-from evosim.games.arena.taste import chances, merit
-from evosim.games.arena.view import ArenaView
+from evosim.games.arena.view import ArenaView, chances, merit
 from evosim.games.bots import RatingBot
 from evosim.games.rng import Rng
 

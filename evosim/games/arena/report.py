@@ -135,8 +135,11 @@ def draw_deck(study: Study, rates: pd.DataFrame) -> Axes:
 def draw_length_by_players(study: Study, rates: pd.DataFrame) -> Axes:
     frame = rates[["case", "players", "length"]].assign(low=rates["length_low"], high=rates["length_high"])
     chart = Chart(labelled(study, frame), x="Players", y=length_of(study).label, height=2.4)
-    chart.first.vlines(frame["players"], frame["low"], frame["high"], [case.colour for case in study.cases])
-    chart.points("players", "length", by_case(study))
+    alike = frame.groupby("players")["case"]
+    places = frame["players"] + 0.1 * (alike.cumcount() - (alike.transform("size") - 1) / 2)
+    for case, x, row in zip(study.cases, places, frame.itertuples(), strict=True):
+        chart.first.vlines(x, row.low, row.high, case.colour)
+        chart.key[case.label] = chart.first.scatter(x, row.length, 20, case.colour)
     chart.first.set_xticks(range(frame["players"].min(), frame["players"].max() + 1))
     return chart.finish(from_zero=True)
 

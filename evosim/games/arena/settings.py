@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import File, Flag, Number, Text, Whole
@@ -84,8 +84,6 @@ class Judging(Settings):
 
 
 class ArenaSettings(GameSettings):
-    seat_range: ClassVar[tuple[int, int]] = (2, 10)
-
     players: tuple[Annotated[Player, Bots()], ...] = setting(
         ("heuristic",) * 4, "One bot for each of 2 to 10 seats. They move one seat on with each replicate."
     )
@@ -114,11 +112,11 @@ class ArenaSettings(GameSettings):
         seats, size = len(self.players), len(self.deck.cards)
         if seats == 2 and not self.deck.entries:
             yield Conflict(("deck.entries", "players"), "must be at least 1, or 2 players have no battle")
-        kept = 0 if self.challenges.enabled else seats * (self.target - 1)
+        in_piles = 0 if self.challenges.enabled else seats * (self.target - 1)
         keys = ("deck.file", "hand", "to_win", "players", "deck.entries")
         if size > LARGEST_DECK:
             yield Conflict(keys, f"has {size:,} cards; the most allowed is {LARGEST_DECK:,}")
-        elif size < self.cards_per_round + kept:
-            piles = f", and score piles can hold {kept} more" if kept else ""
+        elif size < self.cards_per_round + in_piles:
+            piles = f", and score piles can hold {in_piles} more" if in_piles else ""
             need = f"a round with {seats} players needs {self.cards_per_round}{piles}"
             yield Conflict(keys, f"the deck has {size} cards, but {need}")

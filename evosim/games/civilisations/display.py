@@ -1,4 +1,4 @@
-"""The table and the choices, as a person sees them."""
+"""The rules, the table and the choices as text for people."""
 
 from __future__ import annotations
 
@@ -7,13 +7,68 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_uppercase
 
-from evosim.games.civilisations.entries import COLUMNS, NEEDS
+from evosim.games.civilisations.catalogue import COLUMNS, COUNCIL, NEEDS, Entry
 from evosim.games.civilisations.moves import END_EDENS, FORBID, PASS, YES, Move
-from evosim.games.civilisations.reference import effects
-from evosim.games.civilisations.terms import Roll, agreed_years, combat_ratings, combat_rounds, roll_for
+from evosim.games.civilisations.people import Roll, agreed_years, combat_ratings, combat_rounds, roll_for
+from evosim.games.civilisations.settings import CivilisationsSettings
 from evosim.games.civilisations.view import CivilisationsView
-from evosim.games.civilisations.world import TERRAINS
+from evosim.games.civilisations.world import LANDS, TERRAINS
 from evosim.games.text import counted
+
+NUMBERS = ("combat", "zeal", "devotion", "travel", "protection", "barrier")
+#: The grants whose names don't say what they do.
+GRANT_WORDS = {
+    "seasons": "cold comes into Eden",
+    "storms": "disasters come into Eden",
+    "peace": "can't attack",
+    **{land: f"at home in {land}" for land in LANDS},
+}
+
+
+def effects(entry: Entry, duration: bool = True) -> str:
+    parts = [GRANT_WORDS.get(grant, grant) for grant in entry.grants]
+    parts += [f"growth {entry.growth:+}%"] if entry.growth else []
+    parts += [f"{key} {getattr(entry, key):+}" for key in NUMBERS if getattr(entry, key)]
+    parts += [f"language of {entry.language}"] if entry.language else []
+    parts += [f"eases {entry.eases} {entry.eases_dice:g}d"] if entry.eases else []
+    parts += [f"toll of {entry.toll} {entry.toll_dice:g}d"] if entry.toll else []
+    parts += [f"for {counted(entry.lasts, 'generation')}"] if entry.lasts and duration else []
+    return ", ".join(parts)
+
+
+def reference(settings: CivilisationsSettings) -> str:
+    lines = []
+    for column in (*COLUMNS, COUNCIL):
+        entries = [item.entry for item in settings.catalogue.all if item.entry.column == column]
+        lines += [f"**{column.title()}**", *map(_listed, sorted(entries, key=lambda entry: entry.dice))]
+    rolls, want = settings.rolls, settings.eden.hardship
+    ones = ", with ones counting 0" if rolls.ones_count_zero else ""
+    rules = [
+        "Be the last god with a people. In each generation, propose one thing in each column.",
+        f"A roll succeeds if it totals under {rolls.possibility}{ones}. Each failure takes "
+        f"{counted(rolls.retry_dice, 'die', 'dice')} off the next try.",
+        "Females give births, which growth raises. Males make the army.",
+        "Tolls add up and round down. Fail a roll of that many dice, and a share of your people dies.",
+        f"Outside Eden, each generation kills {want.food}% without food, {want.clothing}% without clothing "
+        f"and {want.shelter}% without shelter, and brings a roll for disasters, which protection eases.",
+        "Cold or storms in Eden bring the need for clothing and shelter there too.",
+        "Once out of Eden, explore (Action) to meet a people. Travel helps, and the sea needs sailing.",
+        "Then make war (Action), or learn their language (Social) and convert them (Action). Barriers hinder "
+        "learning; your zeal and their devotion decide a conversion.",
+        "In war each side rolls its combat rating. Attackers lose rating in a strange terrain, and without "
+        f"scouting. An army at {settings.war.decisive_percent}% of the other is beaten, "
+        "and its people go over to the victor.",
+        "A decree needs every vote. Ending all Edens needs a majority.",
+    ]
+    return "\n".join([*lines, "", "**The rules**", *(f"  {rule}" for rule in rules)])
+
+
+def _listed(entry: Entry) -> str:
+    links = {"needs": entry.requires, "helped by": entry.helped_by, "not with": entry.excludes}
+    parts = [effects(entry), *(f"{link} {', '.join(names)}" for link, names in links.items() if names)]
+    dice = f" ({entry.dice}d6)" if entry.dice else ""
+    return f"  {entry.name}{dice}: {'; '.join(filter(None, parts)) or 'a first step'}"
+
 
 WIDTH = 80
 QUESTIONS = {
@@ -36,7 +91,7 @@ VENTURES = {
 PASSES = {"births": "Leave it to nature", "offer": "Keep your column", "motion": "Nothing"}
 
 
-def table(view: CivilisationsView, names: Sequence[str]) -> str:
+def render(view: CivilisationsView, names: Sequence[str]) -> str:
     """Only what bears on the decision, so that the latest rolls stay on the screen."""
     kind, column, people = view.step.kind, _column(view), view.people
     if kind == "settle":
@@ -57,13 +112,12 @@ def table(view: CivilisationsView, names: Sequence[str]) -> str:
 
 def question(view: CivilisationsView) -> str:
     if column := _column(view):
-        return (
-            f"What do you propose in {'your extra column, ' * (view.step.kind == 'extra')}{column.title()}?"
-        )
+        extra = "your extra column, " * (view.step.kind == "extra")
+        return f"What do you propose in {extra}{column.title()}?"
     return QUESTIONS[view.step.kind]
 
 
-def choice(view: CivilisationsView, move: Move, names: Sequence[str]) -> str:
+def describe(view: CivilisationsView, move: Move, names: Sequence[str]) -> str:
     settings, step = view.settings, view.step
     if move == PASS:
         return PASSES.get(step.kind, "Pass")
@@ -142,11 +196,11 @@ def _motion(view: CivilisationsView, move: Move) -> str:
 
 def _map(view: CivilisationsView) -> list[str]:
     world = view.settings.world
-    homes = {view.peoples[seat].home: str(seat + 1) for seat in view.living}
+    edens = {view.peoples[seat].home: str(seat + 1) for seat in view.living}
     lines = ["    " + " ".join(f"{letter} " for letter in ascii_uppercase[: world.width]).rstrip()]
     for number, row in enumerate(world.rows):
         marks = [
-            letter.lower().replace("s", "~") + homes.get(number * world.width + column, "")
+            letter.lower().replace("s", "~") + edens.get(number * world.width + column, "")
             for column, letter in enumerate(row)
         ]
         lines.append(f"{number + 1:>2}  " + "".join(f"{mark:3}" for mark in marks).rstrip())
@@ -205,14 +259,13 @@ def _condition(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:
     tolls = zip(catalogue.tolls, people.tolls, strict=True)
     risk = 1 - Roll(int(people.toll)).chance(view.settings.rolls)
     met = [seat for seat in view.living if people.met[seat]]
-    yield from _lists(
-        {
-            "Lacks": people.culture.lacks,
-            f"Death's Toll ({risk:.0%} risk)": [f"{ill} {dice:.3g}d" for ill, dice in tolls if dice > 1e-6],
-            "Has met": [names[seat] for seat in met if seat not in people.understands],
-            "Can talk with": [names[seat] for seat in met if seat in people.understands],
-        }
-    )
+    lists = {
+        "Lacks": people.culture.lacks,
+        f"Death's Toll ({risk:.0%} risk)": [f"{ill} {dice:.3g}d" for ill, dice in tolls if dice > 1e-6],
+        "Has met": [names[seat] for seat in met if seat not in people.understands],
+        "Can talk with": [names[seat] for seat in met if seat in people.understands],
+    }
+    yield from _lists(lists)
 
 
 def _sheet(view: CivilisationsView, names: Sequence[str]) -> Iterator[str]:

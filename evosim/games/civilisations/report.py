@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
-from evosim.games.civilisations.ledger import RULES
+from evosim.games.civilisations.table import RULES
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import FIRST_SEAT, games_in, main_case
 from evosim.games.report.course import FEWEST_GAMES, draw_turns, means_by_turn, rules_section
@@ -82,14 +82,14 @@ def _findings(study: Study, deaths: pd.DataFrame) -> Iterator[Finding]:
 def generation_means(study: Study) -> pd.DataFrame:
     """`means_by_turn`. Each cause of death is a per cent of those alive in the generation."""
     reads = ["males", "females", "in_eden", "developments", "toll_dice", *CAUSES]
-    means = means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _worlds, reads)
+    means = means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _by_game, reads)
     values, measure = ["mean", "low", "high"], means["measure"]
     means.loc[measure == "population", values] = np.exp(means.loc[measure == "population", values])
     means[values] = means[values].clip(0, np.where(measure.str.endswith("percent"), 100, np.inf), axis=0)
     return means
 
 
-def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
+def _by_game(peoples: pd.DataFrame) -> pd.DataFrame:
     """One row for each game and generation, since the peoples of one game are not independent."""
     keys, size = ["case", "run", "generation"], peoples["males"] + peoples["females"]
     living = peoples.assign(
@@ -97,10 +97,10 @@ def _worlds(peoples: pd.DataFrame) -> pd.DataFrame:
         in_eden_percent=100.0 * peoples["in_eden"],
         female_percent=100 * peoples["females"] / size,
     )[size > 0].groupby(keys)[[column for column in BY_GENERATION if column != "gods"]]
-    worlds = living.mean().assign(gods=living.size())
+    games = living.mean().assign(gods=living.size())
     counts = peoples.assign(survivors=size).groupby(keys)[["survivors", *CAUSES]].sum()
-    worlds = worlds.join(100 * counts[list(CAUSES)].div(counts.sum(axis=1), axis=0))
-    return worlds.reset_index()
+    games = games.join(100 * counts[list(CAUSES)].div(counts.sum(axis=1), axis=0))
+    return games.reset_index()
 
 
 def death_shares(study: Study) -> pd.DataFrame:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, File, Flag, Number, Whole, fold
 from evosim.config.schema import Conflict, Settings, setting
-from evosim.games.civilisations.catalogue import Catalogue, read_catalogue
-from evosim.games.civilisations.dice import POSSIBILITY, SIDES
-from evosim.games.civilisations.entries import NEEDS, Dice, Named, TollDice, unknown_entry
-from evosim.games.civilisations.notation import PerCent
-from evosim.games.civilisations.world import LONGEST_SIDE, STANDARD_MAP, MapRow, World, world_of
+from evosim.games.civilisations.catalogue import (
+    NEEDS,
+    Catalogue,
+    Dice,
+    Named,
+    TollDice,
+    read_catalogue,
+    unknown_entry,
+)
+from evosim.games.civilisations.dice import POSSIBILITY, SIDES, PerCent
+from evosim.games.civilisations.world import LONGEST_SIDE, STANDARD_MAP, MapRow, WorldMap, map_of
 from evosim.games.settings import Bots, GameSettings, Player, SearchSettings
 
 Percent = Annotated[int, PerCent(0, 100)]
@@ -131,8 +137,6 @@ class Warfare(Settings):
 
 
 class CivilisationsSettings(GameSettings):
-    seat_range: ClassVar[tuple[int, int]] = (2, 10)
-
     players: tuple[Annotated[Player, Bots("warlord", "missionary")], ...] = setting(
         ("heuristic",) * 3, "One bot for each of 2 to 10 gods. They move one seat on with each replicate."
     )
@@ -159,8 +163,8 @@ class CivilisationsSettings(GameSettings):
         return read_catalogue(self.developments.file, self.developments.without)
 
     @property
-    def world(self) -> World:
-        return world_of(self.map)
+    def world(self) -> WorldMap:
+        return map_of(self.map)
 
     def conflicts(self) -> Iterator[Conflict]:
         yield from super().conflicts()

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from evosim.games.civilisations.catalogue import Catalogue
 from evosim.games.civilisations.moves import Motion, Move, Step
-from evosim.games.civilisations.people import People, War
+from evosim.games.civilisations.people import People, War, roll_for
 from evosim.games.civilisations.settings import CivilisationsSettings
-from evosim.games.civilisations.terms import roll_for
 from evosim.games.interface import View
 
 

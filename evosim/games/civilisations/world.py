@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from functools import lru_cache
+from functools import cache, lru_cache
 from string import ascii_uppercase
 from typing import Any
 
@@ -31,13 +31,13 @@ class MapRow(Kind):
         return row
 
 
-class World:
+class WorldMap:
     def __init__(self, rows: tuple[str, ...]) -> None:
         self.rows = rows
         self.width = len(rows[0])
         self.terrain = tuple(TERRAINS[letter] for row in rows for letter in row)
         self.land = tuple(square for square, terrain in enumerate(self.terrain) if terrain != SEA)
-        self._distances: dict[tuple[int, bool], dict[int, int]] = {}
+        self._steps_from = cache(self._walk)
 
     def name(self, square: int) -> str:
         row, column = divmod(square, self.width)
@@ -50,11 +50,6 @@ class World:
     def within_walk(self, start: int) -> int:
         """The size of the landmass."""
         return len(self._steps_from(start, False))
-
-    def _steps_from(self, start: int, sailing: bool) -> dict[int, int]:
-        if (start, sailing) not in self._distances:
-            self._distances[start, sailing] = self._walk(start, sailing)
-        return self._distances[start, sailing]
 
     def _walk(self, start: int, sailing: bool) -> dict[int, int]:
         steps, frontier = {start: 0}, deque([start])
@@ -69,11 +64,8 @@ class World:
     def _around(self, square: int) -> list[int]:
         row, column = divmod(square, self.width)
         rows = range(max(0, row - 1), min(len(self.rows), row + 2))
-        return [
-            r * self.width + c for r in rows for c in range(max(0, column - 1), min(self.width, column + 2))
-        ]
+        columns = range(max(0, column - 1), min(self.width, column + 2))
+        return [r * self.width + c for r in rows for c in columns]
 
 
-@lru_cache(maxsize=64)
-def world_of(rows: tuple[str, ...]) -> World:
-    return World(rows)
+map_of = lru_cache(maxsize=64)(WorldMap)

@@ -1,18 +1,307 @@
-"""The microbe card game as a model."""
+"""The microbe card game as a model: setting up, then turns of a start, a main and an end step."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from evosim.games.game import Game
 from evosim.games.interface import Bot, Setup
-from evosim.games.microbes.heuristic import Heuristic
-from evosim.games.microbes.reference import reference
-from evosim.games.microbes.settings import MicrobesSettings
-from evosim.games.microbes.state import COLUMNS, MicrobesState
-from evosim.games.microbes.view import MicrobesView
+from evosim.games.microbes import display, rules
+from evosim.games.microbes.bots import Heuristic, standing
+from evosim.games.microbes.pieces import Food, Move
+from evosim.games.microbes.settings import Deck, MicrobesSettings
+from evosim.games.microbes.table import WIPED_OUT, MicrobesPosition, Rule
+from evosim.games.microbes.view import MicrobesView, Player
+from evosim.games.rng import Rng
 from evosim.model_base import Columns
+
+COLUMNS: dict[str, Columns] = {
+    "summary": {"deck_1": "text", "deck_2": "text", "winning_deck": "text", "first_player_share": "float"},
+    "seats": {"deck": "text", "opposing_deck": "text", "went_first": "bool", "mulligans": "int"},
+    "cards": {"deck": "text"},
+    "rules": {"seat": "seat", "rule": "text", "times": "int"},
+}
+PASS, DOZE, END, DONE = Move("pass"), Move("doze"), Move("end"), Move("done")
+_DECLARE = {"act": rules.act, "evolve": rules.evolve, "mutate": rules.mutate}
+
+
+class MicrobesState(MicrobesPosition):
+    telling_lead = 5.0
+
+    def __init__(self, settings: MicrobesSettings, setup: Setup, decks: tuple[Deck, ...] = ()) -> None:
+        super().__init__(settings, setup, decks or settings.pairing(setup.replicate))
+        #: The seats still to be offered a mulligan, or a chance to play a mutation.
+        self.waiting: tuple[int, ...] = ()
+        #: Microbes that may still recover for nothing in this start step.
+        self.free_unstress = 0
+        #: The move whose target is being chosen.
+        self.aiming: Move | None = None
+
+    def set_up(self) -> None:
+        for seat, side in enumerate(self.sides):
+            shuffled = self.rng.shuffled(side.deck_list.cards)
+            side.deck = [card for card in shuffled if (seat, card.name) != self.denied]
+            self.tell("{who} has the deck {}.", seat, side.deck_list.name)
+        if self.settings.opening.toss:
+            self.ask(self.rng.below(2), "toss")
+            self.tell("{who} wins the toss.", self.seat)
+        else:
+            self._deal(first=0)
+
+    def options(self) -> list[Move]:
+        match self.decision:
+            case "main":
+                return [*rules.main_moves(self), END]
+            case "respond":
+                return [DOZE, PASS, *rules.mutations(self)]
+            case "target" if self.aiming:
+                targets = [*sorted(self.owned(1 - self.seat)), *sorted(self.owned(self.seat))]
+                return self.aiming.aimed(microbe.tag for microbe in targets)
+            case "unstress":
+                moves = [Move("unstress", microbe=tag) for tag in self._stressed()]
+                return moves if self.free_unstress else [*moves, DONE]
+            case "discard":
+                return [Move("discard", card) for card in dict.fromkeys(self.sides[self.seat].hand)]
+            case "toss":
+                return [Move("go_first"), Move("go_second")]
+            case "mulligan":
+                return [Move("mulligan"), Move("keep")]
+        return rules.answers(self)
+
+    def perform(self, action: Move) -> None:
+        seat = self.seat
+        match action.kind:
+            case "pass" | "doze":
+                self.sides[seat].dozing = action.kind == "doze"
+                self._offer_responses(self.waiting)
+            case "aim":
+                self.aiming = action
+                self.ask(seat, "target")
+            case "act" | "evolve" | "mutate":
+                self.aiming = None
+                _DECLARE[action.kind](self, action)
+                self._carry_on()
+            case "play" if action.card:
+                rules.play(self, action.card)
+                self._carry_on()
+            case "end":
+                self.closing = True
+                self._offer_responses((1 - seat,))
+            case "unstress":
+                self._recover(action.microbe)
+                self._offer_recovery()
+            case "done":
+                self._carry_on()
+            case "discard" if action.card:
+                self.take_from_hand(seat, action.card)
+                self.discard(seat, action.card)
+                self.note(seat, Rule.HAND_LIMIT)
+                self.tell("{who} discards {}, for the hand limit.", seat, action.card.name)
+                self._end_step()
+            case "go_first" | "go_second":
+                self.note(seat, Rule.FIRST_CHOSEN if action.kind == "go_first" else Rule.SECOND_CHOSEN)
+                self._deal(first=seat if action.kind == "go_first" else 1 - seat)
+            case "mulligan":
+                self._mulligan()
+                self._offer_mulligans((seat, *self.waiting))
+            case "keep":
+                self.note(seat, Rule.MULLIGAN_DECLINED)
+                self._offer_mulligans(self.waiting)
+            case _:
+                rules.apply_top(self, action)
+                self._carry_on()
+
+    def _deal(self, first: int) -> None:
+        self.first = self.current = first
+        self.tell("{who} goes first.", first)
+        for seat in (first, 1 - first):
+            self.draw(seat, self.settings.opening.hand)
+        self._offer_mulligans((first, 1 - first))
+
+    def _offer_mulligans(self, seats: tuple[int, ...]) -> None:
+        for index, seat in enumerate(seats):
+            if not any(card.tier == 1 for card in self.sides[seat].hand):
+                self.waiting = seats[index + 1 :]
+                return self.ask(seat, "mulligan")
+        self.waiting = ()
+        return self._start_step(self.first)
+
+    def _mulligan(self) -> None:
+        seat, side = self.seat, self.sides[self.seat]
+        self.note(seat, Rule.MULLIGAN)
+        self.note(seat, Rule.MULLIGAN_AGAIN, side.shown)
+        cards = ", ".join(card.name for card in side.hand)
+        self.tell("{who} shows a hand with no tier 1 microbe, and puts it under the deck: {}.", seat, cards)
+        side.deck[:0], side.shown, side.hand = side.hand, side.shown + len(side.hand), ()
+        self.draw(seat, self.settings.opening.mulligan_hand)
+
+    def _start_step(self, seat: int) -> None:
+        if not self.begin_turn():
+            return
+        numbers, side = self.settings.turn, self.sides[seat]
+        self.current = seat
+        self.tell("\n**Turn {}**: {who}", seat, self.turn)
+        for microbe in self.owned(seat):
+            self.put(microbe._replace(moves=numbers.actions))
+        if self.turn > 1 or not self.settings.opening.skip_start_step:
+            if numbers.dna:
+                self.change_dna(seat, numbers.dna)
+            self.draw(seat, numbers.draw)
+            if self.result:
+                return
+            side.food = tuple([self._refreshed(food) for food in side.food])
+            self.free_unstress = numbers.free_unstress
+        self._offer_recovery()
+
+    def _refreshed(self, food: Food) -> Food:
+        card, seat = food.card, self.current
+        counters = food.counters + card.growth
+        counters = min(counters, card.max_counters or counters)
+        if food.stressed:
+            self.note(seat, Rule.FOOD_UNSTRESS)
+            self.tell("  {} recovers.", seat, card.name)
+        if counters > food.counters:
+            self.note(seat, Rule.FOOD_GROWTH)
+            self.tell("  The counters on {} grow to {}.", seat, card.name, counters)
+        return Food(card, counters)
+
+    def _stressed(self) -> list[str]:
+        return [microbe.tag for microbe in self.owned(self.current) if microbe.stressed]
+
+    def _offer_recovery(self) -> None:
+        can_pay = self.sides[self.current].dna >= self.settings.turn.unstress_cost
+        if self._stressed() and (self.free_unstress or can_pay):
+            self.ask(self.current, "unstress")
+        else:
+            self.free_unstress = 0
+            self._carry_on()
+
+    def _recover(self, tag: str) -> None:
+        self.note(self.current, Rule.FREE_UNSTRESS if self.free_unstress else Rule.PAID_UNSTRESS)
+        if self.free_unstress:
+            self.free_unstress -= 1
+        else:
+            self.sides[self.current].dna -= self.settings.turn.unstress_cost
+            self.tell("  {who} pays {} DNA.", self.current, self.settings.turn.unstress_cost)
+        self.unstress(tag)
+
+    def _carry_on(self) -> None:
+        """Go on with the main step. Whenever anything has happened, there is a chance to play a mutation."""
+        if self.result:
+            return
+        self.closing = False
+        if self.stack:
+            player = self.stack[-1].seat
+            self._offer_responses((1 - player, player))
+        else:
+            self._offer_responses((1 - self.current,))
+
+    def _offer_responses(self, seats: tuple[int, ...]) -> None:
+        for index, seat in enumerate(seats):
+            if rules.may_respond(self, seat):
+                self.waiting = seats[index + 1 :]
+                return self.ask(seat, "respond")
+        self.waiting = ()
+        if not self.stack:
+            return self._end_step() if self.closing else self.ask(self.current, "main")
+        if question := rules.next_question(self):
+            return self.ask(*question)
+        rules.apply_top(self, PASS)
+        return self._carry_on()
+
+    def _end_step(self) -> None:
+        seat, self.closing = self.current, False
+        if not self.owned(seat):
+            self.tell("{who} ends the turn with no microbes.", seat)
+            self.finish([1 - seat], WIPED_OUT)
+        elif len(self.sides[seat].hand) > self.settings.turn.hand_limit:
+            self.ask(seat, "discard")
+        else:
+            self._start_step(1 - seat)
+
+    def view(self, seat: int) -> MicrobesView:
+        return _LiveView(
+            seat,
+            self.turn,
+            self.first,
+            self.current,
+            self.decision,
+            tuple([Player.showing(side) for side in self.sides]),
+            self.sides[seat].hand,
+            self.microbes.copy(),
+            self.stack,
+            self.aiming if seat == self.seat else None,
+            self.waiting,
+            self.free_unstress,
+            self.closing,
+            self.sides[seat].dozing,
+            self.settings,
+        )
+
+    def reversible(self, action: Move) -> bool:
+        # After any other move the opponent may respond, and whether they do tells of their hand.
+        return action.kind == "aim"
+
+    def scores(self) -> list[int]:
+        """The game has no points, so this is the sum of the tiers in play."""
+        return [sum(microbe.card.tier for microbe in self.owned(seat)) for seat in range(self.seats)]
+
+    def prospects(self) -> list[float]:
+        return [standing(self.view(seat)) for seat in range(self.seats)]
+
+    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        assert self.result
+        decks = [side.deck_list.name for side in self.sides]
+        summary = {
+            "deck_1": decks[0],
+            "deck_2": decks[1],
+            "winning_deck": next((decks[seat] for seat in self.result.winners), None),
+            "first_player_share": self.result.share(self.first),
+        }
+        seats = [
+            {
+                "deck": decks[seat],
+                "opposing_deck": decks[1 - seat],
+                "went_first": seat == self.first,
+                "mulligans": self.tally[seat, Rule.MULLIGAN],
+            }
+            for seat in range(self.seats)
+        ]
+        cards = [{"deck": decks[seat]} for seat, _ in sorted(self.uses)]
+        counts = sorted(self.tally.items())
+        counted = [{"seat": seat, "rule": rule.value, "times": times} for (seat, rule), times in counts]
+        return {"summary": [summary], "seats": seats, "cards": cards, "rules": counted}
+
+
+class _LiveView(MicrobesView):
+    """What a view does with the rules and the display, which both know it only as data."""
+
+    __slots__ = ()
+    render, describe, question = display.render, display.describe, display.question
+
+    def guess(self, rng: Rng) -> MicrobesState:
+        state = MicrobesState(self.settings, Setup(rng), tuple(player.deck_list for player in self.players))
+        state.ask(self.seat, self.decision)
+        state.turn, state.first, state.current = self.turn, self.first, self.current
+        state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
+        state.free_unstress, state.closing, state.aiming = self.free_unstress, self.closing, self.aiming
+        for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
+            unseen = rng.shuffled(self.unseen(seat))
+            if seat == self.seat:
+                side.hand, side.dozing = self.hand, self.dozing
+            else:
+                side.hand = tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
+            side.deck, side.shown = [*player.bottom, *unseen], len(player.bottom)
+            side.dna, side.food, side.discards = player.dna, player.food, player.discards
+        return state
+
+    def standing_answer(self) -> Move | None:
+        # The rules also wake a seat when its opponent merely improves a microbe of their own.
+        theirs = [move for by, move in self.stack if by != self.seat and (move.kind != "act" or move.target)]
+        own = {microbe.tag for microbe in self.owned(1 - self.seat)}
+        harmless = theirs and all(move.kind == "mutate" and move.target in own for move in theirs)
+        return DOZE if self.decision == "respond" and self.dozing and harmless else None
 
 
 class Microbes(Game[MicrobesSettings]):
@@ -20,22 +309,16 @@ class Microbes(Game[MicrobesSettings]):
     title = "Evolve"
     version = 1
     settings = MicrobesSettings
+    state = MicrobesState
+    reference = staticmethod(display.reference)
     # A toss decides who starts, so the first seat is not the first player.
     headline = ("length", "first_player_share", "capped")
     bots: ClassVar[Mapping[str, Bot]] = {"heuristic": Heuristic()}
     seat_seconds = 0.012
     search_seconds = 8.0
 
-    def start(self, settings: MicrobesSettings, setup: Setup) -> MicrobesState:
-        state = MicrobesState(settings, setup, settings.pairing(setup.replicate))
-        state.set_up()
-        return state
-
     def card_names(self, settings: MicrobesSettings) -> list[str]:
         return sorted({card.name for deck in settings.decks_in_use for card in deck.cards})
-
-    def reference(self, settings: MicrobesSettings) -> str:
-        return reference(settings)
 
     def extra_columns(self, settings: MicrobesSettings) -> Mapping[str, Columns]:
         return COLUMNS

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from evosim.games.microbes.abilities import Ability
-from evosim.games.microbes.cards import NOTHING, Card
+from evosim.games.microbes.cards import NOTHING, Ability, Card
 
 
 class Attached(NamedTuple):

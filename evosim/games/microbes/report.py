@@ -9,7 +9,7 @@ from functools import partial
 import pandas as pd
 
 from evosim.config.wording import counted
-from evosim.games.microbes.events import ENDINGS, Rule
+from evosim.games.microbes.table import ENDINGS, Rule
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import games_in, main_case, settings_of
 from evosim.games.report.course import rules_section

@@ -1,18 +1,68 @@
-"""The four zones of each player, and the things that happen to them in more than one step."""
+"""The four zones of each player, what happens to them in more than one step, and the rules counted."""
 
 from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import count
 
 from evosim.games.interface import Setup, State
 from evosim.games.microbes.cards import Card
-from evosim.games.microbes.decks import Deck
-from evosim.games.microbes.events import DECKED, Rule
 from evosim.games.microbes.pieces import Declared, Food, Microbe
-from evosim.games.microbes.settings import MicrobesSettings
+from evosim.games.microbes.settings import Deck, MicrobesSettings
 from evosim.games.text import counted
+
+
+class Rule(StrEnum):
+    FIRST_CHOSEN = "toss winner goes first"
+    SECOND_CHOSEN = "toss winner goes second"
+    MULLIGAN = "mulligan"
+    MULLIGAN_AGAIN = "repeated mulligan"
+    MULLIGAN_DECLINED = "mulligan declined"
+    FREE_UNSTRESS = "microbe recovers for free"
+    PAID_UNSTRESS = "microbe recovers for DNA"
+    FOOD_UNSTRESS = "food recovers"
+    FOOD_GROWTH = "food gains counters"
+    MICROBE_PLAYED = "tier 1 microbe played"
+    FOOD_PLAYED = "food played"
+    ACTION = "action declared"
+    ACTION_ENERGY = "energy paid for an action"
+    ACTION_DNA = "DNA paid for an action"
+    CANCELLED = "action cancelled"
+    DNA_GAINED = "DNA gained from a card"
+    DNA_FLOOR = "loss of DNA stopped at 0"
+    ENERGY_CAPPED = "gain of energy stopped at the evolve cost"
+    EVOLVED = "evolution"
+    EVOLVED_BY_ANY = "evolution through the phylum any"
+    NOT_EVOLVED = "evolve cost paid, but no card played"
+    COUNTER_CONSUMED = "consumed food loses a counter"
+    FOOD_STRESSED = "consumed food is stressed"
+    FOOD_DISCARDED = "consumed food is discarded"
+    ATTACHED = "mutation attached"
+    ON_OPPONENT = "mutation played on the opponent's microbe"
+    OUT_OF_TURN = "mutation played in the opponent's turn"
+    ANSWERS_ACTION = "mutation played in response to an action"
+    ANSWERS_MUTATION = "mutation played in response to a mutation"
+    MUTATION_ENERGY = "energy paid for a mutation"
+    ENERGY_REFUSED = "mutation discarded, its energy unpaid"
+    NOT_TOLERATED = "mutation discarded, over the tolerance"
+    HOST_GONE = "mutation discarded, its target gone"
+    LEFT_WITH_HOST = "mutation discarded with its host"
+    ATTACK_HIGHER = "attack by a stronger microbe"
+    ATTACK_EQUAL = "attack by an equal microbe"
+    ATTACK_LOWER = "attack by a weaker microbe"
+    ATTACK_OWN = "attack on one's own microbe"
+    KILLED = "microbe stressed again and discarded"
+    TAKEN = "energy taken in an attack"
+    TAKEN_LESS = "less energy taken, by choice"
+    TAKE_EMPTIES = "less energy taken, the defender having too little"
+    TAKE_FILLS = "less energy taken, the attacker being full"
+    HAND_LIMIT = "card discarded for the hand limit"
+
+
+WIPED_OUT, EVOLVED, DECKED = ENDINGS = "no microbes left", "top tier evolved", "no card to draw"
+
 
 #: For tags. `1E` is how the table writes 1 energy, so E is left out.
 LETTERS = "ABCDFGHIJKLMNOPQRSTUVWXYZ"
@@ -112,10 +162,8 @@ class MicrobesPosition(State[MicrobesSettings]):
         change = max(-microbe.energy, min(wanted, microbe.room))
         energy = microbe.energy + change
         self.put(microbe._replace(energy=energy))
-        line = "  {} {} {} energy, and has {} of {}."
-        self.tell(
-            line, microbe.owner, microbe, _verb(wanted), abs(change) or "no", energy, microbe.evolve_cost
-        )
+        details = microbe, _verb(wanted), abs(change) or "no", energy, microbe.evolve_cost
+        self.tell("  {} {} {} energy, and has {} of {}.", microbe.owner, *details)
 
     def stress(self, tag: str) -> None:
         """Stress a microbe, or discard one that is stressed already."""

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from evosim.games.interface import View
 from evosim.games.microbes.cards import Card
-from evosim.games.microbes.decks import Deck
 from evosim.games.microbes.pieces import Declared, Food, Microbe, Move
-from evosim.games.microbes.settings import MicrobesSettings
+from evosim.games.microbes.settings import Deck, MicrobesSettings
 from evosim.games.microbes.table import Side
 
 

@@ -23,7 +23,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from evosim.games.report import cards, changes, course, players
+from evosim.games.report import cards, course, players
 from evosim.games.report.cases import CAPPED, FIRST_SEAT, MARGIN, TOP_SCORE, length_of
 from evosim.models import find_model
 from evosim.report.estimates import differences_table, means_table
@@ -65,7 +65,7 @@ def balance_study(
         *own,
     ]
     parts = [part for section in found if section.title == FINDINGS for part in section.parts]
-    parts += [*changes.scenario_findings(study, shown), *sensitivity_findings(study, shown)]
+    parts += [*players.scenario_findings(study, shown), *sensitivity_findings(study, shown)]
     parts += [Finding(text, warning=True) for text in (game.warnings(study) if game else ())]
     parts.sort(key=lambda part: (not isinstance(part, Finding), not getattr(part, "warning", False)))
     tables = [differences_table(study, shown), means_table(study, shown)]

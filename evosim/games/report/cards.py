@@ -19,7 +19,7 @@ from evosim.report.cases import by_case, in_case
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import styled
+from evosim.report.style import name_rows, styled
 from evosim.report.words import listed, number
 
 #: With more cases than this, the figure shows the baseline alone.
@@ -124,12 +124,13 @@ def draw_cards(study: Study, rates: pd.DataFrame, cards: By, cases: Sequence[Cas
             ("edge", {"percent": "edge", "low": "edge_low", "high": "edge_high"}),
         )
     )
-    labels = {"use": "Seats that used it (%)", "win_rate": "Their win rate (%)", "edge": "Edge (points)"}
+    labels = {"use": "Seats that used it (%)", "win_rate": "Their win rate (%)", "edge": "Edge (pp)"}
     panels, height = By("measure", dict.fromkeys(labels, "")), rows_height(len(cards.looks), len(cases))
     chart = Chart(frame, panels=panels, x=labels, share="y", height=height)
     chart.intervals("percent", cards, by_case(study, cases))
     chart.where(measure="edge").guide(x=0)
     chart.first.set_xlim(left=0)
+    name_rows(chart.first, cards.names, 44)
     return chart.finish()
 
 

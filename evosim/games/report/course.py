@@ -128,8 +128,8 @@ def means_by_turn(
     sums = sums[sums["rows"] >= FEWEST_GAMES * sums.groupby("case")["rows"].transform("max")]
     games, mean = sums["rows"], sums["value"] / sums["rows"]
     variance = (sums["square"] - sums["value"] * mean).clip(lower=0) / np.maximum(1, games - 1)
-    half = margin(np.sqrt(variance), games)
-    return sums[["case", "measure", turn]].assign(games=games, mean=mean, low=mean - half, high=mean + half)
+    reach = margin(np.sqrt(variance), games)
+    return sums[["case", "measure", turn]].assign(games=games, mean=mean, low=mean - reach, high=mean + reach)
 
 
 @styled

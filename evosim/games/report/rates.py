@@ -20,7 +20,7 @@ from evosim.report.charts import By, Chart, rows_height
 from evosim.report.colours import GREY
 from evosim.report.parts import Cell, Picture, Table
 from evosim.report.study import Case, Study
-from evosim.report.style import styled
+from evosim.report.style import plain_ticks, styled
 from evosim.report.words import MISSING, Measure
 
 #: A table with more columns than this has no room for intervals.
@@ -158,7 +158,7 @@ def draw_rates(
     names = [tuple(part[rows]) for part in (panels.split(frame) if panels else [frame])]
     chart = Chart(
         frame,
-        panels=panels if len(names) > 1 else None,
+        panels=panels if panels and any(panels.names) else None,
         x=label,
         share="xy" if len(set(names)) == 1 else "x",
         columns=4 if len(names) > 6 else 3,
@@ -168,7 +168,7 @@ def draw_rates(
     for facet in chart:
         line = facet.rows["by_chance"].mean() if "by_chance" in frame else 0
         facet.ax.axvline(line, color=GREY, linewidth=0.6, zorder=1)
-        facet.ax.update_datalim([(0, 0)], updatey=False)
+        plain_ticks(facet.ax.xaxis, 5 if len(names) > 1 else 8)
     return chart.finish()
 
 

@@ -129,7 +129,7 @@ def draw(rows: pd.DataFrame) -> Axes:
             ("score_margin", rows[["margin", "margin_low", "margin_high"]].to_numpy().T),
         )
     )
-    panels = By("measure", {"strength": "Share of the wins (points)", "score_margin": "Score margin"})
+    panels = By("measure", {"strength": "Share of the wins (pp)", "score_margin": "Score margin"})
     label = "With the card, less without it"
     chart = Chart(frame, panels=panels, x=label, share="y", height=0.3 + rows_height(len(rows)))
     chart.intervals("difference", "card")

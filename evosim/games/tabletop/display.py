@@ -24,9 +24,8 @@ def board(species: Species, feeding: bool = False) -> str:
 
 
 def rows(all_rows: Sequence[Row], names: Sequence[str]) -> str:
-    return "\n".join(
-        line for name, row in zip(names, all_rows, strict=True) for line in (name, *map(board, row))
-    )
+    boards = zip(names, all_rows, strict=True)
+    return "\n".join(line for name, row in boards for line in (name, *map(board, row)))
 
 
 def revelations(all_rows: Sequence[Row]) -> str:
@@ -40,7 +39,9 @@ def revelations(all_rows: Sequence[Row]) -> str:
     return "\n".join(["", "The traits are revealed.", *lines, ""]) if lines else "\nNo trait was played."
 
 
-def table(view: TabletopView, names: Sequence[str]) -> str:
+def render(view: TabletopView, names: Sequence[str]) -> str:
+    if view.pending:
+        return ""
     ending = {None: f"{counted(view.deck_size, 'card')} in the deck", view.round: "the last round"}
     hole = f"Watering hole: {counted(view.hole, 'plant')}"
     if view.food_card:
@@ -65,7 +66,7 @@ def table(view: TabletopView, names: Sequence[str]) -> str:
 
 def question(view: TabletopView) -> str:
     if view.pending:
-        return f"{choice(view, view.pending)}: which card do you discard?"
+        return f"{describe(view, view.pending)}: which card do you discard?"
     return {
         "food": "Which card goes on the watering hole? Its number adds plants.",
         "cards": "Play your cards. Growing, or a new species, costs any one card.",
@@ -73,7 +74,7 @@ def question(view: TabletopView) -> str:
     }[view.phase]
 
 
-def choice(view: TabletopView, action: Move) -> str:
+def describe(view: TabletopView, action: Move, names: Sequence[str] = ()) -> str:
     if action.species is None:
         if action.card:
             return f"{action.card!s:<22}  {reminder(action.card.trait, view.settings)}"
@@ -126,15 +127,14 @@ def reminder(trait: str, settings: TabletopSettings) -> str:
 def reference(settings: TabletopSettings) -> str:
     limits, points = settings.species, settings.points
     in_deck = {card.trait for card in settings.deck.cards}
-    return "\n".join(
-        [
-            "Each round: put a card on the watering hole, play cards, then feed in turn.",
-            "Unfed population starves. The game ends when the deck has run out.",
-            f"Points: {points.food} a food, {points.population} a population and {points.trait} a trait. "
-            f"Limits: body {limits.max_body_size}, population {limits.max_population},",
-            f"{counted(settings.trait_limit, 'trait')} a species. A trait in [brackets] is face down.",
-            "A card's number, as in horns (3), counts only on the watering hole.",
-            "Species are listed from left to right: a right neighbour is the next one down.",
-            *(f"  {spoken(trait):<19}{reminder(trait, settings)}" for trait in TRAITS if trait in in_deck),
-        ]
-    )
+    lines = [
+        "Each round: put a card on the watering hole, play cards, then feed in turn.",
+        "Unfed population starves. The game ends when the deck has run out.",
+        f"Points: {points.food} a food, {points.population} a population and {points.trait} a trait. "
+        f"Limits: body {limits.max_body_size}, population {limits.max_population},",
+        f"{counted(settings.trait_limit, 'trait')} a species. A trait in [brackets] is face down.",
+        "A card's number, as in horns (3), counts only on the watering hole.",
+        "Species are listed from left to right: a right neighbour is the next one down.",
+        *(f"  {spoken(trait):<19}{reminder(trait, settings)}" for trait in TRAITS if trait in in_deck),
+    ]
+    return "\n".join(lines)

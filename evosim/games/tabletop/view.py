@@ -83,9 +83,7 @@ class TabletopView(View):
     def unseen(self) -> list[Card]:
         """The cards that are in the deck, the box, other hands, or face down."""
         cards = Counter(self.settings.deck.cards)
-        played = [
-            card for player in self.players for species in player.species for card in species.known_cards
-        ]
+        played = [card for player in self.players for one in player.species for card in one.known_cards]
         cards.subtract((*played, *self.hand, *self.discards, *self.set_aside, *self.paid))
         if self.food_card:
             cards[self.food_card] -= 1

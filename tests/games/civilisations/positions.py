@@ -1,10 +1,10 @@
 """Positions to work by hand, with loaded dice."""
 
 from evosim.config.resolve import read_settings
-from evosim.games.civilisations.entries import COLUMNS
+from evosim.games.civilisations.catalogue import COLUMNS
 from evosim.games.civilisations.model import MODEL
 from evosim.games.civilisations.moves import Move, Step
-from evosim.games.civilisations.terms import roll_for
+from evosim.games.civilisations.people import roll_for
 
 NAMES = ("Ada", "Ben", "Cy", "Di")
 NEEDS_MET = ("Bread trees", "Hide clothing", "Huts")

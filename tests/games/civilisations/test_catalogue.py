@@ -7,8 +7,7 @@ import pytest
 import evosim
 from evosim.config.errors import ConfigError
 from evosim.config.resolve import read_settings
-from evosim.games.civilisations.catalogue import read_catalogue
-from evosim.games.civilisations.entries import COLUMNS
+from evosim.games.civilisations.catalogue import COLUMNS, read_catalogue
 from evosim.games.civilisations.model import MODEL
 from evosim.model_base import Request
 

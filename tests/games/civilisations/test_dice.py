@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from evosim.games.civilisations import success_chance, total_odds
-from evosim.games.civilisations.terms import Roll
+from evosim.games.civilisations.people import Roll
 from tests.games.civilisations.positions import LoadedDice, settled
 
 

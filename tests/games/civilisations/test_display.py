@@ -1,9 +1,8 @@
 """What a person sees."""
 
 from evosim.games.bots import decide
-from evosim.games.civilisations.model import MODEL
+from evosim.games.civilisations.model import DECISIONS, MODEL
 from evosim.games.civilisations.moves import Move, Step
-from evosim.games.civilisations.state import DECISIONS
 from evosim.games.rng import Rng
 from evosim.games.text import without_bold
 from tests.games.civilisations.positions import (

@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import evosim
-from evosim.games.civilisations.combat import MATCHINGS, clash
+from evosim.games.civilisations.dice import MATCHINGS, clash
 from evosim.games.civilisations.moves import NOBODY, Move
-from evosim.games.civilisations.people import War
-from evosim.games.civilisations.terms import combat_ratings, combat_rounds
+from evosim.games.civilisations.people import War, combat_ratings, combat_rounds
 from evosim.games.interface import Result
 from evosim.games.rng import Rng
 from tests.games.civilisations.positions import (

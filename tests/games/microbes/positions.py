@@ -2,12 +2,10 @@
 
 from evosim.config.resolve import read_settings
 from evosim.games.interface import Setup
-from evosim.games.microbes.abilities import read_ability
-from evosim.games.microbes.cards import FOOD, MICROBE, MUTATION, NOTHING, Card
-from evosim.games.microbes.decks import Deck
+from evosim.games.microbes.cards import FOOD, MICROBE, MUTATION, NOTHING, Card, read_ability
+from evosim.games.microbes.model import MicrobesState
 from evosim.games.microbes.pieces import Attached, Food, Microbe, Move
-from evosim.games.microbes.settings import MicrobesSettings
-from evosim.games.microbes.state import MicrobesState
+from evosim.games.microbes.settings import Deck, MicrobesSettings
 from evosim.games.rng import Rng
 
 

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evosim.config.errors import ConfigError
-from evosim.games.microbes.abilities import PHRASES, Ability, read_ability
-from evosim.games.microbes.cards import read_cards
+from evosim.games.microbes.cards import PHRASES, Ability, read_ability, read_cards
 from evosim.games.microbes.model import MODEL
 from evosim.model_base import Request
 from tests.games.microbes.positions import food, germ, mutation, settings_with

@@ -5,9 +5,8 @@ from evosim.games.interface import Setup
 from evosim.games.rng import Rng
 from evosim.games.tabletop import Species
 from evosim.games.tabletop.cards import Card
-from evosim.games.tabletop.model import MODEL
+from evosim.games.tabletop.model import MODEL, TabletopState
 from evosim.games.tabletop.moves import Move
-from evosim.games.tabletop.state import TabletopState
 
 SPARE = Card("ambush", 0)
 DONE, PASS = Move("done"), Move("pass")

@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 
-from evosim.games.bots import decide
-from evosim.games.match import seating, verdict
+from evosim.games.bots import decide, seating, verdict
 from evosim.games.rng import Rng
 from evosim.games.tabletop.model import MODEL
 from evosim.games.tabletop.species import defences, with_neighbours

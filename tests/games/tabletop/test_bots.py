@@ -4,8 +4,8 @@ import pytest
 
 from evosim.games.bots import decide
 from evosim.games.rng import Rng
+from evosim.games.tabletop.bots import DEFENCE
 from evosim.games.tabletop.cards import TRAITS, Card
-from evosim.games.tabletop.heuristic import DEFENCE
 from evosim.games.tabletop.model import MODEL
 from evosim.games.tabletop.moves import Move
 from evosim.model_base import Request

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evosim.games.tabletop.feeding import BANK, feed
+from evosim.games.tabletop.model import TabletopState
 from evosim.games.tabletop.moves import Move
-from evosim.games.tabletop.state import TabletopState
+from evosim.games.tabletop.rules import BANK, feed
 from tests.games.tabletop.positions import (
     PASS,
     SPARE,

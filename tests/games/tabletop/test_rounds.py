@@ -4,9 +4,8 @@ import pytest
 
 from evosim.games.interface import IllegalAction
 from evosim.games.tabletop.cards import Card
-from evosim.games.tabletop.model import MODEL
+from evosim.games.tabletop.model import MODEL, TabletopState
 from evosim.games.tabletop.moves import Move
-from evosim.games.tabletop.state import TabletopState
 from tests.games.tabletop.positions import (
     DONE,
     SPARE,

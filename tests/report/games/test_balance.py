@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom, binomtest
 
 from evosim.games import report as games
-from evosim.games.match import seating
+from evosim.games.bots import seating
 from evosim.games.report.cards import card_rates
 from evosim.games.report.ranking import against_others, extremes
 from evosim.games.report.rates import luck, stands_out, totals

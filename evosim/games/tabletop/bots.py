@@ -1,17 +1,81 @@
-"""Rule-of-thumb bots. Ratings are rough points, and a style leans on some of them."""
+"""Rule-of-thumb bots, and how they read the table. Ratings are rough points, which a style weights."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evosim.games.bots import RatingBot
 from evosim.games.rng import Rng
 from evosim.games.tabletop.moves import Move
-from evosim.games.tabletop.outlook import Outlook
 from evosim.games.tabletop.settings import TraitNumbers
-from evosim.games.tabletop.species import Species
-from evosim.games.tabletop.view import TabletopView
+from evosim.games.tabletop.species import Row, Species, attack_size, defences, with_neighbours
+from evosim.games.tabletop.view import TabletopView, rounds_left
+
+#: What another player's food card is expected to add.
+USUAL_FOOD_CARD = 4.0
+
+Neighbourhood = tuple[Species, Species | None, Species | None]
+
+
+class Rivals:
+    """The other seats' species, as prey and as threats."""
+
+    def __init__(self, rows: tuple[Row, ...], hard_shell: int) -> None:
+        self.count = len(rows)
+        self.prey: list[Neighbourhood] = [trio for row in rows for trio in with_neighbours(row)]
+        self.hunters = [species for species, _, _ in self.prey if "carnivore" in species.traits]
+        self.appetite = sum([s.population for s, _, _ in self.prey if "carnivore" not in s.traits])
+        self.hard_shell = hard_shell
+        self._meat: dict[tuple[object, ...], float] = {}
+
+    def meat_for(self, hunter: Species) -> float:
+        """Roughly the meat within this hunter's reach. Some prey will yet escape, or go to others."""
+        if attack_size(hunter) == 1:
+            return 0.0
+        key = (hunter.body_size, hunter.population, hunter.traits)
+        if key not in self._meat:
+            meat = 0.0
+            for prey, left, right in self.prey:
+                if defences(hunter, prey, left, right, self.hard_shell) == () and "horns" not in prey.traits:
+                    meat += prey.body_size * min(prey.population, 3) * (0.35 if prey.face_down else 0.6)
+            self._meat[key] = meat
+        return self._meat[key]
+
+    def threats_to(self, prey: Species, left: Species | None, right: Species | None) -> int:
+        return sum([defences(hunter, prey, left, right, self.hard_shell) == () for hunter in self.hunters])
+
+
+#: The others' species stay as they are while a seat plays card after card.
+_rivals: Callable[..., Rivals] = lru_cache(maxsize=32)(Rivals)
+
+
+class Outlook:
+    def __init__(self, view: TabletopView) -> None:
+        rows = [player.species for player in view.players]
+        others = (*rows[: view.seat], *rows[view.seat + 1 :])
+        self.rivals = rivals = _rivals(others, view.settings.traits.hard_shell)
+        #: The seat's own species, as they will be once revealed.
+        self.row = tuple([species.revealed() for species in view.species])
+        self.places = with_neighbours(self.row)
+        self.rounds_left = rounds_left(view.settings, view.round, view.last_round, view.deck_size, rows)
+        own_card = view.food_card.food if view.food_card else USUAL_FOOD_CARD
+        plants = max(0.0, view.hole + own_card + USUAL_FOOD_CARD * rivals.count)
+
+        appetite, pace = 0, 1.0
+        for species in self.row:
+            traits = species.traits
+            if "carnivore" not in traits:
+                appetite += species.population - species.fat - ("long_neck" in traits)
+                pace += 0.3 * (("foraging" in traits) + ("cooperation" in traits))
+        share = max(plants * pace / (pace + rivals.count), plants - rivals.appetite - 1.5 * rivals.count)
+        #: Plants that the seat can expect beyond what its species need; negative if some will go hungry.
+        self.surplus = share - appetite
+        #: The chance that one more plant-eater would be fed.
+        self.plenty = min(1.0, max(0.0, 0.35 + 0.25 * self.surplus))
+        self.threats = [rivals.threats_to(*place) if rivals.hunters else 0 for place in self.places]
+
 
 #: What a trait is worth in the hand, by its use: getting food, staying safe, or hunting.
 FEEDING = {
@@ -50,9 +114,7 @@ class Heuristic(RatingBot):
     reads: bool = False
 
     def _power(self, view: TabletopView, trait: str) -> float:
-        """How many times the published card this one is worth. Little more than once, since appetite sets
-        a limit.
-        """
+        """This card's worth over the published one's. It stays near 1, since appetite sets a limit."""
         if not self.reads or trait not in _PUBLISHED:
             return 1.0
         ratio = getattr(view.settings.traits, trait) / _PUBLISHED[trait]
@@ -127,9 +189,8 @@ class Heuristic(RatingBot):
             escaped = threats - rivals.threats_to(species._replace(body_size=size + 1), left, right)
             worth += 1.2 * self.defence * escaped
         # A hunter needs size before it needs teeth.
-        return worth + 4.0 * max(0.0, self.hunting - 1) * (
-            size < 3 and index == 0 and outlook.rounds_left > 0
-        )
+        growing = size < 3 and index == 0 and outlook.rounds_left > 0
+        return worth + 4.0 * max(0.0, self.hunting - 1) * growing
 
     def _trait(self, view: TabletopView, outlook: Outlook, index: int, trait: str) -> float:
         """What a species gains by a trait that it lacks."""
@@ -142,15 +203,11 @@ class Heuristic(RatingBot):
         if hunts and trait in ("pack_hunting", "ambush", "climbing", "intelligence"):
             now = outlook.rivals.meat_for(species)
             gain = outlook.rivals.meat_for(species._replace(traits=(*species.traits, trait))) - now
-            worth = self.hunting * (
-                min(gain, 2.5) + (1.2 if trait in ("pack_hunting", "intelligence") else 0.3)
-            )
+            promise = 1.2 if trait in ("pack_hunting", "intelligence") else 0.3
+            worth = self.hunting * (min(gain, 2.5) + promise)
         if trait in DEFENCE:
-            return (
-                point
-                + worth
-                + self.defence * self._protection(outlook, index, trait) * self._power(view, trait)
-            )
+            safety = self.defence * self._protection(outlook, index, trait) * self._power(view, trait)
+            return point + worth + safety
         if trait in HUNTING or (hunts and trait in ("long_neck", "foraging", "intelligence")):
             return point + worth
         if trait == "cooperation":
@@ -231,9 +288,8 @@ class Heuristic(RatingBot):
         extra = ("foraging" in traits and species.room > 1) + ("cooperation" in traits)
         # While the hole is deep, speed matters more than rescue.
         scarce = view.hole <= len(view.players) * len(view.species)
-        return (
-            1.0 + extra + urgency * (1.0 if scarce else 0.25) + 0.3 * ("burrowing" in traits and hunger == 1)
-        )
+        burrows = "burrowing" in traits and hunger == 1
+        return 1.0 + extra + urgency * (1.0 if scarce else 0.25) + 0.3 * burrows
 
     def _attack(self, view: TabletopView, action: Move, hunter: Species, urgency: float) -> float:
         assert action.target
@@ -243,9 +299,8 @@ class Heuristic(RatingBot):
         if owner == view.seat:
             harm *= -2.0
         else:
-            harm *= (1.0 + 0.2 * (view.players[owner].bag > view.players[view.seat].bag)) / (
-                len(view.players) - 1
-            )
+            ahead = view.players[owner].bag > view.players[view.seat].bag
+            harm *= (1.0 + 0.2 * ahead) / (len(view.players) - 1)
         worth = 0.7 * min(prey.body_size, hunter.room) + 0.5 * urgency + harm - 1.0 * len(action.ignoring)
         if "horns" in prey.traits and "horns" not in action.ignoring:
             worth -= 6.0 if hunter.population == 1 else 2.5

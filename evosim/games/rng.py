@@ -27,18 +27,23 @@ class Rng:
         return self._source.random()
 
     def below(self, count: int) -> int:
+        """A whole number from 0 to `count` − 1."""
         return int(self._source.random() * count)
 
     def roll(self, dice: int, sides: int = 6) -> list[int]:
+        """The faces of this many `dice`, each from 1 to `sides`."""
         return [1 + self.below(sides) for _ in range(dice)]
 
     def normal(self) -> float:
+        """With a mean of 0 and a standard deviation of 1."""
         return NormalDist().inv_cdf(self.random() or 0.5)
 
     def choice(self, options: Sequence[T]) -> T:
+        """One of the `options`, each as likely."""
         return options[self.below(len(options))]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
+        """A new list of the `items`, in random order."""
         pile = list(items)
         draw = self._source.random
         for last in range(len(pile) - 1, 0, -1):

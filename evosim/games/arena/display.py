@@ -157,12 +157,12 @@ def question(view: ArenaView) -> str:
     return "Which creature wins?" if view.phase == BEST else "And which is the worst?"
 
 
-def describe(view: ArenaView, move: Move, names: Sequence[str]) -> str:
-    if move.card and move.kind == CREATURE:
-        namesakes = {card for card in view.hand if card.creature == move.card.creature}
-        return both_sides(move.card) if len(namesakes) > 1 else move.card.creature.name
-    entry = view.arena[move.target]
-    if move.kind in VERDICTS:
+def describe(view: ArenaView, action: Move, names: Sequence[str]) -> str:
+    if action.card and action.kind == CREATURE:
+        namesakes = {card for card in view.hand if card.creature == action.card.creature}
+        return both_sides(action.card) if len(namesakes) > 1 else action.card.creature.name
+    entry = view.arena[action.target]
+    if action.kind in VERDICTS:
         return modified(entry)
     return entry.card.creature.name + (" (yours)" if entry.seat == view.seat else "")
 

@@ -42,13 +42,19 @@ def total(faces: Iterable[int], ones_count_zero: bool = True) -> int:
 
 
 def total_odds(dice: int, *, ones_count_zero: bool = True) -> dict[int, Fraction]:
-    """The exact chance of each total that the dice can show."""
+    """The exact chance of each total that a number of six-sided `dice` can show.
+
+    With `ones_count_zero`, as in the published rules, a one adds nothing to the total.
+    """
     ways = _ways(dice, SIDES * _counted(dice) + 1, ones_count_zero)
     return {shown: Fraction(count, SIDES ** _counted(dice)) for shown, count in enumerate(ways) if count}
 
 
 def success_chance(dice: int, possibility: int = POSSIBILITY, *, ones_count_zero: bool = True) -> Fraction:
-    """The exact chance that the dice total less than `possibility`."""
+    """The exact chance that a number of six-sided `dice` total less than a god's `possibility`.
+
+    With `ones_count_zero`, as in the published rules, a one adds nothing to the total.
+    """
     below = min(possibility, SIDES * _counted(dice) + 1)
     return Fraction(sum(_ways(dice, below, ones_count_zero)), SIDES ** _counted(dice))
 

@@ -117,45 +117,47 @@ def question(view: CivilisationsView) -> str:
     return QUESTIONS[view.step.kind]
 
 
-def describe(view: CivilisationsView, move: Move, names: Sequence[str]) -> str:
+def describe(view: CivilisationsView, action: Move, names: Sequence[str]) -> str:
     settings, step = view.settings, view.step
-    if move == PASS:
+    if action == PASS:
         return PASSES.get(step.kind, "Pass")
-    if move.kind == "settle":
-        return f"{settings.world.name(move.what)} {settings.world.terrain[move.what]}"
+    if action.kind == "settle":
+        return f"{settings.world.name(action.what)} {settings.world.terrain[action.what]}"
     if step.kind == "births":
-        use = "more births later" if move.kind == "girls" else "a larger army"
-        return f"More {move.kind} {_odds(view, Roll(settings.population.influence_dice))}: {use}"
-    if move.kind == "develop":
-        item = view.catalogue.all[move.what]
+        use = "more births later" if action.kind == "girls" else "a larger army"
+        return f"More {action.kind} {_odds(view, Roll(settings.population.influence_dice))}: {use}"
+    if action.kind == "develop":
+        item = view.catalogue.all[action.what]
         gives = effects(item.entry)
         if not gives or gives.startswith("toll of"):
             gives = ", ".join(filter(None, [_opens(view, item.bit), gives])) or "no effect"
-        return f"{item.entry.name} {_odds(view, roll_for(view, view.seat, move))}: {gives}"
-    if move.kind in VENTURES:
-        venture = f"{VENTURES[move.kind]} {names[move.what]} {_odds(view, roll_for(view, view.seat, move))}"
-        if move.kind == "attack":
-            return "{}: rating {} against {}".format(venture, *combat_ratings(view, view.seat, move.what))
-        if move.kind == "convert":
+        return f"{item.entry.name} {_odds(view, roll_for(view, view.seat, action))}: {gives}"
+    if action.kind in VENTURES:
+        venture = (
+            f"{VENTURES[action.kind]} {names[action.what]} {_odds(view, roll_for(view, view.seat, action))}"
+        )
+        if action.kind == "attack":
+            return "{}: rating {} against {}".format(venture, *combat_ratings(view, view.seat, action.what))
+        if action.kind == "convert":
             share = min(1.0, settings.conversion.percentage_dice * settings.rolls.mean_loss)
-            converts = min(round(share * view.people.population), view.peoples[move.what].population)
+            converts = min(round(share * view.people.population), view.peoples[action.what].population)
             return f"{venture}: about {converts:,} converts"
         return venture
-    if move.kind == "swap":
-        return f"Offer {_extra(view, view.seat)} to {names[move.what]} for {_extra(view, move.what)}"
+    if action.kind == "swap":
+        return f"Offer {_extra(view, view.seat)} to {names[action.what]} for {_extra(view, action.what)}"
     if step.kind == "swap":
         own, offered = _extra(view, view.seat), _extra(view, step.other)
-        return f"Give {own} to {names[step.other]} for {offered}" if move == YES else f"Keep {own}"
+        return f"Give {own} to {names[step.other]} for {offered}" if action == YES else f"Keep {own}"
     if step.kind == "missionaries":
-        odds = _odds(view, roll_for(view, step.other, Move("convert", view.seat), move == FORBID))
-        cost = f", and you take a toll of {settings.conversion.forbidding_toll:g}d" * (move == FORBID)
-        return f"{move.kind.title()} them: {names[step.other]} rolls {odds}{cost}"
-    if move.kind == "years":
+        odds = _odds(view, roll_for(view, step.other, Move("convert", view.seat), action == FORBID))
+        cost = f", and you take a toll of {settings.conversion.forbidding_toll:g}d" * (action == FORBID)
+        return f"{action.kind.title()} them: {names[step.other]} rolls {odds}{cost}"
+    if action.kind == "years":
         if step.kind == "ask_years":
-            return counted(move.what, "year")
-        rounds = combat_rounds(settings, agreed_years(step.what, move.what))
-        return f"{counted(move.what, 'year')}, against their {step.what}: {counted(rounds, 'round')}"
-    return move.kind.title() if step.kind == "vote" else _motion(view, move)
+            return counted(action.what, "year")
+        rounds = combat_rounds(settings, agreed_years(step.what, action.what))
+        return f"{counted(action.what, 'year')}, against their {step.what}: {counted(rounds, 'round')}"
+    return action.kind.title() if step.kind == "vote" else _motion(view, action)
 
 
 def _column(view: CivilisationsView) -> str | None:

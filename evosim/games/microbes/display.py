@@ -157,36 +157,36 @@ def question(view: MicrobesView) -> str:
     return f"Your main step, with {view.me.dna} DNA"
 
 
-def describe(view: MicrobesView, move: Move, names: Sequence[str]) -> str:
-    card = move.card
-    match move.kind:
+def describe(view: MicrobesView, action: Move, names: Sequence[str]) -> str:
+    card = action.card
+    match action.kind:
         case "aim":
-            aimed = move.aimed(view.microbes)
+            aimed = action.aimed(view.microbes)
             # A sole target is taken without asking, so it is named here.
             target = f" on {_target(view, aimed[0])}" if len(aimed) == 1 else " on…"
-            return (_playing(card) if card else _acting(move)) + target
-        case "act" | "mutate" if move.target:
-            return _target(view, move)
+            return (_playing(card) if card else _acting(action)) + target
+        case "act" | "mutate" if action.target:
+            return _target(view, action)
         case "act":
-            return _acting(move) + (f" on {food_text(move.food)}" if move.food else "")
+            return _acting(action) + (f" on {food_text(action.food)}" if action.food else "")
         case "play" | "become" if card:
             return _playing(card)
         case "discard" if card:
             return f"Discard {card.name}"
         case "evolve":
-            microbe = view.microbes[move.microbe]
+            microbe = view.microbes[action.microbe]
             if view.wins_by_evolving(microbe):
                 return f"{microbe.tag} evolve, and WIN"
             payable = any(card.dna <= view.me.dna for card in view.successors(microbe))
             lack = "too little DNA" if view.successors(microbe) else "no card for it"
             return f"{microbe.tag} evolve" + f" ({lack})" * (not payable)
         case "unstress":
-            return f"Unstress {view.microbes[move.microbe]}"
+            return f"Unstress {view.microbes[action.microbe]}"
         case "take":
-            return f"Take {move.amount} energy"
+            return f"Take {action.amount} energy"
         case "end" if not view.owned(view.seat):
             return "End the turn, and lose"
-    return _PLAIN_CHOICES[move.kind]
+    return _PLAIN_CHOICES[action.kind]
 
 
 def _acting(move: Move) -> str:

@@ -13,19 +13,21 @@ HARD_SHELL = TraitNumbers().hard_shell
 
 
 class Species(NamedTuple):
-    """A species on the table, as `can_attack` takes it."""
+    """A species on the table, as `can_attack` takes it.
+
+    `body_size` and `population` are its two tracks, and `food` is what it has eaten this round. `traits`
+    names its face-up traits, such as `hard_shell`. The rest matter only in a game: the `fat` that it has
+    stored, the `cards` behind its traits, those still `face_down` (each None in another seat's view), and
+    its `name`, such as `2B`, which unlike its position lasts.
+    """
 
     body_size: int = 1
     population: int = 1
     food: int = 0
-    #: The names of its face-up traits.
     traits: Collection[str] = ()
     fat: int = 0
-    #: The cards behind `traits`.
     cards: tuple[Card, ...] = ()
-    #: Cards played this round and not yet revealed. In another seat's view each is None.
     face_down: tuple[Card | None, ...] = ()
-    #: Its seat's number and a letter, such as `2B`. Unlike its position, this lasts.
     name: str = ""
 
     @property
@@ -96,9 +98,10 @@ def can_attack(
     *,
     hard_shell: int = HARD_SHELL,
 ) -> bool:
-    """Whether sizes and traits allow the attack. `left` and `right` are the defender's neighbours.
+    """Whether sizes and traits let `attacker`, which must be a carnivore, attack `defender`.
 
-    The attacker's hunger is not considered, nor the cards that its intelligence could spend.
+    `left` and `right` are the defender's neighbours, if it has any, and `hard_shell` is the size that a shell
+    adds in defence. The attacker's hunger is not considered, nor the cards that its intelligence could spend.
     """
     hunter, prey = _checked(attacker), _checked(defender)
     found = defences(hunter, prey, left and _checked(left), right and _checked(right), hard_shell)

@@ -1,15 +1,12 @@
-"""Work is shared with copies of the process only where that is safe, and gives what one process would."""
+"""Work is shared with other processes in a safe way, and gives what one process would."""
 
 import sys
 import textwrap
-import threading
 from pathlib import Path
 
 import pytest
 
 import evosim
-from evosim.ecosystem.model import Ecosystem
-from evosim.processes import call_each, can_fork
 from tests.experiment.jobs import PATIENCE, assert_same_results, evosim_process, started
 
 pytestmark = [
@@ -34,79 +31,103 @@ def processes_seen():
 
 
 def in_a_script(code):
-    """The tests' own process has threads."""
-    with started("-c", "from evosim.processes import call_each\n" + textwrap.dedent(code)) as script:
+    """What it prints. It is a file, with no guard for `__main__`."""
+    Path("script.py").write_text(textwrap.dedent(code))
+    with started("script.py") as script:
         output, errors = script.communicate(timeout=PATIENCE)
     assert script.returncode == 0, errors
     return output.split()
 
 
-def test_copies_call_what_cannot_be_pickled_and_hand_back_results_warnings_and_errors():
-    code = """
-        import os, signal, threading, warnings
-        lock, parent = threading.Lock(), os.getpid()
-        print(*call_each([lambda k=k: k * (lock.locked() + (os.getpid() != parent)) for k in range(5)], 2))
-        with warnings.catch_warnings(record=True) as caught:
-            call_each([int, lambda: warnings.warn("mind")], 2)
-        print(*(warning.message for warning in caught if warning.category is UserWarning))
-        for failing in (lambda: 1 / 0, lambda: os.kill(os.getpid(), signal.SIGKILL)):
-            try:
-                call_each([int, failing], 2)
-            except Exception as error:
-                print(type(error).__name__)
+@pytest.mark.parametrize("first", ["", "import pyarrow as pa; pa.table({'a': [1], 'b': [2]}).to_pandas()"])
+def test_only_a_process_without_any_other_thread_is_forked(first):
+    code = f"""
+        {first}
+        import sys, threading
+        from evosim.processes import start_processes
+        sys.marked = True
+        print(threading.active_count(), start_processes(1).submit(lambda: hasattr(sys, "marked")).result())
     """
-    assert in_a_script(code) == [*"01234", "mind", "ZeroDivisionError", "ChildProcessError"]
+    assert in_a_script(code) == ["1", str(not first)]
 
 
-def test_a_process_with_another_thread_is_not_copied():
-    done = threading.Event()
-    threading.Thread(target=done.wait).start()
-    try:
-        assert not can_fork()
-        assert call_each([threading.get_ident] * 3, 2) == [threading.get_ident()] * 3
-    finally:
-        done.set()
+def test_shared_calls_give_results_warnings_and_errors_whatever_becomes_of_the_other_process():
+    code = """
+        import os, pathlib, signal, threading, time, warnings
+        from evosim.processes import sharing_calls
+        parent, lock = os.getpid(), threading.Lock()
+
+        def in_both(name, elsewhere):
+            def call():
+                if os.getpid() != parent:
+                    pathlib.Path(name).touch()
+                    return elsewhere()
+                while not os.path.exists(name):
+                    time.sleep(0.01)
+                return "here"
+            return [call, call]
+
+        with sharing_calls(2, int) as call_each, warnings.catch_warnings(record=True) as caught:
+            print(*set(call_each(in_both("a", lambda: warnings.warn("mind") or "there"))) - {"here"})
+            print(*{str(warning.message) for warning in caught})
+            print(*call_each([lambda: lock.locked()] * 2))
+            print(*call_each(in_both("b", lambda: os.kill(os.getpid(), signal.SIGKILL))))
+            try:
+                call_each([int, lambda: 1 / 0])
+            except ZeroDivisionError:
+                print("raised")
+    """
+    assert in_a_script(code) == ["there", "mind", "False", "False", "here", "here", "raised"]
 
 
-def test_many_short_runs_go_to_copies_and_equal_those_made_one_by_one(monkeypatch):
+@pytest.mark.parametrize("pool", ["multiprocessing.Pool(1).apply", "loky.ProcessPoolExecutor(1).submit"])
+def test_games_are_played_inside_a_users_worker(pool):
+    code = f"""
+        import multiprocessing, loky
+
+        def play():
+            import evosim
+            games = {{"model": "microbes", "replicates": 3}}
+            return [len(evosim.run_experiment(games, None, False, n, quiet=True).summary) for n in (1, 2)]
+
+        if __name__ == "__main__":
+            played = {pool}(play)
+            print(*(played if isinstance(played, list) else played.result()))
+    """
+    assert in_a_script(code) == ["3", "3"]
+
+
+def test_many_short_runs_are_shared_with_a_fork_of_the_command_and_equal_those_of_one_worker():
     Path("short.yaml").write_text(str(SHORT_RUNS))
-    spy = SPY.format(module="evosim.ecosystem.model", holder="Ecosystem", name="simulate_together")
+    spy = SPY.format(module="evosim.ecosystem.model", holder="Ecosystem", name="simulate")
+    # The spy imports the libraries before the command can ask them to start no threads.
+    before = f"import evosim.cli; evosim.cli.start_no_threads()\n{spy}"
     options = ["--replicates=600", "--workers=2", "--no-report", "--out=out"]
-    with evosim_process("run", "short.yaml", *options, before=spy) as job:
+    with evosim_process("run", "short.yaml", *options, before=before) as job:
         assert job.wait(PATIENCE) == 0, job.communicate()
-    assert len(processes_seen() - {job.pid}) == 2
-    monkeypatch.setattr("evosim.experiment.job._SHORT_RUN_SECONDS", 0)
-    one_by_one = evosim.run_experiment(SHORT_RUNS, out=False, replicates=600, workers=1, quiet=True)
-    assert_same_results(evosim.load_results("out"), one_by_one)
+    assert len(processes_seen()) == 2
+    alone = evosim.run_experiment(SHORT_RUNS, out=False, replicates=600, workers=1, quiet=True)
+    assert_same_results(evosim.load_results("out"), alone)
 
 
-def test_a_run_that_fails_among_others_fails_alone(monkeypatch):
-    together, groups = Ecosystem.simulate_together, []
-
-    def unreliable(model, runs):
-        if any(request.replicate == 300 for _, request in runs):
-            groups.append(len(runs))
-            raise MemoryError("no room")
-        return together(model, runs)
-
-    monkeypatch.setattr(Ecosystem, "simulate_together", unreliable)
-    with pytest.warns(evosim.EvosimWarning):
-        results = evosim.run_experiment(SHORT_RUNS, out=False, replicates=600, workers=1, quiet=True)
-    assert groups[0] > groups[-1] == 1
-    assert results.failures["run"].tolist() == [300]
-    assert results.summary["run"].tolist() == [run for run in range(600) if run != 300]
-
-
-def test_a_report_drawn_by_copies_is_the_one_drawn_alone():
+def test_a_report_is_the_same_from_one_worker_and_from_two():
     config = SHORT_RUNS | {"record.tables": ["kills"], "scenarios": {"a": {}, "b": {"climate.mean": 0.3}}}
-    results = evosim.run_experiment(config, out="out", replicates=3, quiet=True)
-    spy = SPY.format(module="evosim.report.build", holder="module", name="render")
-    with evosim_process("report", "out", before=f"{spy}\nmodule.usable_cpus = lambda: 2") as job:
-        assert job.wait(PATIENCE) == 0, job.communicate()
-    assert processes_seen() and job.pid not in processes_seen()
-    shared_out = {path: path.read_bytes() for path in Path("out/figures").iterdir()}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("evosim.report.build.usable_cpus", lambda: 1)
-        results.report()
-    assert len(shared_out) >= 9
-    assert shared_out == {path: path.read_bytes() for path in Path("out/figures").iterdir()}
+    Path("two.yaml").write_text(str(config))
+    no_processes = "import evosim.processes; evosim.processes.start_processes = None"
+    # All the figures go to the other process, if they can be sent to it.
+    only_elsewhere = """
+import evosim.processes as processes
+def call_each(calls, executor, *_):
+    return [executor.submit(call).result() for call in calls]
+processes._call_each = call_each
+"""
+    figures = []
+    for before, *command in (
+        (no_processes, "run", "two.yaml", "--replicates=3", "--out=out", "--workers=1"),
+        (only_elsewhere, "report", "out", "--workers=2"),
+    ):
+        with evosim_process(*command, before=before) as job:
+            assert job.wait(PATIENCE) == 0, job.communicate()
+        figures.append({path: path.read_bytes() for path in Path("out/figures").iterdir()})
+    assert len(figures[0]) >= 9
+    assert figures[0] == figures[1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,7 @@ from evosim.experiment.definition import define
 from evosim.experiment.job import JobOptions, Question, run_job
 from evosim.experiment.plan import Plan
 from evosim.experiment.reader import RESULTS, temporary_folder
-from evosim.questions.until import Until
+from evosim.inference.until import Until
 
 Out = str | os.PathLike[str] | Literal[False] | None
 Measures = Mapping[str, Callable[[Run], Any] | Mapping[str, Any]] | None
@@ -78,6 +79,7 @@ def until_of(plan: Plan, until: Any, max_runs: Any) -> Until | None:
 def carry_out(plan: Plan, question: Question | None, out: Out, options: JobOptions, quiet: bool) -> Results:
     warn(plan.cautions, depth=2)
     folder = temporary_folder() if out is False else folder_for(plan, out)
+    options = replace(options, default_folder=out is None)
     cautions: list[str] = []
     try:
         stored, _ = run_job(plan, folder, options, choose_progress(quiet), cautions.append, question)

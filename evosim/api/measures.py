@@ -14,7 +14,7 @@ import pandas as pd
 
 from evosim.api.run import Run
 from evosim.config.errors import ConfigError
-from evosim.config.fingerprints import digest_of
+from evosim.config.fingerprints import digest_of, quoted_globals
 from evosim.config.kinds import Text
 from evosim.config.schema import Settings
 from evosim.model_base import Model, Outcome, Request, RunError
@@ -29,7 +29,7 @@ class Functions:
         }
         self.digests = {name: digest_of(name, function) for name, function in named.items()}
         try:
-            self._pickled = cloudpickle.dumps(named)
+            self._pickled = cloudpickle.dumps((named, quoted_globals(named)))
         except Exception as error:
             raise ConfigError(f"measures: these functions can't be sent to workers ({error})") from None
 
@@ -39,7 +39,12 @@ class Functions:
         detailed = model.simulate(whole, replace(request, detailed=True))
         stored = detailed if whole is settings else model.simulate(settings, request)
         summary = dict(stored.summary)
-        for name, function in cloudpickle.loads(self._pickled).items():
+        named, quoted = cloudpickle.loads(self._pickled)
+        # A pickled function has only the globals that its code names.
+        for function, values in quoted:
+            for key, value in values.items():
+                function.__globals__.setdefault(key, value)
+        for name, function in named.items():
             # A run of its own, in case a function edits its tables.
             summary[name] = _measure(
                 name, function, Run(model, whole, request.seed, request.replicate, detailed, request.threads)

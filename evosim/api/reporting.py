@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +13,42 @@ from evosim.api.run import warn
 from evosim.config.errors import ConfigError
 from evosim.experiment.atomic import remove_unfinished
 from evosim.experiment.comparison import Source
+from evosim.experiment.job import worker_count
 from evosim.experiment.layout import REPORT, figures_of
 from evosim.experiment.ownership import NotOurs, OwnFiles
-from evosim.experiment.unregistered import adopt_report, own_files
+from evosim.machine import runs_at_once
+from evosim.models import find_model
+from evosim.processes import sharing_calls
 from evosim.report.study import Study
 
+#: A figure may read this much of a table at a time.
+_BYTES_TO_DRAW = 700e6
+#: More would spend longer starting than drawing.
+_MOST_WORKERS = 8
 
-def write_page(study: Study, out: str | os.PathLike[str] | None) -> Path:
-    # Here, so that loading results doesn't wait for matplotlib.
-    from evosim.report.build import build_report
 
+def write_page(study: Study, out: str | os.PathLike[str] | None, workers: int | None = None) -> Path:
     results = study.sources
     page = _page_path(results, out)
-    homes = [one.folder for one in results if page.resolve().is_relative_to(one.folder.resolve())]
-    own = own_files(homes[0] if homes else results[0].folder)
-    adopt_report(own, page)
-    report = build_report(study, figures_of(page).name)
+    around = (one.folder for one in results if page.resolve().is_relative_to(one.folder.resolve()))
+    own = OwnFiles(next(around, None))
+    workers = runs_at_once(_BYTES_TO_DRAW, min(worker_count(workers), _MOST_WORKERS))
+    with sharing_calls(workers, partial(_load_libraries, study.model)) as call_each:
+        # Here, so that loading results doesn't wait for matplotlib.
+        from evosim.report.build import build_report
+
+        report = build_report(study, figures_of(page).name, call_each)
     try:
         own.write(page, report.html.encode(errors="replace"))
     except NotOurs as error:
         raise ConfigError(f"{error}. Move it, or choose another page with `evosim report --out`") from None
     _replace_figures(own, figures_of(page), report.figures)
     return page
+
+
+def _load_libraries(model: str) -> None:
+    import_module("evosim.report.build")
+    find_model(model)
 
 
 def _page_path(results: Sequence[Source], out: Any) -> Path:

@@ -27,11 +27,10 @@ from evosim.config.nodes import is_map
 from evosim.config.wording import counted
 from evosim.experiment.axes import as_text
 from evosim.experiment.comparison import Comparison
-from evosim.experiment.export import failure_table, table_chunks, write_csv
+from evosim.experiment.export import failure_table, table_chunks
 from evosim.experiment.layout import CONFIG
-from evosim.experiment.ownership import NotOurs
+from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns, find_folder
-from evosim.experiment.unregistered import own_files
 from evosim.models import find_model, get_model
 from evosim.report.study import Study
 from evosim.report.words import setting_text
@@ -154,6 +153,13 @@ class Results:
         """From `fit`: draws of the settings, each with its `weight`."""
         return self._answered("posterior", "`fit`")
 
+    @property
+    def statistics(self) -> pd.DataFrame:
+        """From `fit`: each statistic as `observed`, the `median`, `low` and `high` of the fitted runs, and
+        whether it `fails`.
+        """
+        return self._answered("statistics", "`fit`")
+
     def _answered(self, table: str, asker: str) -> pd.DataFrame:
         if not self.manifest.answer or table not in self.manifest.answer.tables:
             raise ConfigError(f"{self.folder} has no {table}, which it takes a finished {asker} to give")
@@ -238,9 +244,19 @@ class Results:
         """The summary by scenario and sweep point, whichever runs are missing."""
         return self.every_run.sort_values("case", kind="stable")
 
-    def report(self, baseline: Baseline = None, out: str | os.PathLike[str] | None = None) -> Path:
-        """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path."""
-        return write_report(self, baseline, out)
+    def report(
+        self,
+        baseline: Baseline = None,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        workers: int | None = None,
+    ) -> Path:
+        """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path.
+
+        `baseline` is the scenario or sweep point that the others are compared with, by default the first.
+        At most `workers` processes draw the figures, by default one for each usable CPU.
+        """
+        return write_report(self, baseline, out, workers=workers)
 
     def as_baseline(self, baseline: Baseline) -> Baseline:
         """A baseline with its values as the summary stores them. Text may also be `KEY=VALUE`."""
@@ -279,11 +295,11 @@ class Results:
         paths = {name: folder / f"{name}.csv" for name in several(tables) or self.manifest.tables}
         for name in paths:
             self._stored.schema(name)
-        own = own_files(self.folder)
+        own = OwnFiles(self.folder)
         try:
             # Those in doubt first, so that a refusal comes before anything is replaced.
             for name, path in sorted(paths.items(), key=lambda entry: own.is_free(entry[1])):
-                write_csv(own, path, table_chunks(self._stored, name))
+                own.write(path, table_chunks(self._stored, name))
         except NotOurs as error:
             raise ConfigError(f"{error}. Move it, or export to another folder") from None
         return list(paths.values())
@@ -337,13 +353,15 @@ def write_report(
     folders: Folder | Sequence[Folder],
     baseline: Baseline = None,
     out: str | os.PathLike[str] | None = None,
+    *,
+    workers: int | None = None,
 ) -> Path:
     """Write the report on one results folder, or on several compared as scenarios, and return its path.
 
     One folder's goes to its `report.html` and `figures/`. Any other page NAME.html has `NAME-figures/` beside
-    it; that of several folders goes next to the first.
+    it; that of several folders goes next to the first. `baseline` and `workers` are as in `Results.report`.
     """
     several = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
     results = [one if isinstance(one, Results) else open_results(one) for one in several]
     study = Study(results, results[0].as_baseline(baseline) if results else None)
-    return write_page(study, out)
+    return write_page(study, out, workers)

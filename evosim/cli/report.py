@@ -17,7 +17,8 @@ import click
     help="The scenario, or KEY=VALUE of an axis, to compare with.  [default: the first]",
 )
 @click.option("--out", metavar="FILE", help="The page to write.  [default: report.html in the folder]")
-def report(folders: Sequence[str], baseline: str | None, out: str | None) -> None:
+@click.option("--workers", type=int, metavar="N", help="Figures drawn at a time.  [default: the usable CPUs]")
+def report(folders: Sequence[str], baseline: str | None, out: str | None, workers: int | None) -> None:
     """Rebuild the report from stored results.
 
     Several folders are compared as scenarios, replicate by replicate if their seeds match.
@@ -28,15 +29,15 @@ def report(folders: Sequence[str], baseline: str | None, out: str | None) -> Non
     for one in results:
         if one.gaps:
             click.echo(f"Warning: {one.folder} is unfinished. {one.gaps}", err=True)
-    click.echo(f"Report: {write_with_warnings(results, baseline, out)}")
+    click.echo(f"Report: {write_with_warnings(results, baseline, out, workers=workers)}")
 
 
-def write_with_warnings(*arguments: Any) -> str:
+def write_with_warnings(*arguments: Any, workers: int | None) -> str:
     """Write a report, with its warnings as plain lines, and return where it is."""
     from evosim.api.results import write_report
 
     with warnings.catch_warnings(record=True) as caught:
-        page = write_report(*arguments)
+        page = write_report(*arguments, workers=workers)
     for warning in caught:
         click.echo(f"Warning: {warning.message}", err=True)
     return str(page)

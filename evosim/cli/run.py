@@ -113,7 +113,8 @@ def carry_out(
     again = "the same command without --overwrite" if options["overwrite"] else "the same command"
     resume = f"Finished runs are stored, and {again} does the rest."
     try:
-        stored, last = run_job(plan, folder, JobOptions(**options), progress, _warn, question)
+        job = JobOptions(**options, default_folder=out is None)
+        stored, last = run_job(plan, folder, job, progress, _warn, question)
     except KeyboardInterrupt:
         click.echo(f"\n{resume}", err=True, nl=False)
         raise
@@ -123,12 +124,12 @@ def carry_out(
         ) from None
     except RunError as error:
         raise click.ClickException(f"{error}. {resume}") from None
-    results = Results(stored)
+    results, folder = Results(stored), stored.folder
     answer = stored.manifest.answer
     if not last:
         progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
     elif not quiet:
-        if plan.chosen is None:
+        if echo or plan.chosen is None:
             (echo or echo_overview)(results)
         for sentence in answer.sentences if answer else ():
             click.echo(sentence)
@@ -142,7 +143,7 @@ def carry_out(
         progress.say("Writing the report…")
         try:
             _check_room_for_report(plan)
-            page = write_with_warnings(results)
+            page = write_with_warnings(results, workers=options["workers"])
         except ConfigError as error:
             _warn(f"the runs are stored, but there is no report: {error}")
         else:

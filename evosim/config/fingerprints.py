@@ -8,38 +8,93 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import re
 import sys
 import sysconfig
 import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 # What Python, abc and pickling add to a class, and its prose.
 _BOOKKEEPING = {"_abc_impl", "__slotnames__", "__doc__", "__module__", "__firstlineno__"}
+_DEEPEST = 200
 
 
-def digest_of(name: str, code: Any) -> str:
+class Fingerprint(str):
+    """Names an experiment, so its recipe can't change. It knows a module by name only."""
+
+    #: A digest that also follows the code into the user's modules. None if the code decides for itself.
+    thorough: str | None = None
+
+
+def digest_of(name: str, code: Any) -> Fingerprint:
     """An object that has a `digest` decides for itself."""
-    parts = _parts((name, getattr(code, "digest", code)), ())
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()
+    fingerprint = Fingerprint(_Walk().digest((name, getattr(code, "digest", code))))
+    if not hasattr(code, "digest"):
+        fingerprint.thorough = _Walk(thorough=True).digest(code)
+    return fingerprint
 
 
-def _parts(value: Any, within: tuple[int, ...]) -> Iterator[str]:
-    """A value's content as text, free of addresses, line numbers and the order of sets."""
-    if value is None or isinstance(value, str | bytes | int | float | complex | types.EllipsisType):
-        yield repr(value)
-    elif id(value) in within:
-        yield "itself"
-    elif isinstance(value, types.ModuleType):
-        yield value.__name__
-    elif isinstance(value, set | frozenset):
-        yield from sorted("\0".join(_parts(item, (*within, id(value)))) for item in value)
-    else:
-        yield f"{type(value).__name__}("
-        for item in _contents(value):
-            yield from _parts(item, (*within, id(value)))
-        yield ")"
+def quoted_globals(code: Any) -> list[tuple[types.FunctionType, dict[str, Any]]]:
+    """The globals that its functions name in text, as pandas allows in `query("round > @CUT")`."""
+    walk = _Walk(thorough=True)
+    walk.digest(code)
+    return walk.quoted
+
+
+class _Walk:
+    """Goes through a value and all that it refers to."""
+
+    def __init__(self, thorough: bool = False) -> None:
+        self.thorough = thorough
+        self.quoted: list[tuple[types.FunctionType, dict[str, Any]]] = []
+        self.seen: dict[int, Any] = {}
+
+    def digest(self, value: Any) -> str:
+        return hashlib.sha256("\0".join(self._parts(value, ())).encode(errors="replace")).hexdigest()
+
+    def _parts(self, value: Any, within: tuple[int, ...]) -> Iterator[str]:
+        """A value's content as text, free of addresses, line numbers and the order of sets."""
+        if value is None or isinstance(value, str | bytes | int | float | complex | types.EllipsisType):
+            yield repr(value)
+        elif id(value) in within:
+            yield "itself"
+        elif isinstance(value, types.ModuleType):
+            yield value.__name__
+        elif isinstance(value, set | frozenset):
+            yield from sorted("\0".join(self._parts(item, (*within, id(value)))) for item in value)
+        else:
+            yield f"{type(value).__name__}("
+            for item in self._thorough_contents(value, len(within)) if self.thorough else _contents(value):
+                yield from self._parts(item, (*within, id(value)))
+            yield ")"
+
+    def _thorough_contents(self, value: Any, depth: int) -> list[Any]:
+        """A module may hold anything, so this passes over what won't be looked into, or was seen before."""
+        if id(value) in self.seen or depth > _DEEPEST:
+            return []
+        self.seen[id(value)] = value
+        try:
+            own = isinstance(value, types.FunctionType) and not _is_library(value.__module__)
+            return _contents(value) + (self._beyond(value) if own else [])
+        except Exception:
+            return []
+
+    def _beyond(self, value: types.FunctionType) -> list[Any]:
+        """What a function takes from the user's modules, and the globals that it names in text."""
+        names = list(dict.fromkeys(_names(value.__code__)))
+        near = [*_used_globals(value).values(), *_closed_over(value), *(value.__defaults__ or ())]
+        texts = [text for text in (*_constants(value.__code__), *near) if isinstance(text, str)]
+        if quoted := _held_in(value.__globals__, re.findall(r"@(\w+)", " ".join(texts))):
+            self.quoted.append((value, quoted))
+        found, seen = [*near, *quoted.values()], set()
+        # It grows meanwhile, so that `package.module.function` is reached too.
+        for held in found:
+            if isinstance(held, types.ModuleType) and held not in seen and not _is_library(held.__name__):
+                seen.add(held)
+                found += _held_in(vars(held), names).values()
+        return found[len(near) :]
 
 
 def _contents(value: Any) -> list[Any]:
@@ -47,16 +102,15 @@ def _contents(value: Any) -> list[Any]:
         return list(value)
     if isinstance(value, Mapping):
         return list(value.items())
-    if isinstance(value, type | types.FunctionType) and _is_library(value):
+    if isinstance(value, type | types.FunctionType) and _is_library(value.__module__):
         return [value.__module__, value.__qualname__]
     if isinstance(value, type):
         members = {name: held for name, held in vars(value).items() if name not in _BOOKKEEPING}
         own = {name: held for name, held in members.items() if callable(held) or not name.startswith("__")}
         return [value.__bases__, sorted(own.items())]
     if isinstance(value, types.FunctionType):
-        used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, used]
+        defaults = [value.__defaults__, value.__kwdefaults__]
+        return [value.__code__, *defaults, _closed_over(value), _used_globals(value)]
     if isinstance(value, types.CodeType):
         return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, types.MethodType):
@@ -83,7 +137,24 @@ def _names(code: types.CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-def _is_library(value: Any) -> bool:
-    package = (value.__module__ or "").partition(".")[0]
+def _constants(code: types.CodeType) -> Iterator[Any]:
+    for constant in code.co_consts:
+        yield from _constants(constant) if isinstance(constant, types.CodeType) else [constant]
+
+
+def _closed_over(function: types.FunctionType) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
+
+
+def _used_globals(function: types.FunctionType) -> dict[str, Any]:
+    return _held_in(function.__globals__, _names(function.__code__))
+
+
+def _held_in(namespace: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    return {name: namespace[name] for name in names if name in namespace}
+
+
+def _is_library(module: str | None) -> bool:
+    package = (module or "").partition(".")[0]
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package == "evosim" or package in sys.stdlib_module_names or file.startswith(_LIBRARIES)

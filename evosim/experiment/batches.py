@@ -152,19 +152,18 @@ def _table_path(folder: Path, table: str, name: str) -> Path:
 
 def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buffer:
     sink = pa.BufferOutputStream()
-    counts = [field.name for field in table.schema if pa.types.is_integer(field.type)]
     with pq.ParquetWriter(
         sink,
         table.schema,
-        # Differences take half the time of Parquet's usual dictionaries, and no more room.
-        column_encoding=dict.fromkeys(counts, "DELTA_BINARY_PACKED"),
-        use_dictionary=[name for name in table.schema.names if name not in counts],
         compression="snappy",
+        # fastparquet misreads pages of version 2, packed differences, and text that outgrows its dictionary.
+        data_page_version="1.0",
+        dictionary_pagesize_limit=2**30,
         # Without Arrow's own schema, dictionary-encoded text is read back as plain text by every reader.
         store_schema=False,
         write_statistics=["run"],
     ) as writer:
-        writer.write_table(table, ROWS_IN_A_GROUP)
+        writer.write_table(table.unify_dictionaries(), ROWS_IN_A_GROUP)
         if notes:
             writer.add_key_value_metadata(notes)
     return sink.getvalue()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +13,8 @@ from evosim.experiment.layout import FAILURES, SUMMARY
 from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns
 from evosim.model_base import COLUMN_TYPES
+
+_FORMULA = r"^([=+\-@\t\r])"
 
 
 def write_overview(stored: StoredRuns, warn: Callable[[str], None]) -> None:
@@ -25,14 +26,9 @@ def write_overview(stored: StoredRuns, warn: Callable[[str], None]) -> None:
         own.remove(stored.folder / FAILURES)
     for name, chunks in files.items():
         try:
-            write_csv(own, stored.folder / name, chunks)
+            own.write(stored.folder / name, chunks)
         except NotOurs as error:
             warn(f"{error}. Move it, and the next run writes it afresh")
-
-
-def write_csv(own: OwnFiles, path: Path, chunks: Iterable[bytes]) -> None:
-    with own.replacing(path) as stream:
-        stream.writelines(chunks)
 
 
 def table_chunks(stored: StoredRuns, table: str) -> Iterator[bytes]:
@@ -51,7 +47,8 @@ def failure_table(stored: StoredRuns) -> pa.Table:
 
 def csv_chunks(pieces: Iterable[pa.Table], accents: bool = False) -> Iterator[bytes]:
     for index, piece in enumerate(pieces):
-        safe = pa.table([_as_plain_text(column) for column in piece.columns], names=piece.schema.names)
+        header = _as_plain_text(pa.chunked_array([piece.schema.names], pa.string())).to_pylist()
+        safe = pa.table([_as_plain_text(column) for column in piece.columns], names=header)
         # Without a header, Arrow writes stray memory in place of an empty first chunk.
         safe = pa.Table.from_batches(filter(len, safe.to_batches()), safe.schema)
         sink = pa.BufferOutputStream()
@@ -65,9 +62,11 @@ def csv_chunks(pieces: Iterable[pa.Table], accents: bool = False) -> Iterator[by
 
 def _as_plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """An apostrophe stops a spreadsheet from running text that starts like a formula, which -0.5 doesn't."""
-    if not pa.types.is_string(column.type):
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if column.type not in (pa.string(), pa.large_string()):
         return column
-    if not pc.any(pc.match_substring_regex(pc.unique(column), r"^[=+\-@\t\r]")).as_py():
+    if not pc.any(pc.match_substring_regex(pc.unique(column), _FORMULA)).as_py():
         return column
-    guarded = pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1")
+    guarded = pc.replace_substring_regex(column, _FORMULA, r"'\1")
     return pc.if_else(pc.match_substring_regex(column, r"^-\d+(\.\d+)?$"), column, guarded)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 SUMMARY, FAILURES, CONFIG, REPORT = "summary.csv", "failures.csv", "resolved-config.yaml", "report.html"
+PRIVATE_FOLDER = ".evosim"
 
 
 def figures_of(page: Path) -> Path:

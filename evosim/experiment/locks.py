@@ -10,8 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from evosim.config.errors import ConfigError
-
-PRIVATE_FOLDER = ".evosim"
+from evosim.experiment.layout import PRIVATE_FOLDER
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from evosim.config.errors import ConfigError
-from evosim.experiment.tasks import Delivery, Task, Watch, WrongVersion, do_task, model_version
+from evosim.experiment.tasks import RunMonitor, Task, TaskResult, WrongVersion, do_task, model_version
 from evosim.model_base import Model, RunError
 from evosim.processes import start_processes
 
@@ -22,11 +22,9 @@ class Pool:
     """An executor that someone else owns. The subclasses make and close their own."""
 
     #: Set when the runs share this process.
-    watch: Watch | None = None
+    monitor: RunMonitor | None = None
     #: For each run: the cores that the workers leave spare are shared out.
     threads = 1
-    #: How many runs a worker makes at a time.
-    together = 1
 
     def __init__(self, executor: Executor, workers: int) -> None:
         self.executor, self._workers = executor, workers
@@ -35,10 +33,10 @@ class Pool:
     def workers(self) -> int:
         return self._workers
 
-    def submit(self, task: Task) -> Future[Delivery]:
-        return self.executor.submit(do_task, task, self.watch)
+    def submit(self, task: Task) -> Future[TaskResult]:
+        return self.executor.submit(do_task, task, self.monitor)
 
-    def abandon(self, futures: Iterable[Future[Delivery]]) -> None:
+    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
         for future in futures:
             future.cancel()
 
@@ -57,7 +55,7 @@ class ThreadPool(Pool):
 
     def __init__(self, workers: int) -> None:
         super().__init__(ThreadPoolExecutor(workers, thread_name_prefix="evosim"), workers)
-        self.watch = Watch()
+        self.monitor = RunMonitor()
 
     def close(self) -> None:
         self.executor.shutdown(wait=False, cancel_futures=True)
@@ -66,10 +64,12 @@ class ThreadPool(Pool):
 class ProcessPool(Pool):
     executor: Any
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, model: str) -> None:
         super().__init__(start_processes(workers), workers)
+        # Now, before a progress bar's thread rules out forking.
+        self.started = self.executor.submit(model_version, model)
 
-    def submit(self, task: Task) -> Future[Delivery]:
+    def submit(self, task: Task) -> Future[TaskResult]:
         try:
             return super().submit(task)
         except BrokenExecutor:
@@ -77,11 +77,38 @@ class ProcessPool(Pool):
             self.executor = start_processes(self.workers)
             return super().submit(task)
 
-    def abandon(self, futures: Iterable[Future[Delivery]]) -> None:
+    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
         """`close` kills them; loky trips over futures that were cancelled first."""
 
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)
+
+
+class MixedPool(ThreadPool):
+    """A thread, and processes as the other workers, so that no time is lost while they start."""
+
+    def __init__(self, workers: int, model: str) -> None:
+        super().__init__(1)
+        self.processes, self._workers = ProcessPool(workers - 1, model), workers
+        self.in_thread: list[Future[TaskResult]] = []
+
+    @property
+    def workers(self) -> int:
+        return self._workers if self.processes.started.done() else 1
+
+    def submit(self, task: Task) -> Future[TaskResult]:
+        self.in_thread = [future for future in self.in_thread if not future.done()]
+        if len(self.in_thread) >= 2:
+            return self.processes.submit(task)
+        self.in_thread.append(super().submit(task))
+        return self.in_thread[-1]
+
+    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
+        """`close` does."""
+
+    def close(self) -> None:
+        super().close()
+        self.processes.close()
 
 
 class DaskPool(Pool):
@@ -115,7 +142,7 @@ class DaskPool(Pool):
             self._count()
         return max(1, self._workers)
 
-    def submit(self, task: Task) -> Future[Delivery]:
+    def submit(self, task: Task) -> Future[TaskResult]:
         with self._connected():
             return super().submit(task)
 

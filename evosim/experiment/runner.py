@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -19,7 +19,7 @@ from evosim.experiment.batches import write_batch
 from evosim.experiment.numbering import Numbering
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import Pool
-from evosim.experiment.tasks import Delivery, Order, Task, join
+from evosim.experiment.tasks import PlannedRun, Task, TaskResult, join
 from evosim.model_base import COLUMN_TYPES, RunError
 
 TASK_SECONDS = 0.2
@@ -41,34 +41,34 @@ class Progress(Protocol):
 
 
 class BatchWriter:
-    """Gathers deliveries into batches: a file for each run would be too many."""
+    """Gathers the results of tasks into batches: a file for each run would be too many."""
 
     def __init__(self, folder: Path, plan: Plan, numbering: Numbering) -> None:
         self.folder, self.plan, self.numbering = folder, plan, numbering
-        self.held: list[Delivery] = []
+        self.held: list[TaskResult] = []
         self.size, self.written_at = 0, time.monotonic()
 
-    def add(self, delivery: Delivery) -> None:
-        self.held.append(delivery)
-        self.size += sum(table.get_total_buffer_size() for table in delivery.tables.values())
+    def add(self, result: TaskResult) -> None:
+        self.held.append(result)
+        self.size += sum(table.get_total_buffer_size() for table in result.tables.values())
 
     def write_if_due(self) -> None:
         if self.size > BATCH_BYTES or time.monotonic() - self.written_at > BATCH_SECONDS:
             self.write()
 
     def write(self) -> None:
-        held = [delivery for delivery in self.held if delivery.attempted]
+        held = [result for result in self.held if result.attempted]
         self.held, self.size = [], 0
         if held:
-            names = dict.fromkeys(name for delivery in held for name in delivery.tables)
+            names = dict.fromkeys(name for result in held for name in result.tables)
             tables = {name: self._declared(name, held) for name in names}
-            failures = [row for delivery in held for row in delivery.failures]
+            failures = [row for result in held for row in result.failures]
             write_batch(self.folder, self.plan.digest, tables, failures, self.numbering)
             self.written_at = time.monotonic()
 
-    def _declared(self, name: str, held: Sequence[Delivery]) -> pa.Table:
+    def _declared(self, name: str, held: Sequence[TaskResult]) -> pa.Table:
         """Every file of a table has all its columns, because Parquet readers go by the first file."""
-        rows = join([delivery.tables[name] for delivery in held if name in delivery.tables])
+        rows = join([result.tables[name] for result in held if name in result.tables])
         columns, fields, present = [], [], rows.schema.names
         for key, kind in {**self.plan.label_columns, **self.plan.tables[name]}.items():
             column = rows[key] if key in present else pa.nulls(rows.num_rows, COLUMN_TYPES[kind])
@@ -84,36 +84,37 @@ class Runner:
     """Keeps two tasks per worker in flight, so memory doesn't grow with the number of runs."""
 
     def __init__(
-        self, plan: Plan, runs: Collection[Any], pool: Pool, writer: BatchWriter, progress: Progress
+        self,
+        plan: Plan,
+        numbering: Numbering,
+        runs: Collection[Any],
+        pool: Pool,
+        receive: Callable[[TaskResult], None],
     ) -> None:
-        self.plan, self.pool, self.writer, self.progress = plan, pool, writer, progress
+        self.plan, self.numbering, self.pool, self.receive = plan, numbering, pool, receive
         self.unstarted: Iterator[int] = map(int, runs)
         self.handed_back: deque[int] = deque()
         #: Runs whose task died whole. Each is tried alone, so that only the culprit is recorded as failed.
         self.suspects: deque[int] = deque()
         self.on_trial = False
-        self.in_flight: dict[Future[Delivery], Task] = {}
+        self.in_flight: dict[Future[TaskResult], Task] = {}
         self.total, self.done, self.task_size = len(runs), 0, 1
-        if pool.watch:
-            pool.watch.stop.clear()
+        if pool.monitor:
+            pool.monitor.stop.clear()
 
-    def run(self) -> None:
-        """Raises KeyboardInterrupt after Ctrl-C or SIGTERM, once what has finished is stored."""
-        with _interruption() as interrupted:
-            try:
-                while self.done < self.total and not interrupted.is_set():
-                    self._hand_out()
-                    finished, _ = wait(self.in_flight, timeout=0.1, return_when=FIRST_COMPLETED)
-                    for future in finished:
-                        self._receive(future)
-                    self._hand_out()
-                    self.writer.write_if_due()
-                    under_way = sum(self.pool.watch.fractions.copy().values()) if self.pool.watch else 0
-                    self.progress.update(self.done + under_way)
-            finally:
-                self._wind_down()
-        if interrupted.is_set():
-            raise KeyboardInterrupt
+    def run(self, interrupted: threading.Event, tick: Callable[[float], None]) -> None:
+        """`tick` is called often, with the number of runs done."""
+        try:
+            while self.done < self.total and not interrupted.is_set():
+                self._hand_out()
+                finished, _ = wait(self.in_flight, timeout=0.1, return_when=FIRST_COMPLETED)
+                for future in finished:
+                    self._receive(future)
+                self._hand_out()
+                under_way = sum(self.pool.monitor.fractions.copy().values()) if self.pool.monitor else 0
+                tick(self.done + under_way)
+        finally:
+            self._wind_down()
 
     def _hand_out(self) -> None:
         workers = self.pool.workers
@@ -132,11 +133,11 @@ class Runner:
             self._submit(runs)
 
     def _submit(self, runs: Sequence[int]) -> None:
-        plan, orders = self.plan, []
+        plan, planned = self.plan, []
         for run in runs:
-            replicate, case = self.writer.numbering.place(run)
+            replicate, case = self.numbering.place(run)
             settings, labels = plan.case(case)
-            orders.append(Order(settings, {"run": run, "replicate": replicate, **labels}))
+            planned.append(PlannedRun(settings, {"run": run, "replicate": replicate, **labels}))
         model, seed = plan.model, plan.definition.seed
         task = Task(
             model.name,
@@ -144,53 +145,51 @@ class Runner:
             seed,
             plan.label_columns,
             plan.tables["summary"],
-            orders,
+            planned,
             plan.functions,
             self.pool.threads,
-            self.pool.together,
         )
         self.in_flight[self.pool.submit(task)] = task
 
-    def _receive(self, future: Future[Delivery]) -> None:
+    def _receive(self, future: Future[TaskResult]) -> None:
         task = self.in_flight.pop(future)
-        runs = [order.labels["run"] for order in task.orders]
+        runs = [run.labels["run"] for run in task.runs]
         alone, self.on_trial = self.on_trial, False
-        if self.pool.watch:
+        if self.pool.monitor:
             for run in runs:
-                self.pool.watch.fractions.pop(run, None)
+                self.pool.monitor.fractions.pop(run, None)
         if future.cancelled():
             raise RunError("the workers were lost or their tasks were cancelled")
         if (error := future.exception()) is None:
-            delivery = future.result()
+            result = future.result()
         elif self.pool.refuses_worker(error):
             self.handed_back += runs
             return
         elif alone:
-            delivery = task.failed(f"its worker failed: {type(error).__name__}: {error}")
+            result = task.failed(f"its worker failed: {type(error).__name__}: {error}")
         else:
             self.suspects += runs
             return
-        self.writer.add(delivery)
-        self.done += delivery.attempted
-        self.handed_back += runs[delivery.attempted :]
-        fitting = int(TASK_SECONDS * delivery.attempted / max(delivery.seconds, 1e-6))
-        room = delivery.attempted if delivery.attempted < len(runs) else 2 * self.task_size
+        self.receive(result)
+        self.done += result.attempted
+        self.handed_back += runs[result.attempted :]
+        fitting = int(TASK_SECONDS * result.attempted / max(result.seconds, 1e-6))
+        room = result.attempted if result.attempted < len(runs) else 2 * self.task_size
         self.task_size = max(1, min(fitting, room, MOST_RUNS_IN_A_TASK))
 
     def _wind_down(self) -> None:
-        if self.pool.watch:
-            self.pool.watch.stop.set()
+        if self.pool.monitor:
+            self.pool.monitor.stop.set()
         finished, unfinished = wait(self.in_flight, timeout=GRACE_SECONDS)
+        self.pool.abandon(unfinished)
         for future in finished:
             if not future.cancelled() and future.exception() is None:
-                self.writer.add(future.result())
-        self.pool.abandon(unfinished)
-        self.writer.write()
+                self.receive(future.result())
 
 
 @contextmanager
-def _interruption() -> Iterator[threading.Event]:
-    """Turn Ctrl-C and SIGTERM into a flag, so that neither lands in the middle of a write."""
+def interruption() -> Iterator[threading.Event]:
+    """Put off Ctrl-C and SIGTERM until the block ends, so that neither lands in the middle of a write."""
     interrupted = threading.Event()
     usual: dict[signal.Signals, Any] = {}
     if threading.current_thread() is threading.main_thread():
@@ -201,3 +200,5 @@ def _interruption() -> Iterator[threading.Event]:
     finally:
         for number, handler in usual.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
+    if interrupted.is_set():
+        raise KeyboardInterrupt

@@ -10,22 +10,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError, DamagedFile
+from evosim.config.files import InputFile
 from evosim.experiment import batches
-from evosim.experiment.layout import CONFIG, FAILURES, REPORT, SUMMARY
-from evosim.experiment.locks import PRIVATE_FOLDER, FolderLocks, Shard
+from evosim.experiment.layout import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY
+from evosim.experiment.locks import FolderLocks, Shard
 from evosim.experiment.manifest import MANIFEST, Manifest, differing_keys, make_manifest
-from evosim.experiment.numbering import Stage
+from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
-from evosim.experiment.unregistered import own_files
 
 _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
 
 
 def claim_folder(
-    folder: Path, plan: Plan, shard: Shard, warn: Callable[[str], None], *, overwrite: bool, grow: bool
+    folder: Path,
+    plan: Plan,
+    shard: Shard,
+    warn: Callable[[str], None],
+    *,
+    overwrite: bool,
+    grow: bool,
+    check: Callable[[Numbering, list[batches.Batch]], None] | None = None,
 ) -> tuple[FolderLocks, Manifest]:
-    """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it."""
+    """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it.
+
+    `check` sees the stored batches, and may refuse the folder too.
+    """
     if folder.exists() and not folder.is_dir():
         raise ConfigError(f"{folder} is a file, not a folder for results")
     _check_folder(folder, plan, overwrite, grow)
@@ -38,13 +48,23 @@ def claim_folder(
         try:
             # Again, because another job may have come first.
             _check_folder(folder, plan, overwrite, grow)
-            own = own_files(folder)
+            own = OwnFiles(folder)
             if overwrite:
                 _remove_own_files(folder, own)
+            manifest, copies = _next_manifest(folder, plan)
+            if check:
+                check(manifest.numbering, [one for one in _batches(folder) if one.digest in manifest.digests])
             if not locks.others():
                 for path in list(batches.leftovers(folder)):
                     path.unlink(missing_ok=True)
-            return locks, _write_manifest(folder, plan, own, warn)
+            files = {CONFIG: manifest.config_text.encode()} | {name: f.content for name, f in copies.items()}
+            for name, content in files.items():
+                try:
+                    own.write(folder / name, content)
+                except NotOurs as error:
+                    warn(str(error))
+            manifest.write(folder)
+            return locks, manifest
         except BaseException:
             locks.own.release()
             raise
@@ -128,7 +148,8 @@ def _next_stage(folder: Path, manifest: Manifest) -> Stage:
     return Stage(digest=manifest.digest, cases=cases, replicates=replicates)
 
 
-def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str], None]) -> Manifest:
+def _next_manifest(folder: Path, plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
+    """As `make_manifest`, with what the folder has been through."""
     manifest, copies = make_manifest(plan)
     try:
         earlier = Manifest.read(folder)
@@ -139,22 +160,14 @@ def _write_manifest(folder: Path, plan: Plan, own: OwnFiles, warn: Callable[[str
         manifest.versions, manifest.stages = earlier.versions, earlier.stages
         if earlier.digest != manifest.digest:
             manifest.stages = [*earlier.stages, _next_stage(folder, earlier)]
+        else:
+            # A folder keeps the columns that it began with.
+            manifest.tables |= earlier.tables
         manifest.points = max(manifest.points, earlier.points)
         if earlier.replicates > manifest.replicates:
             held = max(manifest.replicates, _whole_replicates(folder, plan.cases))
             manifest.replicates = manifest.config["replicates"] = held
-    if manifest.stages:
-        manifest.format_version = 2
-    for name, content in {
-        CONFIG: manifest.config_text.encode(),
-        **{n: f.content for n, f in copies.items()},
-    }.items():
-        try:
-            own.write(folder / name, content)
-        except NotOurs as error:
-            warn(str(error))
-    manifest.write(folder)
-    return manifest
+    return manifest, copies
 
 
 def _whole_replicates(folder: Path, cases: int) -> int:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 import time
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError
+from evosim.config.fingerprints import Fingerprint
 from evosim.config.schema import Settings
 from evosim.model_base import COLUMN_TYPES, Columns, Model, Outcome, Request, RunError, ignore_progress
 from evosim.models import get_model
@@ -27,14 +27,14 @@ class MeasureFunctions(Protocol):
     """A user's measures that are Python code."""
 
     #: By name.
-    digests: dict[str, str]
+    digests: dict[str, Fingerprint]
 
     def simulate(self, model: Model[Any], settings: Settings, request: Request) -> Outcome: ...
 
 
 @dataclass(frozen=True)
-class Order:
-    """One run to do. `labels` are the columns that its rows carry: run, scenario, replicate and the axes."""
+class PlannedRun:
+    """`labels` are the columns that its rows carry: run, scenario, replicate and the axes."""
 
     settings: Settings
     labels: dict[str, Any]
@@ -47,20 +47,18 @@ class Task:
     seed: int
     label_columns: Columns
     summary_columns: Columns
-    orders: Sequence[Order]
+    runs: Sequence[PlannedRun]
     functions: MeasureFunctions | None = None
     threads: int = 1
-    #: How many runs the model gets at a time.
-    together: int = 1
 
-    def failed(self, reason: str) -> Delivery:
-        failures = [order.labels | {"error": reason} for order in self.orders]
-        return Delivery(len(failures), tables=_label(self, []), failures=failures)
+    def failed(self, reason: str) -> TaskResult:
+        failures = [run.labels | {"error": reason} for run in self.runs]
+        return TaskResult(len(failures), tables=_label(self, []), failures=failures)
 
 
 @dataclass
-class Delivery:
-    """The first `attempted` orders of a task. The caller must hand the rest out again."""
+class TaskResult:
+    """The first `attempted` runs of a task. The caller must hand the rest out again."""
 
     attempted: int = 0
     seconds: float = 0.0
@@ -76,7 +74,7 @@ class _Stopped(BaseException):
     pass
 
 
-class Watch:
+class RunMonitor:
     """Lets the runner follow and stop runs that share its process."""
 
     def __init__(self) -> None:
@@ -93,53 +91,41 @@ def model_version(name: str) -> int:
     return get_model(name).version
 
 
-def do_task(task: Task, watch: Watch | None = None) -> Delivery:
+def do_task(task: Task, monitor: RunMonitor | None = None) -> TaskResult:
     started, size, model = time.perf_counter(), 0, get_model(task.model)
     if (version := model.version) != task.model_version:
         raise WrongVersion(
             f"a worker has version {version} of {task.model}, and this machine has {task.model_version}. "
             "Install the same evosim on both"
         )
-    delivery = Delivery()
-    finished: list[tuple[Order, Outcome]] = []
-    groups = deque(task.orders[k : k + task.together] for k in range(0, len(task.orders), task.together))
-    while groups and not (watch and watch.stop.is_set()):
-        group = groups.popleft()
+    simulate = partial(task.functions.simulate, model) if task.functions else model.simulate
+    result = TaskResult()
+    finished: list[tuple[PlannedRun, Outcome]] = []
+    for run in task.runs:
+        if monitor and monitor.stop.is_set():
+            break
+        progress = partial(monitor.report, run.labels["run"]) if monitor else ignore_progress
+        request = Request(task.seed, run.labels["replicate"], progress=progress, threads=task.threads)
         try:
-            outcomes = _do_runs(model, task, group, watch)
+            outcome = simulate(run.settings, request)
         except _Stopped:
             break
         except Exception as error:
-            if len(group) > 1:
-                # Again one by one, so that only the culprit fails.
-                groups.extendleft([order] for order in reversed(group))
-                continue
             reason = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
-            delivery.failures.append(group[0].labels | {"error": reason})
+            result.failures.append(run.labels | {"error": reason})
         else:
-            finished += zip(group, outcomes, strict=True)
-            size += sum(table.get_total_buffer_size() for one in outcomes for table in one.tables.values())
-        delivery.attempted += len(group)
+            finished.append((run, outcome))
+            size += sum(table.get_total_buffer_size() for table in outcome.tables.values())
+        result.attempted += 1
         if time.perf_counter() - started > LONGEST_TASK_SECONDS or size > LARGEST_TASK_BYTES:
             break
-    delivery.tables = _label(task, finished)
-    delivery.seconds = time.perf_counter() - started
-    return delivery
+    result.tables = _label(task, finished)
+    result.seconds = time.perf_counter() - started
+    return result
 
 
-def _do_runs(model: Model[Any], task: Task, orders: Sequence[Order], watch: Watch | None) -> list[Outcome]:
-    runs = []
-    for order in orders:
-        progress = partial(watch.report, order.labels["run"]) if watch else ignore_progress
-        request = Request(task.seed, order.labels["replicate"], progress=progress, threads=task.threads)
-        runs.append((order.settings, request))
-    if task.functions:
-        return [task.functions.simulate(model, *run) for run in runs]
-    return model.simulate_together(runs) if len(runs) > 1 else [model.simulate(*runs[0])]
-
-
-def _label(task: Task, finished: Sequence[tuple[Order, Outcome]]) -> dict[str, pa.Table]:
-    rows = [order.labels | outcome.summary for order, outcome in finished]
+def _label(task: Task, finished: Sequence[tuple[PlannedRun, Outcome]]) -> dict[str, pa.Table]:
+    rows = [run.labels | outcome.summary for run, outcome in finished]
     schema = pa.schema(
         (name, COLUMN_TYPES[kind]) for name, kind in {**task.label_columns, **task.summary_columns}.items()
     )

@@ -6,11 +6,12 @@ import base64
 import gzip
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from importlib import resources
 from itertools import groupby, takewhile
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -19,9 +20,7 @@ from PIL import Image
 
 from evosim.config.errors import ConfigError
 from evosim.experiment.manifest import CHOSEN
-from evosim.machine import runs_at_once, usable_cpus
 from evosim.models import find_model
-from evosim.processes import call_each
 from evosim.report import general
 from evosim.report.animation import as_base64_png, in_one_palette
 from evosim.report.answers import answer_section
@@ -33,8 +32,6 @@ from evosim.report.study import Study
 from evosim.report.style import off_screen
 from evosim.version import __version__
 
-#: A figure may read this much of a table at a time.
-_BYTES_TO_DRAW = 700e6
 #: The figures' numbers fill the page up to this size, which mail still carries.
 _PAGE_BYTES = 4.6e6
 
@@ -71,13 +68,12 @@ def sections_of(study: Study) -> list[Section]:
     return [*lead, Section(first.title, opening), *rest, methods_section(study), provenance(study)]
 
 
-def build_report(study: Study, folder: str) -> Report:
-    """`folder` is where the figures will be, beside the page."""
+def build_report(study: Study, folder: str, call_each: Callable[..., list[Any]]) -> Report:
+    """`folder` is where the figures will be, beside the page. `call_each` is from `sharing_calls`."""
     with off_screen():
         sections = sections_of(study)
         parts = [part for s in sections for part in s.parts if isinstance(part, Picture | AnimatedPicture)]
-        workers = runs_at_once(_BYTES_TO_DRAW, usable_cpus())
-        drawn = call_each([partial(_draw, part) for part in parts], workers)
+        drawn = call_each([partial(_draw, part) for part in parts])
     files = {name: content for own, _ in drawn for name, content in own.items()}
     shown = {part.name: text for part, (_, text) in zip(parts, drawn, strict=True)}
     page = _template().render(
@@ -92,6 +88,7 @@ def build_report(study: Study, folder: str) -> Report:
     return Report(page, files)
 
 
+@off_screen()
 def _draw(part: Picture | AnimatedPicture) -> tuple[dict[str, bytes], str]:
     """Its files, and what the page holds of it."""
     if isinstance(part, AnimatedPicture):

@@ -131,8 +131,8 @@ def test_ctrl_c_stops_a_run_that_would_take_hours():
     endless = ["--set=rounds=1e7", "--set=record.tables=[]", "--replicates=2", "--out=out"]
     # The file appears once a worker is playing rounds.
     tell = (
-        "from evosim.experiment.tasks import Watch; report = Watch.report\n"
-        "Watch.report = lambda *arguments: (open('playing', 'w').close(), report(*arguments))"
+        "from evosim.experiment.tasks import RunMonitor; report = RunMonitor.report\n"
+        "RunMonitor.report = lambda *arguments: (open('playing', 'w').close(), report(*arguments))"
     )
     with evosim_process("run", *endless, before=tell) as job:
         wait_until(Path("playing").exists, job)

@@ -13,7 +13,7 @@ def runs_made(monkeypatch):
         return simulate(model, settings, request)
 
     monkeypatch.setattr(Ecosystem, "simulate", counting)
-    # Short runs would go past `simulate`, and perhaps to other processes.
+    # Short runs might go to other processes.
     monkeypatch.setattr("evosim.experiment.job._SHORT_RUN_SECONDS", 0)
     return replicates
 

@@ -1,12 +1,12 @@
 """evosim replaces or removes only what it wrote and no one has changed."""
 
-import os
 import shutil
 import signal
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 import evosim
 from evosim.cli.app import commands
@@ -25,7 +25,7 @@ def command(*arguments, status=0):
 
 def files_in(folder):
     return {
-        str(p): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file() and ".evosim" not in p.parts
+        str(p): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file() and "/.evosim" not in str(p)
     }
 
 
@@ -41,7 +41,9 @@ def test_what_a_user_wrote_or_changed_outlasts_every_command():
     ):
         Path("out", name).write_bytes(Path("out", name).read_bytes() + b"# my note")
     Path("out/failures.csv").write_text("my own")
+    copy = shutil.copyfile("out/figures/causes.png", Path("out/figures/my-causes.png"))
     mine = {name: content for name, content in files_in("out").items() if content.endswith((b"note", b"own"))}
+    mine[str(copy)] = copy.read_bytes()
 
     said = command("run", *QUICK, "--replicates=3")
     assert all(f"{name} was not written by evosim" in said for name in ("summary.csv", "report.html"))
@@ -54,10 +56,11 @@ def test_what_a_user_wrote_or_changed_outlasts_every_command():
 
 
 def test_an_export_elsewhere_replaces_only_earlier_exports():
-    run_small("a", BARE).export("to")
+    run_small("a", BARE).export("first")
+    shutil.move("first", "to")
     other = run_small("b", BARE, seed=9)
     before = files_in("to")
-    assert sorted(other.export("to")) == sorted(Path("to").iterdir())
+    assert sorted(other.export("to")) == sorted(Path("to").glob("*.csv"))
     assert files_in("to") != before
     Path("to/kills.csv").write_text("my own")
     before = files_in("to")
@@ -66,12 +69,19 @@ def test_an_export_elsewhere_replaces_only_earlier_exports():
     assert files_in("to") == before
 
 
-def test_a_climate_figure_replaces_only_an_earlier_one():
-    for seed in "12":
-        command("climate", "classic", "--out=c.png", f"--seed={seed}")
-    Path("c.png").write_text("my own")
-    assert "left as it is" in command("climate", "classic", "--out=c.png", status=2)
-    assert Path("c.png").read_text() == "my own"
+@pytest.mark.parametrize("name", ["c.png", "c.svg", "c.pdf"])
+def test_a_climate_figure_says_itself_that_it_may_be_replaced(name):
+    command("climate", "classic", "--replicates=1", f"--out=here/{name}")
+    assert list(Path("here").iterdir()) == [Path("here", name)]
+    moved = Path("here", name).rename(name)
+    first = moved.read_bytes()
+    command("climate", "classic", "--replicates=1", f"--out={name}", "--seed=2")
+    assert moved.read_bytes() != first
+    if name == "c.png":
+        Image.open(moved).verify()
+    moved.write_bytes(edited := first[:500] + bytes([first[500] ^ 1]) + first[501:])
+    assert "left as it is" in command("climate", "classic", "--replicates=1", f"--out={name}", status=2)
+    assert moved.read_bytes() == edited
 
 
 def test_a_folder_knows_its_files_after_a_move():
@@ -81,21 +91,16 @@ def test_a_folder_knows_its_files_after_a_move():
     assert not Path("b/csv").exists()
 
 
-def test_a_folder_without_a_register_is_told_by_its_content_marks_and_times():
+def test_files_that_no_checksum_vouches_for_are_set_aside_and_a_users_own_stay():
     folder = Path(shutil.copytree(Path(__file__).parents[1] / "stored" / "format-1", "out"))
     (folder / "figures").mkdir()
-    ages = {"figures/a.svg": 100, "figures/b.svg": 100, "report.html": 100, "figures/edited.svg": 200}
-    for name, time in ages.items():
-        (folder / name).write_text(
-            f'<meta name="generator" content="evosim report figure ({Path(name).stem})'
-        )
-        os.utime(folder / name, (time, time))
-    (folder / "summary.csv").write_text("my own")
-    with pytest.warns(evosim.EvosimWarning, match=r"summary\.csv was not written"):
-        run_small(folder, BARE, overwrite=True)
-    left = {Path(name).name for name in files_in(folder) if not name.endswith(".parquet")}
-    assert left == {"edited.svg", "summary.csv", "manifest.json", "resolved-config.yaml"}
-    assert len(list(folder.glob(".evosim/*report.html"))) == 1
+    old = {"figures/a.svg": "evosim report figure", "report.html": "evosim", "summary.csv": "with my notes"}
+    for name, text in (old | {"figures/mine.svg": "my own"}).items():
+        (folder / name).write_text(text)
+    run_small(folder, BARE, overwrite=True)
+    assert {name: (folder / "earlier-1" / name).read_text() for name in old} == old
+    assert [path.name for path in folder.glob("figures/*")] == ["mine.svg"]
+    assert (folder / "summary.csv").read_text().startswith('"run"')
 
 
 def test_what_kills_and_copies_leave_is_cleared_or_ignored():

@@ -1,0 +1,97 @@
+"""Whether a user's measures and bots still give the numbers that a folder holds.
+
+No fingerprint sees all that code depends on, such as a file that it reads, so some runs are made again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evosim.config.errors import ConfigError
+from evosim.config.fingerprints import Fingerprint
+from evosim.config.schema import to_plain
+from evosim.config.wording import counted
+from evosim.experiment.atomic import write_text
+from evosim.experiment.batches import Batch
+from evosim.experiment.layout import PRIVATE_FOLDER
+from evosim.experiment.plan import Plan
+from evosim.experiment.tasks import TaskResult, join
+
+#: How many runs are made again while the code looks unchanged.
+_SAMPLE = 4
+_LAST_CODE = f"{PRIVATE_FOLDER}/own-code.sha256"
+
+
+class StaleResults(ConfigError):
+    """The folder was filled by code that gave other numbers."""
+
+
+class OwnCode:
+    """A plan's own measures and bots, but for those that decide for themselves when they have changed."""
+
+    def __init__(self, plan: Plan, folder: Path) -> None:
+        self.plan, self.folder = plan, folder
+        functions = plan.functions.digests if plan.functions else {}
+        measures = {name: code.thorough for name, code in functions.items() if code.thorough}
+        self.measures, self.bots = list(measures), _code_in_settings(plan)
+        self.digest = hashlib.sha256(repr([sorted(measures.items()), self.bots]).encode()).hexdigest()
+
+    def __bool__(self) -> bool:
+        return bool(self.measures or self.bots)
+
+    def check(self, batches: Sequence[Batch], make: Callable[..., None], say: Callable[[str], None]) -> None:
+        """Raises StaleResults unless the stored runs come out the same when `make` makes them again."""
+        record, plan = self.folder / _LAST_CODE, self.plan
+        last = record.read_text(errors="replace") if record.is_file() else None
+        runs = sorted({run for batch in batches for run in batch.summary["run"].to_pylist()})
+        if runs and plan.chosen is not None:
+            # A question's later runs are not yet chosen, so only its first can be made again.
+            if last not in (None, self.digest):
+                raise self._stale("it has been changed since")
+            runs = [run for run in runs if run < plan.runs]
+        if last == self.digest:
+            runs = runs[:: max(1, math.ceil(len(runs) / _SAMPLE))]
+        elif runs:
+            say(f"Your code may have changed, so {counted(len(runs), 'stored run')} will be checked.")
+        if runs:
+            summary = join([batch.summary for batch in batches])
+            make(runs, lambda result: self._compare(result, summary))
+        write_text(record, self.digest)
+
+    def _compare(self, result: TaskResult, summary: pa.Table) -> None:
+        for failure in result.failures:
+            raise self._stale(f"run {failure['run']} now fails ({failure['error']})")
+        stored_runs = summary["run"].to_numpy()
+        for row in result.tables["summary"].to_pylist():
+            (stored,) = summary.slice(np.argmax(stored_runs == row["run"]), 1).to_pylist()
+            for name in stored if self.bots else self.measures:
+                if not _agree(then := stored.get(name), now := row.get(name, then)):
+                    raise self._stale(f"{name} of run {row['run']} was {then} and is now {now}")
+
+    def _stale(self, why: str) -> StaleResults:
+        return StaleResults(
+            f"{self.folder} holds results that your own code no longer gives: {why}. Choose another folder, "
+            "or replace them with --overwrite. If the code draws random numbers, seed them"
+        )
+
+
+def _agree(then: Any, now: Any) -> bool:
+    """The last digits may differ between processors."""
+    if isinstance(then, float) and isinstance(now, float):
+        return math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-300) or (math.isnan(then) and math.isnan(now))
+    return bool(then == now)
+
+
+def _code_in_settings(plan: Plan) -> list[str]:
+    digests: list[Any] = []
+    layers = [*plan.definition.base, *plan.definition.scenarios.values()]
+    written = [*(layer.values for layer in layers), *(axis.written() for axis in plan.sweep.axes)]
+    to_plain(written, lambda value: digests.append(getattr(value, "digest", None)))
+    return sorted({one.thorough for one in digests if isinstance(one, Fingerprint) and one.thorough})

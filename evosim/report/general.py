@@ -11,6 +11,7 @@ from evosim.report.estimates import differences_table, means_table
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
 from evosim.report.study import Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
+from evosim.report.trends import trend_findings
 from evosim.report.words import Measure, as_measure
 
 _MOST_MEASURES = 6
@@ -27,7 +28,7 @@ def sections(study: Study) -> Iterator[Section]:
         return
     tables = [differences_table(study, measures), means_table(study, measures)]
     warnings = [Finding(text, warning=True) for text in (model.warnings(study) if model else ())]
-    yield Section("Findings", [*warnings, *filter(None, tables)])
+    yield Section("Findings", [*trend_findings(study, measures[:2]), *warnings, *filter(None, tables)])
     yield sweep_section(study, measures)
 
 
@@ -36,7 +37,7 @@ def own_measures(study: Study) -> Section:
     parts: list[Part] = []
     for first in range(0, len(study.measures), _MOST_MEASURES):
         measures = [Measure(name, name) for name in study.measures[first : first + _MOST_MEASURES]]
-        parts += sensitivity_findings(study, measures)
+        parts += [*sensitivity_findings(study, measures), *trend_findings(study, measures[:2])]
         parts += filter(None, [differences_table(study, measures), means_table(study, measures)])
         parts += [
             replace(part, name=f"own-{first + 1}-{part.name}") if isinstance(part, Picture) else part

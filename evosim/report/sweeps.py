@@ -13,7 +13,7 @@ from evosim.report.indices import index_bars, indices_of
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
 from evosim.report.responses import Flag, response_curves, split_axis
 from evosim.report.study import MOST_CASES, Study
-from evosim.report.words import Measure
+from evosim.report.words import Measure, listed
 
 _MOST_AXES, _MOST_PAIRS, _MOST_SCENARIOS = 12, 3, 4
 
@@ -35,10 +35,14 @@ def sensitivity_findings(study: Study, measures: Sequence[Measure]) -> Iterator[
         if len(indices):
             first, *rest = indices.sort_values("total", ascending=False).to_dict("records")
             where = f" in {study.scenarios[0]}" if len(study.scenarios) > 1 else ""
-            text = f"For {measure.name.lower()}{where}, the largest total index is that of {_total(first)}"
-            text += f", followed by {_total(rest[0])}." if rest else "."
+            text = f"For {measure.name.lower()}{where}, "
+            if tied := [row for row in rest if row["total_high"] >= first["total_low"]]:
+                text += f"the largest total indices overlap: {listed(map(_total, [first, *tied]), 4)}."
+            else:
+                text += f"the largest total index is that of {_total(first)}"
+                text += f", followed by {_total(rest[0])}." if rest else "."
             if first["total_low"] <= first["noise_floor"]:
-                text += f" It can't be told from the noise floor of {first['noise_floor']:.2f}."
+                text += f" The largest can't be told from the noise floor of {first['noise_floor']:.2f}."
             yield Finding(text)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -87,6 +88,19 @@ def setting_text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_words(value: Any) -> str:
+    """A stored setting's value."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(as_words, value))}]" if value else "none"
+    if isinstance(value, dict):
+        held = {key: one for key, one in value.items() if one not in (None, {})}
+        return ", ".join(f"{setting_name(key)} {as_words(one)}" for key, one in held.items())
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return (f"{value:,}" if isinstance(value, int) else f"{value:,.10g}").replace("-", "−")
+    # A results folder keeps an input file under its digest.
+    return re.sub(r"^inputs/\w+/", "", setting_text(value))
 
 
 def case_label(

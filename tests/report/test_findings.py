@@ -1,6 +1,7 @@
 """What the report and `Results` say about scenarios, sweeps and several folders."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import evosim
@@ -8,7 +9,8 @@ from evosim import plots
 from evosim.report.build import sections_of
 from evosim.report.study import Study, as_study
 from evosim.report.style import off_screen
-from evosim.report.words import number
+from evosim.report.trends import leaders, trend_findings
+from evosim.report.words import Measure, number
 from tests.report.looking import SMALL, clashes, experiment, pictures, prose, table_rows
 
 BARE = {"record.tables": []}
@@ -42,11 +44,38 @@ def test_a_scenario_differs_from_its_twin_by_exactly_0(scenarios):
 def test_the_findings_give_the_summarys_numbers(scenarios):
     calm = scenarios.summary.query("scenario == 'calm'")["mean_population"].mean()
     text = prose(scenarios)
-    assert f"at {number(calm)} (" in text
+    assert f"to {number(calm)} (" in text
+    assert "There is no one highest: calm and twin can't be told apart. It was lowest in “<deadly>”." in text
     assert "population was clearly lower in “<deadly>” (−100%), with no clear difference in twin" in text
     assert "collapsed in “<deadly>” (5 of 5 runs; risk 56.6 to 100%)" in text
     twin, deadly = (row[POPULATION] for row in table_rows(scenarios, "Differences from calm"))
     assert (twin.text, twin.strong, deadly.text, deadly.strong) == ("0", False, number(-calm), True)
+
+
+def test_a_leader_stands_alone_only_if_it_beats_the_rest_replicate_by_replicate():
+    values = {"a": [10, 20, 30], "close behind": [9, 19.1, 29], "erratic": [15, 10, 32], "last": [0, 10, 20]}
+    runs = pd.DataFrame(values).rename_axis("replicate").reset_index().melt("replicate")
+    assert leaders(runs, "value", "variable") == ["a", "erratic"]
+    assert leaders(runs.query("variable != 'erratic'"), "value", "variable", lowest=True) == ["last"]
+
+
+@pytest.mark.parametrize(
+    ("means", "told"),
+    [
+        ({-0.2: 1, 0: 2, 3: 9}, "y rose from 1.00 to 9.00."),
+        ({-0.2: 9, 0: 2, 3: 2}, "y fell from 9.00 to 2.00."),
+        ({-0.2: 2, 0: 9, 3: 1}, "y rose from 2.00 to 9.00 (at 0), then fell to 1.00."),
+        ({-0.2: 8, 0: 1, 3: 9}, "y fell from 8.00 to 1.00 (at 0), then rose to 9.00."),
+        ({-0.2: 5, 0: 5.1, 3: 5.2}, "y showed no clear trend."),
+    ],
+)
+def test_a_sweeps_trend_is_stated_only_beyond_the_noise(grid, means, told):
+    study = as_study(grid)
+    swept, replicate = study.summary["climate.mean"], study.summary["replicate"]
+    study.summary["y"] = swept.map(means) + 0.1 * (replicate - 1) * swept.rank(method="dense")
+    by_mean, by_arrivals = (finding.text for finding in trend_findings(study, [Measure("y", "Y")]))
+    assert by_mean.startswith(f"As climate mean went from −0.2 to 3, {told}")
+    assert "showed no clear trend" in by_arrivals
 
 
 def test_another_baseline_turns_the_difference_round(scenarios):
@@ -101,31 +130,35 @@ def test_an_axis_of_lists_keeps_its_order():
     assert [label.get_text() for label in labels] == ["[horns]", "[]"]
 
 
-def sampled(design):
+def sampled(design, replicates=2):
     vary = {
         "species.arrivals": {"from": 100, "to": 5000, "log": True},
         "predation.reach": {"from": 4, "to": 6},
     }
     sweep = {"design": design, "samples": 16, "vary": vary}
     return experiment(
-        BARE
-        | {"rounds": 5, "species.carnivore_share": 0, "climate.amplitude": 0, "replicates": 2, "sweep": sweep}
+        BARE | {"rounds": 5, "species.carnivore_share": 0, "climate.amplitude": 0, "sweep": sweep},
+        replicates=replicates,
     )
 
 
 def test_a_sensitivity_design_names_the_setting_that_matters():
-    results = sampled("sensitivity")
+    results = sampled("sensitivity", replicates=4)
     # With no carnivores, their reach can do nothing.
     assert results.sensitivity("mean_population")["total"].tolist() == [pytest.approx(1, abs=0.3), 0]
     text = prose(results)
     assert "For mean population, the largest total index is that of species.arrivals" in text
     assert "carnivore_fraction does not vary" in text
+    assert "For mean population, the largest total indices overlap" in prose(sampled("sensitivity"))
     assert clashes(pictures(results)["sensitivity"]) == []
 
 
 def test_another_sampled_design_gets_a_reason_and_scatter_plots():
     results = sampled("latin_hypercube")
-    assert "gives no Sobol indices" in prose(results)
+    text = prose(results)
+    assert "gives no Sobol indices" in text
+    assert "As species arrivals rose, mean population rose (rank correlation" in text
+    assert "As predation reach rose, mean population showed no clear trend" in text
     assert "sensitivity" not in pictures(results)
     assert clashes(pictures(results)["response-1"]) == []
 

@@ -12,11 +12,12 @@ from evosim.analysis.intervals import replicates_needed
 from evosim.config.wording import counted
 from evosim.ecosystem.analysis.persistence import collapse_risk
 from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.deaths import cause_shares
-from evosim.ecosystem.report.measures import COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
+from evosim.ecosystem.report.measures import CAUSES, COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
 from evosim.report.estimates import differences, is_clear, means, row_keys
 from evosim.report.parts import Cell, Finding, Table
+from evosim.report.reading import timelines
 from evosim.report.study import Case, Study
+from evosim.report.trends import leaders, trend_findings
 from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted, spaced
 
 _PRECISION = 0.05
@@ -25,6 +26,7 @@ _SHARE = Measure("share", "Share", percent=True)
 
 
 def findings(study: Study) -> Iterator[Finding]:
+    yield from trend_findings(study, [POPULATION, SPECIES])
     # The few sampled points that figures show are arbitrary, so who wins there is no finding.
     details = () if study.sampled else (_deaths, _winners)
     for sentences in (_levels, _changes, *details, _certainty):
@@ -33,24 +35,30 @@ def findings(study: Study) -> Iterator[Finding]:
 
 
 def winners_table(study: Study) -> Table:
-    shares, rows = cause_shares(study), []
-    risks = collapse_risk(study.summary, "case").set_index("case")
+    risks, rows = collapse_risk(study.summary, "case").set_index("case"), []
     for case in study.cases:
-        own, risk = shares.loc[case.number], risks.loc[case.number]
-        cause = Cell(own.idxmax(), _SHARE.show(own.max())) if own.notna().any() else Cell(MISSING)
-        best = [_best_trait(study, case, diet) for diet in DIETS]
-        traits = [Cell(spaced(row["trait"]), _times(row)) if row else Cell(MISSING) for row in best]
+        risk = risks.loc[case.number]
         collapse = Cell(COLLAPSE.show(risk["risk"]), COLLAPSE.interval(risk["low"], risk["high"]))
-        rows.append(
-            [Cell(case.label, colour=case.colour), *traits, _commonest_size(study, case), cause, collapse]
-        )
+        best = [
+            *(_best_traits(study, case, diet) for diet in DIETS),
+            _sizes(study, case),
+            study.once(_causes, case),
+        ]
+        rows.append([Cell(case.label, colour=case.colour), *map(_cell, best), collapse])
     header = [study.case_heading, *(f"Best {diet} trait" for diet in DIETS)]
     header += ["Commonest body size", "Main cause of death", COLLAPSE.name]
     caption = (
         "Under a trait, how many times as long a species lasts with it; under a size, its share of the "
-        "population; under a cause, its share of deaths. A best trait may lead the next only by chance."
+        "population; under a cause, its share of deaths. Those joined by “or” can't be told apart."
     )
     return Table("Who won, and who died of what", header, rows, caption)
+
+
+def _cell(leading: Mapping[str, str]) -> Cell:
+    """Of the leaders' names, each with its figure."""
+    if not 0 < len(leading) <= _MOST_LEADERS:
+        return Cell("no clear one" if leading else MISSING)
+    return Cell(listed(leading, word="or"), "" if len(leading) > 1 else next(iter(leading.values())))
 
 
 def _estimate(measure: Measure, row: Mapping[str, Any]) -> str:
@@ -65,16 +73,20 @@ def _levels(study: Study) -> Iterator[str]:
         if pd.notna(carnivores["mean"]):
             yield f"Carnivores were {_estimate(HEADLINE[2], carnivores)} of the population."
         return
-    table = means(study, POPULATION, ["scenario", "point", *study.axes]).sort_values("mean")
-    low, high = table.iloc[[0, -1]].to_dict("records")
-    if low["mean"] == high["mean"]:
-        yield f"The mean population was the same throughout: {_estimate(POPULATION, low)}."
-    elif study.sampled:
-        least, most = (_estimate(POPULATION, row) for row in (low, high))
-        yield f"Over the sampled points, the mean population ran from {least} to {most}."
-    else:
-        most, least = (f"{quoted(study.label(row))}, at {_estimate(POPULATION, row)}" for row in (high, low))
-        yield f"The mean population was highest in {most}, and lowest in {least}."
+    table = means(study, POPULATION, ["case", "scenario", "point", *study.axes]).set_index("case")
+    least, most = (_estimate(POPULATION, table.loc[case]) for case in table["mean"].agg(["idxmin", "idxmax"]))
+    if table["mean"].nunique() == 1:
+        yield f"The mean population was the same throughout: {least}."
+        return
+    yield f"The mean population ran from {least} to {most}."
+    for word in () if study.sampled else ("highest", "lowest"):
+        cases = leaders(study.summary, POPULATION.column, "case", lowest=word == "lowest")
+        where = _where([study.label(dict(table.loc[case])) for case in cases], len(table), " cases")
+        yield (
+            f"It was {word} in {where}."
+            if len(cases) == 1
+            else f"There is no one {word}: {where} can't be told apart."
+        )
 
 
 def _changes(study: Study) -> Iterator[str]:
@@ -116,49 +128,45 @@ def _where(labels: Sequence[str], among: int, suffix: str = "") -> str:
     return names if len(names) <= _LONGEST_LIST else f"{len(labels):,} of the {among:,}{suffix}"
 
 
-def _leaders(study: Study, leaders: Mapping[Case, str]) -> str:
-    """What led in the most cases, and where."""
+def _leader_by_case(study: Study, leading: Mapping[Case, Mapping[str, str]]) -> str:
+    """What led in the most cases, and where. Nothing leads in a case where several can't be told apart."""
     places: dict[str, list[str]] = {}
-    for case, leader in leaders.items():
-        places.setdefault(leader, []).append(case.label)
+    for case, names in leading.items():
+        if names:
+            places.setdefault(next(iter(names)) if len(names) == 1 else "not clear", []).append(case.label)
+    if len(study.cases) == 1:
+        return "".join(places)
     shown = " shown" if len(study.cases) < study.summary["case"].nunique() else ""
-    ranked = sorted(places, key=lambda leader: -len(places[leader]))
-    named = [
-        f"{leader} in {_where(places[leader], len(study.cases), shown)}" for leader in ranked[:_MOST_LEADERS]
-    ]
+    ranked = sorted(places, key=lambda leader: (leader == "not clear", -len(places[leader])))
+    named = [f"{name} in {_where(places[name], len(study.cases), shown)}" for name in ranked[:_MOST_LEADERS]]
     return "; ".join(named + ["others elsewhere"] * (len(ranked) > len(named)))
 
 
 def _deaths(study: Study) -> Iterator[str]:
-    shares = cause_shares(study).dropna()
-    if shares.empty:
+    causes = {case: study.once(_causes, case) for case in study.cases}
+    if not any(causes.values()):
         yield "Nothing died in the summarised rounds."
     elif len(study.cases) == 1:
-        own = shares.iloc[0].sort_values(ascending=False)
-        causes = listed(f"{cause} ({_SHARE.show(share)})" for cause, share in own[own > 0].items())
-        yield f"Deaths were by {causes}."
+        own = _cause_shares(study, study.cases[0]).mean().sort_values(ascending=False)
+        yield f"Deaths were by {listed(f'{cause} ({_SHARE.show(x)})' for cause, x in own[own > 0].items())}."
     else:
-        leaders = {study.case(case): cause for case, cause in shares.idxmax(axis=1).items()}
-        yield f"The main cause of death was {_leaders(study, leaders)}."
-        climate = shares["climate"]
-        least, most = (
-            f"{_SHARE.show(climate[case])} in {quoted(study.case(case).label)}"
-            for case in (climate.idxmin(), climate.idxmax())
-        )
-        if climate.min() < climate.max():
-            yield f"The share that cold or heat killed outright ran from {least} to {most}."
+        yield f"The main cause of death was {_leader_by_case(study, causes)}."
+        least, most = study.summary.groupby("case")["climate_share"].mean().agg(["min", "max"])
+        if least < most:
+            yield f"Cold or heat caused from {_SHARE.show(least)} to {_SHARE.show(most)} of deaths outright."
 
 
 def _winners(study: Study) -> Iterator[str]:
-    best = {d: {case: row for case in study.cases if (row := _best_trait(study, case, d))} for d in DIETS}
-    for diet, rows in best.items():
-        traits = {case: spaced(row["trait"]) for case, row in rows.items()}
-        if rows and len(study.cases) == 1:
-            trait, row = traits[study.cases[0]], rows[study.cases[0]]
-            yield f"The best trait for {diet}s was {trait}, with lives {_times(row)} as long as without."
-        elif rows:
-            yield f"The best trait for {diet}s was {_leaders(study, traits)}."
-    if reading.with_descent(study) and any(best.values()):
+    best = {diet: {case: _best_traits(study, case, diet) for case in study.cases} for diet in DIETS}
+    told = {diet: text for diet in DIETS if (text := _leader_by_case(study, best[diet]))}
+    for diet, text in told.items():
+        times = best[diet][study.cases[0]].get(text) if len(study.cases) == 1 else None
+        yield (
+            f"The best trait for {diet}s was {text}"
+            + f", with lives {times} as long as without" * bool(times)
+            + "."
+        )
+    if told and reading.with_descent(study):
         yield "Under descent, traits are not dealt at random, so the longer lives need not be their doing."
 
 
@@ -177,12 +185,18 @@ def _certainty(study: Study) -> Iterator[str]:
         )
 
 
-def _best_trait(study: Study, case: Case, diet: str) -> dict[str, Any] | None:
+def _best_traits(study: Study, case: Case, diet: str) -> dict[str, str]:
+    """The trait that lengthens lives most, and those that the errors of both could put ahead of it."""
     effects = study.once(reading.survival_tables)[1]
     if effects.empty:
-        return None
-    own = effects[(effects["case"] == case.number) & (effects["diet"] == diet) & (effects["ratio"] > 1)]
-    return own.loc[own["ratio"].idxmax()].to_dict() if len(own) else None
+        return {}
+    own = effects[(effects["case"] == case.number) & (effects["diet"] == diet)].dropna(subset="ratio")
+    own = own.sort_values("ratio", ascending=False)
+    if not (own["ratio"] > 1).any():
+        return {}
+    error = (own["ratio_high"] - own["ratio"]).fillna(0 if len(case.runs) == 1 else np.inf)
+    close = own["ratio"].iloc[0] - own["ratio"] <= np.hypot(error.iloc[0], error)
+    return {spaced(row["trait"]): _times(row) for row in own[close].to_dict("records")}
 
 
 def _times(row: Mapping[str, Any]) -> str:
@@ -190,13 +204,28 @@ def _times(row: Mapping[str, Any]) -> str:
     return f"×{number(row['ratio'])}{interval}"
 
 
-def _commonest_size(study: Study, case: Case) -> Cell:
-    if (line := study.once(reading.sizes_over_time).get(case.number)) is None:
-        return Cell(MISSING)
+def _cause_shares(study: Study, case: Case) -> pd.DataFrame:
+    """A row for each run in which something died."""
+    runs = study.summary[study.summary["case"] == case.number].dropna(subset="predation_share")
+    return runs.reindex(columns=[f"{cause}_share" for cause in CAUSES]).set_axis(CAUSES, axis=1).fillna(0)
+
+
+def _causes(study: Study, case: Case) -> dict[str, str]:
+    return _largest(_cause_shares(study, case))
+
+
+def _sizes(study: Study, case: Case) -> dict[str, str]:
+    line = study.once(timelines, "sizes", ("population",), "body_size", None, True).get(case.number)
+    if line is None:
+        return {}
     late = line.rounds >= min(study.setting(case, "record.burn_in", 0) + 1, line.rounds[-1])
-    totals = pd.Series({size: np.sum(runs[:, late], dtype=float) for size, runs in line.values.items()})
-    return (
-        Cell(str(totals.idxmax()), _SHARE.show(totals.max() / totals.sum()))
-        if totals.any()
-        else Cell(MISSING)
+    totals = pd.DataFrame(
+        {size: runs[:, late].sum(axis=1, dtype=float) for size, runs in line.values.items()}
     )
+    return _largest(totals.div(totals.sum(axis=1), axis=0))
+
+
+def _largest(shares: pd.DataFrame) -> dict[str, str]:
+    """The leading columns of a table with a row for each replicate, and their mean shares."""
+    runs = shares.rename_axis("replicate").reset_index().melt("replicate")
+    return {str(name): _SHARE.show(shares[name].mean()) for name in leaders(runs, "value", "variable")}

@@ -19,7 +19,7 @@ from evosim.report.estimates import means, means_table
 from evosim.report.parts import AnimatedPicture, Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.plans import ever
 from evosim.report.study import MOST_CASES, Study, spread
-from evosim.report.words import number, quoted
+from evosim.report.words import number
 
 _MOST_TOLD = 4
 
@@ -35,17 +35,16 @@ def landscape_section(study: Study) -> Section:
 def landscape_findings(study: Study) -> Iterator[Finding]:
     if not with_landscape(study) or study.sampled:
         return
-    keys = ["case", "scenario", *study.axes]
-    alpha, total = (means(study, measure, keys).set_index("case", drop=False) for measure in (ALPHA, SPECIES))
-    if len(alpha := alpha.dropna(subset="mean").sort_values("mean")):
-        phrases = [
-            f"{ALPHA.estimate(row['mean'], row['low'], row['high'])} of the landscape's "
-            f"{SPECIES.show(total['mean'][row['case']])} species"
-            + f" in {quoted(study.label(row))}"
-            * (len(total) > 1)
-            for row in alpha.iloc[sorted({0, len(alpha) - 1})].to_dict("records")
-        ]
-        yield Finding(f"A patch held on average {'from ' * (len(phrases) > 1)}{' to '.join(phrases)}.")
+    alpha = means(study, ALPHA, ["case"]).dropna(subset="mean").sort_values("mean")
+    total = means(study, SPECIES, ["case"]).set_index("case")["mean"]
+    phrases = [
+        f"{ALPHA.estimate(row.mean, row.low, row.high)} of the landscape's {SPECIES.show(total[row.case])}"
+        for row in alpha.iloc[spread([len(alpha)], 2) if len(alpha) else []].itertuples()
+    ]
+    if phrases:
+        yield Finding(
+            f"A patch held on average {'from ' * (len(phrases) > 1)}{' to '.join(phrases)} species."
+        )
     if not _why_no_maps(study):
         yield Finding(" ".join(_where_species_last(study)))
         yield from shift_findings(study)

@@ -111,7 +111,11 @@ def test_a_miss_is_printed_and_sets_the_exit_status(capsys):
     assert "| height | 1.500  | ≤ 1       | MISS |\n\n1 of 2 checks pass." in capsys.readouterr().out
 
 
-def test_the_figure_is_drawn_on_request(tmp_path):
-    path = Path(tmp_path, "images", "validation.png")
-    assert main(["--figure", str(path)], [partial(lifetimes, evosim.simulate, count=500)]) == 0
-    assert imread(path).std() > 0.05
+def test_the_figure_has_each_studys_panel_with_its_curves(tmp_path):
+    path, panels = Path(tmp_path, "images", "validation.png"), []
+    studies = [partial(lifetimes, evosim.simulate, count=500), partial(Finding, [], [panels.append])]
+    assert main(["--figure", str(path)], studies) == 0
+    figure = panels[0].figure
+    # Theory and measurement, for six sizes.
+    assert [(ax.get_xlabel(), len(ax.lines)) for ax in figure.axes] == [("Age", 12), ("", 0)]
+    assert imread(path).shape[1] == pytest.approx(150 * figure.get_figwidth(), abs=1)

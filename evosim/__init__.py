@@ -25,11 +25,11 @@ if TYPE_CHECKING:
     from evosim.config.errors import ConfigError as ConfigError
     from evosim.config.errors import DamagedFile as DamagedFile
     from evosim.config.errors import EvosimWarning as EvosimWarning
-    from evosim.ecosystem.explorer import explore as explore
     from evosim.ecosystem.preview import climates as climates
     from evosim.ecosystem.stepping import World as World
     from evosim.ecosystem.stepping import resume as resume
     from evosim.ecosystem.stepping import start as start
+    from evosim.explorer import explore as explore
     from evosim.model_base import RunError as RunError
 
 _HOMES = {
@@ -42,7 +42,7 @@ _HOMES = {
     "World": "ecosystem.stepping",
     "analysis": "analysis",
     "climates": "ecosystem.preview",
-    "explore": "ecosystem.explorer",
+    "explore": "explorer",
     "find": "api.questions",
     "fit": "api.questions",
     "load_results": "api.results",

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError
-from evosim.config.schema import Settings
+from evosim.config.schema import Settings, label, to_plain
 
 S = TypeVar("S", bound=Settings)
 
@@ -174,6 +174,14 @@ class Model(ABC, Generic[S]):
     def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
         """The Dataset of `Results.to_xarray` for these runs, with `scenario` and `replicate` dimensions."""
         raise ConfigError(f"{self.name} has no labelled arrays, as there are for the ecosystem; use `table`")
+
+    def explorer_view(self, run: Any) -> Any:
+        """What `explore` shows of a `Run` that has a `rounds` table, as an `evosim.explorer.view.View`."""
+        raise ConfigError(f"{self.name} has no explorer, as there is for the ecosystem; use `simulate`")
+
+    def as_config(self, settings: S) -> dict[str, Any]:
+        """A plain mapping that gives these settings again."""
+        return dict(to_plain(settings, label, defaults=False))
 
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
         """The columns of `Run.follow`."""

@@ -12,7 +12,17 @@ ROOT = Path(__file__).parent.parent
 GROUND = {"config", "lazy", "machine", "processes", "version"}
 #: What each part of the package may import, beside itself.
 ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
-for layer in ("inputs", "models", "analysis", "experiment", "inference", "questions", "report", "api"):
+for layer in (
+    "inputs",
+    "models",
+    "analysis",
+    "experiment",
+    "inference",
+    "questions",
+    "report",
+    "api",
+    "explorer",
+):
     ALLOWED[layer] = set(ALLOWED)
 SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
 ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from evosim.ecosystem.as_config import as_config
 from evosim.ecosystem.columns import SPATIAL_COUNTS
 from evosim.ecosystem.follow import follow
 from evosim.ecosystem.forecast import forecast_cost, memory_problem
@@ -103,6 +104,9 @@ class Ecosystem(Model[EcosystemSettings]):
     ) -> Mapping[str, Any]:
         return follow(settings, seed, replicate, ids)
 
+    def as_config(self, settings: EcosystemSettings) -> dict[str, Any]:
+        return as_config(settings)
+
     # Workers need none of what follows, so each imports its own.
 
     def with_derived(self, summary: Any) -> Any:
@@ -142,6 +146,11 @@ class Ecosystem(Model[EcosystemSettings]):
         from evosim.ecosystem.report.curves import plot_curves
 
         return plot_curves(source, ax, **options)
+
+    def explorer_view(self, run: Any) -> Any:
+        from evosim.ecosystem.explorer import view_of
+
+        return view_of(run)
 
     def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
         from evosim.ecosystem.arrays import to_xarray

@@ -1,10 +1,15 @@
+import json
 import sys
+from types import SimpleNamespace
+from typing import Annotated
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import evosim
-from evosim.ecosystem.explorer import notes
+from evosim import models, plugin
+from evosim.explorer.view import Panel, Slider, View
 
 SMALL = {"rounds": 40, "scale": 0.02, "climate": {"period": 20, "terms": 4}}
 SCENARIOS = SMALL | {"scenarios": {"mild": {}, "<b>hot": {"climate.mean": 0.4, "traits.venom.attack": 2}}}
@@ -15,12 +20,22 @@ def explorer():
     return evosim.explore(overrides=SMALL, seed=3)
 
 
-def drawn(lines):
-    return np.asarray(lines["population"].y)
+def drawn(explorer):
+    """The values of each curve by its name, and those of the map as "lost" and "intact"."""
+    traces = json.loads(explorer.chart.figure)["data"]
+    maps = (trace["z"] for trace in traces if "z" in trace)
+    return {trace["name"]: trace["y"] for trace in traces if "y" in trace} | dict(
+        zip(("lost", "intact"), maps, strict=False)
+    )
 
 
 def said(explorer):
-    return explorer.panel.status.value
+    return explorer.status.value
+
+
+def reopened(explorer):
+    exec(explorer.recipe.reopen, names := {})
+    return names["explorer"]
 
 
 def assert_repeats(explorer, folder):
@@ -29,6 +44,7 @@ def assert_repeats(explorer, folder):
         evosim.simulate(explorer.config, replicate=explorer.replicate),
         evosim.simulate(folder / "explored.yaml", replicate=explorer.replicate),
         eval(explorer.recipe.call),
+        reopened(explorer).run,
     ):
         assert again.rounds.equals(explorer.run.rounds)
 
@@ -36,7 +52,7 @@ def assert_repeats(explorer, folder):
 def test_every_slider_reaches_the_model(explorer, tmp_path):
     for key, slider in explorer.sliders.items():
         before = explorer.run.rounds
-        slider.value = "conserved" if key == "energy" else slider.value + 3 * slider.step
+        slider.value = "free" if key == "energy" else slider.value + 3 * slider.step
         assert not explorer.run.rounds.equals(before), key
     again = evosim.simulate(overrides=explorer.overrides, seed=3, replicate=3)
     assert again.rounds.equals(explorer.run.rounds)
@@ -46,7 +62,7 @@ def test_every_slider_reaches_the_model(explorer, tmp_path):
 def test_a_slider_redraws_the_curves(explorer):
     explorer.sliders["watering_hole.size"].value = 2000
     expected = evosim.simulate(SMALL, {"watering_hole.size": 2000}, seed=3)
-    np.testing.assert_array_equal(drawn(explorer.chart.current), expected.rounds["population"])
+    np.testing.assert_array_equal(drawn(explorer)["Population"], expected.rounds["population"])
 
 
 def test_the_export_holds_the_preset_the_seed_and_the_replicate(tmp_path):
@@ -63,7 +79,7 @@ def test_the_export_stands_without_the_configs_files(workspace):
     for name, text in files.items():
         (workspace / name).write_text(text)
     series = {"file": "heat.csv", "column": "t"}
-    explorer = evosim.explore(SMALL, {"species.file": "own.csv", "climate.series": series})
+    explorer = evosim.explore(SMALL, {"species.file": "own.csv", "climate": {"series": series, "sd": 0.1}})
     explorer.sliders["climate.trend"].value = 0.00001
     for name in files:
         (workspace / name).unlink()
@@ -106,14 +122,14 @@ def test_of_amplitude_and_spread_the_last_moved_counts():
 
 def test_scenarios_are_offered_and_a_slider_wins_over_one(tmp_path):
     explorer = evosim.explore(SCENARIOS)
-    assert notes.NO_SCENARIO in said(explorer)
+    assert "Choose one under Scenario" in said(explorer)
     explorer.sliders["climate.mean"].value = -1
     explorer.sliders["descent.share"].value = 0.5
-    explorer.panel.scenario.value = "<b>hot"
+    explorer.menu.value = "<b>hot"
     expected = evosim.simulate(SCENARIOS, {"descent.share": 0.5}, scenario="<b>hot")
     assert explorer.run.rounds.equals(expected.rounds)
     assert [explorer.sliders[key].value for key in ("climate.mean", "traits.venom.attack")] == [0.4, 2]
-    assert notes.NO_SCENARIO not in said(explorer)
+    assert "Choose one under Scenario" not in said(explorer)
     explorer.sliders["climate.mean"].value = 0.1
     assert explorer.run.settings.climate.mean == 0.1
     assert evosim.simulate(SCENARIOS, explorer.overrides).rounds.equals(explorer.run.rounds)
@@ -129,9 +145,9 @@ def test_reset_goes_back_to_the_start_and_spares_the_kept_run():
     explorer.scenario = "mild"
     explorer.sliders["replicate"].value = 5
     explorer.keep()
-    explorer.panel.reset.click()
+    explorer.buttons["reset"].click()
     assert explorer.run.rounds.equals(first.rounds)
-    assert (explorer.panel.scenario.value, explorer.sliders["replicate"].value) == ("<b>hot", 1)
+    assert (explorer.menu.value, explorer.sliders["replicate"].value) == ("<b>hot", 1)
     assert explorer.kept.replicate == 5
 
 
@@ -144,6 +160,9 @@ def test_the_user_chooses_the_sliders():
     changes = dict(zip(wanted, (8, 0, "unbiased"), strict=True))
     severity.value, fur.value, rounding.value = changes.values()
     assert explorer.run.rounds.equals(evosim.simulate(SMALL, changes).rounds)
+    again = reopened(explorer).sliders
+    assert {key: slider.value for key, slider in again.items()} == changes
+    assert (again["exposure.severity"].max, again["exposure.severity"].step) == (8, 2)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +175,7 @@ def test_the_user_chooses_the_sliders():
         ({"scenario": "hot"}, "unknown scenario"),
         ({"threads": 0}, "threads"),
         ({"overrides": {"climat": 1}}, "Did you mean"),
-        ({"config": {"model": "tabletop"}}, "for the ecosystem"),
+        ({"config": {"model": "tabletop"}}, "tabletop has no explorer"),
     ],
 )
 def test_a_wrong_argument_is_explained(arguments, message):
@@ -165,14 +184,20 @@ def test_a_wrong_argument_is_explained(arguments, message):
 
 
 def test_a_landscape_has_dispersal_and_a_map(tmp_path):
-    landscape = {"energy": "conserved", "landscape.habitat": [[1, 0, 2], [1, 1, 1]]}
+    landscape = {"landscape.habitat": [[1, 0, 2], [1, 1, 1]]}
     explorer = evosim.explore(SMALL, landscape, threads=1)
     explorer.sliders["dispersal.chance"].value = 0.2
     assert explorer.run.rounds["dispersers"].sum() > 0
-    grid = np.array(explorer.chart.map.z, float)
+    grid = np.array(drawn(explorer)["intact"], float)
     assert np.argwhere(np.isnan(grid)).tolist() == [[0, 1]]
     assert np.nansum(grid) == explorer.run.summary["final_population"]
     assert_repeats(explorer, tmp_path)
+
+
+def test_patches_that_are_lost_during_the_run_are_not_mapped_as_they_last_stood():
+    loss = {"round": 20, "set": {"landscape.loss": 1}}
+    maps = drawn(evosim.explore(SMALL, {"landscape.habitat": [[1, 0, 2]], "changes": [loss]}))
+    assert (maps["lost"], maps["intact"]) == ([[1, None, 1]], [[None] * 3])
 
 
 def test_a_landscapes_sliders_come_and_go_with_its_scenario():
@@ -182,31 +207,42 @@ def test_a_landscapes_sliders_come_and_go_with_its_scenario():
     explorer.scenario = None
     assert explorer.run.rounds.equals(evosim.simulate(SMALL).rounds)
     assert "landscape.gradient" not in explorer.sliders
-    assert not explorer.chart.map.visible
+    assert "intact" not in drawn(explorer)
 
 
-def test_a_collapse_is_noted(explorer):
+def test_a_collapse_is_noted():
+    explorer = evosim.explore(SMALL, {"species.arrivals": 0, "climate.amplitude": 0})
     assert "collapsed" not in said(explorer)
     explorer.controls["climate.mean"].readout.value = "9"
     assert f"collapsed in round {explorer.run.summary['collapse_round']:.0f}," in said(explorer)
 
 
+@pytest.mark.parametrize(("every", "words"), [(1, "in round 9,"), (5, "by round 10,")])
+def test_a_collapse_in_the_burn_in_is_dated_by_the_curve(every, words):
+    end = {"round": 9, "remove": {"share": 1}}
+    settings = {"species.arrivals": 0, "changes": [end], "record": {"burn_in": 30, "every": every}}
+    explorer = evosim.explore(SMALL, settings | {"climate.amplitude": 0})
+    assert drawn(explorer)["Species"].index(0) == -(-9 // every)
+    assert f"collapsed {words}" in said(explorer)
+    assert "collapse_round is 31" in said(explorer)
+
+
 def test_the_founders_spike_does_not_set_the_scale():
-    explorer = evosim.explore(SMALL, {"rounds": 300, "species.initial": 100_000, "energy": "conserved"})
-    species, axis = explorer.run.rounds["species"], explorer.chart.figure.layout.yaxis3
-    assert species[31:].max() < axis.autorangeoptions.clipmax < species[0] / 5
+    explorer = evosim.explore(SMALL, {"rounds": 300, "species.initial": 100_000})
+    species, axis = explorer.run.rounds["species"], json.loads(explorer.chart.figure)["layout"]["yaxis3"]
+    assert species[31:].max() < axis["autorangeoptions"]["clipmax"] < species[0] / 5
     assert "spike" in said(explorer)
 
 
 def test_a_kept_run_stays_until_it_is_forgotten(explorer):
     first = explorer.run.rounds["population"]
-    assert explorer.panel.forget.disabled
-    explorer.panel.keep.click()
+    assert explorer.buttons["forget"].disabled
+    explorer.buttons["keep"].click()
     explorer.sliders["climate.mean"].value = 0.5
-    np.testing.assert_array_equal(drawn(explorer.chart.kept), first)
+    np.testing.assert_array_equal(drawn(explorer)["Population, kept"], first)
     assert "climate.mean 0 → 0.5" in said(explorer)
-    explorer.panel.forget.click()
-    assert len(drawn(explorer.chart.kept)) == 0
+    explorer.buttons["forget"].click()
+    assert "Population, kept" not in drawn(explorer)
     assert "Kept run" not in said(explorer)
 
 
@@ -252,3 +288,31 @@ def test_without_a_library_it_says_what_to_install(monkeypatch, library):
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(ImportError, match=rf'needs {library}.*pip install -e "\.\[notebook\]"'):
         evosim.explore()
+
+
+class PondSettings(plugin.Settings):
+    growth: Annotated[float, plugin.Number(0, 3)] = plugin.setting(1.0, "A factor in each round")
+
+
+class Pond(plugin.Model):
+    name, version, settings = "pond", 1, PondSettings
+
+    def columns(self, settings):
+        return {"summary": {}, "rounds": {"round": "int", "algae": "float"}}
+
+    def simulate(self, settings, request):
+        rounds = {"round": range(4), "algae": settings.growth ** np.arange(4)}
+        return plugin.Outcome({}, {"rounds": pa.record_batch(rounds)})
+
+    def explorer_view(self, run):
+        return View({"Life": [Slider("growth", "Growth", 0, 3)]}, [Panel("Biomass\n(g)", {"algae": "Algae"})])
+
+
+def test_another_model_declares_its_own_sliders_and_curves(monkeypatch, tmp_path):
+    monkeypatch.setitem(models.MODELS, "pond", "pond")
+    monkeypatch.setitem(sys.modules, "pond", SimpleNamespace(MODEL=Pond()))
+    explorer = evosim.explore(overrides={"model": "pond"})
+    assert list(explorer.sliders) == ["growth", "replicate"]
+    explorer.sliders["growth"].value = 0.5
+    assert drawn(explorer) == {"Algae": [1, 0.5, 0.25, 0.125]}
+    assert_repeats(explorer, tmp_path)

@@ -12,12 +12,11 @@ from evosim.config.errors import ConfigError, EvosimWarning, unknown
 from evosim.config.layers import dotted
 from evosim.config.resolve import as_written
 from evosim.config.sources import ConfigSource
-from evosim.ecosystem.model import MODEL
 from evosim.experiment.definition import ONLY_SCENARIO, Definition, Header, define
+from evosim.explorer.view import AMPLITUDE, REPLICATE, SPREAD
 
 #: Without a config, runs are this short so that the picture follows the slider at once.
 ROUNDS = 300
-AMPLITUDE, SPREAD, REPLICATE = "climate.amplitude", "climate.sd", "replicate"
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,6 @@ class Trial:
         threads: int | None,
     ) -> Trial:
         definition = define(config, overrides, flags={"seed": seed})
-        if definition.model is not MODEL:
-            name = definition.model.name
-            raise ConfigError(f"the explorer is for the ecosystem, and this config is for {name}")
         if problems := [*definition.problems, *(p for layer in definition.base for p in layer.problems)]:
             raise ConfigError(*problems)
         others = (*Header.model_fields, "scenarios", "sweep")
@@ -71,9 +67,8 @@ class Trial:
         given = as_written(layer)
         if self.moved.get(SPREAD) is not None:
             given.pop(AMPLITUDE, None)
-        return (
-            ({"rounds": ROUNDS} if self.config is None else {}) | dict(self.header) | given | dict(self.moved)
-        )
+        short = self.config is None and "rounds" in self.definition.model.settings.model_fields
+        return ({"rounds": ROUNDS} if short else {}) | dict(self.header) | given | dict(self.moved)
 
     def with_value(self, key: str, value: Any, spread_is_set: bool) -> Trial:
         """Of the amplitude and the spread, the one that was moved last counts."""

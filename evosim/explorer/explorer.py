@@ -1,0 +1,214 @@
+"""The explorer itself: it runs what the controls ask for, and keeps all its parts showing that run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.display import display
+
+from evosim.api.display import as_html
+from evosim.api.run import Run
+from evosim.config.errors import ConfigError
+from evosim.config.layers import dotted
+from evosim.config.resolve import superseded_in
+from evosim.explorer.chart import Chart
+from evosim.explorer.controls import Control, shown
+from evosim.explorer.recipe import Recipe, SavedRecipe
+from evosim.explorer.sliders import Wanted, choose_sliders, locate, value_in
+from evosim.explorer.trial import Trial
+from evosim.explorer.view import AMPLITUDE, View
+from evosim.model_base import RunError
+from evosim.models import DEFAULT_MODEL
+
+# The last rule hides the saved copy of the recipe for as long as the live one works.
+_STYLE = """<style>
+.evosim-explorer { --jp-widgets-inline-height: 22px; --jp-widgets-font-size: 12px; }
+.evosim-explorer .widget-html-content { min-width: 0; }
+.evosim-sliders { flex: 0 0 310px; max-height: 560px; overflow: hidden auto; }
+.evosim-sliders > * { flex: none; margin: 0 2px; }
+.evosim-row { overflow: visible; }
+.evosim-row > * { margin: 1px 2px; }
+.evosim-row > .widget-html { flex: 0 0 88px; }
+.evosim-row > .widget-html div { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
+.evosim-row > .widget-slider, .evosim-row > .widget-dropdown { flex: 1; width: 0; }
+.evosim-row > .widget-text { flex: none; width: 68px; }
+.evosim-row > .widget-text input { text-align: right; padding: 0 4px !important; }
+.evosim-row .widget-readout { display: none; min-width: 72px; max-width: 72px; margin: 0; text-align: right; }
+.evosim-row:has(.noUi-active) .widget-readout { display: block; }
+.evosim-row:has(.noUi-active) > .widget-text { display: none; }
+.evosim-idle > :not(.widget-html) { opacity: 0.45; }
+.evosim-results { flex: 1 1 420px; min-width: 0; overflow: hidden; }
+.evosim-results > * { flex: none; }
+.evosim-results table, .evosim-results p { line-height: 1.35; margin: 0 0 3px; }
+.evosim-results td { white-space: nowrap; }
+.jp-OutputArea:has(.evosim-explorer:not(.jupyter-widgets-disconnected)) .evosim-saved { display: none; }
+</style>"""
+
+
+class Explorer:
+    """Sliders and curves, as `explore` gives them.
+
+    Attributes:
+        run: The `Run` on show.
+        kept: The `Run` that is drawn dashed beside it, or None.
+        recipe: Texts that repeat the run on show: `recipe.call` in Python, and `recipe.yaml` as a config.
+        widget: The ipywidgets box that holds it all, for a layout of your own.
+    """
+
+    def __init__(self, trial: Trial, sliders: Wanted | None) -> None:
+        # The controls stand at `_asked`, which differs from `_shown` if it can't run.
+        self._first = self._asked = self._shown = trial
+        self._model, self._wanted = trial.definition.model, sliders
+        self.run, self._warnings = trial.play()
+        self._view: View = self._model.explorer_view(self.run)
+        self.kept: Run | None = None
+        self._failure, self._runs, self._resets = "", 0, 0
+        self.controls: dict[str, Control] = {}
+        self._lay_out()
+        self._set_controls()
+        self._draw()
+
+    @property
+    def sliders(self) -> dict[str, Any]:
+        """The widgets by setting. Give one a `value` to move it."""
+        return {key: control.input for key, control in self.controls.items()}
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The whole config of the run on show, with its seed, as a plain mapping."""
+        model = {} if self._model.name == DEFAULT_MODEL else {"model": self._model.name}
+        return {**model, "seed": self.run.seed, **self._model.as_config(self.run.settings)}
+
+    @property
+    def replicate(self) -> int:
+        """The replicate on show, to give to `simulate` with the `config`."""
+        return self.run.replicate
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """What the run on show lays over the config that `explore` was given."""
+        return self._shown.overrides
+
+    @property
+    def scenario(self) -> str | None:
+        """The scenario on show. Set it to choose another."""
+        return self._shown.scenario
+
+    @scenario.setter
+    def scenario(self, name: str | None) -> None:
+        if name != self._asked.scenario:
+            self._try(self._asked.with_scenario(name))
+
+    def keep(self) -> None:
+        """Hold on to the run on show, to compare the next ones with."""
+        self.kept = self.run
+        self._draw()
+
+    def forget(self) -> None:
+        """Let go of the kept run."""
+        self.kept = None
+        self._draw()
+
+    def reset(self) -> None:
+        """Go back to the first run, with no zoom and the sliders' own ranges. The kept run stays."""
+        self._resets += 1
+        self._try(self._first, reset=True)
+
+    def _lay_out(self) -> None:
+        """All but the recipe fits a window of 1366 × 768."""
+        self.buttons = {}
+        for action, name, tooltip in (
+            (self.keep, "Keep this run", "Draw it dashed from now on"),
+            (self.forget, "Forget kept run", "Take the dashed lines away"),
+            (self.reset, "Reset", "Put every setting and the zoom back to how they started"),
+        ):
+            self.buttons[action.__name__] = button = widgets.Button(description=name, tooltip=tooltip)
+            button.on_click(lambda _, action=action: action())
+        scenarios = {name: name for name in self._first.scenarios}
+        self.menu = widgets.Dropdown(
+            options=[("(no scenario)", None), *scenarios.items()],
+            index=[None, *scenarios].index(self.scenario),
+            description="Scenario",
+            style={"description_width": "88px"},
+        )
+        self.menu.observe(lambda change: setattr(self, "scenario", change["new"]), "value")
+        self.chart, self.status = Chart(), widgets.HTML()
+        self._texts, self._saved = widgets.HTML(), SavedRecipe()
+        self._rows = widgets.VBox().add_class("evosim-sliders")
+        results = widgets.VBox([self.chart, self.status]).add_class("evosim-results")
+        self.widget = widgets.VBox(
+            [
+                widgets.HTML(_STYLE, layout={"display": "none"}),
+                widgets.HBox([*([self.menu] if scenarios else []), *self.buttons.values()]),
+                widgets.HBox([self._rows, results], layout={"flex_flow": "row wrap"}),
+                self._texts,
+                self._saved,
+            ]
+        ).add_class("evosim-explorer")
+
+    def _move(self, key: str, value: Any) -> None:
+        self._try(self._asked.with_value(key, value, spread_is_set=AMPLITUDE in self._idle))
+
+    def _try(self, trial: Trial, reset: bool = False) -> None:
+        self._asked = trial
+        self.menu.value = trial.scenario
+        try:
+            self.run, self._warnings = trial.play()
+        except (ConfigError, RunError) as error:
+            # ipywidgets would hide it.
+            self._failure = f"These settings can't run, so the picture is of the last that could: {error}"
+        else:
+            self._shown, self._failure, self._view = trial, "", self._model.explorer_view(self.run)
+            self._runs += 1
+            self._set_controls(reset)
+        self._draw()
+
+    def _set_controls(self, reset: bool = False) -> None:
+        sliders = choose_sliders(self.run, self._view, self._wanted)
+        # A scenario can bring sliders of its own.
+        if [slider.key for slider in sliders] != list(self.controls):
+            before, self.controls = self.controls, {}
+            groups: dict[str, list[Any]] = {}
+            for slider, title in sliders.items():
+                shape = locate(self.run, slider.key)[1]
+                control = before.get(slider.key) or Control(slider, shape, self._move, self._say)
+                self.controls[slider.key] = control
+                groups.setdefault(title, [widgets.HTML(f"<b>{escape(title)}</b>")]).append(control.row)
+            self._rows.children = [row for rows in groups.values() for row in rows]
+        self._idle = set(map(dotted, superseded_in(self.run.settings)))
+        for key, control in self.controls.items():
+            control.show(value_in(self.run, key), key in self._idle, reset)
+
+    def _draw(self) -> None:
+        self.chart.draw(self._view, self.run, self.kept, self._runs, self._resets)
+        self.buttons["forget"].disabled = self.kept is None
+        self._say()
+        ranges = {key: control.limits for key, control in self.controls.items()}
+        self.recipe = Recipe(self.config, self.replicate, None if self._wanted is None else ranges)
+        self._texts.value = self.recipe.html
+        self._saved.write(self.recipe)
+
+    def _say(self, refusal: str = "") -> None:
+        runs = {"This run": self.run} | ({"Kept run (dashed)": self.kept} if self.kept else {})
+        measures = self._view.measures
+        rows = [["", *(measure.name for measure in measures)]]
+        rows += [[name, *(m.show(run.summary[m.column]) for m in measures)] for name, run in runs.items()]
+        self.status.value = as_html("", rows, filter(None, [refusal, *self._notes()]))
+
+    def _notes(self) -> Iterator[str]:
+        yield from (self._failure, *self._view.notes, *self._warnings)
+        if self.scenario is None and self._shown.scenarios:
+            yield "This config has scenarios, and none of them is on show. Choose one under Scenario."
+        if self.chart.clipped:
+            yield "The founders' spike runs off the top. Point at it for its values."
+        if self.kept:
+            values = ((key, value_in(self.kept, key), value_in(self.run, key)) for key in self.controls)
+            if changes := [f"{key} {shown(old)} → {shown(new)}" for key, old, new in values if old != new]:
+                yield f"Since the kept run: {'; '.join(changes)}."
+
+    def _ipython_display_(self) -> None:
+        display(self.widget)
+        self._saved.display()

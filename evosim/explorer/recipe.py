@@ -1,0 +1,86 @@
+"""The texts that repeat a run, and their copy in the saved notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from html import escape
+from pprint import pformat
+from textwrap import indent
+from typing import Any
+
+import anywidget
+import traitlets
+import yaml
+from IPython.display import display
+
+_WIDTH = 56
+_REOPEN = "The sliders end with their kernel. To get them back with these settings, run this in a new cell"
+
+
+class Recipe:
+    """`call` and `yaml` repeat the run, and `reopen` is the call that gives its explorer again."""
+
+    def __init__(self, config: Mapping[str, Any], replicate: int, sliders: Mapping[str, Any] | None) -> None:
+        entries = "".join(f"{key!r}: {_literal(value)},\n" for key, value in config.items())
+        arguments = f"{{\n{indent(entries, '    ')}}}, replicate={replicate}"
+        chosen = "" if sliders is None else f", sliders={_literal(sliders)}"
+        text = yaml.safe_dump(
+            dict(config), sort_keys=False, allow_unicode=True, default_flow_style=False, width=_WIDTH
+        )
+        self.call = f"evosim.simulate({arguments})"
+        self.yaml = f'# evosim.simulate("explored.yaml", replicate={replicate})\n{text}'
+        self.reopen = f"import evosim\nexplorer = evosim.explore({arguments}{chosen})\nexplorer"
+        self.html = _columns({"To repeat this run": self.call, "Or save as explored.yaml": self.yaml})
+
+
+class SavedRecipe(anywidget.AnyWidget):
+    """Keeps a recipe in the cell's output, which is saved with the notebook, as widgets are not."""
+
+    # A reloaded JupyterLab no longer hears the kernel's updates of an output, so the page makes them too.
+    _esm = """
+    function initialize({ model }) {
+      const write = () => {
+        for (const { outputs } of model.widget_manager.context?.model.cells ?? []) {
+          for (let index = 0; index < outputs?.length; index++) {
+            const { data, metadata } = outputs.get(index), output = model.get("output");
+            const mine = metadata.evosim === output.metadata.evosim;
+            if (mine && data["text/plain"] !== output.data["text/plain"])
+              outputs.set(index, { output_type: "display_data", ...output });
+          }
+        }
+      };
+      model.on("change:output", write);
+      write();
+    }
+    export default { initialize };
+    """
+    output = traitlets.Dict().tag(sync=True)
+    _displayed = False
+
+    def write(self, recipe: Recipe) -> None:
+        data = {
+            "text/html": f'<div class="evosim-saved">{_columns({_REOPEN: recipe.reopen})}{recipe.html}</div>',
+            "text/plain": f"# {_REOPEN}:\n{recipe.reopen}\n\n{recipe.call}\n\n{recipe.yaml}",
+        }
+        self.output = {"data": data, "metadata": {"evosim": self.model_id}}
+        if self._displayed:
+            self.display(update=True)
+
+    def display(self, update: bool = False) -> None:
+        data, metadata = self.output["data"], self.output["metadata"]
+        display(data, metadata=metadata, raw=True, display_id=self.model_id, update=update)
+        self._displayed = True
+
+
+def _columns(texts: Mapping[str, str]) -> str:
+    style = "user-select: all; max-height: 20em; overflow: auto; margin: 0.3em 0; line-height: 1.3"
+    parts = "".join(
+        f'<div style="flex: 1; width: 0"><b>{title}</b><pre style="{style}">{escape(text)}</pre></div>'
+        for title, text in texts.items()
+    )
+    # The classes keep Jupyter from reading a name such as $x$ as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="display: flex; gap: 2em">{parts}</div>'
+
+
+def _literal(value: Any) -> str:
+    return pformat(value, width=_WIDTH, compact=True, sort_dicts=False).replace("\n", "\n    ")

@@ -14,7 +14,7 @@ from evosim.config.files import InputFile
 from evosim.experiment import batches
 from evosim.experiment.layout import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY
 from evosim.experiment.locks import FolderLocks, Shard
-from evosim.experiment.manifest import MANIFEST, Manifest, differing_keys, make_manifest
+from evosim.experiment.manifest import MANIFEST, Manifest, changed_defaults, differing_keys, make_manifest
 from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.ownership import NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
@@ -111,6 +111,11 @@ def _check_folder(folder: Path, plan: Plan, overwrite: bool, grow: bool) -> None
         return
     grown = manifest is not None and _has_grown(plan, manifest)
     if stored.digest == plan.digest or (grown and grow):
+        if manifest and (keys := changed_defaults(manifest, plan)):
+            raise ConfigError(
+                f"{folder} was made with other defaults for {', '.join(keys)}. Choose another folder, or "
+                "replace its results with --overwrite"
+            )
         stages = [_next_stage(folder, manifest)] if manifest and grown else stored.stages
         if stages and plan.definition.replicates < (fewest := stages[-1].replicates):
             raise ConfigError(f"{folder} grows from {fewest} replicates, so it needs at least as many")

@@ -151,6 +151,10 @@ class Model(ABC, Generic[S]):
         """Its own `Section`s of the report, the findings first. None gives those of the summary."""
         return None
 
+    def methods(self, study: Any) -> Iterable[str] | None:
+        """The report's sentences on the model, true of all the study's cases. None uses `rules_in_force`."""
+        return None
+
     def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
         """Sentences for the report's methods, from the first scenario's settings as nested data."""
         return ()

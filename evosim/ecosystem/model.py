@@ -119,10 +119,10 @@ class Ecosystem(Model[EcosystemSettings]):
 
         return sections(study)
 
-    def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
-        from evosim.ecosystem.report.methods import rules_in_force
+    def methods(self, study: Any) -> Iterable[str]:
+        from evosim.ecosystem.report.methods import methods
 
-        return rules_in_force(dict(settings))
+        return methods(study)
 
     def in_words(self, key: str, value: Any) -> str | None:
         from evosim.ecosystem.report.methods import in_words

@@ -43,9 +43,9 @@ class Layer:
     y: str = "row"
 
 
-def map_chart(frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, across: int = 4) -> Axes:
-    """A map in each panel, on one colour scale. Narrow maps stand twice as many `across`."""
-    chart = _chart(frame, ax, panels, layer, across, tallest=2.4)
+def map_chart(frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, series: int = 1) -> Axes:
+    """A map in each panel, on one colour scale. Each `series` of that many panels keeps to one row."""
+    chart = _chart(frame, ax, panels, layer, series, tallest=2.4)
     explain(chart, draw_maps(chart, layer)[0][0], layer)
     return chart.finish()
 
@@ -54,7 +54,7 @@ def animated_maps(frame: pd.DataFrame, panels: By, layer: Layer, time: str = "ro
     """The same, with a frame for each value of the column `time`."""
     moments = frame.groupby(time).indices
     with off_screen():
-        chart = _chart(frame, None, panels, layer, 4, tallest=3.2)
+        chart = _chart(frame, None, panels, layer, 1, tallest=3.2)
         images = draw_maps(chart.where(**{time: min(moments)}), layer)
         explain(chart, images[0][0], layer)
         chart.first.figure.legend(chart.key.values(), chart.key, loc="outside lower right", ncols=3)
@@ -101,12 +101,12 @@ def explain(chart: Chart, image: AxesImage, layer: Layer) -> None:
 
 
 def _chart(
-    frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, across: int, tallest: float
+    frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, series: int, tallest: float
 ) -> Chart:
     """With panels that their maps fill."""
     count, tallness = len(panels.looks), _tallness(frame, layer)
-    columns = min(count, across * (2 if tallness > 1.5 else 1))
-    rows, grid = math.ceil(count / columns), []
+    rows = math.ceil(count / (8 if tallness > 1.5 else max(3, series)))
+    columns, grid = series * math.ceil(count / series / rows), []
     if ax is None:
         width = min((WIDTH - 1.4) / columns - 0.25, tallest / tallness)
         figure = new_figure(rows * (width * tallness + 0.65) + 0.5)

@@ -17,8 +17,8 @@ from evosim.ecosystem.report.terrains import terrain_of, with_landscape
 from evosim.report.cases import in_case
 from evosim.report.estimates import means, means_table
 from evosim.report.parts import AnimatedPicture, Finding, Paragraph, Part, Picture, Section, Table
-from evosim.report.plans import ever
-from evosim.report.study import MOST_CASES, Study, spread
+from evosim.report.plans import changes_in
+from evosim.report.study import MOST_CASES, Case, Study, spread
 from evosim.report.words import number
 
 _MOST_TOLD = 4
@@ -67,8 +67,16 @@ def _where_species_last(study: Study) -> Iterator[str]:
             cold, warm = (number(species[side].mean()) for side in (colder, ~colder))
             text += f": {cold} to a patch in the colder half of the map's climates, and {warm} in the warmer"
         yield f"{text}."
-    if any(any(ever(study.settings[case.number], "species.arrivals")) for case in cases):
-        yield "These counts include new arrivals, so they don't show that the first residents lasted."
+    if any(_has_late_arrivals(study, case) for case in cases):
+        yield "These counts include species that arrived after the burn-in."
+
+
+def _has_late_arrivals(study: Study, case: Case) -> bool:
+    rates, first = [study.setting(case, "species.arrivals")], study.setting(case, "record.burn_in", 0) + 1
+    for change in changes_in(study.settings[case.number]):
+        if (rate := change["set"].get("species.arrivals")) is not None:
+            rates = [*rates, rate] if change["round"] + change["over"] - 1 > first else [rate]
+    return any(rates)
 
 
 def _why_no_maps(study: Study) -> str:

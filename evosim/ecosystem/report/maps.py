@@ -51,8 +51,9 @@ def plot_maps(
     titles = {
         (c.number, n): f"{names[c.number].name}\nRound {n:,}".strip() for c in rounds for n in rounds[c]
     }
+    each = max(map(len, rounds.values()))
     layer = _shared_layer(study, column, [] if at is None else [frame[column]])
-    return map_chart(labelled(study, frame), ax, By(("case", "round"), titles), layer)
+    return map_chart(labelled(study, frame), ax, By(("case", "round"), titles), layer, min(4, each))
 
 
 def animate_maps(results: Sources, *, only: Only = None, column: str = "species") -> Animation:
@@ -71,7 +72,7 @@ def plot_species_left(results: Sources, ax: Axes | None = None, *, only: Only = 
     study = landscape_study(results, only, "patches")
     frame = pd.concat(patches.species_left(study, case) for case in study.cases)
     layer = _layer("species", MAPPED["species"], frame["species"])
-    return map_chart(labelled(study, frame), ax, by_case(study), layer, across=3)
+    return map_chart(labelled(study, frame), ax, by_case(study), layer)
 
 
 @styled
@@ -85,7 +86,7 @@ def plot_terrain(
     )
     frame = frame[["case", "row", "column", "patch", column]]
     layer = _layer(column, TERRAIN[column], frame[column])
-    return map_chart(labelled(study, frame), ax, by_case(study), layer, across=3)
+    return map_chart(labelled(study, frame), ax, by_case(study), layer)
 
 
 def draw_terrains(figure: Any, terrains: Sequence[tuple[str, Terrain]]) -> None:

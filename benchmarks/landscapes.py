@@ -1,14 +1,20 @@
 """Landscapes under conserved energy. A colony-round is one colony seated for one round."""
 
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 import evosim
 from benchmarks.kernel import default_ns, ratio_row
 from benchmarks.row import Row
 from benchmarks.usage import usage_of
+from evosim.experiment.definition import define
+from evosim.experiment.plan import Plan
 
 #: Patches of about 330 colonies.
 BASE = {
@@ -38,6 +44,24 @@ def peak(config: Mapping[str, Any]) -> tuple[int, int]:
     return used.peak_bytes, int(used.output)
 
 
+def raster_rows() -> Iterator[Row]:
+    """The CPU time to check a config whose raster has a value in every cell, from the file on."""
+    for side, verdict in ((1000, "read"), (2000, "refused")):
+        header = f"ncols {side}\nnrows {side}\nxllcorner 0\nyllcorner 0\ncellsize 1"
+        with tempfile.TemporaryDirectory() as folder:
+            values = np.random.default_rng(0).uniform(0, 3000, (side, side))
+            np.savetxt(path := Path(folder, "map.asc"), values, "%.2f", header=header, comments="")
+            config = {"scale": 0.001, "rounds": 1, "landscape.climate": {"file": path, "scale": -0.0002}}
+            start, outcome = time.process_time(), "read"
+            try:
+                Plan(define(config | {"record.tables": []}))
+            except evosim.ConfigError:
+                outcome = "refused"
+            seconds = time.process_time() - start
+        what = f"A raster of {side:,} × {side:,} is {outcome}"
+        yield Row(what, f"{seconds:.1f} s", f"{verdict} within 2 s", outcome == verdict and seconds <= 2)
+
+
 def measure() -> Iterator[Row]:
     colony_ns(TEN_THOUSAND | {"rounds": 100})
     what = "Time per colony-round on one thread, over a default species-round"
@@ -56,3 +80,4 @@ def measure() -> Iterator[Row]:
     fine, coarse = (TINY | {"landscape": {"rows": rows, "columns": 250}} for rows in (400, 40))
     what = "Time per colony-round on 100,000 small patches, over that on 10,000"
     yield ratio_row(what, lambda: colony_ns(fine), lambda: colony_ns(coarse), 1.3, "")
+    yield from raster_rows()

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from evosim.config.errors import ConfigError
+from evosim.machine import show_bytes, spare_bytes
 from evosim.report.study import Study
 from evosim.version import __version__
 
@@ -65,12 +67,24 @@ class RunAxes:
     def blank(self, names: Sequence[str], shape: Sequence[int]) -> dict[str, np.ndarray]:
         """Arrays with this shape for each run, all NaN."""
         needed = 8 * len(names) * math.prod(self.shape) * math.prod(shape)
-        if needed > (free := psutil.virtual_memory().available):
+        if needed > (spare := spare_bytes()):
             raise ConfigError(
-                f"these arrays would take {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. "
+                f"these arrays would take {show_bytes(needed)}, and this job can spare {show_bytes(spare)}. "
                 "Choose fewer runs with `scenarios`, `settings` or `replicates`"
             )
         return {name: np.full((*self.shape, *shape), np.nan) for name in names}
+
+
+def with_storable_names(arrays: Any) -> Any:
+    """NetCDF takes no slash in a name, and not every format or reader takes a space or an accent."""
+    for key in list(arrays.coords):
+        letters = (one for one in unicodedata.normalize("NFKD", key) if not unicodedata.combining(one))
+        if (name := re.sub(r"[^\w.+@-]", "_", "".join(letters), flags=re.ASCII)) != key:
+            while name in arrays.variables:
+                name += "_"
+            arrays[key].attrs["long_name"] = key
+            arrays = arrays.rename({key: name})
+    return arrays
 
 
 def _storable(labels: pd.Series) -> np.ndarray:

@@ -189,7 +189,7 @@ def one_run(
     except ValueError as error:
         problems.append(Problem(str(error), place=Place("replicate")))
     with collecting(problems):
-        settings = resolve(definition.model.settings, layers)
+        settings = resolve(definition.model.settings, layers, new=True)
     if problems:
         raise ConfigError(*problems)
     warn(cautions_for(settings, layers), depth=2)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import csv
 import hashlib
+import io
 import re
+import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -55,7 +59,29 @@ class InputFile:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
+        """Releases up to 0.2.0 took other values from two kinds of file, whose runs must not be reused."""
+        misread = self.row_names is not None or self._starts_hidden
+        return hashlib.sha256(self.content + b"\0" * misread).hexdigest()
+
+    @property
+    def row_names(self) -> str | None:
+        """The separator, if R's `write.table` wrote it with row names, over which the header has no name."""
+        start = re.match(r'("[^"\n]*"(?:[ \t,;]"[^"\n]*")*)\n("[^"\n]*"([ \t,;]).*)', self.text)
+        if start is None:
+            return None
+        names, cells = (len(next(csv.reader([line], delimiter=start[3]))) for line in start.group(1, 2))
+        # A title in quotes above a header has that shape too, but no bare value such as a number.
+        return start[3] if cells == names + 1 and start[2].count('"') < 2 * cells else None
+
+    @property
+    def _starts_hidden(self) -> bool:
+        with (
+            contextlib.suppress(zipfile.BadZipFile, KeyError),
+            zipfile.ZipFile(io.BytesIO(self.workbook)) as book,
+        ):
+            first = re.search(rb"<(\w+:)?sheet\s[^>]*", book.read("xl/workbook.xml"))
+            return bool(first and re.search(rb"state=.(hidden|veryHidden)", first[0]))
+        return False
 
     def place(self, line: int | None = None) -> Place:
         return Place(self.path, line, Path(self.path).parent)
@@ -77,4 +103,4 @@ def _as_text(content: bytes) -> str:
     if match is None or "\0" in str(match):
         raise ValueError("is not a text file in UTF-8, UTF-16 or Windows-1252")
     # A trailing Ctrl-Z is how old Windows programs end a file.
-    return re.sub(r"\r+\n|\r", "\n", str(match).lstrip("\ufeff").rstrip("\x1a"))
+    return re.sub(r"\r(\r*\n)?", "\n", str(match).lstrip("\ufeff").rstrip("\x1a"))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evosim.api.arrays import RunAxes, load_xarray
+from evosim.api.arrays import RunAxes, load_xarray, with_storable_names
 from evosim.config.errors import ConfigError, unknown
 from evosim.ecosystem.columns import COLUMNS
 from evosim.ecosystem.report.terrains import terrain_of
@@ -54,4 +54,4 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None) -> Any:
             maps[:, *place, : shift.shape[0], : shift.shape[1]] = shift, habitat
         dimensions = (*axes.dimensions[:-1], "row", "column")
         variables |= {"climate_shift": (dimensions, maps[0]), "habitat": (dimensions, maps[1])}
-    return xarray.Dataset(variables, axes.coordinates | coordinates, axes.attributes)
+    return with_storable_names(xarray.Dataset(variables, axes.coordinates | coordinates, axes.attributes))

@@ -12,6 +12,7 @@ from evosim.config.schema import REQUIRED, Settings, setting
 from evosim.ecosystem.trait_settings import TraitName
 from evosim.ecosystem.traits import DIETS
 from evosim.inputs.records import read_records
+from evosim.inputs.workbooks import as_text
 
 Chance = Annotated[float, Number(0, 1)]
 
@@ -46,7 +47,7 @@ class Introduction(Settings):
     patch: tuple[Annotated[int, Position(0, 10**7)], ...] = setting(
         (), "On a landscape, its [row, column], counted from 0. Without it, it comes to every patch"
     )
-    details: dict[Annotated[str, Text()], Annotated[str, Text(2000)]] = setting(
+    details: dict[Annotated[str, Text()], Annotated[str, Text(10**5)]] = setting(
         {}, "Your own columns, such as a Latin name, which follow its name in the tables"
     )
 
@@ -56,5 +57,6 @@ class ListedSpecies(Introduction):
 
 
 @lru_cache(maxsize=16)
-def listed_species(file: InputFile) -> list[tuple[Introduction, Place]]:
-    return [(Introduction(**dict(row)), place) for row, place in read_records(file, ListedSpecies)]
+def listed_species(file: InputFile, sheet: str | None = None) -> list[tuple[Introduction, Place]]:
+    with as_text(file, sheet) as text:
+        return [(Introduction(**dict(row)), place) for row, place in read_records(text, ListedSpecies)]

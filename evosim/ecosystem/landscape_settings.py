@@ -11,13 +11,14 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, File, Number, Whole
+from evosim.config.kinds import Choice, File, Number, Text, Whole
 from evosim.config.nodes import Node
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.config.wording import counted
 from evosim.ecosystem.extension_settings import Chance
 from evosim.ecosystem.kernel.land.state import EDGES
-from evosim.inputs.maps import Grid, as_file, read_grid
+from evosim.inputs.map_doubts import doubt_about_codes, doubt_about_labels
+from evosim.inputs.maps import LABELS, Grid, Map, as_file, is_raster, read_map, without
 from evosim.inputs.rows import is_figures
 
 MOST_PATCHES = 10**6
@@ -30,6 +31,16 @@ class MapSettings(Settings):
     file: Annotated[InputFile, File()] = setting(REQUIRED, "A CSV grid, a workbook or an ESRI ASCII raster")
     scale: Annotated[float, Number(-1e9, 1e9)] = setting(1.0, "Multiplies each value")
     offset: Annotated[float, Number(-1e9, 1e9)] = setting(0.0, "Is then added")
+    sheet: Annotated[str, Text()] | None = setting(
+        None, "The sheet of a workbook; the first visible one if unset"
+    )
+    labels: Annotated[str, Choice(LABELS, "place for labels")] | None = setting(
+        None,
+        "The edges of a grid that hold labels, which are left out. Unset, what looks like labels is an error",
+    )
+    missing: tuple[Annotated[float, Number(-1e300, 1e300)], ...] | None = setting(
+        None, "Codes for no value, such as [-9999]; [] says that there is none"
+    )
 
     @classmethod
     def spelt_out(cls, name: str, node: Node) -> dict[str, object]:
@@ -48,12 +59,22 @@ class MapSettings(Settings):
                 raise ValueError(
                     f"row {number} has {counted(len(row), 'value')}, but row 0 has {len(rows[0])}"
                 )
-        read_grid(file := as_file(rows, f"{name}.csv"))
-        return {"file": file}
+        file = as_file(rows, f"{name}.csv")
+        # Rows are meant as they stand.
+        return {"file": file} | ({"labels": "neither", "missing": []} if any(cls(file=file).doubts()) else {})
+
+    def read(self) -> Map:
+        return read_map(self.file, self.sheet, self.labels)
 
     @property
     def values(self) -> Grid:
-        return read_grid(self.file) * self.scale + self.offset
+        return without(self.read().values, self.missing or ()) * self.scale + self.offset
+
+    def doubts(self) -> Iterator[Conflict]:
+        found = self.read().values
+        labels = self.labels is None and not is_raster(self.file) and doubt_about_labels(found)
+        if doubt := labels or (self.missing is None and doubt_about_codes(found)):
+            yield Conflict(("file",), f"{self.file.name}: {doubt}")
 
 
 class Terrain(NamedTuple):
@@ -99,7 +120,7 @@ class LandscapeSettings(Settings):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        shapes = [read_grid(given.file).shape for given in self.maps.values()]
+        shapes = [given.read().values.shape for given in self.maps.values()]
         return shapes[0] if shapes else (self.rows or 1, self.columns or 1)
 
     def conflicts(self) -> Iterator[Conflict]:
@@ -126,7 +147,28 @@ class LandscapeSettings(Settings):
             message = "leaves no patch: in every cell the habitat is 0, or a map has no value"
             yield Conflict(tuple(reversed(self.maps)), message)
 
+    def doubts(self) -> Iterator[Conflict]:
+        if (
+            self.climate
+            and self.habitat
+            and (own := self.habitat.read()).lies_elsewhere(other := self.climate.read())
+        ):
+            places = (
+                "xllcorner {:.12g}, yllcorner {:.12g} and cellsize {:.12g}".format(
+                    *one.origin or (), *one.cell_size or ()
+                )
+                for one in (own, other)
+            )
+            message = "has {}, but landscape.climate has {}. Cut both from one grid".format(*places)
+            yield Conflict(("habitat", "climate"), message)
+
     def readings(self) -> Iterator[str]:
+        for key, given in self.maps.items():
+            read = without(given.read().values, given.missing or ())
+            spans = [f"{np.nanmin(grid):g} to {np.nanmax(grid):g}" for grid in (read, given.values)]
+            scaled = ", and after `scale` and `offset` ".join(dict.fromkeys(spans))
+            gaps = counted(int(np.isnan(read).sum()), "cell")
+            yield f"landscape.{key}: {given.file.name}: range {scaled}; {gaps} without a value"
         count, (rows, columns) = self.terrain.patches, self.shape
         yield f"landscape: {count:,} patch{'es' * (count > 1)}, in {counted(rows, 'row')} of {columns:,}"
 

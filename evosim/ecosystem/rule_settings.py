@@ -7,8 +7,9 @@ from typing import Annotated
 
 from evosim.config.errors import Place
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, File, Number, Whole
+from evosim.config.kinds import Choice, File, Number, Text, Whole
 from evosim.config.schema import Conflict, Settings, setting
+from evosim.config.wording import first_few
 from evosim.ecosystem.extension_settings import Chance, Introduction, listed_species
 from evosim.ecosystem.trait_settings import Points, TraitName
 from evosim.ecosystem.traits import TRAITS
@@ -33,6 +34,9 @@ class SpeciesSettings(Settings):
     file: Annotated[InputFile, File()] | None = setting(
         None, "A table of `introductions`, a row each. Without a `round` they are among the founders"
     )
+    sheet: Annotated[str, Text()] | None = setting(
+        None, "Its sheet, in a workbook; the first visible one if unset"
+    )
 
     def conflicts(self) -> Iterator[Conflict]:
         if len(self.body_size_weights) != 6 or not any(self.body_size_weights):
@@ -42,12 +46,15 @@ class SpeciesSettings(Settings):
     @property
     def listed(self) -> list[tuple[Introduction, Place]]:
         """The rows of the file, with where each stands."""
-        return listed_species(self.file) if self.file else []
+        return listed_species(self.file, self.sheet) if self.file else []
 
     def readings(self) -> Iterator[str]:
         if self.file:
             count = sum(entry.count for entry, _ in self.listed)
-            yield f"{self.file.name}: {count:,} species"
+            details = list(dict.fromkeys(key for entry, _ in self.listed for key in entry.details))
+            yield f"{self.file.name}: {count:,} species" + f"; own columns {first_few(details)}" * bool(
+                details
+            )
 
 
 class WateringHoleSettings(Settings):

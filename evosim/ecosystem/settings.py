@@ -21,7 +21,7 @@ from evosim.ecosystem.change_settings import Change
 from evosim.ecosystem.climate_settings import ClimateSettings
 from evosim.ecosystem.columns import SUMMARY
 from evosim.ecosystem.extension_settings import DescentSettings, Introduction
-from evosim.ecosystem.landscape_checks import cautions_of_landscape, conflicts_of_patch
+from evosim.ecosystem.landscape_checks import cautions_of_landscape, conflicts_of_patch, deadly_map
 from evosim.ecosystem.landscape_settings import DispersalSettings, LandscapeSettings
 from evosim.ecosystem.measure_settings import MeasureSettings
 from evosim.ecosystem.record_settings import ON_REQUEST, TABLES, RecordSettings
@@ -291,6 +291,9 @@ class EcosystemSettings(Settings):
         if design.population > (cap := self.species.max_population):
             message = f"{design.population} is above species.max_population. Allowed: 1 to {cap}"
             yield Conflict(("population", "species.max_population"), message)
+
+    def doubts(self) -> Iterator[Conflict]:
+        return deadly_map(self)
 
     def cautions(self) -> Iterator[str]:
         climate, summarised = self.climate, self.rounds - self.record.burn_in

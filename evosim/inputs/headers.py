@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from evosim.config.kinds import fold
@@ -16,8 +15,7 @@ SEARCHED_LINES = 500
 _ROWS_COMPARED = 5
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     header: Row
     #: Of the rows below, which a header in a comment may not share.
     separator: str
@@ -54,12 +52,15 @@ def find_header(lines: Sequence[str], expected: Collection[str], line: int | Non
             named = wanted & set(map(fold, names.cells))
             separator, below = own, rows_below(own, number)
             # Names may be parted by commas, say, above rows that are parted by spaces.
-            if names.width > 1 and below and all(row.width == 1 for row in below):
+            if names.width > 1 and below and all(len(row.cells) == 1 for row in below):
                 separator, below = SPACES, rows_below(SPACES, number)
             if not line and _is_data(names, below, named):
                 continue
             header = _with_unnamed_first(names, texts, below) if separator == SPACES else names
             fits = _heads(header, below, numbers_only=separator != own)
+            # Such names may have been written for another layout, and a repeat is a sign of that.
+            if named and not line and separator != own and len(set(names.cells[: names.width])) < names.width:
+                return None
             # A comment that isn't as wide as the rows is only a comment.
             if line or texts[number - 1] == lines[number - 1] or (fits and (named or header.width > 1)):
                 above = (row for row in bodies[separator] if row.line < number) if named else ()

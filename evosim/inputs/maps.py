@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from functools import lru_cache
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,23 +14,47 @@ from numpy.typing import NDArray
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
+from evosim.inputs.numbers import number_speller
 from evosim.inputs.rows import CELL_ERROR, SPACES, Row, is_missing, split
-from evosim.inputs.tables import TextTable
-from evosim.inputs.workbooks import sheet_as_csv
+from evosim.inputs.workbooks import as_text
 
 Grid = NDArray[np.float64]
+#: The edges of a grid that hold labels, as the rows and columns to leave out.
+LABELS = {"top": (1, 0), "left": (0, 1), "both": (1, 1), "neither": (0, 0)}
+LABEL_ADVICE = "Say where a grid has labels with `labels: top`, `left`, `both` or `neither`"
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _RASTER_KEY = re.compile(
     r"\s*(ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value)\s+(\S+)", re.I
 )
 
 
+@dataclass(frozen=True)
+class Map:
+    #: [row, column], from the top left. A missing value is NaN.
+    values: Grid
+    #: The x and y of the lower left corner, and a cell's width and height, if the file gives them.
+    origin: tuple[float, float] | None = None
+    cell_size: tuple[float, float] | None = None
+
+    def lies_elsewhere(self, other: Map) -> bool:
+        """Whether both say where they are, and a corner differs by over a tenth of a cell."""
+        if not (self.origin and self.cell_size and other.origin and other.cell_size):
+            return False
+        near = np.subtract(self.origin, other.origin)
+        far = near + np.subtract(self.cell_size, other.cell_size) * self.values.shape[::-1]
+        return bool((np.abs([near, far]) > np.abs(self.cell_size) / 10).any())
+
+
 @lru_cache(maxsize=8)
-def read_grid(file: InputFile) -> Grid:
-    """[row, column], from the top left. A missing value is NaN."""
-    text = sheet_as_csv(file, None) if file.workbook else file.text
-    grid = _raster(file, text) if _RASTER_KEY.match(text) else _cells(file, text)
-    grid.setflags(write=False)
-    return grid
+def read_map(file: InputFile, sheet: str | None = None, labels: str | None = None) -> Map:
+    with as_text(file, sheet) as text:
+        found = _raster(text) if is_raster(text) else Map(_grid(text, *LABELS[labels or "neither"]))
+    found.values.setflags(write=False)
+    return found
+
+
+def is_raster(file: InputFile) -> bool:
+    return _RASTER_KEY.match(file.text) is not None
 
 
 def as_file(rows: Any, name: str) -> InputFile:
@@ -36,65 +63,96 @@ def as_file(rows: Any, name: str) -> InputFile:
     return InputFile(name, "".join(f"{line}\n" for line in lines))
 
 
-def _cells(file: InputFile, text: str) -> Grid:
-    stated = re.match(r"sep=(.)\n", text)
-    body = re.sub(rf"(?m)^sep=.$|^\s*?(?!{CELL_ERROR})(#|//).*$", "", text)
+def _grid(file: InputFile, top: int, left: int) -> Grid:
+    stated = re.match(r"sep=(.)\n", file.text)
+    body = re.sub(rf"(?m)^sep=.$|^\s*?(?!{CELL_ERROR})(#|//).*$", "", file.text)
     unquoted = re.sub(r'"[^"\n]*"', "0", body)
     separator = stated[1] if stated else next((mark for mark in ";\t|," if mark in unquoted), SPACES)
-    rows = {row.line: row for row in split(body, separator)}
-    if not rows:
-        file.refuse("holds no numbers")
+    body = _with_points(body, separator)
+    filled = {row.line: row.cells for row in split(body, separator)}
     # A line of nothing but separators is a row of missing values.
     blank = (n for n, line in enumerate(body.split("\n"), 1) if separator != SPACES and separator in line)
-    first = rows[min(rows)]
-    ordered = [rows.get(n) or Row(n, ("",) * len(first.cells)) for n in sorted({*rows, *blank})]
-    if len(ordered) > 1 and _has_labels(ordered):
-        file.refuse("has row and column labels; save the numbers alone", first.line)
-    for row in ordered:
+    empty = ("",) * len(next(iter(filled.values()), ()))
+    rows = [Row(n, filled.get(n, empty)[left:]) for n in sorted({*filled, *blank})[top:]]
+    if not any(any(row.cells) for row in rows):
+        file.refuse("holds no numbers")
+    values, first = _numbers(file, rows, separator, any("," in "".join(row.cells) for row in rows)), rows[0]
+    for row in rows:
         if len(row.cells) != len(first.cells):
-            _numbers(file, [first], separator)
             counts = f"has {len(row.cells)} cells, but line {first.line} has {len(first.cells)}"
             file.refuse(
                 f"{counts}. A map's rows are equally long; write NA where there is no value", row.line
             )
-    if not any(ordered[-1].cells) or not any(row.cells[-1] for row in ordered):
+    if not any(rows[-1].cells) or not any(row.cells[-1] for row in rows):
         file.refuse(
             "ends in an empty row or column. Remove the stray separators, "
             "or write NA if it is part of the map"
         )
-    return _numbers(file, ordered, separator).reshape(len(ordered), -1)
+    return values.reshape(len(rows), -1)
 
 
-def _has_labels(rows: list[Row]) -> bool:
-    """An empty corner, and then counting numbers both ways."""
-    edges = ([*rows[0].cells[1:]], [row.cells[0] for row in rows[1:]])
-    counting = [edge in ([str(n + k) for k in range(len(edge))] for n in (0, 1)) for edge in edges]
-    return not rows[0].cells[0] and all(counting) and max(map(len, edges)) > 1
-
-
-def _raster(file: InputFile, text: str) -> Grid:
-    header, position = {}, 0
+def _raster(file: InputFile) -> Map:
+    text, position = _with_points(file.text, SPACES), 0
+    header: dict[str, float] = {}
     while entry := _RASTER_KEY.match(text, position):
-        header[entry[1].lower()], position = entry[2], entry.end()
-    if not all(header.get(key, "").isdigit() for key in ("nrows", "ncols")):
+        position, key = entry.end(), Row(len(header) + 1, (entry[2],))
+        header[entry[1].lower()] = _numbers(file, [key], ";").item()
+    shape = header.get("nrows", 0.0), header.get("ncols", 0.0)
+    if not all(size.is_integer() and size > 0 for size in shape):
         file.refuse("starts like an ESRI ASCII raster, but lacks a whole number for nrows or ncols")
-    shape = int(header["nrows"]), int(header["ncols"])
-    rows = list(split(text[position:], SPACES, text.count("\n", 0, position) + 1))
-    values = _numbers(file, rows, SPACES)
-    if len(values) != shape[0] * shape[1] or not len(values):
-        file.refuse(f"holds {len(values):,} values, but its header says {shape[0]} rows of {shape[1]}")
-    (nodata,) = _numbers(file, [Row(len(header), (header.get("nodata_value", "-9999"),))], SPACES)
-    # Programs write the same 32-bit mark with more or fewer digits.
-    return np.where(np.isclose(values, nodata, rtol=1e-5, atol=0), np.nan, values).reshape(shape)
+    lines = enumerate(text[position:].split("\n"), text.count("\n", 0, position) + 1)
+    values = _numbers(file, (Row(n, tuple(line.split())) for n, line in lines), SPACES, "," in text)
+    if len(values) != shape[0] * shape[1]:
+        file.refuse(
+            f"holds {len(values):,} values, but its header says {shape[0]:.0f} rows of {shape[1]:.0f}"
+        )
+    values = without(values, [header.get("nodata_value", -9999)]).reshape(int(shape[0]), -1)
+    width, height = (header.get(f"d{axis}", header.get("cellsize", np.nan)) for axis in "xy")
+    x, y = (
+        header.get(f"{axis}llcorner", header.get(f"{axis}llcenter", np.nan) - size / 2)
+        for axis, size in (("x", width), ("y", height))
+    )
+    return Map(values, *(None if np.isnan(pair).any() else pair for pair in ((x, y), (width, height))))
 
 
-def _numbers(file: InputFile, rows: list[Row], separator: str) -> Grid:
-    lines = {cell: row.line for row in reversed(rows) for cell in row.cells}
-    column = tuple(Row(line, (cell,)) for cell, line in lines.items())
-    spell, values = TextTable(file, Row(0, ("",)), column, separator).number_speller(0), {}
-    for cell, line in sorted(lines.items(), key=lambda entry: entry[1]):
+def without(values: Grid, codes: Iterable[float]) -> Grid:
+    """With NaN in place of these codes. Programs write the same 32-bit one with more or fewer digits."""
+    for code in codes:
+        leeway = abs(code) * (1e-2 if abs(code) > 1e30 else 1e-5)
+        values = np.where(abs(values - code) <= leeway, np.nan, values)
+    return values
+
+
+def _with_points(text: str, separator: str) -> str:
+    """Decimal commas are replaced all at once where nothing else can be meant, which is quicker."""
+    if separator == "," or "." in text or "," not in text:
+        return text
+    return text.replace(",", ".") if separator == ";" or re.search(r"\d,(\d\d?|\d{4,})\b", text) else text
+
+
+def _numbers(file: InputFile, rows: Iterable[Row], separator: str, commas: bool = False) -> Grid:
+    """Row after row. Where cells may hold `commas`, it takes them all to tell what any one means."""
+    rows = list(rows) if commas else rows
+    spell = number_speller({cell for row in rows for cell in row.cells} if commas else (), separator)
+
+    @cache
+    def spelt(cell: str) -> float:
+        return np.nan if is_missing(cell) else float(exact_number(spell(cell)))
+
+    def plain(cell: str) -> float:
+        return float(cell) if _PLAIN.fullmatch(cell) else spelt(cell)
+
+    found = []
+    for row in rows:
+        # NumPy reads a row of plain numbers fastest.
+        with contextlib.suppress(ValueError):
+            if not commas:
+                found.append(np.array(row.cells, float))
+                continue
         try:
-            values[cell] = np.nan if is_missing(cell) else float(exact_number(spell(cell)))
+            found.append(np.array([*map(spelt if commas else plain, row.cells)]))
         except ValueError as error:
-            file.refuse(f"{error}. A map holds only numbers, with no titles or labels", line)
-    return np.array([values[cell] for row in rows for cell in row.cells], float)
+            file.refuse(
+                f"{error}. A map holds only numbers, with no titles or labels. {LABEL_ADVICE}", row.line
+            )
+    return np.concatenate(found)

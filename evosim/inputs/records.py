@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import difflib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
@@ -16,18 +18,22 @@ from evosim.inputs.tables import REMARKS, read_table
 
 S = TypeVar("S", bound=Settings)
 
+DETAILS = "details"
+#: As R, pandas and spreadsheets write an empty cell.
+_NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
+
 
 def read_records(file: InputFile, record: type[S], name_key: str = "name") -> list[tuple[S, Place]]:
     """Each record with its place. A mistake names the record by its `name_key`.
 
     A `.yaml`, `.yml` or `.json` file holds a list, bare or under one key. Anything else is a table with a
-    column for each key; dotted keys reach into sections, and an empty cell leaves the default. A column of
-    remarks is passed over.
+    column for each key; dotted keys reach into sections, and an empty cell or NA leaves the default. Other
+    columns go to the record's `details`. If it has none, they are mistakes, but for a column of remarks.
     """
     is_yaml = file.name.lower().endswith((".yaml", ".yml", ".json"))
     records: list[tuple[S, Place]] = []
     problems: list[Problem] = []
-    for node in _yaml_items(file) if is_yaml else _table_rows(file, record, problems):
+    for node in _yaml_items(file) if is_yaml else _table_rows(file, record, name_key, problems):
         try:
             records.append((read_settings(record, node), node.place))
         except ConfigError as error:
@@ -47,23 +53,51 @@ def _yaml_items(file: InputFile) -> tuple[Node, ...]:
     return node.items or ()
 
 
-def _table_rows(file: InputFile, record: type[Settings], problems: list[Problem]) -> Iterator[Node]:
+def _table_rows(
+    file: InputFile, record: type[Settings], name_key: str, problems: list[Problem]
+) -> Iterator[Node]:
     """An unknown column is one of the `problems`, rather than one in every row."""
-    shapes = dict(shape_of(record).leaves())
+    shapes, known = dict(shape_of(record).leaves()), [key for key in record.model_fields if key != DETAILS]
     table = read_table(file, shapes).squared()
     keys = [fold(cell) for cell in table.header.cells]
-    known = shape_of(record).fields
-    for position, key in enumerate(keys):
-        if key and key.partition(".")[0] not in known and any(row.cells[position] for row in table.rows):
-            keys[position] = ""
-            if not REMARKS.fullmatch(key):
-                message = unknown("column", key, [*known, "remarks"])
-                problems.append(Problem(message, place=file.place(table.header.line)))
-    numeric = [key in shapes and isinstance(shapes[key].kind, Number) for key in keys]
-    spellers = [table.number_speller(i) if is_number else str for i, is_number in enumerate(numeric)]
-    for row in table.rows:
-        place = file.place(row.line)
-        cells = zip(keys, spellers, row.cells, strict=True)
-        yield Node(
-            place, entries=tuple((k, Node(place, spell(cell))) for k, spell, cell in cells if k and cell)
+    absent, spellers = [key for key in known if key not in keys], {}
+    for column, key in enumerate(keys):
+        spell = (
+            table.number_speller(column) if key in shapes and isinstance(shapes[key].kind, Number) else str
         )
+        if key.partition(".")[0] in known:
+            spellers[column] = key, spell
+        elif not key or not any(row.cells[column] for row in table.rows):
+            continue
+        elif DETAILS not in record.model_fields:
+            if not REMARKS.fullmatch(key):
+                problems.append(
+                    Problem(unknown("column", key, [*known, "remarks"]), place=file.place(table.header.line))
+                )
+        elif meant := _meant(key, absent):
+            advice = f"To keep it as a column of your own, add one called {meant}, which may be empty"
+            message = f"unknown column {table.name(column)!r}. Did you mean {meant!r}? {advice}"
+            problems.append(Problem(message, place=file.place(table.header.line)))
+        else:
+            # A dot would reach into a section.
+            spellers[column] = f"{DETAILS}.{table.name(column).replace('.', '_')}", _on_one_line
+    for row in table.rows:
+        place, cells = file.place(row.line), ((*how, row.cells[column]) for column, how in spellers.items())
+        given = [
+            (key, spell(cell))
+            for key, spell, cell in cells
+            if cell and (key == name_key or cell not in _NO_VALUE)
+        ]
+        yield Node(place, entries=tuple((key, Node(place, text)) for key, text in given))
+
+
+def _meant(key: str, absent: list[str]) -> str | None:
+    """The absent column that this one misspells, shortens or pads, as `cuont`, `pop` and `first round` do."""
+    alike = [
+        name for name in absent if name.startswith(key.rstrip(".")) or name in re.findall(r"[a-z]+", key)
+    ]
+    return next(iter(difflib.get_close_matches(key, absent, 1, 0.75) or alike), None)
+
+
+def _on_one_line(cell: str) -> str:
+    return " ".join(cell.split())

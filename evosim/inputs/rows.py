@@ -15,7 +15,7 @@ SEPARATORS = (",", ";", "\t", "|", SPACES)
 COMMENT_MARK = re.compile(r"^[ \t]*(#+|//+|%+)", re.MULTILINE)
 #: As in `#DIV/0!` and `#N/A`: a cell, though it starts as a comment does.
 CELL_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
-_MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|nan|null|none|missing", re.IGNORECASE)
+_MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|[+-]?nan(\(ind\))?|null|none|missing", re.IGNORECASE)
 _FIGURES = re.compile(r"[(+−-]?[.,]?\d[\d.,:/TZeE+'’ \xa0\u202f-]*[)*#]?|(\d+[- ])?[A-Z][a-z]{2}[- ]\d{2,4}")
 
 
@@ -60,7 +60,9 @@ def split(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
     line = first_line
     try:
         for cells in reader:
-            stripped = tuple(re.sub(r'^="(.*)"$', r"\1", cell.strip()) for cell in cells)
+            stripped = tuple(
+                c[2:-1] if c[:2] == '="' and c[2:][-1:] == '"' else c for c in map(str.strip, cells)
+            )
             if any(stripped) and not re.fullmatch(r"[-=:+]{4,}", "".join(stripped)):
                 yield Row(line, stripped)
             line = first_line + reader.line_num

@@ -6,6 +6,7 @@ import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
@@ -13,11 +14,14 @@ from evosim.config.errors import ConfigError
 from evosim.config.kinds import exact_number, fold
 from evosim.config.wording import first_few
 from evosim.inputs.rows import SPACES, Row, is_figures, is_missing
+from evosim.inputs.series_source import SeriesSource
 from evosim.inputs.tables import TextTable
 from evosim.inputs.times import Times, read_times, uneven_steps
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 _AGE = re.compile(r"ages?|b2k|[km](a|yrs?)(bp)?|(cal|c|y|yrs?|years?)?bp")
+#: Other numbers may well be years before the present.
+_FIRST_YEAR, _LAST_YEAR = 1500, 2500
 _YEAR_NAMES = ("year", "yr", "yyyy", "yy")
 #: Without `time`, a column with one of these names is checked for order.
 _TIME_NAMES = ("time", "date", "year", "round")
@@ -64,23 +68,22 @@ def same_value(cell: str, wanted: str) -> bool:
 
 
 def in_time_order(
-    table: TextTable, timed: Sequence[int], columns: Sequence[int], ages: bool | None, any_steps: bool
+    table: TextTable, timed: Sequence[int], columns: Sequence[int], source: SeriesSource
 ) -> tuple[TextTable, Times, str]:
     """The table from its earliest row on, the rows' times, and a caution if their order is in doubt."""
-    suspects = [
-        column for column in timed or [0] if column not in columns and _suggests_age(table.name(column))
-    ]
-    if ages is None and suspects:
-        message = (
-            f"the column {table.name(suspects[0])!r} seems to hold ages, which run backwards. Set "
-            "`ages: true` if a larger number is earlier, or else `ages: false`"
-        )
-        table.file.refuse(message, table.header.line)
-    if ages and not timed and 0 in columns:
+    for column in timed or [0]:
+        if source.ages is None and column not in columns and _suggests_age(table.name(column)):
+            _ask_for_ages(table, column, "seems to hold ages, which run backwards")
+    if source.ages and not timed and 0 in columns:
         table.file.refuse("has no times in its first column, so `ages` needs `time`")
-    if timed or ages:
-        return *_sorted(table, timed or [0], bool(ages), any_steps), ""
+    if timed or source.ages:
+        return *_sorted(table, timed or [0], source), ""
     return table, np.arange(len(table.rows), dtype=float), _order_caution(table, columns)
+
+
+def _ask_for_ages(table: TextTable, column: int, why: str) -> NoReturn:
+    advice = "Set `ages: true` if a larger number is earlier, or else `ages: false`"
+    table.file.refuse(f"the column {table.name(column)!r} {why}. {advice}", table.header.line or None)
 
 
 def _suggests_age(name: str) -> bool:
@@ -88,19 +91,32 @@ def _suggests_age(name: str) -> bool:
     return any(map(_AGE.fullmatch, words))
 
 
-def _sorted(table: TextTable, timed: Sequence[int], ages: bool, any_steps: bool) -> tuple[TextTable, Times]:
-    times = read_times(table, timed, any_steps) * (-1 if ages else 1)
+def _sorted(table: TextTable, timed: Sequence[int], source: SeriesSource) -> tuple[TextTable, Times]:
+    times, numeric = read_times(table, timed, bool(source.step))
+    times = -times if source.ages else times
     order = np.argsort(times, kind="stable")
     table, times = replace(table, rows=tuple(table.rows[index] for index in order)), times[order]
     if len(timed) == 1 and ((times >= 0) & (times <= 366)).all():
         _refuse_mixed_years(table, timed[0])
-    repeats = np.diff(times) == 0
-    for index in np.flatnonzero(repeats if repeats.any() or any_steps else uneven_steps(times))[:1]:
+    steps = np.diff(times)
+    # Without a `step`, a count that skips here and there is refused for that, below.
+    ones = steps[steps > 0] == 1
+    counts = ones.all() or (not source.step and ones.mean() >= 0.5)
+    if (
+        source.ages is None
+        and numeric
+        and not counts
+        and not _FIRST_YEAR <= times[0] <= times[-1] <= _LAST_YEAR
+    ):
+        _ask_for_ages(table, timed[0], "holds neither calendar years nor a count, so it may run backwards")
+    repeats = (steps == 0) & (source.repeats == "error")
+    for index in np.flatnonzero(repeats if repeats.any() or source.step else uneven_steps(times))[:1]:
         before, row = table.rows[index : index + 2]
         then, now = (" ".join(one.cells[column] for column in timed) for one in (before, row))
         table.file.refuse(
             f"repeats the time {now} of line {before.line}; if the file holds several series, choose one "
-            "with `where`, and if the time takes several columns, list them all in `time`"
+            "with `where`, and if the time takes several columns, list them all in `time`. Otherwise set "
+            "`repeats: average` and a `step`"
             if repeats[index]
             else f"the time skips from {then} (line {before.line}) to {now}; steps must be equal. Set `step` "
             "to interpolate onto equal ones",
@@ -128,7 +144,7 @@ def _order_caution(table: TextTable, columns: Sequence[int]) -> str:
         # Where the years have no name, YEAR is the annual mean.
         if fold(name) in _TIME_NAMES and column not in columns and (table.header.cells[0] or column < 2):
             with contextlib.suppress(ConfigError):
-                if _sorted(table, [column], False, False)[0].rows == table.rows:
+                if _sorted(table, [column], SeriesSource(ages=False))[0].rows == table.rows:
                     return ""
             return f"rows are taken as they stand, but {name} doesn't rise evenly. Set `time`"
     return ""

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import cached_property
+from typing import Literal, NoReturn
 
 from evosim.config.errors import unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import fold
 from evosim.inputs.headers import find_header, find_numbers
+from evosim.inputs.numbers import number_speller
 from evosim.inputs.rows import SPACES, Row, is_figures, split
-from evosim.inputs.workbooks import sheet_as_csv
+from evosim.inputs.workbooks import as_text
 
 #: A line's number, or how to find it.
 Header = int | Literal["auto", "none"]
@@ -48,60 +50,63 @@ class TextTable:
 
     def _squared(self, row: Row) -> Row:
         width = len(self.header.cells)
+        if self.separator == SPACES and 1 < row.width < self.header.width:
+            return self._by_position(row)
         own, extra = (row.cells + ("",) * width)[:width], row.cells[width:]
         # A word after a row of numbers is a remark on it, such as `Provisional`.
-        remark = all(map(is_figures, own[-1:])) or own[-1].startswith("--")
-        spills = any(extra) and (any(map(is_figures, extra)) or not (remark and Row(0, own).is_numbers))
-        # With spaces between the columns, a short row doesn't say which of its cells is empty.
-        ragged = self.separator == SPACES and 1 < row.width < self.header.width and not self._stops_early(row)
-        if spills or ragged:
-            hint = "fill empty cells with NA" if ragged else "put a value that holds the separator in quotes"
-            others = (
-                f"the header on line {self.header.line}" if self.header.cells[0] != "1" else "the first row"
-            )
-            self.file.refuse(f"has {len(row.cells)} cells, but {others} has {width}; {hint}", row.line)
+        remark = is_figures(own[-1]) or own[-1].startswith("--")
+        if any(extra) and (any(map(is_figures, extra)) or not (remark and Row(0, own).is_numbers)):
+            self._refuse_width(row, "put a value that holds the separator in quotes")
         return Row(row.line, own)
 
-    def _stops_early(self, row: Row) -> bool:
-        """Whether the last row's cells stand right under the first ones of the row before."""
-        if row is not self.rows[-1] or len(self.rows) < 2:
-            return False
-        lines = self.file.text.split("\n")
-        above, own = ([m.end() for m in re.finditer(r"\S+", lines[r.line - 1])] for r in self.rows[-2:])
-        return "  " in lines[row.line - 1].strip() and own == above[: len(own)]
+    def _by_position(self, row: Row) -> Row:
+        """With spaces between the columns, only where a short row's cells stand says which are missing."""
+        cells, line = [""] * len(self.header.cells), self._lines[row.line - 1]
+        # Stars fill the fields that have no value, and may run into their neighbours.
+        for word in re.finditer(r"[^\s*]+(\*(?!\*))?", line):
+            under = [
+                n for n, (start, end) in enumerate(self._spans) if start < word.end() and word.start() < end
+            ]
+            if len(under) != 1 or cells[under[0]] or "  " not in line.strip():
+                self._refuse_width(
+                    row,
+                    "its cells don't show which are missing. If the names don't match the columns, set "
+                    "`header: none` and choose a series' `column` by number",
+                )
+            cells[under[0]] = word[0]
+        return Row(row.line, tuple(cells))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.file.text.split("\n")
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        """Where each column starts and ends, in the rows that are full."""
+        words = ([m.span() for m in re.finditer(r"\S+", self._lines[row.line - 1])] for row in self.rows)
+        columns = zip(*(spans for spans in words if len(spans) == self.header.width), strict=True)
+        return [(min(spans)[0], max(end for _, end in spans)) for spans in columns]
+
+    def _refuse_width(self, row: Row, hint: str) -> NoReturn:
+        others = f"the header on line {self.header.line}" if self.header.cells[0] != "1" else "the first row"
+        self.file.refuse(
+            f"has {len(row.cells)} cells, but {others} has {len(self.header.cells)}; {hint}", row.line
+        )
 
     def number_speller(self, column: int) -> Callable[[str], str]:
-        """A function that rewrites this column's numbers with a decimal point and no grouping.
-
-        The column decides what a comma means. Where it can't (`1,234`), the cell is left to be refused.
-        """
-        cells = [row.cells[column] for row in self.rows]
-        decimal_comma = (
-            r"[+−-]?(\d*,(\d{1,2}|\d{4,})|0?,\d+|\d{4,},\d+|\d{1,3}(\.\d{3})+,\d+|\d,\d+(?=[eE]))([eE].*)?"
-        )
-        commas = any(re.fullmatch(decimal_comma, cell) for cell in cells)
-        points = any(re.fullmatch(r"[+−-]?[\d,]*\.\d+|[+−-]?\d{1,3}(,\d{3}){2,}", cell) for cell in cells)
-
-        def spell(cell: str) -> str:
-            cell = re.sub(r"(?<=\d)[ '’\xa0\u202f](?=\d{3})", "", cell)
-            cell = re.sub(r"^\((.*)\)$|^(.*\d)-$", lambda m: f"-{m[1] or m[2]}", cell)
-            if commas or (self.separator == ";" and not points):
-                grouped = commas and re.fullmatch(r"[+−-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", cell)
-                return (cell.replace(".", "") if grouped else cell).replace(",", ".")
-            return re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell) if points else cell
-
-        return spell
+        return number_speller([row.cells[column] for row in self.rows], self.separator)
 
 
-def read_table(
-    file: InputFile, expected: Collection[str], header: Header = "auto", sheet: str | None = None
-) -> TextTable:
+def read_table(file: InputFile, expected: Collection[str], header: Header = "auto") -> TextTable:
     """Unless it is given, the header is the row that names most of the `expected` columns."""
-    if sheet is not None and not file.workbook:
-        file.refuse("is not a workbook, so it has no `sheet`")
-    lines = (sheet_as_csv(file, sheet) if file.workbook else file.text).split("\n")
-    if not "".join(lines).strip():
+    if file.workbook:
+        with as_text(file, None, "Move the one with the table to the front") as text:
+            return read_table(text, expected, header)
+    lines = file.text.split("\n")
+    if not file.text.strip():
         file.refuse("is empty")
+    if row_names := file.row_names:
+        lines[0] = f'""{row_names}{lines[0]}'
     if isinstance(header, int):
         layout = find_header(lines, expected, header) if header <= len(lines) else None
         lack = f"has nothing on line {header}, where `header` says that the names are"
@@ -109,10 +114,10 @@ def read_table(
         layout, lack = find_numbers(lines), "has no row of numbers"
     else:
         layout = find_header(lines, expected)
-        lack = "has no line that names its columns. Set `header: none`, and they are called 1, 2, 3…"
+        lack = "has no line that plainly names its columns. For a series, set `header: none` to number them"
     if layout is None:
         file.refuse(lack)
-    names = layout.header
-    body = split("\n".join(lines[names.line :]), layout.separator, names.line + 1)
+    names, separator = layout
+    body = split("\n".join(lines[names.line :]), separator, names.line + 1)
     rows = (row for row in body if not row.is_comment and (header == "none" or row.cells != names.cells))
-    return TextTable(file, names, tuple(rows), layout.separator)
+    return TextTable(file, names, tuple(rows), separator)

@@ -21,8 +21,8 @@ Reader = Callable[..., float]
 _LEEWAY = 0.25
 
 
-def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool = False) -> Times:
-    """Dates are in days, or in months if they have no day.
+def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool) -> tuple[Times, bool]:
+    """The times, and whether they are bare numbers. Dates are in days, or in months if they have no day.
 
     One reading must fit every row, and of those that do, the one with the most even steps is taken.
     """
@@ -35,23 +35,25 @@ def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool =
         except ValueError:
             furthest = max(furthest, len(times))
         else:
-            readings.append(np.array(times))
+            readings.append((np.array(times), getattr(reader, "func", None) is _from_number))
     if not readings:
         message = (
             f"{' '.join(cells[furthest])!r} can't be read as a time. Write numbers, or dates as 2024-01-31"
         )
         table.file.refuse(message, table.rows[furthest].line, name)
-    faults = [uneven_steps(np.sort(times)).sum() for times in readings]
-    best, *rivals = (times for times, count in zip(readings, faults, strict=True) if count == min(faults))
+    faults = [uneven_steps(np.sort(times)).sum() for times, _ in readings]
+    (best, numeric), *rivals = (
+        one for one, count in zip(readings, faults, strict=True) if count == min(faults)
+    )
     if spacing_matters or not min(faults):
-        for rival in rivals:
+        for rival, _ in rivals:
             if len(differing := np.flatnonzero(np.argsort(best) != np.argsort(rival))):
                 row = np.argsort(best)[differing[0]]
                 message = (
                     f"{' '.join(cells[row])!r} may have its day or its month first. Write dates as 2024-01-31"
                 )
                 table.file.refuse(message, table.rows[row].line, name)
-    return best
+    return best, numeric
 
 
 def uneven_steps(times: Times) -> NDArray[np.bool_]:
@@ -74,7 +76,7 @@ def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[Reader]:
     # 202401 is a number too, and so is 2024.01: the first is more likely a date, and the second not.
     compact = all(cell.isdigit() for cell in first)
     yield from dates if compact else ()
-    yield lambda cell: float(exact_number(spell(cell)))
+    yield partial(_from_number, spell)
     yield from () if compact else dates
 
 
@@ -91,6 +93,10 @@ def _within_years(name: str, columns: list[list[str]]) -> Iterator[Reader]:
         yield lambda year, month: 12 * int(year) + month_number(month)
     else:
         yield partial(_from_count, largest)
+
+
+def _from_number(spell: Callable[[str], str], cell: str) -> float:
+    return float(exact_number(spell(cell)))
 
 
 def _from_count(length: int, year: str, count: str, *clock: str) -> float:

@@ -5,7 +5,7 @@ import pytest
 from evosim.config.errors import ConfigError
 from evosim.config.files import InputFile
 from evosim.inference.observed import read_observed
-from evosim.inputs.maps import read_grid
+from evosim.inputs.maps import read_map
 
 
 def counts(text):
@@ -22,7 +22,7 @@ def counts(text):
 )
 def test_in_a_map(text, message):
     with pytest.raises(ConfigError, match=message):
-        read_grid(InputFile("map.csv", text))
+        read_map(InputFile("map.csv", text))
 
 
 @pytest.mark.parametrize(

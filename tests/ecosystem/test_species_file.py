@@ -63,7 +63,8 @@ def write_workbook(table):
 )
 def test_a_file_gives_the_run_of_its_introductions(write, between):
     run = evosim.simulate(CONFIG | {"species.file": write(rows(between))})
-    assert_same(run, evosim.simulate(CONFIG | {"introductions": LISTED}))
+    noted = [LISTED[0] | {"details": {"Notes": "seen, once"}}, *LISTED[1:]]
+    assert_same(run, evosim.simulate(CONFIG | {"introductions": noted}))
     assert run.introduced["species"][:3].tolist() == [3, 0, 1]
 
 
@@ -116,3 +117,41 @@ def test_colonies_are_the_same_stored_resumed_or_made_afresh():
     resumed = evosim.resume(evosim.start(config).advance(5).save("w.evosim")).finish().colonies
     assert stored[list(colonies)].equals(colonies)
     assert resumed.equals(colonies)
+
+
+def test_na_is_an_empty_cell():
+    table = [[cell or "NA" for cell in row[:7]] for row in rows("+")]
+    run = evosim.simulate(CONFIG | {"species.file": write_csv(table)})
+    assert_same(run, evosim.simulate(CONFIG | {"introductions": LISTED}))
+
+
+def test_own_columns_follow_the_name_everywhere():
+    table = [
+        ["ID", "name", "diet", "body_size", "Latin.name", "species"],
+        ["007", "vole", "herbivore", 1, "Microtus agrestis", "a"],
+        ["008", "vole", "herbivore", 2, "Microtus arvalis"],
+    ]
+    config = SMALL | {"species.file": write_csv(table), "record.species": True}
+    results = evosim.run_experiment(config, out="out", replicates=1)
+    resumed = evosim.resume(evosim.start(config).advance(2).save("w.evosim")).finish()
+    for table_of in (results.table, resumed.table):
+        own = table_of("species").dropna(subset="name").loc[:, "name":"own_species"].fillna("")
+        assert own.to_dict("list") == {
+            "name": ["vole", "vole"],
+            "ID": ["007", "008"],
+            "Latin_name": ["Microtus agrestis", "Microtus arvalis"],
+            "own_species": ["a", ""],
+        }
+        assert set(table_of("introduced")["ID"]) == {"007, 008"}
+
+
+@pytest.mark.parametrize(
+    ("column", "meant"),
+    [("cuont", "count"), ("Trait", "traits"), ("pop", "population"), ("first round", "round")],
+)
+def test_a_near_miss_of_a_real_column_is_refused(column, meant):
+    table = [["name", "diet", "body_size", column], ["vole", "herbivore", 1, 2]]
+    with pytest.raises(ConfigError, match=f"Did you mean '{meant}'"):
+        evosim.simulate(SMALL | {"species.file": write_csv(table)})
+    table[0].append(meant)
+    assert column in evosim.simulate(SMALL | {"species.file": write_csv(table)}).introduced

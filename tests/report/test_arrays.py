@@ -76,6 +76,27 @@ def test_a_sampled_design_has_points(tmp_path):
     np.testing.assert_allclose(arrays["climate_shift"][0, :, 0, 0], -arrays["landscape.gradient"])
 
 
+@pytest.mark.parametrize("design", ["grid", "latin_hypercube"])
+def test_swept_names_are_made_fit_for_netcdf(design, tmp_path):
+    names = ["big teeth", "a/b", "a:b", "écaille", "ecaille", "毒"]
+    values = [1] if design == "grid" else {"from": 0.5, "to": 1}
+    sweep = {"design": design, "vary": {f"traits.{name}.weight": values for name in names}}
+    sweep |= {} if design == "grid" else {"samples": 2}
+    config = BASE | {"traits": {name: {"attack": 1} for name in names}, "sweep": sweep}
+    results = experiment(config, replicates=1)
+    arrays = saved_and_loaded(results.to_xarray(), tmp_path)
+    keys = [arrays[name].attrs.get("long_name", name) for name in arrays.coords if name.startswith("traits")]
+    assert sorted(keys) == sorted(name for name in results.summary if name.startswith("traits"))
+    assert len(keys) == len(names)
+
+
+def test_arrays_must_fit_the_jobs_memory(monkeypatch):
+    run = evosim.simulate(BASE)
+    monkeypatch.setattr("evosim.machine.memory_bytes", lambda: 1000)
+    with pytest.raises(evosim.ConfigError, match="this job can spare"):
+        run.to_xarray()
+
+
 def test_it_says_what_is_missing(monkeypatch):
     run = evosim.simulate(BASE)
     with pytest.raises(evosim.ConfigError, match="needs a `landscape`"):

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import evosim
 from evosim.cli.app import commands
-from evosim.ecosystem import series_rows
+from evosim.inputs import series_rows
 from tests.config.reading import mistake_in, plan_of
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -36,7 +36,9 @@ SAVED_OTHERWISE = {
     "clean": CLEAN,
     "a title": "Temp °C by Year, at the lake\n\n" + CLEAN,
     "comments": '# Year, "Temp\n' + HEADER + "# a remark, with, commas\n" + "".join(ROWS),
-    "a commented header": "# " + CLEAN,
+    "R's row names": '"Year" "Temp °C"\n'
+    + "".join(f'"{n}" {row.replace(",", " ")}' for n, row in enumerate(ROWS)),
+    "a title in quotes": '"Lake"\n"Year","Temp °C"\n' + "".join(ROWS),
     "blank rows": CLEAN.replace("\n", "\n\n,\n"),
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": 'Year,Temp °C\n2001,"-0,25"\n2002,"0,5"\n2003,"1,125"\n2004,2\n',
@@ -193,12 +195,12 @@ def test_the_series_is_scaled_shifted_and_interpolated():
 TOLD = {
     "a sentence and then names in comments": (
         "# The lake temp here\n#\n# yr  temp  sd  n\n 1990  0.1  0.5  3\n 1991  0.2  0.5  3\n",
-        "column: temp",
+        "column: temp, header: 3",
         [0.1, 0.2],
     ),
     "names with commas over rows with spaces": (
         "% Year, Month, Anomaly\n\n 1990 12 0.1\n 1991 1 0.2\n 1991 2 0.4\n",
-        "column: Anomaly, time: [Year, Month]",
+        "column: Anomaly, time: [Year, Month], header: 1",
         [0.1, 0.2, 0.4],
     ),
     "names with semicolons": ("Jahr;Ost;West;\n1990  1  2\n1991  3  4\n", "column: West", [2, 4]),
@@ -222,7 +224,11 @@ TOLD = {
     "numbered months": ("Year,1,2\n1990,3,4\n1991,5,6\n", "column: [1, 2]", [3, 4, 5, 6]),
     "no header and decimal commas": ("1990;0,5\n1991;1,5\n", "header: null, column: 2", [0.5, 1.5]),
     "one column of decimal commas": ("T\n4,25\n3\n2\n0,5\n", "column: T", [4.25, 3, 2, 0.5]),
-    "a title with as many words": ("T by Year\n# Year T n\n1990 1 5\n1991 2 5\n", "column: T", [1, 2]),
+    "a title with as many words": (
+        "T by Year\n# Year T n\n1990 1 5\n1991 2 5\n",
+        "column: T, header: 2",
+        [1, 2],
+    ),
     "a chosen header": ("a,b\nb,a\n1,2\n3,4\n", "header: 2, column: b", [1, 3]),
     "a repeated header after a comment": ("a,b\n# so\n1,2\na,b\n3,4\n", "column: b", [2, 4]),
     "ages": ("AgeBP,T\n0,1\n50,2\n100,3\n", "column: T, ages: true", [3, 2, 1]),
@@ -244,6 +250,33 @@ TOLD = {
         "column: T, time: [d, h]",
         [1, 2, 3],
     ),
+    "short rows, aligned": (
+        " Bag  Age  Salt     T\n   1    0\n   2   10         0.2\n   3   20  -384  0.1\n",
+        "column: T, time: Age, ages: true",
+        [0.1, 0.2],
+    ),
+    "a value under an empty cell's neighbour": (
+        " Bag  Salt     T\n   1  -380   0.4\n   2         0.2\n   3  -384   0.1\n",
+        "column: Salt, gaps: interpolate, scale: 0.25",
+        [-95, -95.5, -96],
+    ),
+    "stars that run into a value": (
+        "Year  Jan  Feb  Mar  Ann\n1990    1    2    3    2\n1991    4    5*****  ***\n",
+        "column: [Jan, Feb, Mar]",
+        [1, 2, 3, 4, 5],
+    ),
+    "R's row names and a last column of text": (
+        '"y"\t"T"\t"site"\n"a"\t1990\t1\t"x"\n"b"\t1991\t2\t"x"\n',
+        "column: T, time: y",
+        [1, 2],
+    ),
+    "a repeated age": (
+        "BP,T\n0,1\n10,2\n10,4\n20,7\n",
+        "column: T, time: BP, ages: true, step: 10, repeats: average",
+        [7, 3, 1],
+    ),
+    "calendar years by tens": ("t,T\n1990,2\n1980,1\n", "column: T, time: t", [1, 2]),
+    "minus nan": ("T\n-nan\n1\n2\n", "column: T", [1, 2]),
     "a letter for missing": ("T\n1\nM\n3\n", "column: T, missing: M, gaps: interpolate", [1, 2, 3]),
 }
 
@@ -263,9 +296,17 @@ DAYS = "YEAR,DOY,T\n2020,3,1\n2020,4,2\n2021,1,3\n2021,2,4\n"
         ("Time (ka)\tT\n0\t1\n1\t2\n", "column: T", "Set `ages: true`"),
         ("n,cal_yr_BP,T\n1,0,1\n2,10,2\n", "column: T, time: cal_yr_BP", "Set `ages: true`"),
         ("t,T\n0,1\n1,2\n5,3\n", "column: T, time: t", "Set `step`"),
+        ("EDC3,T\n-40,1\n10,2\n60,3\n", "column: T, time: EDC3", "Set `ages: true`"),
+        ("t,T\n0,1\n1,2\n5,3\n", "column: T, time: t, step: 1", "Set `ages: true`"),
+        ("BP,T\n0,1\n0,2\n5,3\n", "column: T, time: BP, ages: true, step: 5", "`repeats: average`"),
+        ("# " + CLEAN, "column: Year", "set `header: 1`"),
+        ("# Monthly sea level\n1990 1 0.3\n1990 2 0.4\n", "column: monthly", "set `header: none`"),
+        ("y;y;a;b\n1990  1  2\n1991  3  4\n", "column: a", "`header: none`"),
+        ("y;y;a;b\n1990  1  2  NA\n1991  3  4  NA\n", "column: a", "`header: none`"),
+        ("y a b\n1990 1 2\n1991 3\n1992 5 6\n", "column: a", "line 3: has 2 cells"),
         (DAYS, "column: T, time: DOY", "Set `time: [YEAR, DOY]`"),
-        ("1990 1 0.5\n1990 2 0.7\n1990 3 0.1\n", "column: 1", "Set `header: none`"),
-        ("# Each row is a year\n1990 3\n1991 4\n", "column: year", "Set `header: none`"),
+        ("1990 1 0.5\n1990 2 0.7\n1990 3 0.1\n", "column: 1", "set `header: none`"),
+        ("# Each row is a year\n1990 3\n1991 4\n", "column: year", "set `header: none`"),
         ("sea,1990,1\nsea,1991,2\nsea,1992,3\n", "column: 1", "`header: none`"),
         ("a b\n1 2 3\n4 5 6\n", "column: b", "has 3 cells, but the header on line 1 has 2"),
         ("d,T\n01/02/2020,1\n02/01/2020,2\n", "column: T, time: d", "may have its day or its month first"),

@@ -8,6 +8,8 @@ import pytest
 
 import evosim
 from evosim import ConfigError
+from evosim.experiment.definition import define
+from evosim.experiment.plan import Plan
 from tests.ecosystem.runs import settings_of
 from tests.ecosystem.test_species_file import write_workbook
 from tests.ecosystem.test_stepping import SMALL, assert_same
@@ -18,8 +20,12 @@ MAP = np.array([[1, 0.5, np.nan], [np.nan, np.nan, np.nan], [np.nan, 2.25, 0], [
 RASTER = "ncols 3\nnrows 4\nxllcorner 5.5\nyllcorner -2\ncellsize 10\n"
 
 
+def plan_for(config):
+    return Plan(define(config))
+
+
 def read(habitat):
-    return settings_of({"landscape.habitat": habitat}).landscape.habitat.values
+    return plan_for({"landscape.habitat": habitat}).case(0)[0].landscape.habitat.values
 
 
 def saved(text, encoding="utf-8"):
@@ -43,6 +49,12 @@ def saved(text, encoding="utf-8"):
         lambda: saved(
             RASTER + "nodata_value -3.40282e+38\n1 .5" + " -3.4028234663852886e+38" * 5 + " 2.25 0 3 1 1"
         ),
+        lambda: saved(RASTER + "nodata_value -3.4e+38\n1 .5" + " -3.4028234e+38" * 5 + " 2.25 0 3 1 1"),
+        lambda: saved(RASTER + "nodata_value -nan\n1 .5" + " -nan" * 5 + " 2.25 0 3 1 1"),
+        lambda: saved(RASTER.replace(".", ",") + "1,000 0,500" + " -9999" * 5 + " 2,250 0,000 3 1 1"),
+        lambda: saved(RASTER + "1 .5" + " -32768" * 5 + " 2.25 0 3 1 1") | {"missing": [-32768]},
+        lambda: saved(pd.DataFrame(MAP).to_csv()) | {"labels": "both"},
+        lambda: saved(pd.DataFrame(MAP, columns=[*"abc"]).to_csv(index=False)) | {"labels": "top"},
         lambda: {"file": write_workbook([[None if np.isnan(cell) else cell for cell in row] for row in MAP])},
     ],
 )
@@ -61,7 +73,13 @@ def test_every_form_gives_the_same_map(given):
         (lambda: [[1, 1], [-9999, 1]], "is -9999 in row 1, column 0"),
         (lambda: saved("1,1,1\n1,1\n"), "line 2: has 2 cells, but line 1 has 3"),
         (lambda: saved("My map\n1,1\n"), "line 1: 'My map' is not a number.*no titles or labels"),
-        (lambda: saved(pd.DataFrame(MAP).to_csv()), "has row and column labels"),
+        (lambda: saved(pd.DataFrame(MAP).to_csv()), "row and column labels"),
+        (lambda: saved(",5.5,6,6.5\n40,1,2,3\n39,2,4,6\n"), "row and column labels"),
+        (lambda: saved("0,1,2\n0.2,0.9,0.4\n"), "labels in its top row"),
+        (lambda: saved("1,0.2\n2,0.9\n3,0.4\n"), "labels in its left column"),
+        (lambda: saved("5,40,1\n6,40,2\n5,41,3\n6,41,1\n"), "x, y and a value"),
+        (lambda: saved("10,-9999\n30,20\n") | {"scale": -0.01, "offset": 1}, r"`missing: \[-9999\]`"),
+        (lambda: saved(RASTER + "255 " + "7 " * 11), "255 looks like a code"),
         (lambda: saved(RASTER + "1 1 1"), "holds 3 values, but its header says 4 rows of 3"),
         (lambda: saved("\n"), "holds no numbers"),
     ],
@@ -100,7 +118,7 @@ def test_settings_that_do_not_fit_the_map_are_named(config, message):
 
 def test_dispersal_under_free_energy_gets_a_warning():
     with pytest.warns(evosim.EvosimWarning, match="spread over the whole landscape"):
-        evosim.simulate(SMALL | {"landscape.rows": 2, "dispersal.chance": 0.1})
+        evosim.simulate(SMALL | {"landscape.rows": 2, "dispersal.chance": 0.1, "energy": "free"})
 
 
 def test_a_list_replaces_a_files_scale_too():
@@ -124,3 +142,56 @@ def test_a_map_that_cannot_be_read_is_the_only_mistake(tmp_path):
         evosim.simulate({"landscape": {"climate": {"file": str(tmp_path / "gone.asc")}}})
     assert len(caught.value.problems) == 1
     assert "gone.asc" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[0, 1, 2], [3, 4, 5], [6, 7, 8]],
+        [[1, 1, 1], [1, 0, 1], [0, 1, 1], [0, 0, 1]],
+        [[10, 99], [20, 5]],
+        [[700, 999], [20, 5]],
+        np.outer(range(1, 7), range(2, 8)).tolist(),
+    ],
+)
+def test_slopes_and_ordinary_values_raise_no_doubt(rows):
+    assert read(saved("".join(",".join(map(str, row)) + "\n" for row in rows))).tolist() == rows
+
+
+def test_a_doubt_can_be_answered_and_typed_rows_raise_none():
+    rows = [[0, 1, 2], [5, 999, 3]]
+    assert read(saved("0,1,2\n5,999,3\n") | {"labels": "neither", "missing": []}).tolist() == rows
+    assert read(rows).tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("5.5", "5.50000001", True),
+        ("xllcorner 5.5", "xllcenter 10.5", True),
+        ("xllcorner 5.5\n", "", True),
+        ("5.5", "15.5", False),
+        ("-2", "3", False),
+        ("cellsize 10", "cellsize 11", False),
+    ],
+)
+def test_two_rasters_must_be_of_one_place(old, new, same):
+    Path("other.asc").write_text(RASTER.replace(old, new) + "0 " * 12)
+    config = {"landscape": {"climate": "other.asc", "habitat": saved(RASTER + "1 " * 12)}}
+    if same:
+        found = plan_for(config).case(0)[0].landscape.habitat.read()
+        assert (found.origin, found.cell_size) == ((5.5, -2), (10, 10))
+    else:
+        with pytest.raises(ConfigError, match=r"xllcorner 5\.5, yllcorner -2 and cellsize 10, but"):
+            plan_for(config)
+
+
+def test_degrees_left_unscaled_are_refused_and_ranges_are_shown():
+    degrees = saved("8,14\n11,NA\n")
+    with pytest.raises(ConfigError, match=r"8 to 14 at the start.*`scale`"):
+        evosim.simulate({"landscape.climate": degrees})
+    readings = plan_for({"landscape.climate": degrees | {"scale": 0.1, "offset": -1}}).readings
+    assert any("range 8 to 14, and after `scale` and `offset` -0.2 to 0.4; 1 cell" in one for one in readings)
+    for harmless in ({"climate.mean": -11}, {"exposure.severity": 2}, {"landscape.climate.offset": -8}):
+        plan_for({"landscape.climate.file": "map.txt"} | harmless)
+    plan_for({"landscape.climate": [[0, 0.1]], "climate.mean": 10})

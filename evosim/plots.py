@@ -4,6 +4,7 @@ Each takes a `Run`, `Results` or a list of those, and an optional `ax`, which it
 makes the whole figure and returns its first panel; `.figure.savefig(path)` saves it, and a notebook or
 `pyplot.show()` shows it. With `ax` it draws the first panel there, and the keywords choose which that is.
 `only` keeps one scenario, or the cases that match a mapping such as `{"climate.amplitude": 0.8}`.
+`frame_of` gives the numbers that a figure was drawn from.
 """
 
 from evosim.ecosystem.report.changes import plot_changes
@@ -11,15 +12,12 @@ from evosim.ecosystem.report.climate import plot_climates
 from evosim.ecosystem.report.composition import plot_rank_abundance, plot_turnover
 from evosim.ecosystem.report.curves import (
     plot_against_climate,
-    plot_body_size,
     plot_curves,
-    plot_deaths,
     plot_diets,
-    plot_extinctions,
     plot_food,
     plot_species,
 )
-from evosim.ecosystem.report.deaths import plot_causes, plot_kills
+from evosim.ecosystem.report.deaths import plot_causes, plot_deaths, plot_extinctions, plot_kills
 from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
 from evosim.ecosystem.report.diversity import plot_diversity, plot_rows, plot_species_area
 from evosim.ecosystem.report.energy import plot_energy
@@ -29,14 +27,9 @@ from evosim.ecosystem.report.introductions import plot_introduced, plot_lasting
 from evosim.ecosystem.report.maps import animate_maps, plot_maps
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
 from evosim.ecosystem.report.shifts import plot_range_shift
+from evosim.ecosystem.report.sizes import plot_body_size, plot_sizes
 from evosim.ecosystem.report.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
-from evosim.ecosystem.report.traits import (
-    plot_lifetimes,
-    plot_sizes,
-    plot_survival,
-    plot_trait_effects,
-    plot_traits,
-)
+from evosim.ecosystem.report.traits import plot_lifetimes, plot_survival, plot_trait_effects, plot_traits
 from evosim.report.frames import frame_of
 
 __all__ = [

@@ -10,7 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.report.charts import By, Chart, Look
-from evosim.report.reading import has_table
+from evosim.report.marks import mark_plans
+from evosim.report.reading import BAND, has_table
 from evosim.report.study import Case, Study
 from evosim.report.words import quoted
 
@@ -46,6 +47,18 @@ def case_chart(
     columns = columns_for(cases)
     usual = {"columns": columns, "height": 1.45 if len(cases) > columns else 1.9, "empty": "Not recorded"}
     return Chart(labelled(study, frame), ax, panels=by_case(study, cases), x=x, y=y, **usual | options)
+
+
+def draw_runs(chart: Chart, study: Study, y: str, by: By | None = None, marked: bool = True) -> None:
+    """A frame of `bands` over its rounds, `marked` with the planned events and changes."""
+    chart.curves("round", y, by, band_name=BAND, linewidth=1.3 if study.replicates > 1 else 0.9)
+    if marked:
+        mark_plans(chart, study)
+
+
+def samples_together(study: Study) -> int:
+    """The `samples` of `bands` for cases that share a panel. The bands of many would hide their means."""
+    return int(len(study.cases) <= 4)
 
 
 def columns_for(cases: Sequence[Case]) -> int:

@@ -12,7 +12,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from evosim.config.errors import ConfigError, unknown
 from evosim.report import style
 from evosim.report.colours import GREY, PALETTE, SEQUENTIAL, colour_at
 from evosim.report.words import number, wrapped
@@ -80,9 +81,9 @@ class By:
         wanted = pd.MultiIndex.from_frame(rows[list(self.column)])
         return np.asarray(pd.MultiIndex.from_tuples(list(self.looks)).get_indexer(wanted))
 
-    def split(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
+    def groups(self, rows: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
         places = self.places(rows)
-        return [rows[places == place] for place in range(len(self.looks))]
+        return [(look, rows[places == place]) for place, look in enumerate(self.looks.values())]
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,8 @@ class Chart:
         `grid` gives the panels of a figure that has a layout of its own.
         """
         by = _grouping(frame, panels) if panels else None
-        groups = list(by.looks.items()) if by and by.looks else [(None, Look())]
-        parts = by.split(frame) if by and by.looks else [frame]
+        groups = by.groups(frame) if by and by.looks else [(Look(), frame)]
+        values = list(by.looks) if by and by.looks else [None]
         self.own_figure, self.share, self.empty = ax is None, share, empty
         if ax is not None:
             grid = [ax]
@@ -129,7 +130,7 @@ class Chart:
             tall = max(height, 2.2) if by and len(groups) == 1 else height
             grid = style.panels(len(groups), columns, tall, sharex="x" in share, sharey="y" in share)[1]
         self.facets = [
-            Facet(panel, *group, rows) for panel, group, rows in zip(grid, groups, parts, strict=False)
+            Facet(panel, value, *group) for panel, value, group in zip(grid, values, groups, strict=False)
         ]
         self.frame = pd.concat([facet.rows for facet in self.facets], ignore_index=True)
         #: What the key shows, by name.
@@ -138,8 +139,8 @@ class Chart:
         self._label(x, y, log)
 
     def _label(self, x: Label, y: Label, log: str) -> None:
-        width, several = 84 // self.across, len(self.facets) > 1
-        crowded = any(len(facet.look.name) > width for facet in self)
+        width, several = max(17, 84 // self.across), len(self.facets) > 1
+        crowded = any(len(line) > width for facet in self for line in facet.look.name.splitlines())
         for facet in self:
             facet.ax.set(**{f"{letter}scale": "log" for letter in log})
             title = wrapped(facet.look.name.replace(", ", ",\n") if crowded else facet.look.name, width)
@@ -187,7 +188,7 @@ class Chart:
     def guide(self, x: float | None = None, y: float | None = None, name: str = "") -> None:
         """A line across each panel that has rows. One with a `name` is dashed, and in the key."""
         look: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--" if name else "-"}
-        for facet in self._filled():
+        for facet in self.filled():
             (facet.ax.axhline if x is None else facet.ax.axvline)(y if x is None else x, zorder=1, **look)
             if name:
                 self.key[name] = Line2D([], [], **look)
@@ -218,8 +219,8 @@ class Chart:
             usual = {"color": look.colour, "linestyle": look.dash, "linewidth": look.width, "marker": lone}
             ax.plot(places, values, **usual | line)
             ax.set_xmargin(0)
-        if band_name in notes and band_name:
-            self.key |= {"Mean": Line2D([], [], color=GREY)} | notes
+        if band_name:
+            self.key |= {"Mean": Line2D([], [], color=GREY)} | notes if len(notes) > 1 else notes
 
     def points(self, x: str, y: str, by: By | str | None = None, **dots: Any) -> None:
         """A dot for each row. `dots` is for matplotlib's `plot`."""
@@ -232,7 +233,7 @@ class Chart:
         by = _grouping(self.frame, by, coloured=True)
         self._name(by, lambda look: Patch(color=look.colour))
         colours = [look.colour or GREY for look in by.looks.values()]
-        for facet in self._filled():
+        for facet in self.filled():
             layers = facet.rows.pivot(index=by.column, columns=x, values=y).reindex(list(by.looks)).fillna(0)
             facet.ax.stackplot(layers.columns, layers, colors=colours, **{"linewidth": 0} | areas)
             facet.ax.set_xmargin(0)
@@ -255,7 +256,7 @@ class Chart:
             self._name(by, lambda look: _line(look, marker=look.marker, linestyle=""))
         for facet, names in self._named_rows(rows, spell, striped=bool(by)):
             groups = by or names
-            for index, (look, own) in enumerate(_pairs(groups, facet.rows)):
+            for index, (look, own) in enumerate(groups.groups(facet.rows)):
                 shift = 0.8 * ((index + 0.5) / len(groups.looks) - 0.5) if by else 0
                 y, colour = names.places(own) + shift, look.colour or facet.look.colour or PALETTE[0]
                 _whiskers(facet.ax, own, ends, y, color=colour, marker="|", markersize=3)
@@ -274,7 +275,7 @@ class Chart:
         thickness = 0.75 if stacked else 0.8 / len(by.looks)
         for facet, names in self._named_rows(rows, str, striped=False):
             reached = np.zeros(len(names.looks))
-            for index, (look, own) in enumerate(_pairs(by, facet.rows)):
+            for index, (look, own) in enumerate(by.groups(facet.rows)):
                 places, lengths = names.places(own), own[value].fillna(0).to_numpy(float)
                 y = places + (0 if stacked else (index + 0.5) * thickness - 0.4)
                 bars = facet.ax.barh(y, lengths, thickness, reached[places], color=look.colour, linewidth=0)
@@ -318,7 +319,8 @@ class Chart:
         if mesh is not None and not scales:
             style.colour_bar([facet.ax for facet in self], mesh, _text(label, self.facets[0]))
 
-    def _filled(self) -> list[Facet]:
+    def filled(self) -> list[Facet]:
+        """Those that have rows."""
         return [facet for facet in self if len(facet.rows)]
 
     def _name(self, by: By, handle: Callable[[Look], Artist]) -> None:
@@ -332,11 +334,11 @@ class Chart:
         by = _grouping(self.frame, by, coloured=True) if by else None
         if by:
             self._name(by, handle)
-        for facet in self._filled():
-            for look, rows in _pairs(by, facet.rows) if by else [(Look(), facet.rows)]:
+        for facet in self.filled():
+            for look, rows in by.groups(facet.rows) if by else [(Look(), facet.rows)]:
                 colour = look.colour or facet.look.colour or PALETTE[0]
                 if len(rows):
-                    yield facet.ax, Look(look.name, colour, look.dash, look.marker, look.width), rows
+                    yield facet.ax, replace(look, colour=colour), rows
 
     def _named_rows(
         self, rows: By | str, spell: Callable[[Any], str], striped: bool
@@ -348,7 +350,9 @@ class Chart:
                 continue
             names = rows if isinstance(rows, By) else By(rows, {v: spell(v) for v in known[rows].unique()})
             style.name_rows(ax, names.names, 48 if len(self.facets) == 1 else 30)
-            style.plain_ticks(ax.xaxis, 6 if ax.get_xscale() == "log" else 4 if self.across < 4 else 2)
+            style.plain_ticks(
+                ax.xaxis, 6 if ax.get_xscale() == "log" else (5, 4, 4, 2)[min(self.across, 4) - 1]
+            )
             ax.yaxis.grid(visible=False)
             ax.xaxis.grid(visible=True)
             if striped:
@@ -370,15 +374,19 @@ def rows_height(rows: int, groups: int = 1) -> float:
     return 0.3 + rows * max(0.16, min(0.4, 0.045 * groups + 0.05))
 
 
+def picked(what: str, asked: str | None, known: Iterable[str]) -> list[str]:
+    """The panels that a plot's keyword leaves: the one that was `asked` for, or else all."""
+    names = list(known)
+    if asked is not None and asked not in names:
+        raise ConfigError(unknown(what, asked, names))
+    return names if asked is None else [asked]
+
+
 def _grouping(frame: pd.DataFrame, by: By | str, coloured: bool = False) -> By:
     if isinstance(by, By):
         return by
     values = frame[by].unique() if len(frame) else []
     return By(by, values, [colour_at(index) for index in range(len(values))] if coloured else ())
-
-
-def _pairs(by: By, rows: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
-    return list(zip(by.looks.values(), by.split(rows), strict=True))
 
 
 def _text(label: Label, facet: Facet) -> str:

@@ -47,6 +47,15 @@ def runs_in_order(study: Study, by: Sequence[str]) -> pd.DataFrame:
     return whole_replicates(study.summary.sort_values("case", kind="stable"), by)
 
 
+def as_shown(table: pd.DataFrame, measure: Measure, value: str = "mean") -> pd.DataFrame:
+    """For a figure's frame: led by the `measure` and its `unit`, and with shares in percent."""
+    amounts = [name for name in (value, "low", "high", "baseline_mean") if name in table]
+    shown = table.assign(**{name: table[name] * measure.factor for name in amounts})
+    shown.insert(0, "measure", measure.column)
+    shown.insert(1, "unit", measure.unit or "%" * measure.percent)
+    return shown
+
+
 def is_clear(row: Any) -> bool:
     """Whether a difference's interval leaves out 0."""
     return bool(row["low"] > 0 or row["high"] < 0)

@@ -25,7 +25,8 @@ def mark_plans(chart: Chart, study: Study, events: bool = True) -> None:
             mark_events(chart, facet, _distinct(map(events_in, settings)))
         changes = _distinct(map(changes_in, settings))
         # The ramps of several cases would run together.
-        mark_changes(chart, facet, changes if len(settings) == 1 else [c | {"over": 1} for c in changes])
+        clash = len(settings) > 1 and sum(change["over"] > 1 for change in changes) > 1
+        mark_changes(chart, facet, [change | {"over": 1} for change in changes] if clash else changes)
 
 
 def mark_events(chart: Chart, facet: Facet, events: Sequence[Mapping[str, Any]]) -> None:

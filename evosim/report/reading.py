@@ -121,6 +121,16 @@ def estimates(runs: np.ndarray) -> dict[str, np.ndarray]:
     return {"mean": mean, "low": mean - half, "high": mean + half}
 
 
+def percent(part: np.ndarray | int, whole: np.ndarray) -> np.ndarray:
+    return 100 * part / np.where(whole > 0, whole, np.nan)
+
+
+def in_percent(table: pd.DataFrame, share: str) -> pd.DataFrame:
+    """With a share as the column `percent`, and its `low` and `high` to match."""
+    scaled = table.assign(**{name: 100 * table[name] for name in (share, "low", "high")})
+    return scaled.rename(columns={share: "percent"})
+
+
 def mean_of(runs: np.ndarray) -> np.ndarray:
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         return np.nanmean(runs, axis=0)

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from evosim.analysis.intervals import numbers
-from evosim.config.errors import ConfigError, unknown
+from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import ramp
-from evosim.report.estimates import means
-from evosim.report.study import MOST_CASES, Sources, Study, as_study
-from evosim.report.style import key_for, label_axes, legend, name_columns, one_panel, panels, styled
-from evosim.report.words import Measure, as_measure, setting_text, wrapped
+from evosim.report.estimates import as_shown, means
+from evosim.report.study import MOST_CASES, Study
+from evosim.report.style import name_columns, one_panel, panels, plain_ticks
+from evosim.report.words import Measure, setting_text, wrapped
 
 _MOST_SPLITS, _MOST_DOTS, _BINS = 6, 1000, 8
 
@@ -36,58 +35,122 @@ def cross(size: float = 6, width: float = 1) -> dict[str, Any]:
     return {"marker": "x", "linestyle": "none", "markersize": size, "markeredgewidth": width}
 
 
-@dataclass(frozen=True)
-class _Curve:
-    name: str
-    colour: str
-    dash: Any
-    #: The column and value that pick its rows.
-    column: str
-    value: Any
-
-    def rows(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table[table[self.column].map(setting_text) == setting_text(self.value)]
-
-
-@styled
-def plot_response(
-    results: Sources,
-    measure: str | Measure,
-    axis: str | None = None,
-    ax: Axes | None = None,
-    *,
-    flag: Flag | None = None,
-) -> Axes:
-    """A summary column against a swept key (by default the first), with 95% intervals."""
-    study = as_study(results)
-    key, panel = swept_key(study, axis), one_panel(ax)
-    _draw(panel, study, as_measure(measure), key, flag)
-    key_for(panel, *_key(study, key, flag), own_figure=ax is None)
-    return panel
-
-
 def response_curves(
-    study: Study, measures: Sequence[Measure], keys: Sequence[str], flag: Flag | None
-) -> Figure:
-    """A panel for each measure and key. Several keys make a column each."""
-    if len(keys) == 1:
-        figure, grid = panels(len(measures), 3, 2.1 if is_numeric(study.summary[keys[0]]) else 2.8)
+    study: Study, measures: Sequence[Measure], keys: Sequence[str], flag: Flag | None, ax: Axes | None = None
+) -> Axes:
+    """A panel for each measure and key. Several keys, which only a sampled design has, make a column each."""
+    curves, narrow = _curves(study, keys[0]), len(keys) > 3
+    if study.sampled:
+        frame = pd.concat(_samples(study, measure, key, flag) for measure in measures for key in keys)
     else:
-        figure, grid = panels(len(measures) * len(keys), len(keys), 1.6, sharex="col", sharey="row")
-    for ax, (measure, key) in zip(grid, ((m, k) for m in measures for k in keys), strict=True):
-        _draw(ax, study, measure, key, flag, narrow=len(keys) > 3)
+        frame = grid_means(study, measures, [str(curves.column), keys[0]], flag).assign(setting=keys[0])
+    shown = {(measure.column, key): measure for measure in measures for key in keys}
+    chart = Chart(
+        frame[curves.places(frame) >= 0],
+        ax,
+        panels=By(("measure", "setting"), dict.fromkeys(shown, "")),
+        x={
+            place: wrapped(place[1].replace(".", ". "), 16 if narrow else 30).replace(". ", ".")
+            for place in shown
+        },
+        y={place: m.label.replace(" (", "\n(") if narrow else m.label for place, m in shown.items()},
+        grid=_panels(study, len(measures), keys, ax),
+    )
+    if len(curves.looks) > 1:
+        chart.key |= {
+            one.name: Line2D([], [], color=one.colour, ls=one.dash) for one in curves.looks.values()
+        }
+    if flag and len(flag.cases):
+        chart.key[flag.meaning] = Line2D([], [], color="black", **cross())
+    for facet in chart:
+        key = facet.value[1]
+        names = None if is_numeric(study.summary[key]) else along(study, key)
+        facet.ax.set_xscale("log" if _is_logarithmic(study, key) else "linear")
+        for index, (look, rows) in enumerate(curves.groups(facet.rows)):
+            x = names.places(rows) if names else rows[key].to_numpy(float)
+            if study.sampled:
+                _draw_samples(facet.ax, x, rows, look, alone=len(curves.looks) == 1)
+            else:
+                aside = 0.6 * ((index + 0.5) / len(curves.looks) - 0.5) if names else 0
+                _draw_means(facet.ax, x + aside, rows, look, joined=not names and len(x) > 1)
         if len(keys) > 1:
-            ax.label_outer()
-    legend(figure, *_key(study, keys[0], flag))
-    return figure
+            facet.ax.label_outer()
+    for facet in chart:
+        plain_ticks(facet.ax.xaxis, 2 if narrow else 5)
+        if not is_numeric(study.summary[facet.value[1]]):
+            name_columns(facet.ax, along(study, facet.value[1]).names)
+    return chart.finish()
 
 
-def swept_key(study: Study, key: str | None, position: int = 0) -> str:
-    if len(study.axes) <= position:
-        raise ConfigError(f"this plot needs {'two swept keys' if position else 'a sweep'}")
-    if key is not None and key not in study.axes:
-        raise ConfigError(unknown("swept key", key, study.axes))
-    return key or study.axes[position]
+def _panels(study: Study, measures: int, keys: Sequence[str], ax: Axes | None) -> list[Axes]:
+    if len(keys) > 1:
+        return panels(measures * len(keys), len(keys), 1.6, sharex="col", sharey="row")[1]
+    if measures > 1:
+        return panels(measures, 3, 2.1 if is_numeric(study.summary[keys[0]]) else 2.8)[1]
+    return [one_panel(ax)]
+
+
+def grid_means(study: Study, measures: Sequence[Measure], by: list[str], flag: Flag | None) -> pd.DataFrame:
+    """Each measure's `means`, with a `note` on those that hold a flagged case."""
+    tables = []
+    for measure in measures:
+        table = means(study, measure, by).sort_values(
+            by[-1:] * is_numeric(study.summary[by[-1]]), kind="stable"
+        )
+        table[["low", "high"]] = table[["low", "high"]].clip(*measure.limits)
+        tables.append(as_shown(table, measure))
+    frame = _spelled(study, pd.concat(tables), by)
+    flagged = _spelled(
+        study, study.summary.loc[study.summary["case"].isin(flag.cases if flag else []), by], by
+    )
+    notes = flagged.drop_duplicates().assign(note=flag.meaning if flag else "")
+    return frame.merge(notes, "left", by).fillna({"note": ""})
+
+
+def _samples(study: Study, measure: Measure, key: str, flag: Flag | None) -> pd.DataFrame:
+    """Some sampled points' means over replicates, and the means of equal shares of all the points."""
+    runs = study.summary.assign(mean=numbers(study.summary, measure.column))
+    if study.design == "sensitivity":
+        # The later blocks repeat these values.
+        runs = runs[runs["point"] < 2 * study.sources[0].manifest.samples]
+    points = runs.groupby("case").agg({"scenario": "first", key: "first", "mean": "mean"})
+    points = _spelled(study, points.dropna(subset="mean"), [key])
+    dots = points.groupby("scenario").head(_MOST_DOTS // min(MOST_CASES, len(study.scenarios)))
+    parts = [
+        dots.assign(of="point", note=np.where(dots.index.isin(flag.cases), flag.meaning, "") if flag else "")
+    ]
+    for scenario, rows in points.groupby("scenario"):
+        if len(rows) < 6:
+            continue
+        if is_numeric(study.summary[key]):
+            shares = (rows[key].rank(method="first") - 1) * min(_BINS, len(rows) // 3) // len(rows)
+            line = rows.groupby(shares).agg({key: "median", "mean": "mean"})
+        else:
+            line = rows.groupby(key, as_index=False)["mean"].mean()
+        parts.append(line.assign(scenario=scenario, of="share of the points", note=""))
+    return as_shown(pd.concat(parts), measure).assign(setting=key)
+
+
+def _draw_means(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, joined: bool) -> None:
+    mean, marked = rows["mean"].to_numpy(), (rows["note"] != "").to_numpy()
+    if joined:
+        ax.fill_between(x, rows["low"], rows["high"], color=look.colour, alpha=0.18, linewidth=0)
+        ax.plot(x, mean, color=look.colour, linestyle=look.dash)
+    else:
+        ax.vlines(x, rows["low"], rows["high"], color=look.colour)
+    ax.plot(x[~marked], mean[~marked], "o", color=look.colour, markersize=3 if len(x) < 30 else 1)
+    ax.plot(x[marked], mean[marked], color=look.colour, **cross())
+
+
+def _draw_samples(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, alone: bool) -> None:
+    y, points, marked = (
+        column.to_numpy() for column in (rows["mean"], rows["of"] == "point", rows["note"] != "")
+    )
+    dots: dict[str, Any] = {"markersize": 2.2, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
+    ax.plot(x[points & ~marked], y[points & ~marked], "o", color=look.colour, **dots)
+    ax.plot(x[marked], y[marked], color=look.colour, **cross(3.5, 0.6))
+    order = np.argsort(x[~points])
+    ax.plot(x[~points][order], y[~points][order], color="#D55E00" if alone else look.colour, ls=look.dash)
 
 
 def split_axis(study: Study, key: str) -> str | None:
@@ -102,95 +165,31 @@ def is_numeric(values: pd.Series) -> bool:
     return bool(values.dtype.kind in "if" and values.notna().all())
 
 
-def axis_values(study: Study, key: str) -> list[Any]:
-    """Numbers from the lowest, and anything else in the config's order."""
-    values = study.summary.sort_values("point")[key].drop_duplicates()
-    return list(values.sort_values() if is_numeric(values) else values)
-
-
-def _curves(study: Study, key: str) -> Iterator[_Curve]:
-    if split := split_axis(study, key):
-        values = axis_values(study, split)
-        for value, colour in zip(values, ramp(len(values)), strict=True):
-            yield _Curve(study.label({split: value}), colour, "-", split, value)
-    else:
-        for name in study.scenarios[:MOST_CASES]:
-            yield _Curve(name, study.colour(name), study.dash(name), "scenario", name)
-
-
-def _key(study: Study, key: str, flag: Flag | None) -> tuple[list[Line2D], list[str]]:
-    curves = list(_curves(study, key))
-    named = [(Line2D([], [], color=c.colour, linestyle=c.dash), c.name) for c in curves if len(curves) > 1]
-    if flag and len(flag.cases):
-        named.append((Line2D([], [], color="black", **cross()), flag.meaning))
-    return [handle for handle, _ in named], [name for _, name in named]
-
-
-def _draw(
-    ax: Axes, study: Study, measure: Measure, key: str, flag: Flag | None, narrow: bool = False
-) -> None:
-    flagged = study.summary[study.summary["case"].isin(flag.cases if flag else [])]
-    if _is_logarithmic(study, key):
-        ax.set_xscale("log")
-    (_draw_samples if study.sampled else _draw_grid)(ax, study, measure, key, flagged)
-    name = wrapped(key.replace(".", ". "), 16 if narrow else 30).replace(". ", ".")
-    label_axes(
-        ax, name, measure.label.replace(" (", "\n(") if narrow else measure.label, ticks=2 if narrow else 5
+def along(study: Study, key: str) -> By:
+    """A swept key's values: numbers from the lowest, and anything else as text in the config's order."""
+    values = _spelled(study, study.summary.sort_values("point").drop_duplicates(key), [key])[key]
+    return By(
+        key, {value: setting_text(value) for value in (sorted(values) if is_numeric(values) else values)}
     )
-    if not is_numeric(study.summary[key]):
-        name_columns(ax, [setting_text(value) for value in axis_values(study, key)])
+
+
+def _spelled(study: Study, table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """With the swept keys that aren't all numbers as text."""
+    words = [key for key in keys if key in study.axes and not is_numeric(study.summary[key])]
+    return table.assign(**{key: table[key].astype(object).map(setting_text).astype("str") for key in words})
+
+
+def _curves(study: Study, key: str) -> By:
+    if split := split_axis(study, key):
+        values = along(study, split).looks
+        return By(split, {value: study.label({split: value}) for value in values}, ramp(len(values)))
+    names = study.scenarios[:MOST_CASES]
+    return By("scenario", {name: Look(name, study.colour(name), study.dash(name)) for name in names})
 
 
 def _is_logarithmic(study: Study, key: str) -> bool:
     """As sampled, or a grid whose values would crowd at the low end."""
     if study.sampled or not is_numeric(study.summary[key]):
         return bool(study.sources[0].manifest.axes[study.axes.index(key)].log)
-    values = np.array(axis_values(study, key), float)
+    values = np.array(list(along(study, key).looks), float)
     return bool(len(values) > 2 and values[0] > 0 and np.diff(values).max() > 8 * np.diff(values).min())
-
-
-def _places(study: Study, key: str, rows: pd.DataFrame) -> np.ndarray:
-    if is_numeric(study.summary[key]):
-        return rows[key].to_numpy(float)
-    names = [setting_text(value) for value in axis_values(study, key)]
-    return np.array([names.index(setting_text(value)) for value in rows[key]], float)
-
-
-def _draw_grid(ax: Axes, study: Study, measure: Measure, key: str, flagged: pd.DataFrame) -> None:
-    curves = list(_curves(study, key))
-    table = means(study, measure, [curves[0].column, key])
-    for index, curve in enumerate(curves):
-        rows = curve.rows(table)
-        order = np.argsort(x := _places(study, key, rows))
-        x, (mean, low, high) = x[order], rows[["mean", "low", "high"]].to_numpy()[order].T * measure.factor
-        low, high = np.clip([low, high], *np.multiply(measure.limits, measure.factor))
-        marked = np.isin(x, _places(study, key, curve.rows(flagged).drop_duplicates(key)))
-        if is_numeric(study.summary[key]) and len(x) > 1:
-            ax.fill_between(x, low, high, color=curve.colour, alpha=0.18, linewidth=0)
-            ax.plot(x, mean, color=curve.colour, linestyle=curve.dash)
-        else:
-            x = x + (0 if is_numeric(study.summary[key]) else 0.6 * ((index + 0.5) / len(curves) - 0.5))
-            ax.vlines(x, low, high, color=curve.colour)
-        ax.plot(x[~marked], mean[~marked], "o", color=curve.colour, markersize=3 if len(x) < 30 else 1)
-        ax.plot(x[marked], mean[marked], color=curve.colour, **cross())
-
-
-def _draw_samples(ax: Axes, study: Study, measure: Measure, key: str, flagged: pd.DataFrame) -> None:
-    runs = study.summary.assign(_value=numbers(study.summary, measure.column) * measure.factor)
-    if study.design == "sensitivity":
-        # The later blocks repeat these values.
-        runs = runs[runs["point"] < 2 * study.sources[0].manifest.samples]
-    points = runs.groupby("case").agg({"scenario": "first", key: "first", "_value": "mean"})
-    curves = list(_curves(study, key))
-    for curve in curves:
-        rows = curve.rows(points).dropna(subset="_value")
-        x, y = _places(study, key, rows), rows["_value"].to_numpy()
-        dots = np.arange(len(x)) < _MOST_DOTS // len(curves)
-        marked = dots & rows.index.isin(flagged["case"])
-        look: dict[str, Any] = {"color": curve.colour, "alpha": 0.3, "rasterized": True}
-        ax.plot(x[dots & ~marked], y[dots & ~marked], "o", markersize=2.2, markeredgewidth=0, **look)
-        ax.plot(x[marked], y[marked], color=curve.colour, **cross(3.5, 0.6))
-        if len(x) >= 6:
-            bins = np.array_split(np.argsort(x), min(_BINS, len(x) // 3))
-            colour = curve.colour if len(curves) > 1 else "#D55E00"
-            ax.plot([np.median(x[b]) for b in bins], [y[b].mean() for b in bins], color=colour, ls=curve.dash)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, wraps
+from inspect import cleandoc, signature
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
@@ -74,7 +75,7 @@ _SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "evosim",
 }
-_AS_GUEST: dict[Any, Any] = {
+_ON_USERS_AXES: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     # A key inside the axes must hide the grid behind it.
@@ -82,6 +83,14 @@ _AS_GUEST: dict[Any, Any] = {
     "legend.frameon": True,
     "legend.framealpha": 1,
     "legend.edgecolor": "none",
+}
+#: What these mean to every plot function.
+_PARAMETERS = {
+    "results": "a `Run`, `Results`, or a list of those to compare.",
+    "measure": "a summary column, or `collapsed` for the collapse risk.",
+    "ax": "matplotlib axes to draw the first panel on; by default the whole figure is made.",
+    "only": "a scenario's name, or values of `scenario` and swept keys, to show just those cases.",
+    "rounds": "the first and the last round to show; by default all.",
 }
 
 
@@ -92,9 +101,9 @@ def _fonts() -> list[str]:
 
 
 @contextmanager
-def house_style(guest: bool = False) -> Iterator[None]:
-    """As a `guest` on a user's axes, it keeps to their fonts and sizes."""
-    settings: dict[Any, Any] = _AS_GUEST if guest else _SETTINGS | {"font.family": _fonts()}
+def house_style(users_axes: bool = False) -> Iterator[None]:
+    """On a user's own axes, it keeps to their fonts and sizes."""
+    settings: dict[Any, Any] = _ON_USERS_AXES if users_axes else _SETTINGS | {"font.family": _fonts()}
     # Not `rc_context`: it would also undo what a notebook sets up when it meets its first figure.
     usual = {key: matplotlib.rcParams[key] for key in settings}
     matplotlib.rcParams.update(settings)
@@ -119,13 +128,16 @@ def off_screen() -> Iterator[None]:
 
 
 def styled(plot: Callable[P, T]) -> Callable[P, T]:
-    """Draw in the house style, in which `$x$` is plain text."""
+    """Draw in the house style, in which `$x$` is plain text, and describe the usual parameters."""
 
     @wraps(plot)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> T:
-        with house_style(guest=any(isinstance(given, Axes) for given in (*args, *kwargs.values()))):
+        with house_style(users_axes=any(isinstance(given, Axes) for given in (*args, *kwargs.values()))):
             return plot(*args, **kwargs)
 
+    usual = [f"{name}: {_PARAMETERS[name]}" for name in signature(plot).parameters if name in _PARAMETERS]
+    summary, _, own = cleandoc(plot.__doc__ or "").partition("\n\n")
+    in_style.__doc__ = f"{summary}\n\n" + "\n".join([*usual, *own.splitlines()])
     return in_style
 
 
@@ -179,16 +191,20 @@ def panels(
     count: int, columns: int = 3, height: float = 2.2, **sharing: Any
 ) -> tuple[StyledFigure, list[Axes]]:
     """A new figure of `count` panels in even rows, each `height` inches tall. Takes `sharex` and `sharey`."""
+    figure = new_figure(math.ceil(count / columns) * height + 0.5)
+    return figure, panels_in(figure, count, columns, **sharing)
+
+
+def panels_in(figure: Any, count: int, columns: int, **sharing: Any) -> list[Axes]:
     rows = math.ceil(count / columns)
     columns = math.ceil(count / rows)
-    figure = new_figure(rows * height + 0.5)
     grid = list(
         figure.subplots(rows, columns, squeeze=False, subplot_kw={"axes_class": Panel}, **sharing).flat
     )
     for index in range(count, len(grid)):
         grid[index].remove()
         grid[index - columns].tick_params(labelbottom=True)
-    return figure, grid[:count]
+    return grid[:count]
 
 
 def tick_text(value: float, largest: float = 0) -> str:
@@ -283,9 +299,10 @@ def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:
 def name_columns(ax: Axes, names: Sequence[str]) -> None:
     """Put names along the bottom at x = 0, 1, 2…, slanted or thinned out if they would touch."""
     room = letters_across(ax)
-    step = math.ceil(len(names) / max(1, room // 3))
+    digits = max(map(len, names)) == 1 and len(names) <= room
+    step = 1 if digits else math.ceil(len(names) / max(1, room // 3))
     labels = [wrapped(name, 18, 1) for name in names[::step]]
-    level = (max(map(len, labels)) + 1) * len(labels) <= room
+    level = digits or (max(map(len, labels)) + 1) * len(labels) <= room
     slant: dict[str, Any] = {} if level else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     ax.set_xticks(range(0, len(names), step), labels, **slant)
     ax.set_xlim(-0.5, len(names) - 0.5)

@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.patches import FancyArrowPatch
 
 import evosim
 from evosim import plots
-from evosim.ecosystem.report.composition import composition
-from evosim.ecosystem.report.food_web import WEAKEST_LINK, food_webs
-from evosim.ecosystem.report.rhythms import case_rhythms
-from evosim.report.study import as_study
+from evosim.ecosystem.report.food_web import WEAKEST_LINK
 from evosim.report.style import off_screen
 from tests.report.looking import SMALL, experiment, pictures, prose
 
@@ -43,6 +41,15 @@ def test_the_staircase_is_as_wide_as_the_species_and_holds_the_population(result
     assert [edges[-1], heights @ np.diff(edges)] == pytest.approx(means.tolist())
 
 
+def test_the_frame_of_ranks_is_the_curve_of_the_sorted_populations(results):
+    steps = plots.frame_of(plots.plot_rank_abundance(results)).query("scenario == 'hot'")
+    living = results.table("abundances", scenarios="hot").query("round > 8")["population"]
+    assert steps["population"].tolist() == sorted(set(living), reverse=True)
+    for step in steps.itertuples():
+        assert step.rank == pytest.approx((living >= step.population).sum() / 3 / 22)
+        assert step.species == pytest.approx((living == step.population).sum() / 3 / 22)
+
+
 def test_similarity_one_round_apart_is_that_of_the_table(results):
     rounds = results.table("rounds", scenarios="mild").query("round > 8")
     similarities = []
@@ -55,11 +62,16 @@ def test_similarity_one_round_apart_is_that_of_the_table(results):
 
 
 def test_the_web_holds_the_population_and_the_kills_and_draws_the_stronger_links(results):
-    nodes, links = (table.query("case == 0") for table in food_webs(as_study(results)))
-    rounds = results.table("rounds", scenarios="mild")
-    assert nodes["population"].sum() == pytest.approx(rounds["population"].mean())
-    assert links["kills"].sum() == pytest.approx(rounds.query("round > 0")["deaths_predation"].mean())
-    strong = links[links["kills"] >= WEAKEST_LINK * links.groupby("prey_diet")["kills"].transform("sum")]
+    links = plots.frame_of(plots.plot_food_web(results, only="mild"))
+    nodes = links.drop_duplicates(["prey_diet", "prey_size"]).set_index(["prey_diet", "prey_size"])
+    sizes = results.table("sizes", scenarios="mild").groupby(["diet", "body_size"])["population"].mean()
+    assert nodes["prey_population"].to_dict() == pytest.approx(sizes.to_dict())
+    assert links["hunter_population"].tolist() == pytest.approx(
+        sizes["carnivore"][links["hunter_size"]].tolist()
+    )
+    kills, rounds = links["kills_per_round"], results.table("rounds", scenarios="mild")
+    assert kills.sum() == pytest.approx(rounds.query("round > 0")["deaths_predation"].mean())
+    strong = links[kills >= WEAKEST_LINK * kills.groupby(links["prey_diet"]).transform("sum")]
     panel = plots.plot_food_web(results, only="mild")
     arrows = [child for child in panel.get_children() if isinstance(child, FancyArrowPatch)]
     rings = len(strong.query("prey_diet == 'carnivore' and prey_size == hunter_size"))
@@ -67,12 +79,10 @@ def test_the_web_holds_the_population_and_the_kills_and_draws_the_stronger_links
 
 
 def test_the_size_of_the_pieces_changes_nothing(results, monkeypatch):
-    whole = composition(as_study(results)), case_rhythms(as_study(results))[1]
+    whole = [plots.frame_of(plot(results)) for plot in PLOTS]
     monkeypatch.setattr("evosim.experiment.reader.ROWS_AT_ONCE", 1)
-    assert all(a.equals(b) for a, b in zip(whole[0], composition(as_study(results)), strict=True))
-    pieces = case_rhythms(as_study(results))[1]
-    assert pieces.runs == 3
-    np.testing.assert_allclose(pieces.correlations["harshness"], whole[1].correlations["harshness"])
+    for plot, frame in zip(PLOTS, whole, strict=True):
+        pd.testing.assert_frame_equal(plots.frame_of(plot(results)), frame)
 
 
 @pytest.mark.parametrize("every", [1, 3])

@@ -1,6 +1,7 @@
 """Figures show the tables' numbers, legibly."""
 
 import inspect
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,7 +10,6 @@ from matplotlib.figure import Figure
 
 import evosim
 from evosim import analysis, plots
-from evosim.ecosystem.report import reading
 from evosim.report.study import as_study
 from evosim.report.style import off_screen, one_panel
 from tests.report.looking import SMALL, clashes, experiment, pictures, prose
@@ -117,15 +117,109 @@ def test_reading_in_pieces_gives_what_the_whole_table_gives(results, monkeypatch
     monkeypatch.setattr("evosim.experiment.reader.ROWS_AT_ONCE", 1)
     study = as_study(results)
     assert len(list(study.pieces("survival"))) == 6
-    whole = analysis.trait_effects(results.table("survival"))
-    pieces = reading.survival_tables(study)[1].assign(
-        scenario=lambda t: np.array(results.scenarios)[t["case"]]
+    whole = analysis.trait_effects(results.table("survival")).query("ratio > 0")
+    both = whole.merge(frame(plots.plot_trait_effects, study), on=["scenario", "diet", "trait"])
+    assert len(both) == len(whole) > 70
+    np.testing.assert_allclose(both[["ratio_x", "ratio_low"]], both[["ratio_y", "low_y"]])
+    drawn = frame(plots.plot_diets, study).query("diet == 'carnivore'")
+    assert_means(drawn, "population", results.table("rounds"), "carnivore_population", ["round"])
+
+
+def frame(plot, *arguments, **options):
+    return plots.frame_of(plot(*arguments, **options))
+
+
+def assert_means(drawn, value, table, column, keys):
+    """The frame has a row for each scenario and value of the keys, with the table's mean."""
+    expected = table.groupby(["scenario", *keys])[column].mean().dropna()
+    found = drawn.set_index(["scenario", *keys])[value].dropna()
+    assert len(found) == len(expected) > 0
+    assert found.to_dict() == pytest.approx(expected.to_dict(), rel=1e-5)
+
+
+def test_stacks_give_their_values_and_not_their_edges(results):
+    deaths = results.table("rounds").melt(["scenario", "round"], ["deaths_climate", "deaths_starvation"])
+    deaths["cause"] = deaths["variable"].str.removeprefix("deaths_")
+    drawn = frame(plots.plot_deaths, results).query("cause in ['climate', 'starvation']")
+    assert_means(drawn, "deaths", deaths, "value", ["cause", "round"])
+
+    flows = ["plants", "arrived", "meat", "spent", "lost"]
+    energy = results.table("energy").melt(["scenario", "round"], flows, "flow")
+    assert_means(frame(plots.plot_energy, results), "food", energy, "value", ["flow", "round"])
+
+    sizes = results.table("sizes")
+    sizes["share"] = (
+        100 * sizes["population"] / sizes.groupby(["run", "round"])["population"].transform("sum")
     )
-    both = whole.merge(pieces, on=["scenario", "diet", "trait"])
-    assert len(both) == len(whole) == 76
-    np.testing.assert_allclose(both["ratio_low_x"], both["ratio_low_y"])
-    expected = results.table("rounds", scenarios="hot")["species"].to_numpy().reshape(3, -1)
-    np.testing.assert_array_equal(reading.rounds_over_time(study)[1].values["species"], expected)
+    sizes = sizes.groupby(["scenario", "run", "round", "body_size"], as_index=False)["share"].sum()
+    assert_means(frame(plots.plot_sizes, results), "percent", sizes, "share", ["body_size", "round"])
+
+    lineages = frame(plots.plot_lineages, results).query("scenario == 'mild' and rank != 'others'")
+    stored = lineages.merge(results.table("lineages", runs=0), on=["lineage", "round"])
+    assert stored["lineage"].nunique() == 8
+    assert stored["population_x"].tolist() == stored["population_y"].tolist()
+
+
+def test_survival_curves_carry_their_own_diet_and_trait(results):
+    figure = plots.plot_survival(results).figure
+    drawn = plots.frame_of(figure.axes[0]).query("by == 'trait' and age == 2")
+    # Kaplan-Meier by hand: a species censored at an age was never tried in the next round.
+    table, chance = results.table("survival", scenarios="mild"), 100
+    for age in (0, 1):
+        keys = [table[name] for name in ("diet", "group", "run")]
+        died = (table["died"] * (table["age"] == age)).groupby(keys).sum()
+        later = ((table["died"] + table["censored"]) * (table["age"] > age)).groupby(keys).sum()
+        chance = chance * (1 - died / (died + later).clip(1))
+    expected = chance.groupby(["diet", "group"]).mean()
+    assert len(drawn) > 30
+    for row in drawn.itertuples():
+        assert row.percent_alive == pytest.approx(expected[row.diet, row.trait])
+    for diet, ax in zip(("herbivore", "carnivore"), figure.axes[4:], strict=True):
+        named = [text.get_text().replace(" ", "_") for text in ax.get_legend().texts]
+        assert [line.get_ydata()[1] for line in ax.lines[-6:]] == pytest.approx(
+            expected[diet][named].tolist()
+        )
+
+
+def test_dots_and_bars_are_the_tables_means(results):
+    lives = results.table("lifetimes").query("diet == 'carnivore'").rename(columns={"group": "trait"})
+    lives = lives[~lives["trait"].str.match("all$|size_")]
+    drawn = frame(plots.plot_lifetimes, results, diet="carnivore", column="mean_food_eaten")
+    assert_means(drawn, "mean", lives, "mean_food_eaten", ["trait"])
+
+    summary = results.summary.assign(horns=lambda runs: 100 * runs["horns_share"])
+    means = summary.groupby("scenario")[["horns", "carnivore_fraction"]].mean()
+    causes = frame(plots.plot_causes, results).query("cause == 'horns'")
+    assert causes["percent"].tolist() == pytest.approx(means["horns"][causes["scenario"]].tolist())
+    (gap,) = frame(plots.plot_differences, results, "carnivore_fraction").itertuples()
+    mild, hot = 100 * means["carnivore_fraction"][["mild", "hot"]]
+    assert (gap.scenario, gap.unit) == ("hot", "%")
+    assert (gap.baseline_mean, gap.difference) == pytest.approx((mild, hot - mild))
+
+
+def test_the_frames_of_events_and_introductions_are_the_tables(results):
+    rounds = results.table("rounds").query("round >= 2")
+    before = rounds.query("round < 22").groupby("run")["species"].mean()
+    rounds["share"] = 100 * rounds["species"] / rounds["run"].map(before)
+    drawn = frame(plots.plot_events, results).query("measure == 'species'")
+    assert_means(drawn, "percent", rounds, "share", ["round"])
+    introduced = results.table("introduced")
+    assert_means(
+        frame(plots.plot_introduced, results), "population", introduced, "population", ["name", "round"]
+    )
+
+
+def test_a_sweeps_frames_are_the_summarys_means_under_the_swept_keys():
+    vary = {"climate.mean": [0.3, 0, 0.1], "climate.seed": [None, 4]}
+    grid = experiment({"rounds": 8, "record.tables": ["rounds"], "replicates": 2, "sweep": {"vary": vary}})
+    summary = grid.summary.assign(seed=lambda runs: np.where(runs["climate.seed"].isna(), "none", "4"))
+    expected = 100 * summary.groupby(["climate.mean", "seed"])["extinction_rate"].mean()
+    for plot, key in product((plots.plot_response, plots.plot_heat_map), vary):
+        drawn = frame(plot, grid, "extinction_rate", key).set_index(list(vary))["mean"]
+        assert drawn.to_dict() == pytest.approx(expected.to_dict())
+    drawn = frame(plots.plot_extinctions, grid).groupby(["climate.mean", "round"])["extinctions"].mean()
+    stored = grid.table("rounds").groupby(["climate.mean", "round"])["extinctions"].mean()
+    assert drawn.to_dict() == pytest.approx(stored.to_dict())
 
 
 def test_a_run_plots_its_own_rounds_even_when_thinned():
@@ -187,7 +281,10 @@ def test_total_extinction_in_one_replicate_is_readable(species):
     assert "One replicate gives no intervals" in text
     assert "nan" not in text
     for name, picture in pictures(dead).items():
-        assert picture.draw().figure.axes, name
+        for ax in picture.draw().figure.axes:
+            assert ax.has_data() or ax.texts, f"a panel of {name} is blank, and doesn't say why"
+    assert [text.get_text() for text in plots.plot_kills(dead).texts] == ["No kills"]
+    assert frame(plots.plot_diets, dead).query("round == 30")["population"].tolist() == [0, 0]
 
 
 def test_a_plot_says_what_it_lacks(results):

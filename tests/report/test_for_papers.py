@@ -1,17 +1,22 @@
 """What a paper takes from a report: its numbers, its words, and panels on the user's own axes."""
 
+import io
+from functools import partial
+
 import matplotlib
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from matplotlib.figure import Figure
 
 import evosim
 from evosim import plots
-from evosim.report.numbers import numbers_of
+from evosim.report.parts import Picture
+from evosim.report.render import render
 from evosim.report.style import plain_ticks
 from evosim.report.words import case_label
-from tests.report.looking import SMALL, experiment, prose, table_rows
+from tests.report.looking import SMALL, experiment
 
 SCENARIOS = {
     "calm": {},
@@ -32,67 +37,36 @@ def numbers(results, figure):
 
 
 def test_the_numbers_of_the_curves_are_their_means_and_bands(results):
-    drawn = numbers(results, "curves")
-    drawn = drawn[(drawn["panel"] == "'=slow") & drawn["y_axis"].str.startswith("Population")]
+    drawn = numbers(results, "curves").query("scenario == \"'=slow\" and measure == 'population'")
     runs = results.table("rounds", scenarios="=slow").pivot(
         index="round", columns="replicate", values="population"
     )
-    np.testing.assert_allclose(
-        drawn.query("mark == 'line'")[["x", "y"]], runs.mean(axis=1).reset_index(), rtol=1e-6
-    )
-    band = drawn.query("mark == 'middle 80% of runs'")
-    np.testing.assert_allclose(band[["y_low", "y_high"]], runs.quantile([0.1, 0.9], axis=1).T, rtol=1e-6)
-    assert drawn.query("mark == 'sample run'")["y"].tolist() == [*runs[0], *runs[1]]
+    np.testing.assert_allclose(drawn[["round", "mean"]], runs.mean(axis=1).reset_index(), rtol=1e-6)
+    np.testing.assert_allclose(drawn[["low", "high"]], runs.quantile([0.1, 0.9], axis=1).T, rtol=1e-6)
+    np.testing.assert_array_equal(drawn[["first_run", "second_run"]], runs[[0, 1]])
 
 
-def test_the_numbers_of_dots_carry_their_names_and_intervals(results):
-    drawn = numbers(results, "differences")
-    drawn = drawn[
-        (drawn["x_axis"].fillna("") + drawn["panel"].fillna("")).str.contains("Mean population")
-        & (drawn["y_name"] == "cull")
-    ]
-    expected = results.compare("mean_population").set_index("scenario").loc["cull"]
-    found = [drawn[name].dropna().item() for name in ("x", "x_low", "x_high")]
-    assert found == pytest.approx(expected[["difference", "low", "high"]].tolist())
+def test_every_figure_has_numbers_that_name_their_scenario(results):
+    paths = list(results.folder.glob("figures/*.png"))
+    assert len(paths) > 20
+    for path in paths:
+        assert "cull" in set(numbers(results, path.stem)["scenario"]), path.stem
 
 
-def test_every_figure_has_numbers_and_its_series_have_their_names(results):
-    assert all(len(numbers(results, path.stem)) for path in results.folder.glob("figures/*.png"))
-    assert set(numbers(results, "traits")["series"]) == {"calm", "'=slow", "cull"}
-    assert set(numbers(results, "deaths")["series"]) == {
-        "Predation",
-        "Horns",
-        "Climate",
-        "Starvation",
-        "Removed",
-    }
-    kills = results.table("kills", scenarios="calm")["kills"].sum()
-    assert numbers(results, "food-web").query("case == 'calm'")["kills_per_round"].sum() == pytest.approx(
-        kills / 3 / 30
-    )
+def test_a_plug_ins_picture_has_a_csv_if_it_gives_numbers():
+    def files(numbers):
+        return render(Picture("own", "", "", lambda: Figure(figsize=(1, 1)), numbers))
 
-
-def test_scenarios_and_methods_are_told_in_words(results):
-    told = [row["Against calm"].text for row in table_rows(results, "What each scenario")]
-    assert told == [
-        "The baseline.",
-        "climate.period is 25, not 20 (the rounds after which the series repeats).",
-        "In round 9: remove 50% of species.",
-    ]
-    for words in (
-        evosim.__version__,
-        "30 rounds, with 40 founding species",
-        "Energy was conserved",
-        "3 replicates (9 runs",
-        "Student's t",
-    ):
-        assert words in prose(results)
+    for table in (pd.DataFrame, pa.table):
+        csv = files(partial(table, {"size": [3, 4]}))["own.csv"]
+        assert pd.read_csv(io.BytesIO(csv)).to_dict("list") == {"size": [3, 4]}
+    assert files(None).keys() == {"own.png", "own.svg"}
 
 
 def test_runs_can_be_drawn_together():
     runs = [evosim.simulate(SMALL, {"climate.mean": mean}) for mean in (0, 0.4)]
     ax = plots.plot_curves(runs, Figure().subplots(), rounds=(9, 13))
-    drawn = numbers_of(ax.figure).to_pandas().groupby("series")["y"].agg(list)
+    drawn = plots.frame_of(ax).groupby("scenario")["population"].agg(list)
     assert drawn.to_dict() == {
         f"run {n}": run.rounds["population"][9:14].tolist() for n, run in enumerate(runs, 1)
     }

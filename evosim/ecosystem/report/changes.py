@@ -4,25 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from evosim.analysis.intervals import margin
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.drawing import Key, Only, case_panels, ecosystem_study
-from evosim.ecosystem.report.marks import mark_plans, plans_key
-from evosim.ecosystem.report.plans import Stored, changes_in, describe
-from evosim.report.colours import CONTRAST, GREY
-from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Section, Table
+from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.report import reading
+from evosim.report.cases import Only, case_chart
+from evosim.report.charts import By
+from evosim.report.colours import CONTRAST
+from evosim.report.marks import mark_plans
+from evosim.report.parts import Cell, Finding, Paragraph, Part, Table
+from evosim.report.pictures import picture
+from evosim.report.plans import Stored, changes_in, describe
 from evosim.report.study import Case, Sources, Study
-from evosim.report.style import add_key, styled
+from evosim.report.style import styled
 from evosim.report.words import MISSING, briefly, listed, number, quoted
 
-_DRAWN = {"population": CONTRAST[0], "species": CONTRAST[1]}
 _MEASURED = {
     "population": "Population",
     "species": "Species",
@@ -76,7 +78,8 @@ def responses(study: Study) -> list[Response]:
     if not controls:
         return []
     both = study.showing({*controls, *controls.values()})
-    timelines, replicates = reading.rounds_over_time(both), study.summary.set_index("run")["replicate"]
+    timelines = reading.timelines(both, "rounds", list(_MEASURED))
+    replicates = study.summary.set_index("run")["replicate"]
     found = []
     for changing, other in controls.items():
         case, control = study.case(changing), both.case(other)
@@ -109,26 +112,23 @@ def _lacking(settings: Stored, other: Stored) -> list[Stored]:
     return [change for change in changes_in(other) if change not in own]
 
 
-def changes_section(study: Study) -> Section:
-    planned = {case: changes for case in study.cases if (changes := reading.changes_of(study, case))}
+def change_parts(study: Study) -> Iterator[Part]:
+    planned = {case: changes for case in study.cases if (changes := changes_in(study.settings[case.number]))}
     if not planned:
-        return Section("Changes", [])
+        return
     sentences = {case: "; ".join(map(describe, changes)) for case, changes in planned.items()}
     rows = [[Cell(case.label, colour=case.colour), Cell(f"R{text[1:]}.")] for case, text in sentences.items()]
-    parts: list[Part] = [Table("What changes", [study.case_heading, "Changes"], rows, labels=2)]
+    yield Table("What changes", [study.case_heading, "Changes"], rows, labels=2)
     found = study.once(responses)
     if found:
         caption = "In percent of the same runs without the changes. Each replicate is compared with itself."
-        parts += [
-            Picture("changes", "The response to the changes", caption, lambda: plot_changes(study)),
-            _table(study),
-        ]
+        yield picture(study, plot_changes, "The response to the changes", caption)
+        yield _table(study)
     compared = {case.number for response in found for case in (response.case, response.control)}
     if "rounds" not in study.tables:
-        parts.append(Paragraph("To measure the response, record.tables must include rounds."))
+        yield Paragraph("To measure the response, record.tables must include rounds.")
     elif alone := [quoted(case.label) for case in planned if case.number not in compared]:
-        parts.append(Paragraph(f"To measure what the changes do in {listed(alone)}, {_HOW_TO_COMPARE}."))
-    return Section("Changes", parts)
+        yield Paragraph(f"To measure what the changes do in {listed(alone)}, {_HOW_TO_COMPARE}.")
 
 
 def change_findings(study: Study) -> Iterator[Finding]:
@@ -176,20 +176,16 @@ def _table(study: Study) -> Table:
 def plot_changes(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """Population and species under `changes`, against the scenario that differs only in lacking them."""
     study = ecosystem_study(results, only, "rounds")
-    found = {response.case: response for response in study.once(responses)}
-    if not found:
+    if not (found := study.once(responses)):
         raise ConfigError(f"this plot needs runs with changes and runs without: {_HOW_TO_COMPARE}")
-    grid = case_panels(study, ax, "Round", "Difference (%)", list(found))
-    for panel, case in grid:
-        response = found[case]
-        for column, colour in _DRAWN.items():
-            mean, low, high = response.over_time(column)
-            panel.fill_between(response.rounds, low, high, color=colour, alpha=0.2, linewidth=0)
-            panel.plot(response.rounds, mean, color=colour, linewidth=0.9)
-        panel.axhline(0, color=GREY, linewidth=0.5)
-        mark_plans(panel, study, case, response.rounds[0], response.rounds[-1])
-        panel.set_xmargin(0)
-    key: Key = [(Line2D([], [], color=colour), _MEASURED[column]) for column, colour in _DRAWN.items()]
-    key += [(Patch(color=GREY, alpha=0.2, linewidth=0), "95% interval")] * (study.replicates > 1)
-    add_key(grid[0][0], key + plans_key(study), own_figure=ax is None)
-    return grid[0][0]
+    drawn, parts = {column: _MEASURED[column] for column in ("population", "species")}, []
+    for response, column in product(found, drawn):
+        labels = {"case": response.case.number, "against": response.control.label, "measure": column}
+        difference = dict(zip(("percent", "low", "high"), response.over_time(column), strict=True))
+        parts.append(pd.DataFrame({**labels, "round": response.rounds, **difference}))
+    cases = [response.case for response in found]
+    chart = case_chart(study, reading.joined(parts), ax, "Round", "Difference (%)", cases=cases)
+    chart.curves("round", "percent", By("measure", drawn, CONTRAST), band_name="95% interval", linewidth=0.9)
+    chart.guide(y=0)
+    mark_plans(chart, study)
+    return chart.finish()

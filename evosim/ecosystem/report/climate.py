@@ -14,32 +14,37 @@ from matplotlib.lines import Line2D
 
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.landscape_settings import Terrain
-from evosim.ecosystem.report.drawing import Key, panels_for, share_labels
 from evosim.ecosystem.report.maps import draw_terrains
-from evosim.ecosystem.report.marks import event_key, key_of_changes, mark_changes, mark_events
 from evosim.ecosystem.report.measures import CLIMATE
 from evosim.ecosystem.settings import EcosystemSettings
+from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import GREY, colour_at
+from evosim.report.marks import mark_changes, mark_events
 from evosim.report.study import MOST_CASES, spread
-from evosim.report.style import add_key, label_axes, legend, sheet, styled
-from evosim.report.words import case_label, listed, wrapped
+from evosim.report.style import new_figure, panels_in, styled
+from evosim.report.words import case_label, listed
 
 MOST_MAPS = 4
 _HEIGHT = 1.4
 _OTHER_REPLICATES = 3
+_LINES: dict[str, dict[str, Any]] = {
+    "First replicate": {"linewidth": 0.9},
+    "Other replicates": {"linewidth": 0.4, "alpha": 0.35, "zorder": 1.9},
+    "Without the cycle": {"color": "black", "linewidth": 0.8, "linestyle": (0, (3, 1))},
+}
 _OWN_COLUMNS = ("run", "scenario", "replicate", "round", "climate", "forcing", "event")
 
 
 @styled
 def plot_climates(climates: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """What `evosim.climates` gives: a panel for each scenario and sweep point, or a spread of 12 of them."""
+    """A panel for each scenario and sweep point, or a spread of 12 of them.
+
+    climates: what `evosim.climates` gives.
+    """
     if not set(_OWN_COLUMNS) <= set(getattr(climates, "columns", ())) or climates.empty:
         raise ConfigError("this plot needs the table that evosim.climates gives")
     cases = list(labelled(climates))
-    cases = [cases[index] for index in spread([len(cases)], MOST_CASES)]
-    grid = panels_for(cases, ax, _columns(len(cases)), _HEIGHT, sharex=True, sharey=True)
-    add_key(grid[0][0], _draw(grid, climates, {}, len(cases) > 1), own_figure=ax is None)
-    return grid[0][0]
+    return _chart([cases[index] for index in spread([len(cases)], MOST_CASES)], ax).finish()
 
 
 @styled
@@ -50,20 +55,14 @@ def preview_figure(climates: pd.DataFrame, settings: Mapping[int, EcosystemSetti
     terrains, columns = distinct_terrains(own)[:MOST_MAPS], _columns(len(cases))
     rows = math.ceil(len(cases) / columns)
     heights = [max(2.2, rows * _HEIGHT) + 0.5, *([2.6 * len(terrains)] if terrains else [])]
-    figure = sheet(sum(heights))
+    figure = new_figure(sum(heights))
     top, *below = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
-    grid = list(top.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).flat)
-    for spare in grid[len(cases) :]:
-        spare.remove()
-        grid[-1 - columns].tick_params(labelbottom=True)
-    changes = {
-        run: [{"round": c.round, "over": c.over} for c in one.changes if c.round <= one.rounds]
-        for run, one in settings.items()
-    }
-    key = _draw(list(zip(grid, cases, strict=False)), climates, changes, len(cases) > 1)
+    chart = _chart(cases, None, panels_in(top, len(cases), columns, sharex=True, sharey=True))
+    for facet, (_, one) in zip(chart, own, strict=True):
+        mark_changes(chart, facet, [{"round": change.round, "over": change.over} for change in one.changes])
     for part in below:
         draw_terrains(part, terrains)
-    legend(figure, [handle for handle, _ in key], [name for _, name in key])
+    chart.finish()
     return figure
 
 
@@ -83,35 +82,30 @@ def _columns(cases: int) -> int:
     return 1 if cases < 4 else 2
 
 
-def _draw(
-    grid: Sequence[tuple[Axes, tuple[str, pd.DataFrame]]],
-    climates: pd.DataFrame,
-    changes: Mapping[int, Sequence[Mapping[str, int]]],
-    several: bool,
-) -> Key:
-    scenarios, events, forced = list(climates["scenario"].unique()), [], False
-    for panel, (label, rows) in grid:
+def _chart(cases: Sequence[tuple[str, pd.DataFrame]], ax: Axes | None, grid: Sequence[Axes] = ()) -> Chart:
+    frame = pd.concat(rows.assign(case=case) for case, (_, rows) in enumerate(cases))
+    frame = frame[frame.groupby("case")["replicate"].rank(method="dense") <= 1 + _OTHER_REPLICATES]
+    scenarios, looks = list(frame["scenario"].unique()), {}
+    for case, (label, rows) in enumerate(cases):
         colour = colour_at(scenarios.index(rows["scenario"].iloc[0]) if len(scenarios) > 1 else 1)
-        first, *others = (run for _, run in rows.groupby("replicate"))
-        for run in others[:_OTHER_REPLICATES]:
-            panel.plot(run["round"], run["climate"], color=colour, linewidth=0.4, alpha=0.3)
-        panel.plot(first["round"], first["climate"], color=colour, linewidth=0.9)
+        looks[case] = Look(label * (len(cases) > 1), colour)
+    layout: dict[str, Any] = {"columns": _columns(len(cases)), "height": _HEIGHT, "grid": grid}
+    chart = Chart(frame, ax, panels=By("case", looks), x="Round", y=CLIMATE, **layout)
+    for facet in chart:
+        first, *others = (run for _, run in facet.rows.groupby("replicate"))
+        lines = [
+            (first, "climate", "First replicate"),
+            *((run, "climate", "Other replicates") for run in others),
+        ]
         if first["forcing"].nunique() > 1 and not first["forcing"].equals(first["climate"]):
-            panel.plot(first["round"], first["forcing"], color="black", linewidth=0.8, linestyle=(0, (3, 1)))
-            forced = True
-        events += (own := list(_spells(first)))
-        mark_events(panel, own, 0, first["round"].iloc[-1])
-        mark_changes(panel, changes.get(first["run"].iloc[0], ()), 0, first["round"].iloc[-1])
-        panel.axhline(0, color=GREY, linewidth=0.4)
-        panel.set_xmargin(0)
-        label_axes(panel, "Round", CLIMATE, wrapped(label, 84 // _columns(len(grid))) if several else "")
-    key: Key = [(Line2D([], [], color=GREY, linewidth=0.9), "First replicate")]
-    if climates["replicate"].nunique() > 1:
-        key.append((Line2D([], [], color=GREY, linewidth=0.4, alpha=0.5), "Other replicates"))
-    if forced:
-        key.append((Line2D([], [], color="black", linewidth=0.8, linestyle=(0, (3, 1))), "Without the cycle"))
-    share_labels([panel for panel, _ in grid], "Round", CLIMATE)
-    return key + event_key(events) + key_of_changes(change for own in changes.values() for change in own)
+            lines.append((first, "forcing", "Without the cycle"))
+        for run, column, name in lines:
+            facet.ax.plot(run["round"], run[column], **{"color": facet.look.colour} | _LINES[name])
+            chart.key[name] = Line2D([], [], **{"color": GREY} | _LINES[name])
+        mark_events(chart, facet, list(_spells(first)))
+        facet.ax.set_xmargin(0)
+    chart.guide(y=0)
+    return chart
 
 
 def labelled(climates: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -2,79 +2,119 @@
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Iterator
+from itertools import product
+
 import pandas as pd
 from matplotlib.axes import Axes
 
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.curves import CAUSE_COLOURS, cause_key, causes_in
-from evosim.ecosystem.report.drawing import Only, case_panels, ecosystem_study
-from evosim.ecosystem.report.measures import DIETS, SIZES
-from evosim.report.colours import SEQUENTIAL
+from evosim.ecosystem.report.curves import column_chart
+from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.ecosystem.report.measures import CAUSES, DIETS, SIZES
+from evosim.ecosystem.report.reading import mean_kills
+from evosim.ecosystem.report.terrains import with_landscape
+from evosim.report.cases import Only, case_chart, labelled, why_empty
+from evosim.report.charts import By, Chart, Look
+from evosim.report.colours import CONTRAST
+from evosim.report.marks import mark_plans
+from evosim.report.parts import Picture
+from evosim.report.pictures import averaging_note, picture
+from evosim.report.reading import Window, over_time
 from evosim.report.study import Sources, Study
-from evosim.report.style import add_key, colour_bar, draw_cells, name_rows, one_panel, say_empty, styled
+from evosim.report.style import styled
 
-_NARROWEST_LABELLED = 5
+CAUSE_COLOURS = dict(
+    zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99", "#882255"), strict=True)
+)
+
+
+def death_parts(study: Study) -> Iterator[Picture]:
+    caption = (
+        "Over the rounds after the burn-in. Horns kill hunters; climate is cold or heat itself, not hunger."
+    )
+    if with_landscape(study):
+        caption += " Dispersal kills those who find no patch, or no room in their colony."
+        caption += " Those in a lost patch count as removed." * ("removed_share" in study.summary)
+    yield picture(study, plot_causes, "Deaths by cause", caption)
+    if "rounds" in study.tables:
+        caption = "Means over replicates, stacked." if study.replicates > 1 else "Stacked."
+        yield picture(study, plot_deaths, "Deaths over time", caption + averaging_note(study))
+        caption = "In a settled community, extinctions balance the arrivals."
+        caption += " A species is extinct when its last colony is." * bool(with_landscape(study))
+        yield picture(study, plot_extinctions, "Extinctions", caption + averaging_note(study))
+    if "kills" in study.tables:
+        yield picture(study, plot_kills, "Who eats whom", "All kills, over all rounds and replicates.")
+
+
+def _by_cause(study: Study) -> By:
+    causes = [cause for cause in CAUSES if f"{cause}_share" in study.summary]
+    return By("cause", {cause: Look(cause.capitalize(), CAUSE_COLOURS[cause]) for cause in causes})
 
 
 def cause_shares(study: Study) -> pd.DataFrame:
     """A row for each case shown, and a column for each cause."""
-    causes = causes_in(study)
+    causes = list(_by_cause(study).looks)
     shares = study.summary[[f"{cause}_share" for cause in causes]].set_axis(causes, axis=1)
     # A cause that a run doesn't have took no share, unless nothing died at all.
     shares = shares.fillna(0).where(shares["predation"].notna(), axis=0)
-    return shares.groupby(study.summary["case"]).mean().loc[[case.number for case in study.cases]]
+    return shares.groupby(study.summary["case"]).mean().reindex([case.number for case in study.cases])
 
 
 @styled
 def plot_causes(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """Each cause's share of all deaths after the burn-in."""
     study = ecosystem_study(results, only)
-    shares, panel = 100 * cause_shares(study), one_panel(ax, 0.6 + 0.29 * len(study.cases))
-    starts = shares.cumsum(axis=1) - shares
-    for cause in shares.columns:
-        bars = panel.barh(
-            range(len(shares)),
-            shares[cause].fillna(0),
-            0.75,
-            starts[cause].fillna(0),
-            color=CAUSE_COLOURS[cause],
-        )
-        labels = [f"{share:.0f}%" if share >= _NARROWEST_LABELLED else "" for share in shares[cause]]
-        ink = "white" if cause in ("predation", "climate", "dispersal") else "black"
-        panel.bar_label(bars, labels, label_type="center", color=ink, size=7.5)
-    for row in np.flatnonzero(shares.isna().all(axis=1)).tolist():
-        panel.text(1, row, "No deaths", va="center")
-    name_rows(panel, [case.label for case in study.cases], 34)
-    panel.set(xlim=(0, 100), xlabel="Share of deaths (%)")
-    add_key(panel, cause_key(study), own_figure=ax is None)
-    return panel
+    causes, cases = _by_cause(study), {case.number: case.label for case in study.cases}
+    means = 100 * cause_shares(study)
+    frame = labelled(study, means.reset_index().melt("case", var_name="cause", value_name="percent"))
+    chart = Chart(frame, ax, x="Share of deaths (%)", height=0.1 + 0.29 * len(cases))
+    chart.bars("percent", By("case", cases), causes, stacked=True)
+    for row, (_, rows) in enumerate(By("case", cases).groups(frame)):
+        if rows["percent"].isna().all():
+            chart.first.text(1, row, "No deaths", va="center")
+    chart.first.set_xlim(0, 100)
+    return chart.finish()
+
+
+@styled
+def plot_deaths(
+    results: Sources, ax: Axes | None = None, *, only: Only = None, rounds: Window = None
+) -> Axes:
+    """Deaths in each round, stacked by cause."""
+    study = ecosystem_study(results, only, "rounds")
+    causes = _by_cause(study)
+    frame = over_time(
+        study, "rounds", {f"deaths_{cause}": cause for cause in causes.looks}, rounds, samples=0
+    )
+    frame = frame.rename(columns={"measure": "cause", "mean": "deaths"})
+    chart = case_chart(study, frame, ax, "Round", "Deaths (individuals per round)")
+    chart.stacks("round", "deaths", causes)
+    mark_plans(chart, study, events=False)
+    return chart.finish(from_zero=True)
+
+
+@styled
+def plot_extinctions(
+    results: Sources, ax: Axes | None = None, *, only: Only = None, rounds: Window = None
+) -> Axes:
+    """The species lost in each round."""
+    study = ecosystem_study(results, only, "rounds")
+    return column_chart(study, ax, "extinctions", "Extinctions (species per round)", rounds).finish(
+        from_zero=True
+    )
 
 
 @styled
 def plot_kills(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """The share of all kills by the hunter's size and the prey's diet and size."""
     study = ecosystem_study(results, only, "kills")
-    table, shares = study.once(reading.kills), {}
-    for number, rows in table.groupby("case") if len(table) else ():
-        if rows["kills"].any():
-            counts = rows.pivot_table("kills", "hunter_size", ["prey_diet", "prey_size"], "sum")
-            shares[number] = 100 * counts[list(DIETS)].to_numpy() / rows["kills"].sum()
-    grid = case_panels(
-        study, ax, "Prey's body size: herbivores (left) and carnivores (right)", "Hunter's body size"
-    )
-    highest, mesh = max((cells.max() for cells in shares.values()), default=1), None
-    for panel, case in grid:
-        panel.grid(visible=False)
-        if case.number in shares:
-            mesh = draw_cells(panel, shares[case.number], SEQUENTIAL, 0, highest, decimals=1)
-            panel.axvline(len(SIZES) - 0.5, color="white", linewidth=2)
-        else:
-            say_empty(panel, "No kills")
-    first, sizes = grid[0][0], [str(size) for size in SIZES]
-    first.set_xticks(range(2 * len(SIZES)), 2 * sizes)
-    first.set_yticks(range(len(SIZES)), sizes)
-    first.set(xlim=(-0.5, 2 * len(SIZES) - 0.5), ylim=(-0.5, len(SIZES) - 0.5))
-    if mesh is not None:
-        colour_bar([panel for panel, _ in grid], mesh, "Share of kills (%)")
-    return first
+    kills = study.once(mean_kills)
+    totals = kills.groupby("case")["kills_per_round"].transform("sum")
+    frame = kills[totals > 0].assign(percent=lambda rows: 100 * rows["kills_per_round"] / totals[totals > 0])
+    x, y = "Prey's body size: herbivores (left) and carnivores (right)", "Hunter's body size"
+    chart = case_chart(study, frame, ax, x, y, empty=why_empty(study, "kills", "No kills"))
+    prey = By(("prey_diet", "prey_size"), {(diet, size): str(size) for diet, size in product(DIETS, SIZES)})
+    chart.cells(prey, By("hunter_size", SIZES), "percent", "Share of kills (%)", low=0, decimals=1)
+    for facet in chart:
+        facet.ax.axvline(len(SIZES) - 0.5, color="white", linewidth=2 * bool(len(facet.rows)))
+    return chart.finish()

@@ -7,43 +7,56 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
-from evosim.ecosystem.analysis.events import RECOVERED_AT, ROUNDS_BEFORE
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.drawing import (
-    Key,
-    Only,
-    draw_together,
-    ecosystem_study,
-    in_case,
-    mean_of,
-    panels_for,
-    together_key,
-)
-from evosim.ecosystem.report.marks import event_key, mark_events
+from evosim.ecosystem.analysis.events import RECOVERED_AT, ROUNDS_BEFORE, mean_response, run_responses
+from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import POSITIVE
-from evosim.report.colours import GREY
-from evosim.report.parts import Cell, Finding, Paragraph, Picture, Section, Table
-from evosim.report.study import Case, Sources, Study
-from evosim.report.style import add_key, label_axes, styled
+from evosim.report import reading
+from evosim.report.cases import Only, by_case, draw_runs, in_case, labelled, samples_together
+from evosim.report.charts import By, Chart
+from evosim.report.marks import mark_events
+from evosim.report.parts import Cell, Finding, Paragraph, Part, Table
+from evosim.report.pictures import picture
+from evosim.report.plans import events_in
+from evosim.report.study import Sources, Study
+from evosim.report.style import styled
 from evosim.report.words import MISSING, Measure
 
 _RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
-_HIGHEST_PERCENT = 200
+_MOST_EVENTS, _HIGHEST_PERCENT = 6, 200
 _VALUES = ("population", "species")
 
 
-def events_section(study: Study) -> Section:
-    if (table := study.once(reading.event_responses)).empty:
-        return Section("Events", [])
+def _responses(study: Study) -> pd.DataFrame:
+    """`event_response` by `case`, `event` (its place in `events_in`) and `value`."""
+    planned, found = {case.number: events_in(study.settings[case.number]) for case in study.cases}, []
+    for piece in reading.pieces(study, "rounds", ["round", *_VALUES]) if any(planned.values()) else ():
+        for case, rows in piece.groupby("case"):
+            for index, event in enumerate(planned[case][:_MOST_EVENTS]):
+                start, duration = event["round"], event["duration"]
+                later = [e["round"] for e in planned[case] if e["round"] >= start + duration]
+                for value in _VALUES:
+                    runs = run_responses(rows, start, duration, value, ["case"], min([math.inf, *later]))
+                    found.append(runs.assign(event=index, value=value))
+    if not found:
+        return pd.DataFrame()
+    return mean_response(reading.joined(found).sort_values(["event", "case"]), ["case", "event", "value"])
+
+
+def event_parts(study: Study) -> Iterator[Part]:
+    if (table := study.once(_responses)).empty:
+        return
     rows = []
     for (index, which), both in table.groupby(["event", "case"]):
         case, responses = study.case(which), both.to_dict("records")
-        cells = [Cell(_describe(reading.events_of(study, case)[index])), Cell(case.label, colour=case.colour)]
+        cells = [
+            Cell(_describe(events_in(study.settings[case.number])[index])),
+            Cell(case.label, colour=case.colour),
+        ]
         rows.append(
             [*cells, *(cell for row in responses for cell in _cells(row)), Cell(f"{responses[0]['n']:,}")]
         )
@@ -58,28 +71,24 @@ def events_section(study: Study) -> Section:
         "event starts. Intervals are for 95%. The ordinary swings of the climate go on meanwhile, and count "
         "too."
     )
-    if any(len(reading.events_of(study, case)) > reading.MOST_EVENTS for case in study.cases):
-        note += f" Only the first {reading.MOST_EVENTS} events are measured."
+    if any(len(events_in(study.settings[case.number])) > _MOST_EVENTS for case in study.cases):
+        note += f" Only the first {_MOST_EVENTS} events are measured."
     caption = f"Each run is measured against its own mean over the {ROUNDS_BEFORE} rounds before the event."
-    measured = Picture("events", "Dip and recovery", caption, lambda: plot_events(study))
-    unmeasured = Paragraph(
-        "No event can be measured: that takes a recorded round during it, and life before it."
-    )
-    return Section(
-        "Events",
-        [
-            measured if table["n"].any() else unmeasured,
-            Table("Resistance and recovery", [*header, "Replicates"], rows, note, labels=2),
-        ],
-    )
+    if table["n"].any():
+        yield picture(study, plot_events, "Dip and recovery", caption)
+    else:
+        yield Paragraph(
+            "No event can be measured: that takes a recorded round during it, and life before it."
+        )
+    yield Table("Resistance and recovery", [*header, "Replicates"], rows, note, labels=2)
 
 
 def event_findings(study: Study) -> Iterator[Finding]:
-    table = study.once(reading.event_responses)
+    table = study.once(_responses)
     if len(table) and len(rows := table.query("value == 'population' and n > 0")):
         row = rows.loc[rows["resistance"].idxmin()]
         case = study.case(row["case"])
-        start = reading.events_of(study, case)[row["event"]]["round"]
+        start = events_in(study.settings[case.number])[row["event"]]["round"]
         back = (
             f"recovery took a median of {row['recovery']:g} rounds"
             if math.isfinite(row["recovery"])
@@ -97,40 +106,37 @@ def event_findings(study: Study) -> Iterator[Finding]:
 def plot_events(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """Population and species around each planned event, as a share of their level before it."""
     study = ecosystem_study(results, only, "rounds")
-    if (table := study.once(reading.event_responses)).empty or not table["n"].any():
+    if (table := study.once(_responses)).empty or not table["n"].any():
         raise ConfigError("these runs have no event that can be measured; see climate.events")
-    measured = table.query("n > 0")
-    shown = [(index, value) for index in sorted(measured["event"].unique()) for value in _VALUES]
-    grid, marked = panels_for(shown, ax, 2, 2.3), []
-    for panel, (index, value) in grid:
-        rows = measured[measured["event"] == index]
-        events = {c: reading.events_of(study, c)[index] for c in study.cases if c.number in set(rows["case"])}
+    parts, titles, marked = [], {}, {}
+    for index, rows in table.query("n > 0").groupby("event"):
+        events = {case: events_in(study.settings[case])[index] for case in rows["case"].unique()}
         waits = rows["recovery"][np.isfinite(rows["recovery"])]
-        after = int(np.clip(2 * np.max(waits.to_numpy(), initial=0), 40, 400))
+        after = int(np.clip(2 * max(waits, default=0), 40, 400))
         for case, event in events.items():
-            _draw_response(panel, study, case, event, value, after)
-        panel.axhline(100 * RECOVERED_AT, color=GREY, linewidth=0.6, linestyle="--")
-        distinct = list({_describe(event): event for event in events.values()}.values())
-        mark_events(panel, distinct, *panel.get_xlim())
-        marked += distinct
-        title = _describe(distinct[0]) if len(distinct) == 1 else f"Event {index + 1}"
-        label_axes(panel, "Round", f"{value.capitalize()} (% of before)", title)
-        panel.set_ylim(0, min(_HIGHEST_PERCENT, panel.get_ylim()[1]))
-    level: Key = [(Line2D([], [], color=GREY, linewidth=0.6, linestyle="--"), "Recovered")]
-    key = together_key(study) + event_key(marked) + level
-    add_key(grid[0][0], key, own_figure=ax is None)
-    return grid[0][0]
+            parts += [part.assign(event=index + 1) for part in _around(study, case, event, after)]
+        marked[index + 1] = distinct = {_describe(event): event for event in events.values()}
+        title = next(iter(distinct)) if len(distinct) == 1 else f"Event {index + 1}"
+        titles |= {(index + 1, value): title for value in _VALUES}
+    frame = labelled(study, reading.joined(parts).rename(columns={"mean": "percent"}))
+    y = {(event, value): f"{value.capitalize()} (% of before)" for event, value in titles}
+    panels = By(("event", "measure"), titles)
+    chart = Chart(frame, ax, panels=panels, x="Round", y=y, share="", columns=2, height=2.3)
+    draw_runs(chart, study, "percent", by_case(study), marked=False)
+    chart.guide(y=100 * RECOVERED_AT, name="Recovered")
+    for facet in chart:
+        mark_events(chart, facet, list(marked[facet.value[0]].values()))
+        facet.ax.set_ylim(0, min(_HIGHEST_PERCENT, facet.ax.get_ylim()[1]))
+    return chart.finish()
 
 
-def _draw_response(
-    ax: Axes, study: Study, case: Case, event: Mapping[str, Any], value: str, after: int
-) -> None:
-    start = event["round"]
-    window = (start - ROUNDS_BEFORE, start + event["duration"] + after)
-    line = study.once(reading.rounds_over_time, window)[case.number]
-    before = mean_of(line.values[value][:, line.rounds < start].T)[:, None]
-    runs = 100 * line.values[value] / np.where(before > 0, before, np.nan)
-    draw_together(ax, study, case, line.rounds, runs)
+def _around(study: Study, case: int, event: Mapping[str, Any], after: int) -> Iterator[pd.DataFrame]:
+    window = (event["round"] - ROUNDS_BEFORE, event["round"] + event["duration"] + after)
+    line = study.once(reading.timelines, "rounds", _VALUES, None, window)[case]
+    for value, runs in line.values.items():
+        before = reading.mean_of(runs[:, line.rounds < event["round"]].T)[:, None]
+        shares = reading.bands(reading.percent(runs, before), samples_together(study))
+        yield pd.DataFrame({"case": case, "measure": value, "round": line.rounds, **shares})
 
 
 def _describe(event: Mapping[str, Any]) -> str:

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.drawing import Key, Only, ecosystem_study, panels_for, share_labels, title_of
-from evosim.ecosystem.report.measures import DIETS, SIZES
+from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.ecosystem.report.measures import DIET_NAMES, DIETS, SIZES
+from evosim.ecosystem.report.reading import mean_kills
+from evosim.report.cases import Only, case_chart
 from evosim.report.colours import CONTRAST, GREY
+from evosim.report.parts import Picture
+from evosim.report.pictures import picture
+from evosim.report.reading import has_table, joined, pieces
 from evosim.report.study import Sources, Study
-from evosim.report.style import add_key, say_empty, styled, tick_text
+from evosim.report.style import say_empty, styled, tick_text
 
 #: Links with a smaller share of the kills of their prey's diet are left out: all 72 would hide each other.
 WEAKEST_LINK = 0.03
@@ -27,79 +32,78 @@ _NODE, _LINK = 22, 4.5
 _SMALLEST_NODE, _THINNEST_LINK = 1.5, 0.3
 
 
-def food_webs(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By case, over all rounds and replicates: the nodes' `population`, and the links' `kills` a round."""
-    nodes, links = ["diet", "body_size"], ["hunter_size", "prey_diet", "prey_size"]
-    runs = reading.joined(
-        piece.groupby(["case", "replicate", *nodes], as_index=False)["population"].mean()
-        for piece in reading.pieces(study, "sizes", [*nodes, "population"])
-    )
-    kills = study.once(reading.kills)
-    if runs.empty or kills.empty:
-        return pd.DataFrame(columns=["case"]), pd.DataFrame(columns=["case"])
-    rates = kills.groupby(["case", *links], as_index=False)["kills"].mean()
-    rates["kills"] /= rates["case"].map({case.number: study.setting(case, "rounds") for case in study.cases})
-    return runs.groupby(["case", *nodes], as_index=False)["population"].mean(), rates
-
-
-def web_numbers(study: Study) -> pa.Table:
-    """A row for each link, with the populations at its ends."""
-    nodes, links = study.once(food_webs)
-    for end, keys in (("prey", {"diet": "prey_diet"}), ("hunter", {})) if len(links) else ():
-        own = nodes if keys else nodes[nodes["diet"] == "carnivore"].drop(columns="diet")
-        links = links.merge(
-            own.rename(columns=keys | {"body_size": f"{end}_size", "population": f"{end}_population"})
+def food_web_parts(study: Study) -> Iterator[Picture]:
+    if {"kills", "sizes"} <= study.tables:
+        caption = (
+            "A disc's area is the mean population of a diet and size. An arrow goes from prey to hunter, in "
+            "the prey's colour, and is as wide as its kills per round. Both are over all rounds, the burn-in "
+            f"included{', and means over replicates' * (study.replicates > 1)}. Links with under "
+            f"{WEAKEST_LINK:.0%} of the kills of their prey's diet are left out; see “Who eats whom”."
         )
-    links = links.assign(case=[study.case(number).label for number in links["case"]])
-    return pa.table(links.rename(columns={"kills": "kills_per_round"}).to_dict("list"))
+        yield picture(study, plot_food_web, "The food web", caption)
+
+
+def _links(study: Study) -> pd.DataFrame:
+    """`mean_kills` with the mean populations at both ends of each link, in the cases that had any species."""
+    keys = ["case", "diet", "body_size"]
+    runs = joined(
+        (
+            piece.groupby([*keys, "replicate"], as_index=False)["population"].mean()
+            for piece in pieces(study, "sizes", ["diet", "body_size", "population"])
+        ),
+        [*keys, "population"],
+    )
+    nodes = runs.groupby(keys, as_index=False)["population"].mean()
+    nodes = nodes[nodes.groupby("case")["population"].transform("sum") > 0]
+    prey = nodes.set_axis(["case", "prey_diet", "prey_size", "prey_population"], axis=1)
+    hunters = nodes[nodes["diet"] == "carnivore"].drop(columns="diet")
+    hunters = hunters.set_axis(["case", "hunter_size", "hunter_population"], axis=1)
+    return study.once(mean_kills).merge(prey).merge(hunters)
 
 
 @styled
 def plot_food_web(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """Each diet and size as a disc with the area of its population, and arrows from prey to hunter."""
     study = ecosystem_study(results, only, "kills", "sizes")
-    nodes, links = study.once(food_webs)
     columns = min(len(study.cases), 2 if len(study.cases) in (2, 4) else 3)
-    grid = panels_for(study.cases, ax, columns, 2.9 if columns == 1 else 2.1, sharex=True, sharey=True)
-    largest = nodes["population"].max() if len(nodes) else 0
-    strongest = links["kills"].max() if len(links) else 0
-    for panel, case in grid:
-        own, kills = nodes[nodes["case"] == case.number], links[links["case"] == case.number]
-        if own.empty or kills.empty:
-            say_empty(panel, "Not recorded")
-        elif not own["population"].any():
-            say_empty(panel, "No species")
-        else:
-            _draw_web(panel, own, kills, largest, strongest)
-        panel.set(xlim=(0.45, 6.55), ylim=(-0.2, 1.5), title=title_of(study, case, columns))
-        panel.set_xticks(SIZES, [str(size) for size in SIZES])
-        panel.set_yticks([0, 1], [f"{diet.capitalize()}s" for diet in DIETS])
-        panel.set_xlabel("Body size")
-        panel.spines["left"].set_visible(False)
-        panel.tick_params(axis="y", length=0)
-    share_labels([panel for panel, _ in grid], "Body size", "")
-    add_key(grid[0][0], _key(largest, strongest), own_figure=ax is None)
-    return grid[0][0]
+    recorded = [
+        c.number for c in study.cases if has_table(study, c, "kills") and has_table(study, c, "sizes")
+    ]
+    empty = {c.number: "No species" if c.number in recorded else "Not recorded" for c in study.cases}
+    layout = {"columns": columns, "height": 2.9 if columns == 1 else 2.1, "empty": empty}
+    chart = case_chart(study, _links(study), ax, "Body size", "", **layout)
+    largest, strongest = (
+        max(chart.frame[name], default=0) for name in ("prey_population", "kills_per_round")
+    )
+    for facet in chart.filled():
+        _draw_web(facet.ax, facet.rows, largest, strongest)
+    for facet in chart:
+        facet.ax.set(xlim=(0.45, 6.55), ylim=(-0.2, 1.5))
+        facet.ax.set_xticks(SIZES, [str(size) for size in SIZES])
+        facet.ax.set_yticks([0, 1], DIET_NAMES.values())
+        facet.ax.spines["left"].set_visible(False)
+        facet.ax.tick_params(axis="y", length=0, gridOn=False)
+    chart.key |= _key(largest, strongest)
+    return chart.finish()
 
 
-def _draw_web(ax: Axes, nodes: pd.DataFrame, links: pd.DataFrame, largest: float, strongest: float) -> None:
-    widths = (_NODE * (nodes["population"] / largest) ** 0.5).clip(_SMALLEST_NODE) * (nodes["population"] > 0)
-    across = dict(zip(zip(nodes["diet"], nodes["body_size"], strict=True), widths, strict=True))
-    colours = [_COLOURS[diet] for diet in nodes["diet"]]
-    ax.scatter(nodes["body_size"], list(map(DIETS.index, nodes["diet"])), widths**2, colours, linewidths=0)
-    if not links["kills"].any():
+def _draw_web(ax: Axes, links: pd.DataFrame, largest: float, strongest: float) -> None:
+    nodes = links.drop_duplicates(["prey_diet", "prey_size"])
+    diets, sizes, populations = nodes["prey_diet"], nodes["prey_size"], nodes["prey_population"]
+    widths = (_NODE * (populations / largest) ** 0.5).clip(_SMALLEST_NODE) * (populations > 0)
+    across = dict(zip(zip(diets, sizes, strict=True), widths, strict=True))
+    ax.scatter(sizes, list(map(DIETS.index, diets)), widths**2, [_COLOURS[d] for d in diets], linewidths=0)
+    if not links["kills_per_round"].any():
         say_empty(ax, "No kills")
         return
-    shares = links["kills"] / links.groupby("prey_diet")["kills"].transform("sum")
-    shown = links[shares >= WEAKEST_LINK].sort_values("kills")
+    shares = links["kills_per_round"] / links.groupby("prey_diet")["kills_per_round"].transform("sum")
+    shown = links[shares >= WEAKEST_LINK].sort_values("kills_per_round")
     # In a wide panel, a full arc would leave the top.
     bend = min(0.35, 0.55 * ax.bbox.height / ax.bbox.width)
     for link in shown.to_dict("records"):
         diet, prey, hunter = link["prey_diet"], link["prey_size"], link["hunter_size"]
-        width, gap = (
-            max(_THINNEST_LINK, _LINK * link["kills"] / strongest),
-            across["carnivore", hunter] / 2 + 2,
-        )
+        width = max(_THINNEST_LINK, _LINK * link["kills_per_round"] / strongest)
+        gap = across["carnivore", hunter] / 2 + 2
         look: dict[str, Any] = {"color": _COLOURS[diet], "alpha": 0.55, "zorder": 0.9}
         if (diet, prey) == ("carnivore", hunter):
             ax.plot(
@@ -120,21 +124,18 @@ def _draw_web(ax: Axes, nodes: pd.DataFrame, links: pd.DataFrame, largest: float
         ax.add_artist(arrow).set_in_layout(False)
 
 
-def _key(largest: float, strongest: float) -> Key:
-    key: Key = []
+def _key(largest: float, strongest: float) -> dict[str, Artist]:
+    key: dict[str, Artist] = {}
+    disc: dict[str, Any] = {"linestyle": "", "marker": "o"}
     if largest:
         amount = _round_below(largest / 4)
         size = _NODE * math.sqrt(amount / largest)
-        disc = Line2D([], [], color=GREY, linestyle="", marker="o", markersize=size, markeredgewidth=0)
-        key.append((disc, f"Population of {tick_text(amount)}"))
+        key[f"Population of {tick_text(amount)}"] = Line2D([], [], color=GREY, ms=size, mew=0, **disc)
     if strongest:
         amount = _round_below(strongest)
         line = Line2D([], [], color=GREY, linewidth=_LINK * amount / strongest, solid_capstyle="butt")
-        key.append((line, f"{tick_text(amount)} killed per round"))
-        ring = Line2D(
-            [], [], color=_COLOURS["carnivore"], linestyle="", marker="o", markersize=8, fillstyle="none"
-        )
-        key.append((ring, "Eats carnivores of its size"))
+        ring = Line2D([], [], color=_COLOURS["carnivore"], markersize=8, fillstyle="none", **disc)
+        key |= {f"{tick_text(amount)} killed per round": line, "Eats carnivores of its size": ring}
     return key
 
 

@@ -5,42 +5,35 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
-from evosim.config.errors import ConfigError, unknown
+from evosim.config.errors import ConfigError
 from evosim.ecosystem.analysis.persistence import chance_of_lasting
-from evosim.ecosystem.report import reading
-from evosim.ecosystem.report.drawing import (
-    Only,
-    case_key,
-    dots_height,
-    draw_case_dots,
-    draw_together,
-    ecosystem_study,
-    in_case,
-    panels_for,
-    share_labels,
-    together_key,
-)
-from evosim.ecosystem.report.marks import change_key, mark_changes
-from evosim.ecosystem.report.measures import POSITIVE, ROUND_LABELS
+from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.ecosystem.report.measures import HEADCOUNT, POSITIVE
+from evosim.report import reading
+from evosim.report.cases import Only, by_case, draw_runs, in_case, labelled, samples_together
+from evosim.report.charts import By, Chart, picked, rows_height
 from evosim.report.estimates import MOST_ROWS
-from evosim.report.parts import Cell, Finding, Picture, Section, Table
+from evosim.report.marks import mark_plans
+from evosim.report.parts import Cell, Finding, Part, Table
+from evosim.report.pictures import picture
 from evosim.report.study import Case, Sources, Study
-from evosim.report.style import add_key, from_zero, label_axes, one_panel, styled
-from evosim.report.words import Measure, listed, number, wrapped
+from evosim.report.style import styled
+from evosim.report.words import Measure, listed, number
 
 _MOST_NAMES = 12
 _CHANCE = Measure("chance", "Chance that any is alive at the end", percent=True)
 _ALIVE = Measure("species", "Species alive at the end", limits=POSITIVE)
 
 
-def introductions_section(study: Study) -> Section:
+def introduction_parts(study: Study) -> Iterator[Part]:
     if (table := study.once(_lasting)).empty:
-        return Section("Introductions", [])
+        return
     rows = [
         [
             Cell(row["name"]),
@@ -60,14 +53,9 @@ def introductions_section(study: Study) -> Section:
     curves = "The population of all the species of one design together."
     curves += f" These are the first {_MOST_NAMES} designs." if table["name"].nunique() > _MOST_NAMES else ""
     chance = "The share of runs that end with at least one species of the design, with Wilson's 95% interval."
-    return Section(
-        "Introductions",
-        [
-            Picture("introduced", "Introduced species", curves, lambda: plot_introduced(study)),
-            Picture("lasting", "The chance of lasting", chance, lambda: plot_lasting(study)),
-            Table("How each design ended", header, rows, note, labels=2),
-        ],
-    )
+    yield picture(study, plot_introduced, "Introduced species", curves)
+    yield picture(study, plot_lasting, "The chance of lasting", chance)
+    yield Table("How each design ended", header, rows, note, labels=2)
 
 
 def introduction_findings(study: Study) -> Iterator[Finding]:
@@ -92,28 +80,34 @@ def introduction_findings(study: Study) -> Iterator[Finding]:
 def plot_introduced(
     results: Sources, ax: Axes | None = None, *, only: Only = None, name: str | None = None
 ) -> Axes:
-    """The population of each introduced design, or just `name`, over time."""
+    """The population of each introduced design, over time.
+
+    name: just the design of this name.
+    """
     study = ecosystem_study(results, only, "introduced")
-    timelines, names = study.once(reading.introduced_over_time), _names(study)
-    if name is not None and name not in names:
-        raise ConfigError(unknown("introduced name", name, names))
-    grid = panels_for(
-        [name] if name else names[:_MOST_NAMES], ax, 2 if len(names) < 5 else 3, 1.9, sharex=True
+    names = picked("introduced name", name, _names(study))[:_MOST_NAMES]
+    frame = reading.joined(
+        pd.DataFrame(
+            {
+                "case": case,
+                "name": design,
+                "round": line.rounds,
+                **reading.bands(runs, samples_together(study)),
+            }
+        )
+        for case, line in reading.timelines(study, "introduced", ["population"], "name").items()
+        for design, runs in line.values.items()
     )
-    for panel, design in grid:
-        for case in study.cases:
-            if (line := timelines.get(case.number)) and design in line.values:
-                draw_together(panel, study, case, line.rounds, line.values[design])
-                mark_changes(panel, reading.changes_of(study, case), line.rounds[0], line.rounds[-1])
-        label_axes(panel, "Round", ROUND_LABELS["population"], wrapped(design, 26, 2), ticks=4)
-        from_zero(panel)
+    frame = labelled(study, frame.rename(columns={"mean": "population"}))
+    layout: dict[str, Any] = {"share": "x", "columns": 2 if len(names) < 5 else 3, "height": 1.9}
+    chart = Chart(frame, ax, panels=By("name", names), x="Round", y=HEADCOUNT, **layout)
+    draw_runs(chart, study, "population", by_case(study), marked=False)
+    mark_plans(chart, study, events=False)
     rounds = [entry["round"] for case in study.cases for entry in _entries(study, case)]
     first = 0 if any(study.setting(case, "species.file") for case in study.cases) else min(rounds)
-    last = grid[0][0].get_xlim()[1]
-    grid[0][0].set_xlim(max(0, first - max(1, (last - first) / 20)), last)
-    share_labels([panel for panel, _ in grid], "Round", ROUND_LABELS["population"])
-    add_key(grid[0][0], together_key(study) + change_key(study), own_figure=ax is None)
-    return grid[0][0]
+    last = chart.first.get_xlim()[1]
+    chart.first.set_xlim(max(0, first - max(1, (last - first) / 20)), last)
+    return chart.finish(from_zero=True)
 
 
 @styled
@@ -121,11 +115,15 @@ def plot_lasting(results: Sources, ax: Axes | None = None, *, only: Only = None)
     """Each introduced design's chance of lasting to the end, with its interval."""
     study = ecosystem_study(results, only, "introduced")
     names = _names(study)[:_MOST_NAMES]
-    panel = one_panel(ax, 0.6 + 1.5 * dots_height(len(names), len(study.cases)))
-    draw_case_dots(panel, study.cases, study.once(_lasting), "name", names, ("chance", "low", "high"), 100)
-    panel.set(xlim=(-1, 101), xlabel=_CHANCE.label)
-    add_key(panel, case_key(study.cases, dots=True), own_figure=ax is None)
-    return panel
+    table = study.once(_lasting)
+    frame = reading.in_percent(
+        table.loc[table["name"].isin(names), ["case", "name", "chance", "low", "high", "n"]], "chance"
+    )
+    height = 0.1 + 1.5 * rows_height(len(names), len(study.cases))
+    chart = Chart(labelled(study, frame), ax, x=_CHANCE.label, height=height)
+    chart.intervals("percent", "name", by_case(study))
+    chart.first.set_xlim(-1, 101)
+    return chart.finish()
 
 
 def _entries(study: Study, case: Case) -> list[dict]:
@@ -140,7 +138,7 @@ def _names(study: Study) -> list[str]:
 
 def _lasting(study: Study) -> pd.DataFrame:
     """By `name` and `case`: `chance_of_lasting`, the `count` introduced and the `mean` of them alive."""
-    rows = study.once(reading.last_rows, "introduced", ("name", "species", "population"))
+    rows = reading.last_rows(study, "introduced", ("name", "species", "population"))
     if rows.empty:
         return rows
     counts: Counter[tuple[int, str]] = Counter()

@@ -26,14 +26,11 @@ DIETS = ("herbivore", "carnivore")
 #: Only runs with a removal, or with a landscape, have the last two.
 CAUSES = ("predation", "horns", "climate", "starvation", "removed", "dispersal")
 SIZES = (1, 2, 3, 4, 5, 6)
+DIET_NAMES = {diet: f"{diet.capitalize()}s" for diet in DIETS}
+SIZE_NAMES = {size: f"Size {size}" for size in SIZES}
 
 CLIMATE = "Climate (− cold, + hot)"
-#: For the short panels that stand one above the other.
-STACKED_LABELS = {
-    "climate": "Climate\n(+ is hot)",
-    "population": "Population\n(individuals)",
-    "species": "Species\n(count)",
-}
+HEADCOUNT, MEAN_SIZE = "Population (individuals)", "Mean body size (size class)"
 #: The columns of the `rounds` table that figures show.
 ROUND_LABELS = {
     "climate": CLIMATE,

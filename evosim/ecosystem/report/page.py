@@ -1,51 +1,54 @@
-"""Which figures the ecosystem's report has, in what order, and their captions."""
+"""The sections of the ecosystem's report, in order. Each one's figures and captions are in its own module."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
-from evosim.ecosystem.report import curves, deaths, reading, traits
 from evosim.ecosystem.report.cautions import cautions
-from evosim.ecosystem.report.changes import change_findings, changes_section
-from evosim.ecosystem.report.community import community_section
-from evosim.ecosystem.report.descent import descent_findings, descent_section
-from evosim.ecosystem.report.energy import energy_section
-from evosim.ecosystem.report.events import event_findings, events_section
+from evosim.ecosystem.report.changes import change_findings, change_parts
+from evosim.ecosystem.report.composition import composition_parts
+from evosim.ecosystem.report.curves import population_parts
+from evosim.ecosystem.report.deaths import death_parts
+from evosim.ecosystem.report.descent import descent_findings, descent_parts
+from evosim.ecosystem.report.energy import energy_parts
+from evosim.ecosystem.report.events import event_findings, event_parts
 from evosim.ecosystem.report.fairness import climate_table
 from evosim.ecosystem.report.findings import findings, winners_table
-from evosim.ecosystem.report.introductions import introduction_findings, introductions_section
+from evosim.ecosystem.report.food_web import food_web_parts
+from evosim.ecosystem.report.introductions import introduction_findings, introduction_parts
 from evosim.ecosystem.report.landscape import landscape_findings, landscape_section
-from evosim.ecosystem.report.measures import COLLAPSE, DIETS, HEADLINE, VARIABILITY
+from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE, VARIABILITY
+from evosim.ecosystem.report.rhythms import rhythm_parts
+from evosim.ecosystem.report.sizes import size_parts
 from evosim.ecosystem.report.summaries import drift_flag
 from evosim.ecosystem.report.terrains import with_landscape
+from evosim.ecosystem.report.traits import trait_parts
+from evosim.report import reading
 from evosim.report.differences import plot_differences
 from evosim.report.estimates import differences, differences_table, means_table
-from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
+from evosim.report.parts import Finding, Paragraph, Part, Section, Table
+from evosim.report.pictures import picture
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
 from evosim.report.words import listed, setting_text
-
-_CLOSE_UP_ROUNDS = 200
 
 
 def sections(study: Study) -> Iterator[Section]:
     last = COLLAPSE if study.summary[COLLAPSE.column].any() else VARIABILITY
     yield Section("Findings", list(_findings(study)))
     yield sweep_section(study, [*HEADLINE, last], drift_flag(study))
-    yield Section("Population", [*_scope(study), *_population(study)])
+    yield Section("Population", [*_scope(study), *population_parts(study)])
     yield landscape_section(study)
-    yield community_section(study)
-    yield changes_section(study)
-    yield energy_section(study)
-    yield events_section(study)
-    yield introductions_section(study)
-    yield descent_section(study)
-    yield Section("Deaths", list(_deaths(study)))
-    yield Section("Body size", list(_body_size(study)))
-    yield Section("Traits and survival", list(_traits(study)))
+    yield Section("Community", [*composition_parts(study), *food_web_parts(study), *rhythm_parts(study)])
+    yield Section("Changes", list(change_parts(study)))
+    yield Section("Energy", list(energy_parts(study)))
+    yield Section("Events", list(event_parts(study)))
+    yield Section("Introductions", list(introduction_parts(study)))
+    yield Section("Descent", list(descent_parts(study)))
+    yield Section("Deaths", list(death_parts(study)))
+    yield Section("Body size", list(size_parts(study)))
+    yield Section("Traits and survival", list(trait_parts(study)))
 
 
 def _findings(study: Study) -> Iterator[Part]:
@@ -61,7 +64,7 @@ def _findings(study: Study) -> Iterator[Part]:
         yield table
         if len(differences(study, HEADLINE[0])) <= 2 * MOST_CASES:
             caption = "The table above as a picture. A line that crosses 0 is no clear difference."
-            yield Picture("differences", table.title, caption, partial(plot_differences, study, HEADLINE))
+            yield picture(study, plot_differences, table.title, caption, measures=HEADLINE)
     means = means_table(study, HEADLINE)
     yield replace(means, folded=len(means.rows) > MOST_CASES)
     yield climate_table(study)
@@ -95,123 +98,3 @@ def _scope(study: Study) -> Iterator[Part]:
     if study.sampled:
         rows = [[case.label, *map(setting_text, case.point.values())] for case in study.cases]
         yield Table("The sampled points shown", ["Point", *study.axes], rows)
-
-
-def _picture(
-    study: Study, plot: Callable[..., Any], title: str, caption: str, name: str = "", **options: Any
-) -> Picture:
-    """Its files are named after the function that draws it."""
-    name = name or plot.__name__.removeprefix("plot_").replace("_", "-")
-    return Picture(name, title, caption.strip(), partial(plot, study, **options))
-
-
-def _averaged(study: Study) -> str:
-    span = max((line.span for line in study.once(reading.rounds_over_time, None).values()), default=0)
-    return f" Each point averages up to {span:,} rounds, which flattens faster swings." if span else ""
-
-
-def _intervals(study: Study) -> str:
-    return " Means over replicates, with 95% intervals." if study.replicates > 1 else ""
-
-
-def _population(study: Study) -> Iterator[Picture]:
-    if "rounds" not in study.tables:
-        return
-    averaged = _averaged(study)
-    caption = "Counts are for the end of each round."
-    caption += " Each row of panels has its own scale." * curves.rows_have_own_scales(study)
-    if study.replicates > 1:
-        caption += (
-            " Each replicate's climate swings in its own phase, so a mean can be flat while every run "
-            "swings. The sample runs are the first two replicates."
-        )
-    yield _picture(
-        study, curves.plot_curves, "Population and species under their climate", caption + averaged
-    )
-    last = min(study.setting(case, "rounds") for case in study.cases)
-    length = _CLOSE_UP_ROUNDS * max(study.setting(case, "record.every", 1) for case in study.cases)
-    if last > 3 * length:
-        title, caption = f"Rounds {last - length:,} to {last:,}, close up", "The same curves, round by round."
-        yield _picture(
-            study, curves.plot_curves, title, caption, "curves-close-up", rounds=(last - length, last)
-        )
-    caption = (
-        "Rounds after the burn-in, grouped by their climate. Curves differ where the same weather meets a "
-        "community with another history. Climates that few replicates reach are left out."
-    )
-    yield _picture(
-        study, curves.plot_against_climate, "The community against the climate", caption + _intervals(study)
-    )
-    caption = "The watering hole shrinks as the climate strays from 0 either way, and is dry beyond ±1."
-    if any(study.setting(case, "energy") == "conserved" for case in study.cases):
-        caption += (
-            " Under conserved energy the supply includes the canopy and pasture, and the leftovers don't."
-        )
-    yield _picture(study, curves.plot_food, "Food supply and leftovers", caption + averaged)
-    yield _picture(
-        study, curves.plot_diets, "Herbivores and carnivores", "The population of each diet." + averaged
-    )
-
-
-def _deaths(study: Study) -> Iterator[Picture]:
-    caption = (
-        "Over the rounds after the burn-in. Horns kill hunters; climate is cold or heat itself, not hunger."
-    )
-    if with_landscape(study):
-        caption += " Dispersal kills those who find no patch, or no room in their colony."
-        caption += " Those in a lost patch count as removed." * ("removed_share" in study.summary)
-    yield _picture(study, deaths.plot_causes, "Deaths by cause", caption)
-    if "rounds" in study.tables:
-        averaged, mean = (
-            _averaged(study),
-            "Means over replicates, stacked." if study.replicates > 1 else "Stacked.",
-        )
-        yield _picture(study, curves.plot_deaths, "Deaths over time", mean + averaged)
-        caption = "In a settled community, extinctions balance the arrivals."
-        caption += " A species is extinct when its last colony is." * bool(with_landscape(study))
-        yield _picture(study, curves.plot_extinctions, "Extinctions", caption + averaged)
-    if "kills" in study.tables:
-        yield _picture(
-            study, deaths.plot_kills, "Who eats whom", "All kills, over all rounds and replicates."
-        )
-
-
-def _body_size(study: Study) -> Iterator[Picture]:
-    if "rounds" in study.tables:
-        caption = (
-            "Weighted by population. “The community against the climate” above plots it against the climate."
-        )
-        yield _picture(study, curves.plot_body_size, "Mean body size", caption + _averaged(study))
-    if "sizes" in study.tables:
-        caption = (
-            "Each size's share of the population, averaged over replicates and over short spans of rounds."
-        )
-        yield _picture(study, traits.plot_sizes, "The mix of body sizes", caption)
-
-
-def _traits(study: Study) -> Iterator[Picture]:
-    intervals = _intervals(study)
-    if "survival" in study.tables:
-        title = "What each trait does for survival"
-        yield _picture(study, traits.plot_trait_effects, title, traits.effects_caption(study) + intervals)
-    if {"traits", "rounds"} <= study.tables:
-        caption = (
-            "Averaged over replicates and over short spans of rounds. Each panel has its own scale, and a "
-            "curve breaks off where hardly any species are left."
-        )
-        yield _picture(study, traits.plot_traits, "Trait prevalence", caption)
-    for diet in DIETS if "lifetimes" in study.tables else ():
-        caption = (
-            "Per species that ever lived, those still alive included as far as they got. Population is the "
-            "mean over the rounds survived."
-        )
-        title = f"The lives of {diet}s, by trait"
-        yield _picture(
-            study, traits.plot_lifetimes, title, caption + intervals, f"lifetimes-{diet}s", diet=diet
-        )
-    if "survival" in study.tables:
-        caption = (
-            "Kaplan–Meier estimates on logarithmic axes. Species alive at the end are censored, not dead. "
-            "The three best and three worst traits are named, and the others are grey."
-        )
-        yield _picture(study, traits.plot_survival, "Survival curves", caption + intervals)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from evosim.analysis.intervals import aggregate
 from evosim.ecosystem.analysis import events, survival
 from evosim.ecosystem.report.measures import DIVERSITY_LABELS, ENERGY_LABELS, ROUND_LABELS
 from evosim.ecosystem.report.plans import changes_in, ever, has_cycle
+from evosim.report.reading import joined
 from evosim.report.study import Case, Study
 
 #: Keeps a report's time and memory level however many replicates there are.
@@ -45,11 +46,6 @@ def pieces(study: Study, table: str, columns: Sequence[str]) -> Iterator[pd.Data
     """Of the cases that figures show."""
     runs = np.concatenate([case.runs[: replicates_read(study)] for case in study.cases])
     return study.pieces(table, ["case", "replicate", *columns], runs)
-
-
-def joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    found = list(frames)
-    return pd.concat(found, ignore_index=True) if found else pd.DataFrame()
 
 
 def has_table(study: Study, case: Case, table: str) -> bool:
@@ -182,7 +178,9 @@ def survival_tables(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
         curves.append(survival.run_curves(piece, ages, ["case"]))
         lifespans.append(survival.run_lifespans(piece, survival.HORIZON, ["case"]))
     if not curves:
-        return pd.DataFrame(), pd.DataFrame()
+        shared = ["case", "diet", "low", "high", "n"]
+        effects = [*shared, "trait", "difference", "ratio"]
+        return joined([], [*shared, "group", "age", "survival"]), joined([], effects)
     return survival.mean_curves(joined(curves), ["case"]), survival.mean_effects(joined(lifespans), ["case"])
 
 
@@ -191,8 +189,13 @@ def lifetimes(study: Study) -> pd.DataFrame:
     return joined(pieces(study, "lifetimes", columns))
 
 
-def kills(study: Study) -> pd.DataFrame:
-    return joined(pieces(study, "kills", ["hunter_size", "prey_size", "prey_diet", "kills"]))
+def mean_kills(study: Study) -> pd.DataFrame:
+    """`kills_per_round` by case, hunter and prey, over all rounds and replicates."""
+    keys = ["case", "hunter_size", "prey_diet", "prey_size"]
+    runs = joined(pieces(study, "kills", [*keys[1:], "kills"]), [*keys, "kills"])
+    rounds = {case.number: study.setting(case, "rounds") for case in study.cases}
+    rates = runs[keys].assign(kills_per_round=runs["kills"] / runs["case"].map(rounds))
+    return rates.groupby(keys, as_index=False).mean()
 
 
 def last_rows(study: Study, table: str, columns: tuple[str, ...]) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from evosim.ecosystem.report.energy import plot_energy
 from evosim.ecosystem.report.events import plot_events
 from evosim.ecosystem.report.food_web import plot_food_web
 from evosim.ecosystem.report.introductions import plot_introduced, plot_lasting
-from evosim.ecosystem.report.maps import animate_maps, plot_maps
+from evosim.ecosystem.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
 from evosim.ecosystem.report.shifts import plot_range_shift
 from evosim.ecosystem.report.sizes import plot_body_size, plot_sizes
@@ -67,8 +67,10 @@ __all__ = [
     "plot_sizes",
     "plot_species",
     "plot_species_area",
+    "plot_species_left",
     "plot_spectrum",
     "plot_survival",
+    "plot_terrain",
     "plot_trait_effects",
     "plot_traits",
     "plot_turnover",

@@ -81,9 +81,12 @@ class By:
         wanted = pd.MultiIndex.from_frame(rows[list(self.column)])
         return np.asarray(pd.MultiIndex.from_tuples(list(self.looks)).get_indexer(wanted))
 
-    def groups(self, rows: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
+    def split(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
         places = self.places(rows)
-        return [(look, rows[places == place]) for place, look in enumerate(self.looks.values())]
+        return [rows[places == place] for place in range(len(self.looks))]
+
+    def groups(self, rows: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
+        return list(zip(self.looks.values(), self.split(rows), strict=True))
 
 
 @dataclass(frozen=True)

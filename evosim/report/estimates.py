@@ -1,22 +1,17 @@
-"""Means and differences of summary measures, as tables and as dots with intervals, for any model."""
+"""Means and differences of summary measures, as frames and as tables, for any model."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import aggregate, proportion, whole_replicates
-from evosim.report.colours import GREY
 from evosim.report.parts import Cell, Table
 from evosim.report.study import Study
 from evosim.report.words import Measure
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_ROWS = 40
 
@@ -105,30 +100,3 @@ def _table(
         caption += f" These are the first {MOST_ROWS} of {len(columns[0]):,} rows."
     header = [study.case_heading, *(m.name if m.percent else m.label for m in measures)]
     return Table(title, [*header, "Replicates"], rows, caption)
-
-
-def draw_dots(
-    ax: Axes,
-    names: Sequence[str],
-    estimates: pd.DataFrame,
-    colours: str | Sequence[str],
-    *,
-    value: str = "mean",
-    factor: float = 1.0,
-    reference: float | None = None,
-    shift: float = 0.0,
-) -> None:
-    """A named row for each estimate: a dot on a line from `low` to `high`. `shift` moves them down a bit."""
-    # Here, so that the commands can print these tables without loading matplotlib.
-    from evosim.report.style import cap, name_rows, plain_ticks
-
-    rows = np.arange(len(names)) + shift
-    centre, low, high = (estimates[column].to_numpy(float) * factor for column in (value, "low", "high"))
-    if reference is not None:
-        ax.axvline(reference, color=GREY, linewidth=0.7, zorder=1)
-    ax.hlines(rows, low, high, colors=colours, linewidth=0.9)
-    cap(ax, rows, low, high, colours)
-    ax.scatter(centre, rows, s=16, c=colours, zorder=3, linewidths=0)
-    name_rows(ax, names)
-    plain_ticks(ax.xaxis, 4)
-    ax.grid(axis="x")

@@ -6,7 +6,7 @@ from typing import Any
 
 from evosim.config.wording import counted
 from evosim.experiment.stored_settings import flattened, setting_at
-from evosim.report.words import listed, setting_text, spaced
+from evosim.report.words import listed, setting_name, setting_text, spaced
 
 Stored = dict[str, Any]
 
@@ -56,7 +56,9 @@ def describe(change: Stored) -> str:
     """A change in words."""
     deeds = []
     if change["set"]:
-        values = listed((f"{key} to {_text(value)}" for key, value in change["set"].items()), most=20)
+        values = listed(
+            (f"{setting_name(key)} to {_text(value)}" for key, value in change["set"].items()), most=20
+        )
         deeds.append(
             f"move {values} over {counted(change['over'], 'round')}"
             if change["over"] > 1

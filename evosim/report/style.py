@@ -28,7 +28,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 
 from evosim.report.colours import GREY, PALETTE
-from evosim.report.words import number, wrapped
+from evosim.report.words import wrapped
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -179,9 +179,6 @@ def new_figure(height: float, width: float = WIDTH) -> StyledFigure:
     return figure
 
 
-sheet = new_figure
-
-
 def one_panel(ax: Axes | None, height: float = 3.2, width: float = WIDTH) -> Axes:
     """The caller's axes, or those of a new figure."""
     return ax if ax is not None else new_figure(height, width).add_subplot(axes_class=Panel)
@@ -283,12 +280,6 @@ def from_zero(ax: Axes) -> None:
     ax.set_ylim(0, max(1.0, ax.get_ylim()[1]))
 
 
-def cap(ax: Axes, rows: Any, low: Any, high: Any, colour: Any) -> None:
-    """Ticks at the ends of level intervals, so that one that starts at 0 isn't taken for a bar."""
-    for ends in (low, high):
-        ax.scatter(ends, rows, 12, colour, marker="|", linewidths=0.7, label="_ornament")
-
-
 def name_rows(ax: Axes, names: Sequence[str], width: int = 30) -> None:
     """Put names down the side, the first on top, at y = 0, 1, 2…"""
     ax.set_yticks(range(len(names)), [wrapped(name, width, 2) for name in names])
@@ -311,31 +302,6 @@ def name_columns(ax: Axes, names: Sequence[str]) -> None:
 def letters_across(ax: Any) -> float:
     """Roughly, since the layout comes later."""
     return float(ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi * _LETTERS_PER_INCH)
-
-
-def draw_cells(
-    ax: Axes, cells: np.ndarray, colours: str, low: float, high: float, decimals: int | None = None
-) -> QuadMesh:
-    """A table of colours, with row 0 at the bottom and the numbers written in if they fit."""
-    rows, columns = cells.shape
-    if not high > low:
-        low, high = (low, low + max(1, abs(low))) if math.isfinite(low) else (0, 1)
-    edges = np.arange(columns + 1) - 0.5, np.arange(rows + 1) - 0.5
-    mesh = ax.pcolormesh(*edges, cells, cmap=colours, vmin=low, vmax=high, rasterized=cells.size > 2000)
-    known = {place: value for place, value in np.ndenumerate(cells) if np.isfinite(value)}
-    texts = {
-        place: number(value) if decimals is None else f"{value:.{decimals}f}"
-        for place, value in known.items()
-    }
-    longest = max(map(len, texts.values()), default=0)
-    if rows <= 12 and longest * columns <= 1.25 * letters_across(ax):
-        for (row, column), text in texts.items():
-            light = np.dot(mesh.to_rgba(cells[row, column])[:3], (0.3, 0.59, 0.11)) > 0.5
-            colour = "black" if light else "white"
-            ax.text(column, row, text, ha="center", va="center", size=6, color=colour, in_layout=False)
-    ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
-    return mesh
 
 
 def colour_bar(beside: Any, mesh: QuadMesh | AxesImage, label: str, ticks: int = 4) -> None:

@@ -68,12 +68,12 @@ def test_every_plot_draws_on_the_axes_it_is_given(results):
     study = as_study(results)
     functions = [getattr(plots, name) for name in plots.__all__]
     of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
-    assert len(of_results) == 31
+    assert len(of_results) == 33
     changed = experiment(
         {"scenarios": {"same": {}, "culled": {"changes": [{"round": 9, "remove": {"share": 1}}]}}}
     )
     mapped = experiment({"landscape": {"rows": 3, "columns": 2, "gradient": 0.2}})
-    spatial = ("maps", "rows", "diversity", "species_area", "range_shift")
+    spatial = ("maps", "rows", "diversity", "species_area", "range_shift", "terrain", "species_left")
     sources = {"changes": changed} | dict.fromkeys(spatial, mapped)
     for plot in of_results:
         ax = blank()

@@ -11,13 +11,12 @@ import pandas as pd
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.ecosystem.analysis.persistence import collapse_risk
-from evosim.ecosystem.report.diagnostics import diagnosed
+from evosim.ecosystem.report.diagnostics import diagnosed, drifting, drifts, unjudged
 from evosim.ecosystem.report.fairness import unequal_spreads
 from evosim.ecosystem.report.measures import COLLAPSE
-from evosim.ecosystem.report.plans import ever
-from evosim.ecosystem.report.settling import drifting, drifts, unjudged
 from evosim.ecosystem.report.terrains import terrain_of
 from evosim.experiment.stored_settings import setting_at
+from evosim.report.plans import ever
 from evosim.report.study import Study
 from evosim.report.words import listed, number, quoted
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from evosim.ecosystem.report.diagnostics import diagnosed
 from evosim.ecosystem.report.measures import REALISED_CLIMATE, VARIABILITY
-from evosim.ecosystem.report.plans import Stored, changes_in, has_cycle, has_weather
 from evosim.experiment.stored_settings import flattened, setting_at
 from evosim.report.estimates import means_table
 from evosim.report.parts import Table
+from evosim.report.plans import Stored, changes_in, has_cycle, has_weather
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.words import listed, number, quoted
 

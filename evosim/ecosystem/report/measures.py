@@ -31,31 +31,9 @@ SIZE_NAMES = {size: f"Size {size}" for size in SIZES}
 
 CLIMATE = "Climate (− cold, + hot)"
 HEADCOUNT, MEAN_SIZE = "Population (individuals)", "Mean body size (size class)"
-#: The columns of the `rounds` table that figures show.
-ROUND_LABELS = {
-    "climate": CLIMATE,
-    "population": "Population (individuals)",
-    "species": "Species (count)",
-    "extinctions": "Extinctions (species per round)",
-    "mean_body_size": "Mean body size (size class)",
-    "food_supply": "Supply",
-    "food_left": "Left over",
-    "herbivore_population": "Herbivores",
-    "carnivore_population": "Carnivores",
-    **{f"deaths_{cause}": cause.capitalize() for cause in CAUSES},
-}
-#: Those of them that show a landscape's diversity.
+#: The columns of the `rounds` table that show a landscape's diversity.
 DIVERSITY_LABELS = {
     "alpha_diversity": "Alpha (species in a patch)",
     "beta_diversity": "Beta (total / alpha)",
     "species": "Total (species)",
-}
-#: The columns of the `energy` table.
-ENERGY_LABELS = {
-    "plants": "Plants eaten",
-    "arrived": "Arrivals' bodies",
-    "spent": "Spent on living",
-    "lost": "Lost uneaten or unkept",
-    "meat": "Meat eaten",
-    "stock": "Held in bodies and stores",
 }

@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from evosim.config.errors import ConfigError
+from evosim.ecosystem.report.diagnostics import drifting
 from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE, VARIABILITY
-from evosim.ecosystem.report.settling import drifting
 from evosim.report import differences
 from evosim.report.charts import picked
 from evosim.report.heat_maps import heat_maps

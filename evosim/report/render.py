@@ -29,11 +29,18 @@ def render(part: Picture) -> dict[str, bytes]:
         f"{part.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
     }
     numbers = part.numbers() if part.numbers else getattr(drawn, "evosim_frame", None)
+    return files if numbers is None else files | {f"{part.name}.csv": _csv(numbers)}
+
+
+def _csv(numbers: pd.DataFrame | pa.Table) -> bytes:
     if isinstance(numbers, pd.DataFrame):
         # A named index, as from `groupby`, holds labels that the numbers need.
         numbers = numbers.reset_index(drop=not any(numbers.index.names))
         numbers = pa.Table.from_pandas(numbers, preserve_index=False)
-    return files if numbers is None else files | {f"{part.name}.csv": b"".join(csv_chunks([numbers]))}
+    # Only plain strings are guarded against being run as a spreadsheet's formulas.
+    texts = (pa.types.is_large_string, pa.types.is_dictionary)
+    fields = [f.with_type(pa.string()) if any(text(f.type) for text in texts) else f for f in numbers.schema]
+    return b"".join(csv_chunks([numbers.cast(pa.schema(fields))]))
 
 
 def lay_out(figure: Any) -> None:

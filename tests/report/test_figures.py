@@ -283,7 +283,7 @@ def test_total_extinction_in_one_replicate_is_readable(species):
     for name, picture in pictures(dead).items():
         for ax in picture.draw().figure.axes:
             assert ax.has_data() or ax.texts, f"a panel of {name} is blank, and doesn't say why"
-    assert [text.get_text() for text in plots.plot_kills(dead).texts] == ["No kills"]
+    assert [text.get_text() for text in plots.plot_lag(dead).texts] == ["The run died out"]
     assert frame(plots.plot_diets, dead).query("round == 30")["population"].tolist() == [0, 0]
 
 

@@ -1,7 +1,6 @@
 """What a paper takes from a report: its numbers, its words, and panels on the user's own axes."""
 
 import io
-from functools import partial
 
 import matplotlib
 import numpy as np
@@ -57,9 +56,15 @@ def test_a_plug_ins_picture_has_a_csv_if_it_gives_numbers():
     def files(numbers):
         return render(Picture("own", "", "", lambda: Figure(figsize=(1, 1)), numbers))
 
-    for table in (pd.DataFrame, pa.table):
-        csv = files(partial(table, {"size": [3, 4]}))["own.csv"]
-        assert pd.read_csv(io.BytesIO(csv)).to_dict("list") == {"size": [3, 4]}
+    numbers = pd.DataFrame({"name": ["=hare", "fox"], "size": [3, 4]})
+    for table in (
+        numbers,
+        numbers.set_index("name"),
+        numbers.astype({"name": "category"}),
+        pa.table(numbers),
+    ):
+        csv = files(lambda table=table: table)["own.csv"]
+        assert pd.read_csv(io.BytesIO(csv)).to_dict("list") == {"name": ["'=hare", "fox"], "size": [3, 4]}
     assert files(None).keys() == {"own.png", "own.svg"}
 
 

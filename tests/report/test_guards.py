@@ -104,7 +104,7 @@ def test_the_response_is_against_the_scenario_without_the_changes(changed):
     described = [row["Changes"].text for row in table_rows(changed, "What changes")]
     assert described[:2] == [
         "Round 11: remove 50% of carnivore species.",
-        "Round 11: move watering_hole.size to 2000 over 5 rounds.",
+        "Round 11: move watering hole size to 2000 over 5 rounds.",
     ]
 
 

@@ -88,5 +88,15 @@ def test_a_round_is_the_same_whichever_others_are_asked_for():
 def test_a_series_is_scaled_interpolated_and_added(tmp_path):
     (file := tmp_path / "series.csv").write_text("year,anomaly\n2000,0\n2001,4\n2002,2\n")
     series = {"file": str(file), "column": "anomaly", "scale": 0.5, "offset": -1, "rounds_per_row": 2}
-    assert climate(range(5), amplitude=0, series=series).tolist() == [-1, 0, 1, 0.5, 0]
-    assert climate(range(5), series=series) - climate(range(5)) == pytest.approx([-1, 0, 1, 0.5, 0])
+    assert climate(range(5), series=series).tolist() == [-1, 0, 1, 0.5, 0]
+    for cycle in ({"amplitude": 1.2}, {"sd": 0.1}):
+        added = climate(range(5), series=series, **cycle) - climate(range(5), **cycle)
+        assert added == pytest.approx([-1, 0, 1, 0.5, 0])
+
+
+def test_over_a_series_a_cycle_starts_when_a_change_gives_it_and_its_shape_alone_is_idle():
+    config = {"climate.series.values": [0, 0, 0, 0, 0], "climate.period": 4}
+    assert "climate.period has no effect on a series" in " ".join(settings_of(config).cautions())
+    changed = settings_of(config | {"changes": [{"round": 3, "set": {"climate.amplitude": 1}}]})
+    assert "no effect" not in " ".join(changed.cautions())
+    assert np.flatnonzero(Climate.of_run(changed, 0, 0).at(np.arange(5))).tolist() == [3, 4]

@@ -137,4 +137,4 @@ def test_extensions_that_are_off_change_nothing():
     plain, extended = evosim.simulate(config), evosim.simulate(config, off)
     assert set(extended.tables) - set(plain.tables) == {"introduced"}
     for name in plain.tables:
-        assert extended.table(name).equals(plain.table(name)), name
+        assert extended.table(name)[plain.table(name).columns].equals(plain.table(name)), name

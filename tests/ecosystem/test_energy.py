@@ -101,7 +101,7 @@ def test_without_plants_or_arrivals_everything_dies(descent):
     }
     run = evosim.simulate(config, CONSERVED | {"descent.share": descent})
     assert run.summary["final_species"] == run.energy["stock"].iloc[-1] == 0
-    assert evosim.simulate(config).summary["final_species"] > 0
+    assert evosim.simulate(config, {"energy": "free"}).summary["final_species"] > 0
 
 
 def test_carnivores_dwindle_in_a_closed_community():
@@ -119,8 +119,8 @@ def test_only_conserved_runs_have_the_table_and_it_can_be_left_out():
         config = {"rounds": 3, "scale": 0.01, "replicates": 1} | more
         return evosim.run_experiment(config, out=False, quiet=True).tables
 
-    assert "energy" not in tables({"record.tables": "all"})
-    assert "energy" in tables(CONSERVED)
+    assert "energy" not in tables({"energy": "free", "record.tables": "all"})
+    assert "energy" in tables({})
     assert tables(CONSERVED | {"record.tables": ["energy"]}) == ("energy",)
     assert tables(CONSERVED | {"record.tables": ["rounds"]}) == ("rounds",)
 
@@ -129,4 +129,4 @@ def test_the_shares_of_the_plants_are_checked():
     with pytest.raises(evosim.ConfigError, match=r"canopy 0\.95 and pasture 0\.1 are more than all"):
         evosim.simulate(CONSERVED, {"watering_hole.canopy": 0.95})
     with pytest.warns(evosim.EvosimWarning, match="no effect without `energy: conserved`"):
-        evosim.simulate({"rounds": 100, "scale": 0.01, "watering_hole.canopy": 0.3})
+        evosim.simulate({"energy": "free", "rounds": 100, "scale": 0.01, "watering_hole.canopy": 0.3})

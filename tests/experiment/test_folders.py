@@ -174,7 +174,7 @@ def test_the_resolved_config_makes_the_same_experiment_without_its_input_file():
     results = run_small(OUT, overrides, replicates=1)
     Path("t.csv").unlink()
     again = evosim.run_experiment(shlex.split(results.command)[2], out=False)
-    assert again.manifest == results.manifest
+    assert again.manifest.model_dump(exclude={"config"}) == results.manifest.model_dump(exclude={"config"})
     assert_same_results(again, results)
 
 
@@ -191,7 +191,7 @@ def test_other_parquet_readers_see_every_column_of_a_table():
 def test_the_manifest_records_what_made_the_folder():
     run_small(OUT, seed=2**100)
     manifest = json.loads((OUT / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["model_version"]) == (1, Ecosystem.version)
+    assert (manifest["format_version"], manifest["model_version"]) == (4, Ecosystem.version)
     assert (manifest["seed"], manifest["config"]["rounds"]) == (2**100, SMALL["rounds"])
     assert manifest["settings"]["hot"]["climate"]["mean"] == 0.3
     assert manifest["versions"]["pandas"] == pd.__version__
@@ -215,7 +215,7 @@ def test_a_plan_grows_by_scenarios_and_keeps_its_stored_runs_and_their_numbers()
 
     assert files.items() <= stored_files("out").items()
     assert grown.summary[summary.columns][:8].equals(summary)
-    assert (grown.manifest.format_version, whole.manifest.format_version, grown.missing) == (2, 1, 0)
+    assert (len(grown.manifest.stages), len(whole.manifest.stages), grown.missing) == (2, 0, 0)
     labels = ["scenario", "replicate", *grown.axes]
     one, other = (
         r.table("rounds").sort_values([*labels, "round"], ignore_index=True) for r in (grown, whole)

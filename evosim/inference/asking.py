@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import statistics
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from evosim.config.kinds import Kind, Number, Whole
 from evosim.config.nodes import is_map
 from evosim.config.schema import Settings
 from evosim.config.wording import counted
+from evosim.experiment.answers import Answer
 from evosim.experiment.axes import Span
 from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import MOST_RUNS
@@ -24,6 +25,7 @@ from evosim.experiment.reader import StoredRuns
 from evosim.experiment.tasks import MeasureFunctions
 from evosim.model_base import Columns, Model, Outcome, Request
 
+P = TypeVar("P", bound=Plan)
 #: Beyond these sizes, squares overflow.
 ANY_NUMBER, WIDTH = Number(-1e100, 1e100), Number(1e-300, 1e100)
 
@@ -40,71 +42,72 @@ class SummaryOnly:
         return Outcome(model.simulate(settings, replace(request, only=())).summary)
 
 
-class Runs:
-    """Does the runs that a question chooses. Those that the folder holds from before aren't done again."""
-
-    def __init__(self, plan: ChosenPlan, job: Job) -> None:
-        self.plan, self.job = plan, job
-        self.stored: StoredRuns | None = None
-        #: Of all the runs so far, by run number. A failed run's measures are missing.
-        self.summary = pd.DataFrame()
-        self.failures: list[dict[str, Any]] = []
-
-    def add(self, chosen: Sequence[tuple[str, Sequence[Any]]]) -> pd.DataFrame:
-        """Each is a scenario and the values of the varied settings. Gives `summary`."""
-        plan, stored = self.plan, self.stored
-        plan.chosen += chosen
-        plan.runs = len(plan.chosen)
-        if stored is None or set(range(plan.runs)) - {*stored.runs, *(one["run"] for one in stored.failures)}:
-            # Failures stand, since later runs may have been chosen without them.
-            self.stored = stored = self.job.step(plan, settled=plan.runs)[0]
-        self.summary = summary_of(stored, plan).set_index("run").reindex(range(plan.runs))
-        self.failures = [failure for failure in stored.failures if failure["run"] < plan.runs]
-        return self.summary
-
-
-def summary_of(stored: StoredRuns, plan: Plan) -> pd.DataFrame:
-    return plan.model.with_derived(stored.summary.to_pandas())
-
-
 def measures_of(plan: Plan) -> Columns:
     """The numbers that sum up a run, with their types."""
     stored = {name: kind for name, kind in plan.tables["summary"].items() if kind != "text"}
     return stored | dict.fromkeys(plan.model.proportions, "bool")
 
 
-def mean_of(plan: Plan, measure: str) -> str:
-    is_share = measures_of(plan)[measure].startswith("bool")
-    return f"the share of {measure} runs" if is_share else f"the mean of {measure}"
+class Question(Generic[P]):
+    """Has runs done within a budget, and accounts for them in its answer."""
 
+    def __init__(self, plan: P, max_runs: Any, usual: int) -> None:
+        self.plan = plan
+        self.budget = usual if max_runs is None else int(Whole(1, MOST_RUNS).argument("max_runs", max_runs))
+        self.spent = f"The budget of {counted(self.budget, 'run')} ran out"
+        self.stored: StoredRuns | None = None
+        #: Of the runs that were asked for and finished. The folder may hold more.
+        self.summary = pd.DataFrame()
 
-def explained(plan: Plan, measures: Iterable[str]) -> list[str]:
-    return list(plan.model.explain(set(measures), (plan.planned_case(n)[0] for n in range(plan.cases))))
+    def targets(self, given: Any, kind: Kind, option: str) -> dict[str, float]:
+        """Measures with a number each, checked before anything runs."""
+        if not is_map(given) or not len(given):
+            raise ConfigError(f"{option} should give a measure and a number, as in mean_species=50")
+        for name in given:
+            if name not in (known := measures_of(self.plan)):
+                raise ConfigError(f"{option}: {unknown('measure', str(name), known)}")
+        return {name: kind.argument(f"{option} {name}", value) for name, value in given.items()}
 
+    def is_share(self, measure: str) -> bool:
+        return measures_of(self.plan)[measure].startswith("bool")
 
-def targets(plan: Plan, given: Any, kind: Kind, option: str) -> dict[str, float]:
-    """Measures with a number each, checked before anything runs."""
-    if not is_map(given) or not len(given):
-        raise ConfigError(f"{option} should give a measure and a number, as in mean_species=50")
-    known = measures_of(plan)
-    for name in given:
-        if name not in known:
-            raise ConfigError(f"{option}: {unknown('measure', str(name), known)}")
-    return {name: kind.argument(f"{option} {name}", value) for name, value in given.items()}
+    def mean_of(self, measure: str) -> str:
+        return f"the share of {measure} runs" if self.is_share(measure) else f"the mean of {measure}"
 
+    def read(self, stored: StoredRuns, replicates: int) -> pd.DataFrame:
+        summary = self.plan.model.with_derived(stored.summary.to_pandas())
+        self.stored, self.summary = stored, summary[summary["replicate"] < replicates]
+        return self.summary
 
-def budget(asked: Any, usual: int) -> int:
-    return usual if asked is None else int(Whole(1, MOST_RUNS).argument("max_runs", asked))
+    def add(
+        self: Question[ChosenPlan], job: Job, chosen: Sequence[tuple[str, Sequence[Any]]]
+    ) -> pd.DataFrame:
+        """Do runs of these scenarios and values, and give all so far by number, with gaps for failed ones."""
+        plan, stored = self.plan, self.stored
+        plan.chosen += chosen
+        plan.runs = len(plan.chosen)
+        if stored is None or set(range(plan.runs)) - {*stored.runs, *(one["run"] for one in stored.failures)}:
+            # Failures stand, since later runs may have been chosen without them.
+            stored, _ = job.step(plan, settled=plan.runs)
+        return self.read(stored, plan.runs).set_index("run").reindex(range(plan.runs))
 
-
-def losses(failures: Sequence[Mapping[str, Any]], undefined: int, what: str) -> Iterator[str]:
-    if failures:
-        reason = Counter(failure["error"] for failure in failures).most_common(1)[0][0]
-        yield (
-            f"{counted(len(failures), 'run')} failed and had no part in this; the commonest reason: {reason}."
-        )
-    if undefined:
-        yield f"In {counted(undefined, 'run')}, {what} undefined, so the answer is about the others."
+    def conclude(self, measures: list[str], tables: dict[str, pd.DataFrame], **fields: Any) -> Answer:
+        """The answer, with what its `measures` mean and which runs it had to do without."""
+        assert self.stored is not None
+        plan, answer = self.plan, Answer.of(tables, question=type(self).__name__.lower(), **fields)
+        cases = (plan.planned_case(case)[0] for case in range(plan.cases))
+        answer.facts["definitions"] = list(plan.model.explain(measures, cases))
+        answer.sentences += answer.facts["definitions"]
+        if errors := [failure["error"] for failure in self.stored.failures if failure["run"] < plan.runs]:
+            failed, reason = counted(len(errors), "run"), statistics.mode(errors)
+            answer.sentences.append(
+                f"{failed} failed and had no part in this; the commonest reason: {reason}."
+            )
+        if (gaps := self.summary[measures].isna()).any(axis=None):
+            runs, names = counted(gaps.any(axis=1).sum(), "run"), gaps.columns[gaps.any()]
+            what = names[0] if len(names) == 1 else f"{names[0]} or another measure"
+            answer.sentences.append(f"In {runs}, {what} is undefined, so the answer is about the others.")
+        return answer
 
 
 def as_argument(span: Span) -> str:

@@ -16,27 +16,14 @@ from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.inference.asking import (
-    ANY_NUMBER,
-    Runs,
-    SummaryOnly,
-    as_argument,
-    budget,
-    explained,
-    losses,
-    mean_of,
-    measures_of,
-    shown,
-    targets,
-    with_interval,
-)
+from evosim.inference.asking import ANY_NUMBER, Question, SummaryOnly, as_argument, shown, with_interval
 from evosim.inference.thresholds import SCAN_VALUES, Crossing, Range, search
 
 #: For each scenario.
 USUAL_BUDGET = 2000
 
 
-class Find:
+class Find(Question[ChosenPlan]):
     def __init__(
         self,
         definition: Definition,
@@ -45,24 +32,24 @@ class Find:
         within: Any,
         max_runs: Any,
     ) -> None:
-        self.plan = plan = ChosenPlan(definition, SummaryOnly(functions))
-        levels = targets(plan, where, ANY_NUMBER, "where")
+        plan = ChosenPlan(definition, SummaryOnly(functions))
+        super().__init__(plan, max_runs, USUAL_BUDGET * len(plan.scenarios))
+        levels = self.targets(where, ANY_NUMBER, "where")
         if len(plan.spans) > 1 or len(levels) > 1:
             raise ConfigError("find takes one setting to vary, and one measure with its level")
         (self.span,), ((self.measure, self.level),) = plan.spans, levels.items()
-        if measures_of(plan)[self.measure].startswith("bool") and not 0 < self.level < 1:
+        if self.is_share(self.measure) and not 0 < self.level < 1:
             raise ConfigError(
                 f"where {self.measure}: a share can cross only a level between 0 and 1, such as 0.5"
             )
         self.within = None if within is None else Number(0, ANY_NUMBER.high).argument("within", within)
-        self.budget = budget(max_runs, USUAL_BUDGET * len(plan.scenarios))
         self.range = Range(
             self.span.low, self.span.high, self.span.log, isinstance(self.span.shape.kind, Whole)
         )
         plan.ask(["find", self.span.written(), self.measure, self.level, self.within])
 
     def answer(self, job: Job) -> Answer:
-        plan, runs = self.plan, Runs(self.plan, job)
+        plan, typed = self.plan, int if self.range.whole else float
         searches = {name: search(self.range, self.level, self.within) for name in plan.scenarios}
         wishes = {name: next(one) for name, one in searches.items()}
         found = {name: so_far for name, (_, so_far) in wishes.items()}
@@ -72,8 +59,7 @@ class Find:
                 (k, n, name, x) for n, (name, (xs, _)) in enumerate(wishes.items()) for k, x in enumerate(xs)
             )
             cut = len(wanted) > self.budget - plan.runs
-            typed = int if self.range.whole else float
-            summary = runs.add([(name, [typed(x)]) for *_, name, x in wanted[: self.budget - plan.runs]])
+            summary = self.add(job, [(name, [typed(x)]) for *_, name, x in wanted[: self.budget - plan.runs]])
             scenarios = np.array([name for name, _ in plan.chosen], object)
             values = np.array([x for _, (x,) in plan.chosen], float)
             measured = summary[self.measure].astype(float).to_numpy()
@@ -94,33 +80,23 @@ class Find:
         differences = _differences(table)
         verdicts = [self._verdict(name, one, name in wishes) for name, one in found.items()]
         sentences = [sentence for sentence, _ in verdicts] + [*self._compared(differences)]
-        sentences += [*explained(plan, [self.measure]), f"That took {counted(plan.runs, 'run')}."]
-        sentences += losses(
-            runs.failures, int(np.isnan(measured).sum()) - len(runs.failures), f"{self.measure} is"
-        )
         arguments = [as_argument(self.span), "--where", f"{self.measure}={self.level!r}"]
         arguments += [] if self.within is None else ["--within", repr(self.within)]
-        return Answer.of(
+        rising = [one.rising for one in found.values()]
+        return self.conclude(
+            [self.measure],
             {"estimates": table, "differences": differences},
-            question="find",
-            sentences=sentences,
+            sentences=[*sentences, f"That took {counted(plan.runs, 'run')}."],
             reached=all(reached for _, reached in verdicts),
             arguments=[*arguments, "--max-runs", str(self.budget)],
-            facts={
-                "measure": self.measure,
-                "level": self.level,
-                "runs": plan.runs,
-                "definitions": explained(plan, [self.measure]),
-                "rising": [one.rising for one in found.values()],
-            },
+            facts={"measure": self.measure, "level": self.level, "runs": plan.runs, "rising": rising},
         )
 
     def _verdict(self, scenario: str, found: Crossing, cut_short: bool) -> tuple[str, bool]:
         key, level, (low, high) = self.span.key, shown(self.level), (self.range.low, self.range.high)
-        mean = mean_of(self.plan, self.measure)
+        mean = self.mean_of(self.measure)
         mean = f"In {scenario}, {mean}" if len(self.plan.scenarios) > 1 else f"T{mean[1:]}"
         everywhere = f"from {key} = {shown(low)} to {shown(high)}"
-        spent = f"The budget of {counted(self.budget, 'run')} ran out"
         if found.verdict != "found":
             brackets = " and ".join(f"between {shown(a)} and {shown(b)}" for a, b in found.brackets)
             reasons = {
@@ -132,8 +108,8 @@ class Find:
                     "Give a range that holds one crossing."
                 ),
                 "unclear": f"shows no clear crossing of {level} {everywhere}."
-                + f" {spent} during the scan." * cut_short,
-                "unscanned": f"wasn't scanned. {spent} first.",
+                + f" {self.spent} during the scan." * cut_short,
+                "unscanned": f"wasn't scanned. {self.spent} first.",
             }
             return f"{mean} {reasons[found.verdict]}", False
         way = "rises" if found.rising else "falls"
@@ -142,7 +118,7 @@ class Find:
             f"{with_interval(found.value, found.low, found.high, self.range.whole)}."
         )
         if cut_short and self.within is not None:
-            return f"{sentence} {spent} before that was within ± {shown(self.within)}.", False
+            return f"{sentence} {self.spent} before that was within ± {shown(self.within)}.", False
         return sentence, True
 
     def _compared(self, differences: pd.DataFrame) -> Iterator[str]:

@@ -20,16 +20,7 @@ from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.inference.asking import (
-    Runs,
-    SummaryOnly,
-    as_argument,
-    budget,
-    explained,
-    losses,
-    shown,
-    with_interval,
-)
+from evosim.inference.asking import Question, SummaryOnly, as_argument, shown, with_interval
 from evosim.inference.observed import Observed
 from evosim.inference.posteriors import FEWEST_DRAWS, FITTED_RUNS, Posterior, failing, sample
 from evosim.model_base import Model, Outcome, Request
@@ -57,7 +48,7 @@ class WithStatistics(SummaryOnly):
         return Outcome(summary | dict(self.observed.statistics(data)), stored)
 
 
-class Fit:
+class Fit(Question[ChosenPlan]):
     def __init__(
         self,
         definition: Definition,
@@ -69,46 +60,44 @@ class Fit:
             raise ConfigError(
                 f"a fit is of one scenario; choose it with --scenario from {', '.join(definition.scenarios)}"
             )
-        self.plan = plan = ChosenPlan(definition, SummaryOnly(functions))
-        self.functions, self.budget, self.observed = functions, budget(max_runs, USUAL_BUDGET), read(plan)
+        plan = ChosenPlan(definition, SummaryOnly(functions))
+        super().__init__(plan, max_runs, USUAL_BUDGET)
+        self.functions, self.observed = functions, read(plan)
         data = self.observed.data
-        self.targets = pd.Series(dict(self.observed.statistics(data)))
-        plan.functions = WithStatistics(functions, self.observed, fitted=False)
+        self.statistics = pd.Series(dict(self.observed.statistics(data)))
         if self.observed.tables:
-            plan.tables["summary"] |= dict.fromkeys(self.targets.index, "float")
+            plan.tables["summary"] |= dict.fromkeys(self.statistics.index, "float")
             plan.tables["fitted"] = {name: "int" if name == "round" else "float" for name in data}
         question = ["fit", [span.written() for span in plan.spans], sorted(self.observed.held_out)]
         plan.ask(question, [self.observed.file])
 
     def answer(self, job: Job) -> Answer:
-        plan, runs, observed = self.plan, Runs(self.plan, job), self.observed
-        used, fitted = self.targets.drop(list(observed.held_out)), []
+        plan, observed, names = self.plan, self.observed, list(self.statistics.index)
+        used = self.statistics.drop(list(observed.held_out))
+        fitted: list[int] = []
 
         def simulate(scores: np.ndarray, from_posterior: bool) -> np.ndarray:
             plan.functions = WithStatistics(self.functions, observed, from_posterior)
-            added = runs.add([(plan.scenarios[0], row) for row in self._values(scores)]).tail(len(scores))
+            added = self.add(job, [(plan.scenarios[0], row) for row in self._values(scores)]).tail(
+                len(scores)
+            )
             fitted.extend(added.index if from_posterior else ())
             return squeezed(added[used.index])
 
         rng = np.random.default_rng(plan.definition.seed)
         posterior = sample(simulate, squeezed(used), len(plan.spans), self.budget, rng)
-        complete = runs.summary[self.targets.index].astype(float).dropna()
+        complete = self.summary.set_index("run")[names].astype(float).dropna()
         latest = complete[complete.index.isin(fitted[-FITTED_RUNS:])]
-        (estimates, draws), checked = self._estimates(posterior), check(self.targets, latest, complete)
+        (estimates, draws), checked = self._estimates(posterior), check(self.statistics, latest, complete)
         enough = posterior is not None and min(posterior.effective_draws, len(latest)) >= FEWEST_DRAWS
-        return Answer.of(
+        return self.conclude(
+            names,
             {"estimates": estimates, "statistics": checked, "posterior": draws, "data": observed.data},
-            question="fit",
-            sentences=[
-                *self._sentences(posterior, estimates, checked, len(latest)),
-                *explained(plan, self.targets.index),
-                *losses(runs.failures, plan.runs - len(complete) - len(runs.failures), "a statistic is"),
-            ],
+            sentences=list(self._sentences(posterior, estimates, checked, len(latest))),
             reached=enough and not checked["fails"].any(),
             arguments=[*map(as_argument, plan.spans), "--max-runs", str(self.budget), "--to"],
             facts={
                 "curves": observed.curves,
-                "definitions": explained(plan, self.targets.index),
                 "statistics": list(used.index),
                 "fitted_runs": fitted[-FITTED_RUNS:],
                 "data": f"inputs/{observed.file.digest[:12]}/{observed.file.name}",
@@ -177,7 +166,7 @@ class Fit:
                 yield f"This is unchecked, since {counted(fitted, 'fitted run')} can't show whether it fits."
         draws = f"{posterior.effective_draws:,.0f} effective draws"
         if posterior.effective_draws < FEWEST_DRAWS:
-            yield f"The budget of {runs} ran out with only {draws}, so this is rough."
+            yield f"{self.spent} with only {draws}, so this is rough."
         else:
             yield f"That took {runs}, which give {draws}."
         yield "A fit to a stylised model is not a forecast."

@@ -15,17 +15,7 @@ from evosim.experiment.answers import Answer
 from evosim.experiment.definition import MOST_RUNS
 from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
-from evosim.inference.asking import (
-    WIDTH,
-    budget,
-    explained,
-    losses,
-    mean_of,
-    shown,
-    summary_of,
-    targets,
-    with_interval,
-)
+from evosim.inference.asking import WIDTH, Question, shown, with_interval
 from evosim.inference.precision import arms, estimates
 
 FEWEST_REPLICATES, USUAL_BUDGET = 10, 10_000
@@ -36,10 +26,10 @@ def next_count(replicates: int, excess: float) -> int:
     return max(replicates + 2, math.ceil(replicates * min(2, 1.1 * min(2, excess) ** 2)))
 
 
-class Until:
+class Until(Question[Plan]):
     def __init__(self, plan: Plan, until: Any, max_runs: Any) -> None:
-        self.plan, self.widths = plan, targets(plan, until, WIDTH, "until")
-        self.budget = budget(max_runs, USUAL_BUDGET)
+        super().__init__(plan, max_runs, USUAL_BUDGET)
+        self.widths = self.targets(until, WIDTH, "until")
         if self.budget < plan.cases:
             raise ConfigError(f"max_runs is {self.budget:,}, but one replicate takes {plan.cases:,} runs")
 
@@ -51,8 +41,7 @@ class Until:
         while True:
             plan.definition = replace(plan.definition, replicates=replicates)
             plan.runs = replicates * plan.cases
-            stored, _ = job.step(plan, settled)
-            runs = summary_of(stored, plan).query(f"replicate < {replicates}")
+            runs = self.read(job.step(plan, settled)[0], replicates)
             known = runs["scenario"].eq(plan.scenarios[0]).any()
             tables = [
                 estimates(runs, name, keys, baseline).assign(measure=name) for name in self.widths if known
@@ -65,45 +54,30 @@ class Until:
             if reached or replicates == most or not table["n"].any():
                 break
             replicates, settled = min(most, next_count(replicates, excess.fillna(2).max())), plan.runs
-        failures = [failure for failure in stored.failures if failure["run"] < plan.runs]
-        undefined = int(runs[list(self.widths)].isna().any(axis=1).sum())
-        sentences = [
-            *self._sentences(table, replicates, reached, bool(baseline)),
-            *explained(plan, self.widths),
-        ]
         arguments = [part for name, width in self.widths.items() for part in ("--until", f"{name}={width!r}")]
-        return Answer.of(
+        return self.conclude(
+            list(self.widths),
             {"estimates": table[["measure", *table.columns[:-1]]]},
-            question="until",
-            sentences=[*sentences, *losses(failures, undefined, f"{' or '.join(self.widths)} is")],
+            sentences=list(self._sentences(table, replicates)),
             reached=reached,
             arguments=[*arguments, "--max-runs", str(self.budget)],
-            facts={"definitions": explained(plan, self.widths)},
         )
 
-    def _sentences(
-        self, table: pd.DataFrame, replicates: int, reached: bool, differences: bool
-    ) -> Iterator[str]:
-        done = counted(replicates, "replicate")
-        spent = f"The budget of {counted(self.budget, 'run')} ran out at {done}"
+    def _sentences(self, table: pd.DataFrame, replicates: int) -> Iterator[str]:
+        done, (first, *others) = counted(replicates, "replicate"), self.plan.scenarios
         for name, width in self.widths.items():
-            own = table[table["measure"] == name]
-            what = mean_of(self.plan, name)
-            if differences:
-                what = (
-                    f"every difference from {self.plan.scenarios[0]} in {what.removeprefix('the mean of ')}"
-                )
+            own, what = table[table["measure"] == name], self.mean_of(name)
+            if others:
+                what = f"every difference from {first} in {what.removeprefix('the mean of ')}"
             if not len(own) or arms(own).isna().any():
                 yield f"After {done}, {name} is defined too seldom to give an interval."
             elif (widest := arms(own).max()) > width:
                 needed = math.ceil(replicates * min(widest / width, 1e9) ** 2)
                 more = f"about {needed:,}" if needed <= MOST_RUNS else "more runs than are allowed"
-                yield f"{spent}, with {what} known to ± {shown(widest, widest)}."
+                yield f"{self.spent} at {done}, with {what} known to ± {shown(widest, widest)}."
                 yield f"± {shown(width)} would take {more}."
             else:
-                value = f": it is {with_interval(*own.iloc[0][['estimate', 'low', 'high']])}" * (
-                    len(own) == 1
-                )
-                yield f"With {done}, {what} is known to within ± {shown(width)}{value}."
-        if not reached and replicates < FEWEST_REPLICATES:
-            yield f"{spent}, and fewer than {FEWEST_REPLICATES} are too few to trust."
+                value = f": it is {with_interval(*own.iloc[0][['estimate', 'low', 'high']])}"
+                yield f"With {done}, {what} is known to within ± {shown(width)}{value * (len(own) == 1)}."
+        if replicates < FEWEST_REPLICATES:
+            yield f"{self.spent} at {done}, and fewer than {FEWEST_REPLICATES} are too few to trust."

@@ -81,7 +81,7 @@ def _echo_statistics(results: Any) -> None:
 
     rows = [
         [name, *(number(value, digits=4) for value in (observed, low, high)), "fails" * fails]
-        for name, observed, _, low, high, fails in results.manifest.answer.table("statistics").to_numpy()
+        for name, observed, _, low, high, fails in results.statistics.to_numpy()
     ]
     if rows:
         echo_table([["Statistic", "Data", "95% of fitted runs from", "to", ""], *rows])

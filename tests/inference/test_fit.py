@@ -1,5 +1,6 @@
 """`fit`: what it finds, what it refuses, and how sure it is."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def statistics(fit):
-    return fit.manifest.answer.table("statistics").set_index("statistic")
+    return fit.statistics.set_index("statistic")
 
 
 @pytest.mark.filterwarnings("ignore:descent has no effect")
@@ -103,6 +104,7 @@ def test_a_straight_line_is_refused_for_its_smoothness():
         "population: mean step is 47, against" in fit.answer
         and statistics(fit)["fails"]["population: mean step"]
     )
+    assert re.search(r"population: mean step +47.22 .* fails", done.output)
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert len(statistics(fit)) == 8 and all(name in page for name in statistics(fit).index)
 

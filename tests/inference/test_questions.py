@@ -21,7 +21,7 @@ from tests.experiment.jobs import evosim_process, wait_until
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
-TINY = {"energy": "conserved", "scale": 0.02, "rounds": 20, "climate": {"sd": 0.1, "period": 10, "terms": 3}}
+TINY = {"scale": 0.02, "rounds": 20, "climate": {"sd": 0.1, "period": 10, "terms": 3}}
 HEAT = {"vary": {"climate.mean": (0, 2)}, "where": {"mean_species": 20}, "max_runs": 200}
 HOLE = {"watering_hole.size": (2000, 40000)}
 

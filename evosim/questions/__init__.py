@@ -1,1 +1,0 @@
-"""Until its last importer has moved."""

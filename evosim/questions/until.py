@@ -1,1 +1,0 @@
-from evosim.inference.until import Until as Until

@@ -109,7 +109,7 @@ class Model(ABC, Generic[S]):
         """One run, with the summary and the tables that `columns` declares."""
 
     def simulate_together(self, runs: Sequence[tuple[S, Request]]) -> list[Outcome]:
-        """What `simulate` gives for each of a few short runs, for a model that has a quicker way."""
+        """What `simulate` gives for each of these runs. Experiments call only `simulate`."""
         return [self.simulate(settings, request) for settings, request in runs]
 
     def cost(self, settings: S) -> Cost:

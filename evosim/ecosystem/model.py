@@ -49,24 +49,10 @@ class Ecosystem(Model[EcosystemSettings]):
         return {name: columns_of(name, settings) for name in settings.kept_tables(True)}
 
     def simulate(self, settings: EcosystemSettings, request: Request) -> Outcome:
-        return self.simulate_together([(settings, request)])[0]
-
-    def simulate_together(self, runs: Sequence[tuple[EcosystemSettings, Request]]) -> list[Outcome]:
-        """Phase by phase, so that each phase's code stays in the processor's cache."""
-        begun = []
-        worlds: dict[int, Any] = {}
-        for settings, request in runs:
-            tables = settings.kept_tables(request.detailed) if request.only is None else request.only
-            run = begin(
-                settings, request.seed, request.replicate, tables, request.threads, worlds.get(id(settings))
-            )
-            worlds[id(settings)] = run.world
-            begun.append((run, tables, request.progress))
-        for run, _, _ in begun:
-            run.look_ahead(0)
-        for run, _, progress in begun:
-            run.play_to(run.settings.rounds, progress)
-        return [outcome_of(*one) for one in begun]
+        tables = settings.kept_tables(request.detailed) if request.only is None else request.only
+        run = begin(settings, request.seed, request.replicate, tables, request.threads)
+        run.play_to(settings.rounds, request.progress)
+        return outcome_of(run, tables, request.progress)
 
     def own_measures(self, settings: EcosystemSettings) -> Collection[str]:
         return settings.measures.keys()

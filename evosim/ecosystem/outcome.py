@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from evosim.ecosystem.kernel.state import World
 from evosim.ecosystem.measures import measured
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.simulation import Simulation
@@ -14,15 +13,10 @@ from evosim.model_base import Outcome, ignore_progress
 
 
 def begin(
-    settings: EcosystemSettings,
-    seed: int,
-    replicate: int,
-    tables: Collection[str],
-    threads: int,
-    earlier: World | None = None,
+    settings: EcosystemSettings, seed: int, replicate: int, tables: Collection[str], threads: int
 ) -> Simulation:
     """A run that keeps these tables, and those that its measures can read from it."""
-    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables), threads, earlier)
+    return Simulation(settings, seed, replicate, tables_to_keep(settings, tables), threads)
 
 
 def tables_to_keep(settings: EcosystemSettings, tables: Collection[str]) -> set[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from evosim.ecosystem.climate import Climate
 from evosim.ecosystem.kernel.jit import unchecked
 from evosim.ecosystem.kernel.rounds import play_rounds
-from evosim.ecosystem.kernel.state import Array, World
+from evosim.ecosystem.kernel.state import Array
 from evosim.ecosystem.landscape import Landscape
 from evosim.ecosystem.rules import make_rules
 from evosim.ecosystem.settings import EcosystemSettings
@@ -45,13 +45,12 @@ class Simulation:
         replicate: int,
         tables: Collection[str] = (),
         threads: int = 1,
-        earlier: World | None = None,
     ) -> None:
         self.settings, self.schedule, self.tables = settings, settings.schedule, tables
         self.seed, self.replicate, self.traits = seed, replicate, settings.trait_table
         keys = stream_keys(seed, replicate, settings.climate.seed)
         self.climate = Climate(settings, keys)
-        self.world = make_world(settings, keys, tables, earlier)
+        self.world = make_world(settings, keys, tables)
         self.threads = threads
         self.landscape = Landscape(settings, self.world) if settings.landscape else None
         self.surveys = Surveys(settings, tables)

@@ -23,23 +23,18 @@ _HEADROOM = 1.1
 _SMALLEST = 256
 
 
-def make_world(
-    settings: EcosystemSettings, keys: Array, tables: Collection[str], earlier: World | None = None
-) -> World:
-    """Its rules are blank until the kernel is given those of round 0.
-
-    It shares what outlasts no run with an `earlier` world of these settings, which must end before it starts.
-    """
+def make_world(settings: EcosystemSettings, keys: Array, tables: Collection[str]) -> World:
+    """Its rules are blank until the kernel is given those of round 0."""
     seats = max(_SMALLEST, settings.initial_species + settings.arriving_species)
     if settings.landscape:
         # Its species are only counted here, and their colonies are seated elsewhere.
         community = make_community(settings, seats, SPECIES_TYPES, ("food", *state.TRAIT_TOTALS))
         ring = make_ring(0)._replace(member=np.zeros(seats, state.RING_TYPES.member))
     else:
-        community, ring = make_community(settings, seats), earlier.ring if earlier else make_ring(seats)
+        community, ring = make_community(settings, seats), make_ring(seats)
     return World(
-        rules=earlier.rules if earlier else np.zeros(1, state.RULES),
-        thresholds=earlier.thresholds if earlier else np.zeros(len(CASE_AT), np.uint32),
+        rules=np.zeros(1, state.RULES),
+        thresholds=np.zeros(len(CASE_AT), np.uint32),
         catch_cases=CASE_AT,
         introductions=list_introductions(settings).copy(),
         removals=list_removals(settings),
@@ -47,7 +42,7 @@ def make_world(
         clock=np.zeros(1, state.CLOCK),
         community=community,
         ring=ring,
-        scratch=earlier.scratch if earlier else make_scratch(),
+        scratch=make_scratch(),
         tallies=_make_tallies(settings, tables),
     )
 

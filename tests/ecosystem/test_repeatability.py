@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from random import Random
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,6 @@ from evosim.ecosystem.model import MODEL
 from evosim.ecosystem.simulation import Simulation
 from evosim.ecosystem.tables import build_table
 from evosim.model_base import Request
-from tests.ecosystem.random_settings import extended_model, landscape_model
 from tests.ecosystem.runs import settings_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
@@ -157,18 +155,6 @@ def test_without_avx_512_only_the_last_digits_of_real_numbers_differ(tmp_path):
     for name in results.tables:
         stored = results.table(name, runs=1)[run.table(name).columns]
         pd.testing.assert_frame_equal(stored, run.table(name), rtol=1e-12, atol=1e-12)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_runs_made_together_equal_those_made_alone(seed):
-    rng = Random(seed)
-    # The first outgrows its ring, which the later replicates then inherit.
-    growing = {"rounds": 30, "species": {"initial": 5, "arrivals": 90}}
-    cases = [settings_of(c) for c in (growing, extended_model(rng, 40, 8), landscape_model(rng, 9, 5))]
-    runs = [(case, Request(seed, replicate, detailed=True)) for replicate in range(3) for case in cases]
-    for run, together in zip(runs, MODEL.simulate_together(runs), strict=True):
-        alone = MODEL.simulate(*run)
-        assert (together.summary, as_lists(together.tables)) == (alone.summary, as_lists(alone.tables))
 
 
 def test_a_copy_of_settings_works_out_its_own_rules():

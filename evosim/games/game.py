@@ -18,7 +18,7 @@ from evosim.games.bots import RandomBot, SearchBot, play_match, seating, verdict
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
 from evosim.games.rng import Rng
 from evosim.games.settings import OwnBot, Player
-from evosim.games.text import without_bold
+from evosim.games.text import counted, without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
 from evosim.models import MODELS, find_model, model_names
 from evosim.report.words import listed
@@ -122,7 +122,7 @@ class Game(Model[S]):
 
     def sections(self, study: Any) -> Iterable[Any]:
         """Those of the module `report` beside the game's model, or else the balance study alone."""
-        if list(study.axes) == ["denied"] and study.summary["denied"].isna().any():
+        if _tries_cards(study):
             return import_module("evosim.games.report.strength").sections(study)
         own = f"{type(self).__module__.rpartition('.')[0]}.report"
         module = own if own[0] != "." and find_spec(own) else "evosim.games.report"
@@ -164,13 +164,28 @@ class Game(Model[S]):
                 f"the cards are played as if nothing had changed.{cure}"
             )
 
-    def rules_in_force(self, settings: Mapping[str, Any]) -> Iterable[str]:
-        players = ", ".join(settings["players"])
-        yield (
-            f"A replicate was one game of {self.title}, by default between the bots "
-            f"{players}, which moved one seat on each time."
-        )
-        yield "Cards' edges have Newcombe's intervals, and cards' strengths Bonett and Price's."
+    def methods(self, study: Any) -> Iterator[str]:
+        from evosim.report.methods import given_settings
+
+        tables = {tuple(players_of(study, case)) for case in study.summary["case"].unique()}
+        same = len(tables) == 1
+        who = f"the bots {listed(next(iter(tables)), 10)}" if same else "the bots that its case names"
+        yield f"A replicate was one game of {self.title} between {who}."
+        yield "They moved one seat on with each replicate, and a shared win was split."
+        if capped := int(study.summary["capped"].sum()):
+            yield f"The turn cap stopped {counted(capped, 'game')}, which nobody won."
+        if _tries_cards(study):
+            yield (
+                "A denied card was kept from the first of those bots. Its strength has Bonett and Price's "
+                "interval for paired shares, and was called clear only after Bonferroni's correction."
+            )
+        else:
+            yield (
+                "A card's edge compares each bot's seats with and without it, with Mantel and Haenszel's "
+                "weights and Newcombe's interval. Seats, bots and cards were said to stand out only after "
+                "Bonferroni's correction, seats and bots by exact binomial tests."
+            )
+        yield from given_settings(study, ["players"] * same)
 
     def simulate(self, settings: S, request: Request) -> Outcome:
         players = seating(settings.players, request.replicate)
@@ -200,6 +215,11 @@ class Game(Model[S]):
         lines += [(event.turn, event.text) for event in state.events]
         lines += [(state.turn, line) for line in verdict(state, self.turn_name)]
         return [{"turn": turn, "text": without_bold(text)} for turn, text in lines]
+
+
+def _tries_cards(study: Any) -> bool:
+    """Whether the study is the sweep that `evosim cards` makes."""
+    return list(study.axes) == ["denied"] and study.summary["denied"].isna().any()
 
 
 def players_of(study: Any, case: int) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 
 import evosim
 from evosim.games.report.cases import settings_of
+from evosim.report.methods import methods_section
 from tests.report.games.reading import findings, frame, parts_of, study_of, table, values
 
 HEADER = "creature,strength,speed,wits,charm,feature,feature_strength,copies\n"
@@ -100,3 +101,17 @@ def test_one_game_in_which_next_to_nothing_happens_has_a_report(tmp_path, config
     page = study_of(tmp_path, replicates=1, **config).sources[0].report()
     text = page.read_text()
     assert finding in text and "nan" not in text.partition("data:image")[0].lower().split()
+
+
+def test_the_methods_describe_the_games_that_were_played(tmp_path):
+    def methods(name, **config):
+        study = study_of(tmp_path / name, model="tabletop", replicates=2, **config)
+        return " ".join(part.text for part in methods_section(study).parts)
+
+    alike = methods("alike", players=["hunter", never_adapts], turn_cap=1)
+    assert "between the bots hunter and never_adapts." in alike and "The turn cap stopped 2 games" in alike
+    assert "Newcombe" in alike and "Bonett" not in alike
+    mixed = methods("mixed", scenarios={"a": {"players": ["hunter"] * 2}, "b": {"players": ["grazer"] * 3}})
+    assert "grazer, grazer, grazer" in mixed and "heuristic" not in mixed and "turn cap" not in mixed
+    cards = methods("cards", sweep={"vary": {"denied": [None, "horns"]}})
+    assert "Bonett" in cards and "Newcombe" not in cards

@@ -64,6 +64,12 @@ class InputFile:
         return hashlib.sha256(self.content + b"\0" * misread).hexdigest()
 
     @property
+    def was_misread(self) -> bool:
+        """Whether it is a results folder's copy from such a release, which filed it under the bare digest."""
+        folder = Path(self.path).parent.name
+        return folder != self.digest[:12] and folder == hashlib.sha256(self.content).hexdigest()[:12]
+
+    @property
     def row_names(self) -> str | None:
         """The separator, if R's `write.table` wrote it with row names, over which the header has no name."""
         start = re.match(r'("[^"\n]*"(?:[ \t,;]"[^"\n]*")*)\n("[^"\n]*"([ \t,;]).*)', self.text)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,9 +35,15 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None) -> Any:
     # The replicates of a case are recorded in the same rounds.
     seen = [piece["round"].unique() for piece in study.pieces(table, ["round"], cases)]
     coordinates = {"round": np.unique(np.concatenate([np.zeros(1, int), *seen]))}
-    terrains = {case: terrain_of(study, case) for case in mapped if table == "patches"}
-    if terrains:
-        rows, columns = np.max([terrain.shift.shape for terrain in terrains.values()], axis=0)
+    terrains = {}
+    if table == "patches":
+        # The stored patches need no map, so one that can't be read any more is left out.
+        with contextlib.suppress(ConfigError):
+            terrains = {case: terrain_of(study, case) for case in mapped}
+        sizes = [terrain.shift.shape for terrain in terrains.values()] or [
+            piece[["row", "column"]].max() + 1 for piece in study.pieces(table, ["row", "column"], cases)
+        ]
+        rows, columns = np.max(sizes, axis=0)
         coordinates |= {"row": np.arange(rows), "column": np.arange(columns)}
 
     arrays = axes.blank(names, [len(coordinates[name]) for name in own])

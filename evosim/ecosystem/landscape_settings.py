@@ -70,6 +70,10 @@ class MapSettings(Settings):
     def values(self) -> Grid:
         return without(self.read().values, self.missing or ()) * self.scale + self.offset
 
+    def conflicts(self) -> Iterator[Conflict]:
+        if self.file.workbook and self.sheet is None and self.file.was_misread:
+            yield Conflict(("file", "sheet"), "gave these runs its hidden first sheet; name it in `sheet`")
+
     def doubts(self) -> Iterator[Conflict]:
         found = self.read().values
         labels = self.labels is None and not is_raster(self.file) and doubt_about_labels(found)

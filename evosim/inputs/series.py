@@ -59,7 +59,7 @@ def read_series(source: SeriesSource) -> Series:
 @lru_cache(maxsize=64)
 def _read_once(path: str | None, **fields: Any) -> Series | tuple[Problem, ...]:
     """Every point of a sweep asks again, also for a file with a mistake. Messages name the `path`."""
-    source = SeriesSource.model_construct(**fields | {"where": dict(fields["where"])})
+    source = SeriesSource.model_construct(None, **fields | {"where": dict(fields["where"])})
     try:
         if source.file is None:
             return _from_values(source)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from openpyxl import Workbook
 
+import evosim
 from evosim import ConfigError
 from evosim.config.files import InputFile
 from tests.ecosystem.runs import settings_of
@@ -83,3 +84,15 @@ def test_only_files_that_were_once_misread_have_a_new_digest():
     for text, expected in ((b'"T" "s"\n"1" 5 "x"\n', False), (b'"","T"\n"1",5\n', True)):
         Path("t.txt").write_bytes(text)
         assert is_as_released("t.txt") == expected
+
+
+def test_a_folder_made_from_a_hidden_sheet_takes_no_new_runs_and_shows_no_other_map(monkeypatch):
+    save(KINDS["map"], {"Old": 2, "Data": 3}, hidden=["Old"])
+    config = {"scale": 0.01, "rounds": 2, "replicates": 1, "climate.sd": 0, "landscape.habitat": "book.xlsx"}
+    with monkeypatch.context() as patch:
+        patch.setattr(InputFile, "_starts_hidden", False)
+        evosim.run_experiment(config, out="out", quiet=True)
+    arrays = evosim.load_results("out").to_xarray()
+    assert ("habitat" in arrays, arrays["population"].count()) == (False, 6)
+    with pytest.raises(ConfigError, match="holds results of a different config"):
+        evosim.run_experiment(config, out="out", replicates=2)

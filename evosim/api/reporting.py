@@ -14,8 +14,7 @@ from evosim.config.errors import ConfigError
 from evosim.experiment.atomic import remove_unfinished
 from evosim.experiment.comparison import Source
 from evosim.experiment.job import worker_count
-from evosim.experiment.layout import REPORT, figures_of
-from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.ownership import REPORT, NotOurs, OwnFiles, figures_of
 from evosim.machine import runs_at_once
 from evosim.models import find_model
 from evosim.processes import sharing_calls

@@ -28,8 +28,7 @@ from evosim.config.wording import counted
 from evosim.experiment.axes import as_text
 from evosim.experiment.comparison import Comparison
 from evosim.experiment.export import failure_table, table_chunks
-from evosim.experiment.layout import CONFIG
-from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.ownership import CONFIG, NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns, find_folder
 from evosim.models import find_model, get_model
 from evosim.report.study import Study

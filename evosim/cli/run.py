@@ -106,7 +106,7 @@ def carry_out(
     from evosim.api.results import Results
     from evosim.cli.overview import echo_failures, echo_overview
     from evosim.experiment.job import JobOptions, run_job
-    from evosim.experiment.locks import Shard
+    from evosim.experiment.numbering import Shard
     from evosim.model_base import RunError
 
     folder, progress = folder_for(plan, out), choose_progress(quiet)

@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from evosim.experiment.layout import FAILURES, SUMMARY
-from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.ownership import FAILURES, SUMMARY, NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns
 from evosim.model_base import COLUMN_TYPES
 

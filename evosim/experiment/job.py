@@ -18,15 +18,14 @@ from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.experiment.batches import Batch
 from evosim.experiment.export import write_overview
-from evosim.experiment.locks import FolderLocks, Shard
 from evosim.experiment.manifest import Manifest
-from evosim.experiment.numbering import Numbering
+from evosim.experiment.numbering import Numbering, Shard
 from evosim.experiment.own_code import OwnCode, StaleResults
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import DaskPool, MixedPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.runner import BatchWriter, Progress, Runner, interruption
-from evosim.experiment.store import claim_folder, runs_to_do
+from evosim.experiment.store import FolderLocks, claim_folder, runs_to_do
 from evosim.experiment.tasks import TaskResult
 from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model, ignore_progress

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evosim.config.sources import ConfigSource
-from evosim.experiment.layout import CONFIG
+from evosim.experiment.ownership import CONFIG
 
 FIRST_FULL_FORMAT = 4
 #: The first line of a folder's config, from that format on.

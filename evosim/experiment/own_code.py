@@ -20,7 +20,7 @@ from evosim.config.schema import to_plain
 from evosim.config.wording import counted
 from evosim.experiment.atomic import write_text
 from evosim.experiment.batches import Batch
-from evosim.experiment.layout import PRIVATE_FOLDER
+from evosim.experiment.ownership import PRIVATE_FOLDER
 from evosim.experiment.plan import Plan
 from evosim.experiment.tasks import TaskResult, join
 

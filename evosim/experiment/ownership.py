@@ -17,12 +17,18 @@ from pathlib import Path
 
 from evosim.config.errors import ConfigError
 from evosim.experiment.atomic import remove_unfinished, replacing
-from evosim.experiment.layout import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY, figures_of
 
+SUMMARY, FAILURES, CONFIG, REPORT = "summary.csv", "failures.csv", "resolved-config.yaml", "report.html"
+PRIVATE_FOLDER = ".evosim"
 #: The list of a results folder, and that of any other folder.
 _RESULTS_LIST, _OTHER_LIST = f"{PRIVATE_FOLDER}/checksums.jsonl", ".evosim-checksums"
 #: In place of the checksum of a file that evosim may have written, and a user may have changed.
 _UNKNOWN = "unknown"
+
+
+def figures_of(page: Path) -> Path:
+    """The folder that holds a report's figures."""
+    return page.with_name("figures" if page.name == REPORT else f"{page.stem}-figures")
 
 
 class NotOurs(ConfigError):

@@ -3,23 +3,61 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
 from evosim.experiment import batches
-from evosim.experiment.layout import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY
-from evosim.experiment.locks import FolderLocks, Shard
 from evosim.experiment.manifest import MANIFEST, Manifest, changed_defaults, differing_keys, make_manifest
-from evosim.experiment.numbering import Numbering, Stage
-from evosim.experiment.ownership import NotOurs, OwnFiles
+from evosim.experiment.numbering import Numbering, Shard, Stage
+from evosim.experiment.ownership import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY, NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
 
 _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
+
+
+class FolderLocks:
+    """A lock for each shard at work, and a gate that is held while jobs look at one another.
+
+    The system releases a killed job's lock by itself.
+    """
+
+    def __init__(self, folder: Path, shard: Shard) -> None:
+        self.private = folder / PRIVATE_FOLDER
+        self.private.mkdir(parents=True, exist_ok=True)
+        self.shard = shard
+        self.gate = FileLock(self.private / "gate.lock")
+        self.own = FileLock(self.private / f"shard-{shard.index}-{shard.count}.lock")
+
+    def claim(self) -> None:
+        """Take this shard's lock. Hold the gate."""
+        if any(self.shard.overlaps(other) for other in self.others()):
+            raise ConfigError(
+                f"another evosim job is doing these runs in {self.private.parent}; let it finish"
+            )
+        self.own.acquire()
+
+    def others(self) -> list[Shard]:
+        """The other shards that are alive. Hold the gate."""
+        alive = []
+        for path in self.private.glob("shard-*.lock"):
+            # A copy, such as a syncing program leaves, is no one's lock.
+            if not (name := re.fullmatch(r"shard-([0-9]+)-([0-9]+)", path.stem)):
+                continue
+            shard = Shard(int(name[1]), int(name[2]))
+            if shard != self.shard or not self.own.is_locked:
+                try:
+                    with FileLock(path, blocking=False):
+                        pass
+                except Timeout:
+                    alive.append(shard)
+        return alive
 
 
 def claim_folder(

@@ -12,7 +12,8 @@ import evosim
 from evosim import ConfigError, EvosimWarning
 from evosim.ecosystem.model import Ecosystem
 from evosim.experiment import batches
-from evosim.experiment.locks import FolderLocks, Shard
+from evosim.experiment.numbering import Shard
+from evosim.experiment.store import FolderLocks
 from tests.experiment.jobs import SMALL, assert_same_results, run_small, stored_files
 
 pytestmark = pytest.mark.usefixtures("workspace")

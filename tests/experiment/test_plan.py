@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evosim.experiment.definition import define
-from evosim.experiment.locks import Shard
+from evosim.experiment.numbering import Shard
 from evosim.experiment.plan import Plan
 from tests.config.reading import mistake_in, mistakes_in, plan_of
 

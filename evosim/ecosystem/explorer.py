@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from evosim.ecosystem.report.measures import HEADLINE, STACKED_LABELS
+from evosim.ecosystem.report.measures import HEADLINE
 from evosim.explorer.view import CLIMATE_PANEL, CLIMATE_SLIDERS, LANDSCAPE_SLIDERS, Map, Panel, Slider, View
 
 _DIETS = {"herbivore_population": "Herbivores", "carnivore_population": "Carnivores"}
 _PANELS = (
     CLIMATE_PANEL,
-    Panel(STACKED_LABELS["population"], {"population": "Population", **_DIETS}, height=1.5),
-    Panel(STACKED_LABELS["species"], {"species": "Species"}),
+    Panel("Population\n(individuals)", {"population": "Population", **_DIETS}, height=1.5),
+    Panel("Species\n(count)", {"species": "Species"}),
 )
 _PREDATION = (
     Slider("species.carnivore_share", "Carnivores"),

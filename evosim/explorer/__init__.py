@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from evosim.config.sources import ConfigSource
+from evosim.experiment.definition import define
 
 if TYPE_CHECKING:
     from evosim.explorer.explorer import Explorer
@@ -42,4 +43,6 @@ def explore(
     from evosim.explorer.explorer import Explorer
     from evosim.explorer.trial import Trial
 
-    return Explorer(Trial.first(config, overrides, seed, replicate, scenario, threads), sliders)
+    definition = define(config, overrides, flags={"seed": seed})
+    trial = Trial(config, definition, dict(overrides or {}), replicate, threads)
+    return Explorer(trial.with_scenario(scenario), sliders)

@@ -1,7 +1,4 @@
-"""The explorer's figure, drawn by plotly.js.
-
-plotly's own widget sends only changes, so a reloaded page misses them. This one's state is the whole figure.
-"""
+"""The explorer's figure, as the data that plotly.js draws."""
 
 from __future__ import annotations
 
@@ -9,12 +6,8 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
-import anywidget
 import numpy as np
 import pandas as pd
-import traitlets
-from plotly.io.json import to_json_plotly
-from plotly.offline import get_plotlyjs
 
 from evosim.api.run import Run
 from evosim.explorer.view import Map, Panel, View
@@ -25,83 +18,55 @@ _COLOURS = (PALETTE[2], *PALETTE[:2], CONTRAST[1], *PALETTE[3:])
 _OPENING = 30
 #: An opening peak this many times all that follows is a spike.
 _SPIKE = 1.5
-_SCRIPT = """
-const config = {
-  // The buttons are named, since plotly's own choice has one that uploads the figure.
-  modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", "toImage"]],
-  displaylogo: false,
-  doubleClick: "autosize",
-};
-async function render({ model, el }) {
-  // Once for the page, and not as part of this module, which anywidget gives only two seconds to load.
-  const source = new Blob([model.get("library")], { type: "text/javascript" });
-  window.evosimPlotly ??= import(URL.createObjectURL(source)).then(() => window.Plotly);
-  const Plotly = await window.evosimPlotly;
-  const plot = el.appendChild(document.createElement("div"));
-  const draw = () => Plotly.react(plot, { ...JSON.parse(model.get("figure")), config });
-  const box = new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot));
-  draw().then(() => box.observe(plot));
-  model.on("change:figure", draw);
-  return () => { box.disconnect(); Plotly.purge(plot); };
+_CONFIG = {
+    # The buttons are named, since plotly's own choice has one that uploads the figure.
+    "modeBarButtons": [["zoom2d", "pan2d", "autoScale2d", "toImage"]],
+    "displaylogo": False,
+    "doubleClick": "autosize",
 }
-export default { render };
-"""
+_LAYOUT = {
+    "height": 410,
+    "margin": {"l": 65, "r": 10, "t": 50, "b": 36},
+    "font": {"size": 11},
+    "hovermode": "x unified",
+    "hoversubplots": "axis",
+    "hoverlabel": {"namelength": -1},
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+}
 
 
-class Chart(anywidget.AnyWidget):
-    _esm = _SCRIPT
-    library = traitlets.Unicode(get_plotlyjs()).tag(sync=True)
-    #: plotly's `data` and `layout`, as JSON.
-    figure = traitlets.Unicode().tag(sync=True)
-    #: Whether a founders' spike runs off the top.
-    clipped = False
+def figure_of(view: View, runs: Sequence[Run], tries: int, resets: int) -> dict[str, Any]:
+    """Of the run on show and perhaps a kept one.
 
-    def draw(self, view: View, run: Run, kept: Run | None, runs: int, resets: int) -> None:
-        """A zoom on values lasts until `runs` changes, and one on rounds or a hidden line until `resets`."""
-        tables = [each.rounds for each in (run, kept) if each]
-        layout: dict[str, Any] = {
-            "height": 410,
-            "margin": {"l": 65, "r": 10, "t": 50, "b": 36},
-            "font": {"size": 11},
-            "hovermode": "x unified",
-            "hoversubplots": "axis",
-            "uirevision": f"reset {resets}",
-            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-            "xaxis": {
-                "title": {"text": "Round"},
-                "domain": (0, 0.64 if view.map else 1),
-                "anchor": f"y{len(view.panels)}",
-                "showgrid": False,
-                "hoverformat": ",d",
-            },
+    A zoom on values lasts until `tries` changes. One on rounds, or a hidden line, lasts until `resets` does.
+    """
+    rounds = {"title": {"text": "Round"}, "showgrid": False, "hoverformat": ",d"}
+    rounds |= {"domain": (0, 0.64 if view.map else 1), "anchor": f"y{len(view.panels)}"}
+    layout: dict[str, Any] = _LAYOUT | {"xaxis": rounds, "uirevision": f"reset {resets}"}
+    traces, colours = [], cycle(_COLOURS)
+    heights = np.cumsum([0, *(panel.height for panel in view.panels)])
+    edges = 1 - heights / heights[-1]
+    for number, panel in enumerate(view.panels, 1):
+        layout["yaxis" if number == 1 else f"yaxis{number}"] = {
+            "title": {"text": panel.label.replace("\n", "<br>"), "standoff": 6},
+            "domain": (edges[number], edges[number - 1] - 0.04 * (number > 1)),
+            "gridcolor": PALE,
+            "automargin": True,
+            "uirevision": f"try {tries}",
+            "autorangeoptions": {"clipmax": ceiling(panel, runs)},
+            **({"rangemode": "tozero", "tickformat": ",~f"} if panel.amounts else {"nticks": 5}),
         }
-        traces, colours, self.clipped = [], cycle(_COLOURS), False
-        edges = 1 - np.cumsum([0, *(p.height for p in view.panels)]) / sum(p.height for p in view.panels)
-        for number, panel in enumerate(view.panels, 1):
-            ceiling = _ceiling(panel, tables)
-            self.clipped |= ceiling is not None
-            layout["yaxis" if number == 1 else f"yaxis{number}"] = {
-                "title": {"text": panel.label.replace("\n", "<br>")},
-                "domain": (max(0, edges[number]), edges[number - 1] - 0.04 * (number > 1)),
-                "gridcolor": PALE,
-                "automargin": True,
-                "uirevision": f"run {runs}",
-                "autorangeoptions": {"clipmax": ceiling},
-                **({"rangemode": "tozero", "tickformat": ",~f"} if panel.amounts else {"nticks": 5}),
-            }
-            for (column, name), colour in zip(panel.curves.items(), colours, strict=False):
-                for is_kept, table in enumerate(tables):
-                    traces.append(_line(table, column, name, colour, bool(is_kept)) | {"yaxis": f"y{number}"})
-        if view.map:
-            cells, axes = _map(view.map, run, len(view.panels) + 1)
-            traces, layout = traces + cells, layout | axes
-        self.figure = to_json_plotly({"data": traces, "layout": layout})
+        for (column, name), colour in zip(panel.curves.items(), colours, strict=False):
+            lines = (_line(run.rounds, column, name, colour, kept=n > 0) for n, run in enumerate(runs))
+            traces += [line | {"yaxis": f"y{number}"} for line in lines]
+    cells, axes = _map(view.map, runs[0], len(view.panels) + 1) if view.map else ([], {})
+    return {"data": traces + cells, "layout": layout | axes, "config": _CONFIG}
 
 
-def _ceiling(panel: Panel, tables: Sequence[pd.DataFrame]) -> float | None:
+def ceiling(panel: Panel, runs: Sequence[Run]) -> float | None:
     """Where to end the axis, if a spike would flatten the curves."""
     peaks, tops = [], []
-    for table in tables:
+    for table in (run.rounds for run in runs):
         highest = table[list(panel.curves)].max(axis=1)
         later = highest[table["round"] > min(_OPENING, table["round"].max() // 10)].max()
         peaks.append(highest.max())

@@ -14,38 +14,15 @@ from evosim.api.run import Run
 from evosim.config.errors import ConfigError
 from evosim.config.layers import dotted
 from evosim.config.resolve import superseded_in
-from evosim.explorer.chart import Chart
+from evosim.explorer.browser import Canvas
+from evosim.explorer.chart import ceiling, figure_of
 from evosim.explorer.controls import Control, shown
-from evosim.explorer.recipe import Recipe, SavedRecipe
+from evosim.explorer.recipe import Recipe
 from evosim.explorer.sliders import Wanted, choose_sliders, locate, value_in
 from evosim.explorer.trial import Trial
 from evosim.explorer.view import AMPLITUDE, View
 from evosim.model_base import RunError
 from evosim.models import DEFAULT_MODEL
-
-# The last rule hides the saved copy of the recipe for as long as the live one works.
-_STYLE = """<style>
-.evosim-explorer { --jp-widgets-inline-height: 22px; --jp-widgets-font-size: 12px; }
-.evosim-explorer .widget-html-content { min-width: 0; }
-.evosim-sliders { flex: 0 0 310px; max-height: 560px; overflow: hidden auto; }
-.evosim-sliders > * { flex: none; margin: 0 2px; }
-.evosim-row { overflow: visible; }
-.evosim-row > * { margin: 1px 2px; }
-.evosim-row > .widget-html { flex: 0 0 88px; }
-.evosim-row > .widget-html div { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
-.evosim-row > .widget-slider, .evosim-row > .widget-dropdown { flex: 1; width: 0; }
-.evosim-row > .widget-text { flex: none; width: 68px; }
-.evosim-row > .widget-text input { text-align: right; padding: 0 4px !important; }
-.evosim-row .widget-readout { display: none; min-width: 72px; max-width: 72px; margin: 0; text-align: right; }
-.evosim-row:has(.noUi-active) .widget-readout { display: block; }
-.evosim-row:has(.noUi-active) > .widget-text { display: none; }
-.evosim-idle > :not(.widget-html) { opacity: 0.45; }
-.evosim-results { flex: 1 1 420px; min-width: 0; overflow: hidden; }
-.evosim-results > * { flex: none; }
-.evosim-results table, .evosim-results p { line-height: 1.35; margin: 0 0 3px; }
-.evosim-results td { white-space: nowrap; }
-.jp-OutputArea:has(.evosim-explorer:not(.jupyter-widgets-disconnected)) .evosim-saved { display: none; }
-</style>"""
 
 
 class Explorer:
@@ -65,7 +42,7 @@ class Explorer:
         self.run, self._warnings = trial.play()
         self._view: View = self._model.explorer_view(self.run)
         self.kept: Run | None = None
-        self._failure, self._runs, self._resets = "", 0, 0
+        self._failure, self._tries, self._resets = "", 0, 0
         self.controls: dict[str, Control] = {}
         self._lay_out()
         self._set_controls()
@@ -135,19 +112,12 @@ class Explorer:
             style={"description_width": "88px"},
         )
         self.menu.observe(lambda change: setattr(self, "scenario", change["new"]), "value")
-        self.chart, self.status = Chart(), widgets.HTML()
-        self._texts, self._saved = widgets.HTML(), SavedRecipe()
+        self.canvas, self.status, self._texts = Canvas(), widgets.HTML(), widgets.HTML()
         self._rows = widgets.VBox().add_class("evosim-sliders")
-        results = widgets.VBox([self.chart, self.status]).add_class("evosim-results")
-        self.widget = widgets.VBox(
-            [
-                widgets.HTML(_STYLE, layout={"display": "none"}),
-                widgets.HBox([*([self.menu] if scenarios else []), *self.buttons.values()]),
-                widgets.HBox([self._rows, results], layout={"flex_flow": "row wrap"}),
-                self._texts,
-                self._saved,
-            ]
-        ).add_class("evosim-explorer")
+        results = widgets.VBox([self.canvas, self.status]).add_class("evosim-results")
+        bar = widgets.HBox([*([self.menu] if scenarios else []), *self.buttons.values()])
+        body = widgets.HBox([self._rows, results], layout={"flex_flow": "row wrap"})
+        self.widget = widgets.VBox([bar, body, self._texts]).add_class("evosim-explorer")
 
     def _move(self, key: str, value: Any) -> None:
         self._try(self._asked.with_value(key, value, spread_is_set=AMPLITUDE in self._idle))
@@ -162,7 +132,7 @@ class Explorer:
             self._failure = f"These settings can't run, so the picture is of the last that could: {error}"
         else:
             self._shown, self._failure, self._view = trial, "", self._model.explorer_view(self.run)
-            self._runs += 1
+            self._tries += 1
             self._set_controls(reset)
         self._draw()
 
@@ -183,26 +153,26 @@ class Explorer:
             control.show(value_in(self.run, key), key in self._idle, reset)
 
     def _draw(self) -> None:
-        self.chart.draw(self._view, self.run, self.kept, self._runs, self._resets)
+        self._pair = [run for run in (self.run, self.kept) if run]
         self.buttons["forget"].disabled = self.kept is None
         self._say()
         ranges = {key: control.limits for key, control in self.controls.items()}
         self.recipe = Recipe(self.config, self.replicate, None if self._wanted is None else ranges)
         self._texts.value = self.recipe.html
-        self._saved.write(self.recipe)
+        self.canvas.show(figure_of(self._view, self._pair, self._tries, self._resets), self.recipe.output)
 
     def _say(self, refusal: str = "") -> None:
-        runs = {"This run": self.run} | ({"Kept run (dashed)": self.kept} if self.kept else {})
+        runs = zip(("This run", "Kept run (dashed)"), self._pair, strict=False)
         measures = self._view.measures
         rows = [["", *(measure.name for measure in measures)]]
-        rows += [[name, *(m.show(run.summary[m.column]) for m in measures)] for name, run in runs.items()]
+        rows += [[name, *(m.show(run.summary[m.column]) for m in measures)] for name, run in runs]
         self.status.value = as_html("", rows, filter(None, [refusal, *self._notes()]))
 
     def _notes(self) -> Iterator[str]:
         yield from (self._failure, *self._view.notes, *self._warnings)
         if self.scenario is None and self._shown.scenarios:
             yield "This config has scenarios, and none of them is on show. Choose one under Scenario."
-        if self.chart.clipped:
+        if any(ceiling(panel, self._pair) for panel in self._view.panels):
             yield "The founders' spike runs off the top. Point at it for its values."
         if self.kept:
             values = ((key, value_in(self.kept, key), value_in(self.run, key)) for key in self.controls)
@@ -211,4 +181,4 @@ class Explorer:
 
     def _ipython_display_(self) -> None:
         display(self.widget)
-        self._saved.display()
+        self.canvas.display_recipe()

@@ -1,4 +1,4 @@
-"""The texts that repeat a run, and their copy in the saved notebook."""
+"""The texts that repeat a run."""
 
 from __future__ import annotations
 
@@ -8,10 +8,7 @@ from pprint import pformat
 from textwrap import indent
 from typing import Any
 
-import anywidget
-import traitlets
 import yaml
-from IPython.display import display
 
 _WIDTH = 56
 _REOPEN = "The sliders end with their kernel. To get them back with these settings, run this in a new cell"
@@ -31,45 +28,10 @@ class Recipe:
         self.yaml = f'# evosim.simulate("explored.yaml", replicate={replicate})\n{text}'
         self.reopen = f"import evosim\nexplorer = evosim.explore({arguments}{chosen})\nexplorer"
         self.html = _columns({"To repeat this run": self.call, "Or save as explored.yaml": self.yaml})
-
-
-class SavedRecipe(anywidget.AnyWidget):
-    """Keeps a recipe in the cell's output, which is saved with the notebook, as widgets are not."""
-
-    # A reloaded JupyterLab no longer hears the kernel's updates of an output, so the page makes them too.
-    _esm = """
-    function initialize({ model }) {
-      const write = () => {
-        for (const { outputs } of model.widget_manager.context?.model.cells ?? []) {
-          for (let index = 0; index < outputs?.length; index++) {
-            const { data, metadata } = outputs.get(index), output = model.get("output");
-            const mine = metadata.evosim === output.metadata.evosim;
-            if (mine && data["text/plain"] !== output.data["text/plain"])
-              outputs.set(index, { output_type: "display_data", ...output });
-          }
+        self.output = {
+            "text/html": f'<div class="evosim-saved">{_columns({_REOPEN: self.reopen})}{self.html}</div>',
+            "text/plain": f"# {_REOPEN}:\n{self.reopen}\n\n{self.call}\n\n{self.yaml}",
         }
-      };
-      model.on("change:output", write);
-      write();
-    }
-    export default { initialize };
-    """
-    output = traitlets.Dict().tag(sync=True)
-    _displayed = False
-
-    def write(self, recipe: Recipe) -> None:
-        data = {
-            "text/html": f'<div class="evosim-saved">{_columns({_REOPEN: recipe.reopen})}{recipe.html}</div>',
-            "text/plain": f"# {_REOPEN}:\n{recipe.reopen}\n\n{recipe.call}\n\n{recipe.yaml}",
-        }
-        self.output = {"data": data, "metadata": {"evosim": self.model_id}}
-        if self._displayed:
-            self.display(update=True)
-
-    def display(self, update: bool = False) -> None:
-        data, metadata = self.output["data"], self.output["metadata"]
-        display(data, metadata=metadata, raw=True, display_id=self.model_id, update=update)
-        self._displayed = True
 
 
 def _columns(texts: Mapping[str, str]) -> str:

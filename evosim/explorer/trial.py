@@ -12,7 +12,7 @@ from evosim.config.errors import ConfigError, EvosimWarning, unknown
 from evosim.config.layers import dotted
 from evosim.config.resolve import as_written
 from evosim.config.sources import ConfigSource
-from evosim.experiment.definition import ONLY_SCENARIO, Definition, Header, define
+from evosim.experiment.definition import ONLY_SCENARIO, Definition, Header
 from evosim.explorer.view import AMPLITUDE, REPLICATE, SPREAD
 
 #: Without a config, runs are this short so that the picture follows the slider at once.
@@ -25,29 +25,11 @@ class Trial:
 
     config: ConfigSource
     definition: Definition
-    #: The overrides that are no settings, such as `replicates`.
-    header: Mapping[str, Any]
+    given: Mapping[str, Any]
     replicate: int
-    scenario: str | None
     threads: int | None
+    scenario: str | None = None
     moved: Mapping[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def first(
-        cls,
-        config: ConfigSource,
-        overrides: Mapping[str, Any] | None,
-        seed: int | None,
-        replicate: int,
-        scenario: str | None,
-        threads: int | None,
-    ) -> Trial:
-        definition = define(config, overrides, flags={"seed": seed})
-        if problems := [*definition.problems, *(p for layer in definition.base for p in layer.problems)]:
-            raise ConfigError(*problems)
-        others = (*Header.model_fields, "scenarios", "sweep")
-        header = {key: value for key, value in dict(overrides or {}).items() if key.split(".")[0] in others}
-        return cls(config, definition, header, replicate, None, threads).with_scenario(scenario)
 
     @property
     def scenarios(self) -> list[str]:
@@ -62,13 +44,15 @@ class Trial:
         layer = self.definition.base[1]
         if self.scenario is not None:
             layer = layer.under(self.definition.scenarios[self.scenario])
-        if layer.problems:
-            raise ConfigError(*layer.problems)
-        given = as_written(layer)
+        if problems := [*self.definition.problems, *self.definition.base[0].problems, *layer.problems]:
+            raise ConfigError(*problems)
+        # Some overrides, such as `replicates`, are no settings.
+        others = (*Header.model_fields, "scenarios", "sweep")
+        given = {k: v for k, v in self.given.items() if k.split(".")[0] in others} | as_written(layer)
         if self.moved.get(SPREAD) is not None:
             given.pop(AMPLITUDE, None)
         short = self.config is None and "rounds" in self.definition.model.settings.model_fields
-        return ({"rounds": ROUNDS} if short else {}) | dict(self.header) | given | dict(self.moved)
+        return ({"rounds": ROUNDS} if short else {}) | given | dict(self.moved)
 
     def with_value(self, key: str, value: Any, spread_is_set: bool) -> Trial:
         """Of the amplitude and the spread, the one that was moved last counts."""

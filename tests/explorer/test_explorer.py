@@ -22,7 +22,7 @@ def explorer():
 
 def drawn(explorer):
     """The values of each curve by its name, and those of the map as "lost" and "intact"."""
-    traces = json.loads(explorer.chart.figure)["data"]
+    traces = json.loads(explorer.canvas.state.value)["figure"]["data"]
     maps = (trace["z"] for trace in traces if "z" in trace)
     return {trace["name"]: trace["y"] for trace in traces if "y" in trace} | dict(
         zip(("lost", "intact"), maps, strict=False)
@@ -229,7 +229,8 @@ def test_a_collapse_in_the_burn_in_is_dated_by_the_curve(every, words):
 
 def test_the_founders_spike_does_not_set_the_scale():
     explorer = evosim.explore(SMALL, {"rounds": 300, "species.initial": 100_000})
-    species, axis = explorer.run.rounds["species"], json.loads(explorer.chart.figure)["layout"]["yaxis3"]
+    species = explorer.run.rounds["species"]
+    axis = json.loads(explorer.canvas.state.value)["figure"]["layout"]["yaxis3"]
     assert species[31:].max() < axis["autorangeoptions"]["clipmax"] < species[0] / 5
     assert "spike" in said(explorer)
 

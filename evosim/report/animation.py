@@ -52,7 +52,7 @@ class Animation:
         if Path(path).suffix.lower() != ".gif":
             raise ConfigError(f"an animation is saved as a GIF, so {str(path)!r} should end in .gif")
         first, *rest = self.frames
-        timing = {"duration": [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS], "loop": 0}
+        timing: dict[str, Any] = {"duration": [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS], "loop": 0}
         first.save(Path(path).expanduser(), save_all=True, append_images=rest, optimize=False, **timing)
 
     def _repr_html_(self) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from evosim.config.schema import Shape, shape_of
+from evosim.config.schema import shape_of
 from evosim.config.wording import counted
 from evosim.experiment.definition import Header
 from evosim.experiment.manifest import CHOSEN
@@ -116,9 +116,9 @@ def _within_a_sentence(text: str) -> str:
 
 def _meaning(study: Study, key: str) -> str:
     """The first clause of the setting's help, without the symbol that may lead it."""
-    model = find_model(study.model)
+    model: Any = find_model(study.model)
     try:
-        text = (shape_of(model.settings).at(key.split(".")) if model else Shape()).description
+        text = shape_of(model.settings).at(key.split(".")).description
     except (AttributeError, KeyError):
         return ""
     clause = re.split(r"[;.:] ", re.sub(r"^\w[,:] |`|\.$", "", text))[0]
@@ -167,7 +167,8 @@ def _design(study: Study) -> Iterator[str]:
 
 def _values(written: Any) -> str:
     if isinstance(written, list):
-        return f"over {listed(map(as_words, written), MOST_ROWS)}"
+        values = (f"({as_words(one)})" if isinstance(one, list) else as_words(one) for one in written)
+        return f"over {listed(values, MOST_ROWS)}"
     how = f" in steps of {as_words(written['step'])}" if "step" in written else ""
     how += " on a logarithmic scale" * written.get("log", False)
     return f"from {as_words(written['from'])} to {as_words(written['to'])}{how}"

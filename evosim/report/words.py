@@ -8,6 +8,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 MISSING = "–"
@@ -92,8 +93,11 @@ def setting_text(value: Any) -> str:
 
 def as_words(value: Any) -> str:
     """A stored setting's value."""
+    if isinstance(value, list) and all(isinstance(one, str) for one in value):
+        repeats = ((name, len(list(run))) for name, run in groupby(value))
+        return listed((f"{count} × " * (count > 1) + name for name, count in repeats), 30) or "none"
     if isinstance(value, list):
-        return f"[{', '.join(map(as_words, value))}]" if value else "none"
+        return f"[{', '.join(map(as_words, value))}]"
     if isinstance(value, dict):
         held = {key: one for key, one in value.items() if one not in (None, {})}
         return ", ".join(f"{setting_name(key)} {as_words(one)}" for key, one in held.items())

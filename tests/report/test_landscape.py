@@ -15,9 +15,8 @@ from evosim import plots
 from evosim.cli.climate import climate
 from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
 from evosim.ecosystem.preview import dry_share
-from evosim.ecosystem.report import maps
 from evosim.ecosystem.report.cautions import cautions
-from evosim.ecosystem.report.curves import CAUSE_COLOURS
+from evosim.ecosystem.report.deaths import CAUSE_COLOURS
 from evosim.ecosystem.report.landscape import landscape_section
 from evosim.report import build
 from evosim.report.charts import By
@@ -129,12 +128,12 @@ def test_a_latitude_runs_upwards():
 
 
 def test_the_terrain_and_the_species_left_are_the_settings_and_the_last_round(results):
-    habitat = plots.frame_of(maps.plot_terrain(results, only="whole", column="habitat"))["habitat"]
+    habitat = plots.frame_of(plots.plot_terrain(results, only="whole", column="habitat"))["habitat"]
     assert habitat.fillna(0).tolist() == np.ravel(HABITAT).tolist()
-    shift = plots.frame_of(maps.plot_terrain(results, only="upside down"))["climate_shift"]
+    shift = plots.frame_of(plots.plot_terrain(results, only="upside down"))["climate_shift"]
     np.testing.assert_allclose(shift, np.repeat([0.3, 0.1, -0.1, -0.3], 2))
     last = results.table("patches", scenarios=NAME).query("round == 30")
-    left = plots.frame_of(maps.plot_species_left(results, only=NAME)).dropna().set_index(["row", "column"])
+    left = plots.frame_of(plots.plot_species_left(results, only=NAME)).dropna().set_index(["row", "column"])
     assert left["species"].to_dict() == pytest.approx(
         last.groupby(["row", "column"])["species"].mean().to_dict()
     )
@@ -277,7 +276,8 @@ def test_the_climate_command_draws_the_map_and_marks_changes(workspace):
     done = CliRunner().invoke(climate, ["mountain", "--replicates", "1", "--out", "map.svg"])
     assert done.exit_code == 0, done.output
     picture = (workspace / "map.svg").read_text(encoding="utf-8")
-    assert picture.count("Added to the climate<") == picture.count("the watering hole)<") == 2
+    # Two maps of each kind, which share a colour bar.
+    assert picture.count("Added to the climate<") == picture.count("the watering hole)<") == 1
     assert ">Ramp<" in picture
 
 

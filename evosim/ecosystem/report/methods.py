@@ -78,7 +78,7 @@ def methods(study: Study) -> Iterator[str]:
     if mapped := cases.having("landscape"):
         yield from _landscape(study, mapped)
     yield from _community(study, cases)
-    terms = list(_climate(cases)) or ["0 to begin with"]
+    terms = list(_climate(cases)) or ["0" + " until it was changed" * bool(cases.having(_changes_climate))]
     yield f"The climate (below 0 is cold) was {'the sum of ' * (len(terms) > 1)}{listed(terms, 9)}."
     yield from given_settings(study, _TOLD)
     if cases.having("record.burn_in"):
@@ -89,12 +89,16 @@ def methods(study: Study) -> Iterator[str]:
         yield f"The measure “{name}” was {cases.each(partial(_definition, name))}."
 
 
+def _changes_climate(settings: Stored) -> bool:
+    return any(key.startswith("climate.") for change in changes_in(settings) for key in change["set"])
+
+
 def _definition(name: str, settings: Stored) -> str:
     given = settings.get("measures", {}).get(name)
     if not isinstance(given, dict):
         return "given by a Python function"
     which = as_words({key: given.get(key) for key in ("where", "from", "to")})
-    text = f"the {given['statistic']} value of {given['column']} in the {given['table']} table"
+    text = f"{given['column']} in the {given['table']} table, as its {given['statistic']} over the rounds"
     return text + f" ({which})" * bool(which)
 
 
@@ -231,6 +235,8 @@ def in_words(key: str, value: Any) -> str | None:
     match key.split("."):
         case ["landscape", kind, "file"] if value:
             return f"there is a {kind} map of its own ({as_words(value)})"
+        case ["traits", trait, "countered_by"]:
+            return f"the trait {spaced(trait)} is countered by {spaced(value or 'nothing')}"
         case ["traits", trait, number]:
             return f"the trait {spaced(trait)} has {spaced(number)} {as_words(value)}"
         case ["climate", "series", "values"] if value:

@@ -114,9 +114,7 @@ def _deck_findings(study: Study, rates: pd.DataFrame) -> Iterator[Finding]:
     if beats(main):
         yield Finding(f"The deck matters{where}: {beats(main)} of their games.")
     elif rows["win_share"].any():
-        yield Finding(
-            f"No deck clearly beats another{where}: each wins {range_text(rows)} against each other."
-        )
+        yield Finding(f"No deck clearly beats another{where}: each wins {range_text(rows)} of a pairing.")
     if uneven := [case for case in study.cases if case is not main and beats(case)]:
         yield Finding(" ".join(f"In “{case.label}”, {beats(case)} of their games." for case in uneven[:3]))
 

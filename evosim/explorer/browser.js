@@ -20,7 +20,8 @@ function initialize({ model }) {
 }
 
 async function render({ model, el }) {
-  const source = new Blob([model.get("plotly")], { type: "text/javascript" });
+  const library = await model.widget_manager.get_model(model.get("plotly_id"));
+  const source = new Blob([library.get("value")], { type: "text/javascript" });
   window.evosimPlotly ??= import(URL.createObjectURL(source)).then(() => window.Plotly);
   const Plotly = await window.evosimPlotly;
   const plot = el.appendChild(document.createElement("div"));

@@ -13,10 +13,13 @@ from IPython.display import display
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
+#: All explorers share these 5 MB, which a reloaded page must fetch again.
+_PLOTLY = ipywidgets.Label(get_plotlyjs())
+
 
 class Canvas(anywidget.AnyWidget):
     _esm, _css = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".js", ".css"))
-    plotly = traitlets.Unicode(get_plotlyjs()).tag(sync=True)
+    plotly_id = traitlets.Unicode(_PLOTLY.model_id).tag(sync=True)
     state_id = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:

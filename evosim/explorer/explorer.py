@@ -16,9 +16,8 @@ from evosim.config.layers import dotted
 from evosim.config.resolve import superseded_in
 from evosim.explorer.browser import Canvas
 from evosim.explorer.chart import ceiling, figure_of
-from evosim.explorer.controls import Control, shown
 from evosim.explorer.recipe import Recipe
-from evosim.explorer.sliders import Wanted, choose_sliders, locate, value_in
+from evosim.explorer.sliders import Control, Wanted, choose_sliders, shown, value_in
 from evosim.explorer.trial import Trial
 from evosim.explorer.view import AMPLITUDE, View
 from evosim.model_base import RunError
@@ -143,8 +142,7 @@ class Explorer:
             before, self.controls = self.controls, {}
             groups: dict[str, list[Any]] = {}
             for slider, title in sliders.items():
-                shape = locate(self.run, slider.key)[1]
-                control = before.get(slider.key) or Control(slider, shape, self._move, self._say)
+                control = before.get(slider.key) or Control(slider, self.run, self._move, self._say)
                 self.controls[slider.key] = control
                 groups.setdefault(title, [widgets.HTML(f"<b>{escape(title)}</b>")]).append(control.row)
             self._rows.children = [row for rows in groups.values() for row in rows]

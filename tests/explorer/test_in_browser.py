@@ -12,7 +12,7 @@ import pytest
 import evosim
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-ISLAND = {"rounds": 30, "scale": 0.02, "landscape.habitat": [[3, 3], [1, 0], [0.2, 0]]}
+ISLAND = {"rounds": 100, "scale": 0.02, "landscape.habitat": [[3, 3], [1, 0], [0.2, 0]]}
 CELL = "jupyterapp.shell.currentWidget.model.cells.get(0)"
 PLOT = "document.querySelector('.js-plotly-plot')"
 
@@ -140,6 +140,32 @@ def saved_texts(page, folder):
     return nbformat.read(folder / "tour.ipynb", 4).cells[0].outputs[-1].data["text/plain"].split("\n\n")
 
 
+def test_it_outlives_a_reload_and_its_saved_text_brings_it_back_in_a_new_kernel(page, folder):
+    def rounds(mean):
+        return evosim.simulate("classic", {"climate.mean": mean}, 7).rounds
+
+    explore(page, "'classic', seed=7, sliders=['climate.mean']")
+    command(page, "docmanager:save")
+    # The reload loses this move from the notebook, but not from the kernel.
+    enter(page, "Mean", "0.2", "mean: 0.2")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    wait_for_kernel(page)
+    wait_for_curve(page, rounds(0.2))
+    assert "mean: 0.2" in saved_texts(page, folder)[2]
+    enter(page, "Mean", "-0.3", "mean: -0.3")
+    wait_for_curve(page, rounds(-0.3))
+    assert "mean: -0.3" in saved_texts(page, folder)[2]
+    assert page.locator(".evosim-saved").is_hidden()
+
+    page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    page.get_by_text("To get them back with these settings").wait_for()
+    wait_for_kernel(page)
+    run(page, page.locator(".evosim-saved pre").first.inner_text())
+    wait_for_curve(page, rounds(-0.3))
+    assert page.locator(".evosim-row").count() == 1
+
+
 def test_what_is_moved_typed_and_zoomed_is_what_is_drawn_and_saved(page, folder):
     explore(page, "'classic', seed=7, replicate=2")
     page.get_by_role("button", name="Keep this run").click()
@@ -219,29 +245,3 @@ def test_a_collapse_in_the_burn_in_is_dated_as_the_curve_shows_it(page):
     first_empty = page.evaluate(f"{PLOT}._fullData.find(line => line.name == 'Species').y.indexOf(0)")
     assert 0 < first_empty < 50
     page.get_by_text(f"collapsed in round {first_empty},").wait_for()
-
-
-def test_it_outlives_a_reload_and_its_saved_text_brings_it_back_in_a_new_kernel(page, folder):
-    def rounds(mean):
-        return evosim.simulate("classic", {"climate.mean": mean}, 7).rounds
-
-    explore(page, "'classic', seed=7, sliders=['climate.mean']")
-    command(page, "docmanager:save")
-    # The reload loses this move from the notebook, but not from the kernel.
-    enter(page, "Mean", "0.2", "mean: 0.2")
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.reload()
-    wait_for_kernel(page)
-    wait_for_curve(page, rounds(0.2))
-    assert "mean: 0.2" in saved_texts(page, folder)[2]
-    enter(page, "Mean", "-0.3", "mean: -0.3")
-    wait_for_curve(page, rounds(-0.3))
-    assert "mean: -0.3" in saved_texts(page, folder)[2]
-    assert page.locator(".evosim-saved").is_hidden()
-
-    page.evaluate("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
-    page.get_by_text("To get them back with these settings").wait_for()
-    wait_for_kernel(page)
-    run(page, page.locator(".evosim-saved pre").first.inner_text())
-    wait_for_curve(page, rounds(-0.3))
-    assert page.locator(".evosim-row").count() == 1

@@ -26,7 +26,7 @@ from evosim.report.animation import as_base64_png, in_one_palette
 from evosim.report.answers import answer_section
 from evosim.report.methods import methods_section, scenarios_table
 from evosim.report.parts import AnimatedPicture, Cell, Finding, Paragraph, Picture, Section
-from evosim.report.provenance import cautions, provenance, subtitle
+from evosim.report.provenance import folder_warnings, provenance, subtitle
 from evosim.report.render import render
 from evosim.report.study import Study
 from evosim.report.style import off_screen
@@ -60,7 +60,7 @@ def sections_of(study: Study) -> list[Section]:
     # After the sentences, and before the first table that names the scenarios.
     said = len(list(takewhile(lambda part: isinstance(part, Finding | Paragraph), first.parts)))
     opening = [
-        *cautions(study),
+        *folder_warnings(study),
         *first.parts[:said],
         *filter(None, [scenarios_table(study)]),
         *first.parts[said:],
@@ -83,6 +83,7 @@ def build_report(study: Study, folder: str, call_each: Callable[..., list[Any]])
         version=__version__,
         shown=shown,
         numbers=_packed_numbers(files, _PAGE_BYTES - sum(map(len, shown.values()))),
+        files=files,
         folder=folder,
     )
     return Report(page, files)

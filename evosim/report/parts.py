@@ -67,7 +67,7 @@ class Picture:
     title: str
     caption: str
     draw: Callable[[], Figure | Axes]
-    #: An Arrow table for the CSV, if its numbers aren't positions that can be read from the figure.
+    #: Gives a DataFrame or Arrow table for the CSV. Without it, only evosim's own charts have one.
     numbers: Callable[[], Any] | None = None
 
 

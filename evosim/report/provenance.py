@@ -22,7 +22,7 @@ def subtitle(study: Study) -> str:
     return " · ".join([*facts, counted(study.replicates, "replicate")])
 
 
-def cautions(study: Study) -> Iterator[Finding]:
+def folder_warnings(study: Study) -> Iterator[Finding]:
     for source in study.sources:
         if source.gaps:
             yield Finding(f"{source.folder} is unfinished. {source.gaps}", warning=True)

@@ -78,7 +78,7 @@ def test_the_realised_climate_is_given():
 @pytest.mark.parametrize("tables", [["rounds"], []])
 def test_a_population_that_lives_on_nothing_is_named_with_the_switch(tables):
     config = {"rounds": 200, "climate.amplitude": 0, "watering_hole.size": 0, "record.tables": tables}
-    assert "set `energy: conserved`" in prose(experiment(config))
+    assert "set `energy: conserved`" in prose(experiment(config | {"energy": "free"}))
     assert "far above" not in prose(experiment(config | {"energy": "conserved"}))
     assert "far above" not in prose(experiment(config | {"watering_hole.size": 10**5}))
 

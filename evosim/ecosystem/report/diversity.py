@@ -7,12 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from evosim.config.errors import ConfigError, unknown
 from evosim.ecosystem.report import patches
 from evosim.ecosystem.report.drawing import landscape_study
 from evosim.ecosystem.report.measures import DIVERSITY_LABELS
 from evosim.report.cases import Only, by_case, case_chart, labelled
-from evosim.report.charts import By, Chart
+from evosim.report.charts import By, Chart, picked
 from evosim.report.colours import SEQUENTIAL
 from evosim.report.marks import mark_plans
 from evosim.report.reading import BAND, over_time
@@ -54,11 +53,12 @@ def plot_rows(results: Sources, ax: Axes | None = None, *, only: Only = None) ->
 def plot_diversity(
     results: Sources, ax: Axes | None = None, *, only: Only = None, column: str | None = None
 ) -> Axes:
-    """`alpha_diversity`, `beta_diversity` and the whole landscape's `species` over time, or that `column`."""
+    """Alpha, beta and the whole landscape's diversity, over time.
+
+    column: Just `alpha_diversity`, `beta_diversity` or `species`.
+    """
     study = landscape_study(results, only, "rounds")
-    if column is not None and column not in DIVERSITY_LABELS:
-        raise ConfigError(unknown("column", column, DIVERSITY_LABELS))
-    columns = [column] if column else list(DIVERSITY_LABELS)
+    columns = picked("column", column, DIVERSITY_LABELS)
     frame = labelled(study, over_time(study, "rounds", columns, samples=int(len(study.cases) <= _MOST_BANDS)))
     panels = By("measure", dict.fromkeys(columns, ""))
     chart = Chart(frame, ax, panels=panels, x="Round", y=DIVERSITY_LABELS, share="x", height=2.3)

@@ -15,13 +15,12 @@ from evosim.ecosystem.report import reading
 from evosim.ecosystem.report.measures import CAUSES, COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
 from evosim.report.estimates import differences, is_clear, means, row_keys
 from evosim.report.parts import Cell, Finding, Table
-from evosim.report.reading import timelines
 from evosim.report.study import Case, Study
 from evosim.report.trends import leaders, trend_findings
 from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted, spaced
 
 _PRECISION = 0.05
-_MOST_LEADERS, _LONGEST_LIST = 3, 45
+_MOST_LEADERS, _MOST_LISTED, _LONGEST_LIST = 3, 4, 45
 _SHARE = Measure("share", "Share", percent=True)
 
 
@@ -138,7 +137,7 @@ def _leader_by_case(study: Study, leading: Mapping[Case, Mapping[str, str]]) -> 
         return "".join(places)
     shown = " shown" if len(study.cases) < study.summary["case"].nunique() else ""
     ranked = sorted(places, key=lambda leader: (leader == "not clear", -len(places[leader])))
-    named = [f"{name} in {_where(places[name], len(study.cases), shown)}" for name in ranked[:_MOST_LEADERS]]
+    named = [f"{name} in {_where(places[name], len(study.cases), shown)}" for name in ranked[:_MOST_LISTED]]
     return "; ".join(named + ["others elsewhere"] * (len(ranked) > len(named)))
 
 
@@ -215,7 +214,7 @@ def _causes(study: Study, case: Case) -> dict[str, str]:
 
 
 def _sizes(study: Study, case: Case) -> dict[str, str]:
-    line = study.once(timelines, "sizes", ("population",), "body_size", None, True).get(case.number)
+    line = study.once(reading.sizes_over_time).get(case.number)
     if line is None:
         return {}
     late = line.rounds >= min(study.setting(case, "record.burn_in", 0) + 1, line.rounds[-1])

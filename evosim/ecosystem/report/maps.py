@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from evosim.config.errors import ConfigError, unknown
+from evosim.config.errors import ConfigError
 from evosim.ecosystem.landscape_settings import Terrain
 from evosim.ecosystem.report import patches
 from evosim.ecosystem.report.drawing import landscape_study
@@ -17,7 +17,7 @@ from evosim.ecosystem.report.measures import CLIMATE
 from evosim.ecosystem.report.terrains import terrain_of
 from evosim.report.animation import Animation
 from evosim.report.cases import Only, by_case, labelled
-from evosim.report.charts import By, Chart
+from evosim.report.charts import By, Chart, picked
 from evosim.report.colours import SEQUENTIAL
 from evosim.report.maps import Layer, animated_maps, draw_maps, explain, map_chart
 from evosim.report.study import Case, Sources, Study, spread
@@ -43,7 +43,11 @@ def plot_maps(
     column: str = "species",
     at: int | Iterable[int] | None = None,
 ) -> Axes:
-    """A `column` of `patches` in the first replicate, at four rounds or at the recorded ones nearest `at`."""
+    """Maps of the first replicate at a few rounds.
+
+    column: `species`, `population`, `carnivore_population`, `mean_body_size` or `climate`.
+    at: A round or a list of them, for the nearest that were recorded. By default, four.
+    """
     study = _chosen(results, only, column, MAPPED, "patches")
     rounds = {case: _rounds_shown(study, case, at) for case in study.cases}
     frame = pd.concat(patches.maps_of(study, case, column, own) for case, own in rounds.items())
@@ -57,7 +61,10 @@ def plot_maps(
 
 
 def animate_maps(results: Sources, *, only: Only = None, column: str = "species") -> Animation:
-    """A `column` of `patches` in the first replicate. A notebook plays it, and `.save(path)` keeps it."""
+    """Maps of the first replicate in motion. A notebook plays them, and `.save("map.gif")` keeps them.
+
+    `results`, `only` and `column` are as for `plot_maps`.
+    """
     study = _chosen(results, only, column, MAPPED, "patches")
     longest = max((study.once(patches.surveyed, case) for case in study.cases), key=lambda own: own[-1])
     cells = sum(terrain_of(study, case.number).habitat.size for case in study.cases)
@@ -79,7 +86,10 @@ def plot_species_left(results: Sources, ax: Axes | None = None, *, only: Only = 
 def plot_terrain(
     results: Sources, ax: Axes | None = None, *, only: Only = None, column: str = "climate_shift"
 ) -> Axes:
-    """The map that the runs were given. `column` is `climate_shift` or `habitat`."""
+    """The map that the runs were given.
+
+    column: `climate_shift`, which a patch adds to the climate, or `habitat`.
+    """
     study = _chosen(results, only, column, TERRAIN)
     frame = pd.concat(
         patches.cells_of(terrain_of(study, c.number)).assign(case=c.number) for c in study.cases
@@ -101,8 +111,7 @@ def draw_terrains(figure: Any, terrains: Sequence[tuple[str, Terrain]]) -> None:
 
 
 def _chosen(results: Sources, only: Only, column: str, allowed: Iterable[str], *tables: str) -> Study:
-    if column not in allowed:
-        raise ConfigError(unknown("column", column, allowed))
+    picked("column", column, allowed)
     return landscape_study(results, only, *tables)
 
 

@@ -27,7 +27,7 @@ class Functions:
         named = {
             Text(60).argument("a measure's name", name): function for name, function in functions.items()
         }
-        self.digests = {name: digest_of(name, function) for name, function in named.items()}
+        self.digests: dict[str, str] = {name: digest_of(name, code) for name, code in named.items()}
         try:
             self._pickled = cloudpickle.dumps((named, quoted_globals(named)))
         except Exception as error:

@@ -39,7 +39,7 @@ class OwnCode:
     def __init__(self, plan: Plan, folder: Path) -> None:
         self.plan, self.folder = plan, folder
         functions = plan.functions.digests if plan.functions else {}
-        measures = {name: code.thorough for name, code in functions.items() if code.thorough}
+        measures = {name: thorough for name, code in functions.items() if (thorough := _thorough(code))}
         self.measures, self.bots = list(measures), _code_in_settings(plan)
         self.digest = hashlib.sha256(repr([sorted(measures.items()), self.bots]).encode()).hexdigest()
 
@@ -94,4 +94,8 @@ def _code_in_settings(plan: Plan) -> list[str]:
     layers = [*plan.definition.base, *plan.definition.scenarios.values()]
     written = [*(layer.values for layer in layers), *(axis.written() for axis in plan.sweep.axes)]
     to_plain(written, lambda value: digests.append(getattr(value, "digest", None)))
-    return sorted({one.thorough for one in digests if isinstance(one, Fingerprint) and one.thorough})
+    return sorted(set(filter(None, map(_thorough, digests))))
+
+
+def _thorough(digest: object) -> str | None:
+    return digest.thorough if isinstance(digest, Fingerprint) else None

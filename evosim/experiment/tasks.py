@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError
-from evosim.config.fingerprints import Fingerprint
 from evosim.config.schema import Settings
 from evosim.model_base import COLUMN_TYPES, Columns, Model, Outcome, Request, RunError, ignore_progress
 from evosim.models import get_model
@@ -27,7 +26,7 @@ class MeasureFunctions(Protocol):
     """A user's measures that are Python code."""
 
     #: By name.
-    digests: dict[str, Fingerprint]
+    digests: dict[str, str]
 
     def simulate(self, model: Model[Any], settings: Settings, request: Request) -> Outcome: ...
 

@@ -84,7 +84,9 @@ def test_in_a_browser_it_is_whole_and_asks_for_nothing(written, address):
             "[...document.querySelectorAll('nav a')].every(a => document.querySelector(a.hash))"
         )
         assert "`" not in page.inner_text("main")
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        widths = page.evaluate(
+            "[...document.querySelectorAll('figure img')].map(image => image.naturalWidth)"
+        )
         assert len(widths) == len(list(written[0].glob("figures/*.png")))
         assert min(widths) >= 1000
         assert set(NAMES) < set(page.locator("td").all_inner_texts())

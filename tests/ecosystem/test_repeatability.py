@@ -26,7 +26,7 @@ EXTENDED = BASE | {
     "descent.share": 0.5,
     "introductions": [{"name": "moa", "diet": "herbivore", "body_size": 5, "round": 9, "count": 300}],
 }
-BY_ROUND = ("rounds", "traits", "sizes", "introduced", "lineages", "combinations")
+BY_ROUND = ("energy", "rounds", "traits", "sizes", "introduced", "lineages", "combinations")
 BIRTH = ["id", "diet", "body_size", "traits", "arrived"]
 
 
@@ -158,10 +158,10 @@ def test_without_avx_512_only_the_last_digits_of_real_numbers_differ(tmp_path):
 
 
 def test_a_copy_of_settings_works_out_its_own_rules():
-    usual = settings_of(BASE)
+    usual = settings_of(BASE | {"energy": "free"})
     before = MODEL.simulate(usual, Request())
     copied = usual.model_copy(update={"energy": "conserved"})
     fresh = MODEL.simulate(settings_of(BASE | {"energy": "conserved"}), Request())
     assert MODEL.simulate(copied, Request()).summary == fresh.summary != before.summary
     assert "energy" in copied.kept_tables(True)
-    assert usual == settings_of(BASE)
+    assert usual == settings_of(BASE | {"energy": "free"})

@@ -89,7 +89,7 @@ def test_a_caution_says_where_it_applies():
         ("{tables: [kills, rounds, kills]}", ["rounds", "kills"]),
         ("{tables: [], species: true}", ["species"]),
         ("{tables: [species]}", ["species"]),
-        ("{tables: all}", ["rounds", "traits", "sizes", "lifetimes", "survival", "kills"]),
+        ("{tables: all}", ["rounds", "traits", "sizes", "lifetimes", "survival", "kills", "energy"]),
     ],
 )
 def test_record_chooses_the_stored_tables(record, tables):

@@ -89,6 +89,7 @@ def test_populations_of_a_hundred(conserved, seed):
 def test_extremes_of_hunting_and_food(encounters, reach, hole):
     config = {
         "rounds": 2 if encounters == 1000 else 4,
+        "energy": "free",
         "species": {"initial": 30 if encounters == 1000 else 203, "arrivals": 19, "traits": 6},
         "climate": {"terms": 3, "amplitude": 0.4},
         "watering_hole.size": hole,
@@ -160,6 +161,7 @@ def test_ramps_that_outlast_the_arrays_and_the_blocks_of_climate():
 def test_a_long_run_with_old_species_and_thinned_surveys():
     config = {
         "rounds": 1100,
+        "energy": "free",
         "species": {"initial": 4, "arrivals": 1, "carnivore_share": 0.1, "excluded_traits": ["hibernation"]},
         "climate": {"terms": 2, "amplitude": 0.3},
         "watering_hole.size": 6,

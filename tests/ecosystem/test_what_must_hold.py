@@ -83,9 +83,9 @@ def test_a_runaway_climate_overflows_nothing():
     assert last[["deaths_climate", "deaths_starvation"]].tolist() == [250, 150]
 
 
-def test_the_defaults_give_the_expected_community():
+def test_the_sources_rules_give_the_expected_community():
     """A fifth of the size, to save time. The figures are means, and each replicate has its own climate."""
-    settings = settings_of({"scale": 0.2, "record.tables": ["rounds"]})
+    settings = settings_of({"energy": "free", "scale": 0.2, "record.tables": ["rounds"]})
     runs = [MODEL.simulate(settings, Request(0, n)).tables["rounds"].to_pandas()[1:] for n in range(40)]
     expected = {"species": 4200, "population": 14_500, "births": 2700}
     expected |= {"deaths_predation": 750, "deaths_climate": 1140, "deaths_starvation": 1190}

@@ -113,21 +113,16 @@ def _samples(study: Study, measure: Measure, key: str, flag: Flag | None) -> pd.
     if study.design == "sensitivity":
         # The later blocks repeat these values.
         runs = runs[runs["point"] < 2 * study.sources[0].manifest.samples]
-    points = runs.groupby("case").agg({"scenario": "first", key: "first", "mean": "mean"})
-    points = _spelled(study, points.dropna(subset="mean"), [key])
+    points = runs.groupby("case").agg({"scenario": "first", key: "first", "mean": "mean"}).dropna()
     dots = points.groupby("scenario").head(_MOST_DOTS // min(MOST_CASES, len(study.scenarios)))
     parts = [
         dots.assign(of="point", note=np.where(dots.index.isin(flag.cases), flag.meaning, "") if flag else "")
     ]
     for scenario, rows in points.groupby("scenario"):
-        if len(rows) < 6:
-            continue
-        if is_numeric(study.summary[key]):
+        if len(rows) >= 6:
             shares = (rows[key].rank(method="first") - 1) * min(_BINS, len(rows) // 3) // len(rows)
             line = rows.groupby(shares).agg({key: "median", "mean": "mean"})
-        else:
-            line = rows.groupby(key, as_index=False)["mean"].mean()
-        parts.append(line.assign(scenario=scenario, of="share of the points", note=""))
+            parts.append(line.assign(scenario=scenario, of="share of the points", note=""))
     return as_shown(pd.concat(parts), measure).assign(setting=key)
 
 
@@ -149,8 +144,7 @@ def _draw_samples(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, alone
     dots: dict[str, Any] = {"markersize": 2.2, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
     ax.plot(x[points & ~marked], y[points & ~marked], "o", color=look.colour, **dots)
     ax.plot(x[marked], y[marked], color=look.colour, **cross(3.5, 0.6))
-    order = np.argsort(x[~points])
-    ax.plot(x[~points][order], y[~points][order], color="#D55E00" if alone else look.colour, ls=look.dash)
+    ax.plot(x[~points], y[~points], color="#D55E00" if alone else look.colour, linestyle=look.dash)
 
 
 def split_axis(study: Study, key: str) -> str | None:

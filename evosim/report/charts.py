@@ -237,8 +237,9 @@ class Chart:
         self._name(by, lambda look: Patch(color=look.colour))
         colours = [look.colour or GREY for look in by.looks.values()]
         for facet in self.filled():
-            layers = facet.rows.pivot(index=by.column, columns=x, values=y).reindex(list(by.looks)).fillna(0)
-            facet.ax.stackplot(layers.columns, layers, colors=colours, **{"linewidth": 0} | areas)
+            layers = facet.rows.pivot(index=x, columns=by.column, values=y).reindex(columns=list(by.looks))
+            heights = np.nan_to_num(layers.to_numpy(float).T)
+            facet.ax.stackplot(layers.index.to_numpy(), heights, colors=colours, **{"linewidth": 0} | areas)
             facet.ax.set_xmargin(0)
 
     def intervals(

@@ -85,7 +85,7 @@ def over_time(
     samples: int = 1,
 ) -> pd.DataFrame:
     """`case`, `measure`, `round` and the `bands` of these columns, which a mapping gives other names."""
-    found = timelines(study, table, list(columns), window=window and (int(window[0]), int(window[1])))
+    found = read_ahead(study, table, list(columns), window and (int(window[0]), int(window[1])))
     if window and not found:
         raise ConfigError(f"no round from {window[0]} to {window[1]} was recorded")
     names = columns if isinstance(columns, Mapping) else dict(zip(columns, columns, strict=True))
@@ -93,11 +93,27 @@ def over_time(
         (
             pd.DataFrame({"case": case, "measure": names[name], "round": line.rounds, **bands(runs, samples)})
             for case, line in found.items()
-            for name, runs in line.values.items()
-            if not np.isnan(runs).all()
+            for name in columns
+            if not np.isnan(runs := line.values[name]).all()
         ),
         ["case", "measure", "round", "mean"],
     )
+
+
+def read_ahead(
+    study: Study, table: str, columns: Sequence[str], window: Window = None
+) -> dict[int, Timeline]:
+    """`timelines` of at least these columns. Each is read once, so naming many saves later passes."""
+    read, found = study.once(_nothing_read, table, window)
+    if missing := [name for name in columns if name not in read]:
+        for case, line in timelines(study, table, missing, window=window).items():
+            found.setdefault(case, line).values.update(line.values)
+        read.update(missing)
+    return found
+
+
+def _nothing_read(study: Study, table: str, window: Window) -> tuple[set[str], dict[int, Timeline]]:
+    return set(), {}
 
 
 def bands(runs: np.ndarray, samples: int = 1) -> dict[str, np.ndarray]:

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from matplotlib.artist import setp
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, PngImagePlugin
 
 from evosim.experiment.export import csv_chunks
 from evosim.report.parts import Picture
 from evosim.report.style import DPI, as_bytes
+
+_LABELLED_SIDES = ("labelleft", "labelright", "labelbottom", "labeltop")
 
 
 def render(part: Picture) -> dict[str, bytes]:
@@ -37,22 +40,24 @@ def _csv(numbers: pd.DataFrame | pa.Table) -> bytes:
         # A named index, as from `groupby`, holds labels that the numbers need.
         numbers = numbers.reset_index(drop=not any(numbers.index.names))
         numbers = pa.Table.from_pandas(numbers, preserve_index=False)
-    # Only plain strings are guarded against being run as a spreadsheet's formulas.
-    texts = (pa.types.is_large_string, pa.types.is_dictionary)
-    fields = [f.with_type(pa.string()) if any(text(f.type) for text in texts) else f for f in numbers.schema]
-    return b"".join(csv_chunks([numbers.cast(pa.schema(fields))]))
+    return b"".join(csv_chunks([numbers]))
 
 
 def lay_out(figure: Any) -> None:
     """Once for both files, and without measuring what can't need room."""
+    bare = []
     for panel in (panel for panel in figure.axes if panel.get_adjustable() == "box"):
         panel.spines[:].set_in_layout(False)
         for axis in (panel.xaxis, panel.yaxis):
-            if not axis.label.get_text():
+            if axis.get_visible() and not axis.label.get_text():
                 axis.set_label_coords(0.5, 0.5)
+                sides = [shown for name, shown in axis.get_tick_params().items() if name in _LABELLED_SIDES]
+                bare += [] if any(sides) else [axis]
+    setp(bare, visible=False)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
+    setp(bare, visible=True)
 
 
 def _png(figure: Any) -> bytes:

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from inspect import cleandoc, signature
 from typing import Any, ParamSpec, TypeVar
 
@@ -247,13 +247,26 @@ class _FewLogTicks(Locator):
         return (v0, v1) if 0 < v0 < v1 else (v1 / 10, v1 * 10) if v1 > 0 else (1, 10)
 
 
-class _TicksInView(MaxNLocator):
+class _TicksInView(Locator):
     """A tick beyond the ends isn't drawn, but takes as long to make as one that is."""
 
+    def __init__(self, most: int, whole: bool) -> None:
+        self.most, self.whole = most, whole
+
     def __call__(self) -> Any:
-        low, high = sorted(self.axis.get_view_interval())  # type: ignore[union-attr]
-        ticks, slack = np.asarray(super().__call__()), 1e-9 * (high - low)
-        return ticks[(low - slack <= ticks) & (ticks <= high + slack)]
+        return self.tick_values(*sorted(self.axis.get_view_interval()))  # type: ignore[union-attr]
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        return _round_numbers(vmin, vmax, self.most, self.whole).copy()
+
+
+@lru_cache(maxsize=256)
+def _round_numbers(low: float, high: float, most: int, whole: bool) -> np.ndarray:
+    """Cached, since an axis asks for its ticks again at every step of layout and drawing."""
+    steps = [1, 2, 5, 10] if most > 2 else [1, 2, 3, 4, 5, 10]
+    ticks = np.asarray(MaxNLocator(most, steps=steps, integer=whole).tick_values(low, high))
+    slack = 1e-9 * (high - low)
+    return np.asarray(ticks[(low - slack <= ticks) & (ticks <= high + slack)])
 
 
 def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
@@ -262,8 +275,7 @@ def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
         axis.set_major_locator(_FewLogTicks(most))
         axis.set_minor_locator(NullLocator())
     else:
-        steps = [1, 2, 5, 10] if most > 2 else [1, 2, 3, 4, 5, 10]
-        axis.set_major_locator(_TicksInView(most, steps=steps, integer=whole))
+        axis.set_major_locator(_TicksInView(most, whole))
     axis.set_major_formatter(_PlainTicks())
 
 

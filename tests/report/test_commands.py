@@ -81,6 +81,7 @@ def test_a_summary_without_a_report_loads_no_plotting_or_heavy_statistics():
 def test_the_climate_figure_shows_trend_events_shocks_and_series():
     Path("record.csv").write_text("Year,T\n2000,0\n2001,0.3\n2002,0.1\n")
     parts = {
+        "amplitude": 0.5,
         "trend": 0.01,
         "events": [{"round": 5, "duration": 3, "shift": -1}],
         "shocks": {"chance": 0.3, "strength": 2},

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.report.drawing import ecosystem_study
-from evosim.ecosystem.report.measures import CLIMATE, DIET_NAMES, DIETS, HEADCOUNT, MEAN_SIZE
+from evosim.ecosystem.report.measures import CAUSES, CLIMATE, DIET_NAMES, DIETS, HEADCOUNT, MEAN_SIZE
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, case_chart, columns_for, draw_runs, labelled, why_empty
 from evosim.report.charts import By, Chart, Look, picked
@@ -34,12 +34,19 @@ _RESPONSES = {
     "mean_body_size": MEAN_SIZE,
     "carnivore_share": "Carnivores (% of population)",
 }
+#: One pass over the `rounds` table for all the report's figures over time.
+_READ_TOGETHER = (
+    *("climate", "population", "species", "food_supply", "food_left", "extinctions", "mean_body_size"),
+    *(f"{diet}_population" for diet in DIETS),
+    *(f"deaths_{cause}" for cause in CAUSES),
+)
 _CLOSE_UP_ROUNDS, _CLIMATE_BINS, _MOST_SPECIES_NAMED = 200, 24, 24
 
 
 def population_parts(study: Study) -> Iterator[Picture]:
     if "rounds" not in study.tables:
         return
+    reading.read_ahead(study, "rounds", _READ_TOGETHER)
     averaged = averaging_note(study)
     caption = "Counts are for the end of each round."
     caption += " Each row of panels has its own scale." * _rows_have_own_scales(study)

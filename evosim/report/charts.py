@@ -259,9 +259,9 @@ class Chart:
         if by:
             self._name(by, lambda look: _line(look, marker=look.marker, linestyle=""))
         for facet, names in self._named_rows(rows, spell, striped=bool(by)):
-            groups = by or names
-            for index, (look, own) in enumerate(groups.groups(facet.rows)):
-                shift = 0.8 * ((index + 0.5) / len(groups.looks) - 0.5) if by else 0
+            named = facet.rows[names.places(facet.rows) >= 0]
+            for index, (look, own) in enumerate(by.groups(named) if by else _by_look(names, named)):
+                shift = 0.8 * ((index + 0.5) / len(by.looks) - 0.5) if by else 0
                 y, colour = names.places(own) + shift, look.colour or facet.look.colour or PALETTE[0]
                 _whiskers(facet.ax, own, ends, y, color=colour, marker="|", markersize=3)
                 size = 4.2 if not by or len(by.looks) < 4 else 3.6
@@ -391,6 +391,13 @@ def _grouping(frame: pd.DataFrame, by: By | str, coloured: bool = False) -> By:
         return by
     values = frame[by].unique() if len(frame) else []
     return By(by, values, [colour_at(index) for index in range(len(values))] if coloured else ())
+
+
+def _by_look(by: By, rows: pd.DataFrame) -> list[tuple[Look, pd.DataFrame]]:
+    """The groups that differ only in name, together."""
+    looks = [replace(look, name="") for look in by.looks.values()]
+    kinds = np.array([looks.index(look) for look in looks])[by.places(rows)]
+    return [(looks[kind], rows[kinds == kind]) for kind in np.unique(kinds)]
 
 
 def _text(label: Label, facet: Facet) -> str:

@@ -71,6 +71,12 @@ def test_intervals_and_bars_stand_in_their_named_rows():
     ]
 
 
+def test_a_row_that_is_not_named_is_not_drawn():
+    chart = Chart(FRAME.query("round == 2"))
+    chart.intervals("count", By("site", ["fen"]), "diet", ends=None)
+    assert [line.get_xdata().tolist() for line in chart.first.lines] == [[9], [12]]
+
+
 def test_cells_have_the_first_row_at_the_bottom_and_one_scale():
     chart = Chart(FRAME, panels="site")
     chart.cells(By("round", [2, 1, 0]), By("diet", ["hunter", "grazer"]), "count")

@@ -39,7 +39,7 @@ def view_of(run: Any) -> View:
     settings, landscape = run.settings, run.settings.landscape
     # Configs differ a hundredfold in this one.
     size = settings.watering_hole.size or 10_000
-    sliders = {
+    sliders: dict[str, tuple[Slider, ...]] = {
         "Landscape": LANDSCAPE_SLIDERS if landscape else (),
         "Climate": CLIMATE_SLIDERS,
         "Food": (

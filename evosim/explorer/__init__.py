@@ -26,15 +26,14 @@ def explore(
 ) -> Explorer:
     """Sliders beside the curves of a run, which follow them. End a notebook's cell with it.
 
-    Args:
-        config: A path, a preset's name or a mapping. None gives the defaults, for 300 rounds.
-        overrides: Settings to lay over the config, with nested or dotted keys.
-        seed: With `replicate`, it decides every random draw. By default it is the config's.
-        replicate: The replicate to start with, counted from 0.
-        scenario: The config's scenario to start with. By default none is applied.
-        threads: How many threads play a landscape. By default there is one for each CPU.
-        sliders: The settings that get a slider, in place of the model's usual ones: a list of dotted keys,
-            or a map from each key to its (low, high), its (low, high, step) or None.
+    - `config`: A path, a preset's name or a mapping. None gives the defaults, for 300 rounds.
+    - `overrides`: Settings to lay over the config, with nested or dotted keys.
+    - `seed`: With `replicate`, it decides every random draw. By default it is the config's.
+    - `replicate`: The replicate to start with, counted from 0.
+    - `scenario`: The config's scenario to start with. By default none is applied.
+    - `threads`: How many threads play a landscape. By default there is one for each CPU.
+    - `sliders`: The settings that get a slider, in place of the model's usual ones: a list of dotted keys,
+      or a map from each key to its (low, high), its (low, high, step) or None.
     """
     if missing := [name for name in ("ipywidgets", "plotly", "anywidget") if not find_spec(name)]:
         raise ImportError(

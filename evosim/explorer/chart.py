@@ -67,8 +67,8 @@ def ceiling(panel: Panel, runs: Sequence[Run]) -> float | None:
     """Where to end the axis, if a spike would flatten the curves."""
     peaks, tops = [], []
     for table in (run.rounds for run in runs):
-        highest = table[list(panel.curves)].max(axis=1)
-        later = highest[table["round"] > min(_OPENING, table["round"].max() // 10)].max()
+        rounds, highest = table["round"].to_numpy(), np.fmax.reduce([table[name] for name in panel.curves])
+        later = highest[rounds > min(_OPENING, rounds[-1] // 10)].max(initial=0)
         peaks.append(highest.max())
         tops.append(1.2 * later if peaks[-1] > _SPIKE * later > 0 else peaks[-1])
     return max(tops) if panel.amounts and max(peaks) > max(tops) else None
@@ -97,7 +97,7 @@ def _map(shown: Map, run: Run, axis: int) -> tuple[list[dict[str, Any]], dict[st
     values[last["row"], last["column"]] = last[shown.column]
     cells = {"type": "heatmap", "xaxis": "x2", "yaxis": f"y{axis}", "hoverongaps": False}
     lost = {
-        "z": np.where(shown.land & np.isnan(values), 1, None).tolist(),
+        "z": np.where(shown.land & np.isnan(values), 1, np.nan).tolist(),
         "colorscale": [(0, PALE), (1, PALE)],
         "showscale": False,
         "hovertemplate": "Row %{y}, column %{x}: lost<extra></extra>",

@@ -27,11 +27,10 @@ from evosim.models import DEFAULT_MODEL
 class Explorer:
     """Sliders and curves, as `explore` gives them.
 
-    Attributes:
-        run: The `Run` on show.
-        kept: The `Run` that is drawn dashed beside it, or None.
-        recipe: Texts that repeat the run on show: `recipe.call` in Python, and `recipe.yaml` as a config.
-        widget: The ipywidgets box that holds it all, for a layout of your own.
+    - `run`: The `Run` on show.
+    - `kept`: The `Run` that is drawn dashed beside it, or None.
+    - `recipe`: Texts that repeat the run on show: `recipe.call` in Python, and `recipe.yaml` as a config.
+    - `widget`: The ipywidgets box that holds it all, for a layout of your own.
     """
 
     def __init__(self, trial: Trial, sliders: Wanted | None) -> None:

@@ -30,7 +30,7 @@ from evosim.ecosystem.report.shifts import plot_range_shift
 from evosim.ecosystem.report.sizes import plot_body_size, plot_sizes
 from evosim.ecosystem.report.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.ecosystem.report.traits import plot_lifetimes, plot_survival, plot_trait_effects, plot_traits
-from evosim.report.frames import frame_of
+from evosim.report.charts import frame_of
 
 __all__ = [
     "animate_maps",

@@ -28,8 +28,6 @@ SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
 ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)
 ALLOWED |= dict.fromkeys(["plots", "cli"], SHARED | MODELS)
 ALLOWED |= {"__init__": set(ALLOWED) - {"cli"}, "__main__": {"cli"}}
-#: Only an old name for a module of the games.
-ALIASES = {"evosim.report.games"}
 
 
 def imports(folder):
@@ -53,7 +51,7 @@ def test_each_part_imports_only_those_below_it_and_no_shared_one_a_model():
     upward = {
         f"{'.'.join(module)} imports {name[1]}"
         for module, name in OWN
-        if name[1] not in {module[1], *ALLOWED[module[1]]} and ".".join(module) not in ALIASES
+        if name[1] not in {module[1], *ALLOWED[module[1]]}
     }
     assert not upward
 

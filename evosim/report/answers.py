@@ -16,13 +16,12 @@ from matplotlib.patches import Patch
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.inference.thresholds import response, scan_means
-from evosim.report.charts import By, Chart, Look
+from evosim.report.charts import By, Chart, Look, with_frame
 from evosim.report.colours import CONTRAST, PALE
-from evosim.report.frames import draws_frame
 from evosim.report.parts import Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, panels, styled
-from evosim.report.words import listed, number, setting_text, wrapped
+from evosim.report.words import listed, number, setting_text, wrapped, wrapped_key
 
 _BINS, _MOST_RUNS_IN_A_DOT, _MOST_UNFOLDED = 30, 120, 20
 _INTERVAL = {
@@ -227,7 +226,6 @@ def draw_threshold(frame: pd.DataFrame, study: Study, answer: Answer) -> Axes:
 
 
 @styled
-@draws_frame
 def draw_posterior(draws: pd.DataFrame, spans: dict[str, dict[str, Any]]) -> Axes:
     """`draws` has a column for each setting, and `weight`."""
     count, weights = len(spans), draws["weight"]
@@ -251,14 +249,10 @@ def draw_posterior(draws: pd.DataFrame, spans: dict[str, dict[str, Any]]) -> Axe
         else:
             panel.set_yscale("log" if spans[y]["log"] else "linear")
             panel.scatter(draws[x], draws[y], 3 * len(draws) * weights, CONTRAST[0], alpha=0.4, linewidths=0)
-        up = "Share of draws (%)" if row == column else _broken(y, 22)
-        label_axes(panel, _broken(x, 70 // count), up, ticks=3)
+        up = "Share of draws (%)" if row == column else wrapped_key(y, 22)
+        label_axes(panel, wrapped_key(x, 70 // count), up, ticks=3)
     legend(figure, [Patch(color=PALE), Patch(color=CONTRAST[0], alpha=0.75)], ["Prior", "Posterior"])
-    return grid[0]
-
-
-def _broken(key: str, width: int) -> str:
-    return wrapped(key.replace(".", ". "), width).replace(". ", ".")
+    return with_frame(grid[0], draws)
 
 
 def fitted_frame(study: Study, answer: Answer) -> pd.DataFrame:

@@ -45,8 +45,9 @@ def case_chart(
     """A panel for each case, on the same scales. `options` are those of `Chart`."""
     cases = cases or study.cases
     columns = columns_for(cases)
-    usual = {"columns": columns, "height": 1.45 if len(cases) > columns else 1.9, "empty": "Not recorded"}
-    return Chart(labelled(study, frame), ax, panels=by_case(study, cases), x=x, y=y, **usual | options)
+    options = {"columns": columns, "height": 1.45 if len(cases) > columns else 1.9} | options
+    options.setdefault("empty", "Not recorded")
+    return Chart(labelled(study, frame), ax, panels=by_case(study, cases), x=x, y=y, **options)
 
 
 def draw_runs(chart: Chart, study: Study, y: str, by: By | None = None, marked: bool = True) -> None:

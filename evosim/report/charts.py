@@ -185,14 +185,16 @@ class Chart:
             style.legend(self.first.get_figure(root=True), list(self.key.values()), list(self.key))
         elif self.key:
             self.first.legend(self.key.values(), [wrapped(name, 42) for name in self.key])
-        self.first.evosim_frame = self.frame  # type: ignore[attr-defined]
-        return self.first
+        return with_frame(self.first, self.frame)
 
     def guide(self, x: float | None = None, y: float | None = None, name: str = "") -> None:
         """A line across each panel that has rows. One with a `name` is dashed, and in the key."""
         look: dict[str, Any] = {"color": GREY, "linewidth": 0.6, "linestyle": "--" if name else "-"}
         for facet in self.filled():
-            (facet.ax.axhline if x is None else facet.ax.axvline)(y if x is None else x, zorder=1, **look)
+            if x is not None:
+                facet.ax.axvline(x, zorder=1, **look)
+            if y is not None:
+                facet.ax.axhline(y, zorder=1, **look)
             if name:
                 self.key[name] = Line2D([], [], **look)
 
@@ -219,7 +221,12 @@ class Chart:
                 ax.plot(places, rows[name].to_numpy(), color=look.colour, linewidth=0.4, alpha=0.65)
                 notes["Sample run" + "s" * (len(samples) > 1)] = Line2D([], [], color=GREY, linewidth=0.4)
             lone = look.marker if np.isfinite(values).sum() == 1 else ""
-            usual = {"color": look.colour, "linestyle": look.dash, "linewidth": look.width, "marker": lone}
+            usual: dict[str, Any] = {
+                "color": look.colour,
+                "linestyle": look.dash,
+                "linewidth": look.width,
+                "marker": lone,
+            }
             ax.plot(places, values, **usual | line)
             ax.set_xmargin(0)
         if band_name:
@@ -235,11 +242,12 @@ class Chart:
         """The groups' values, each on top of those before. `areas` is for matplotlib's `stackplot`."""
         by = _grouping(self.frame, by, coloured=True)
         self._name(by, lambda look: Patch(color=look.colour))
+        areas.setdefault("linewidth", 0)
         colours = [look.colour or GREY for look in by.looks.values()]
         for facet in self.filled():
             layers = facet.rows.pivot(index=x, columns=by.column, values=y).reindex(columns=list(by.looks))
             heights = np.nan_to_num(layers.to_numpy(float).T)
-            facet.ax.stackplot(layers.index.to_numpy(), heights, colors=colours, **{"linewidth": 0} | areas)
+            facet.ax.stackplot(layers.index.to_numpy(), heights, colors=colours, **areas)
             facet.ax.set_xmargin(0)
 
     def intervals(
@@ -362,15 +370,27 @@ class Chart:
             if striped:
                 corners = np.array([(0, -0.5), (1, -0.5), (1, 0.5), (0, 0.5)])
                 boxes = [corners + np.array([0, row]) for row in range(0, len(names.looks), 2)]
-                look = {
-                    "color": "#F4F4F4",
-                    "linewidth": 0,
-                    "zorder": 0,
-                    "transform": ax.get_yaxis_transform(),
-                }
-                ax.add_collection(PolyCollection(boxes, **look), autolim=False)
+                stripes = PolyCollection(boxes, color="#F4F4F4", linewidth=0, zorder=0)
+                stripes.set_transform(ax.get_yaxis_transform())
+                ax.add_collection(stripes, autolim=False)
             if len(facet.rows):
                 yield facet, names
+
+
+def with_frame(ax: Any, frame: pd.DataFrame) -> Axes:
+    """The panel that a plot function returns, carrying the numbers of its whole figure."""
+    ax.evosim_frame = frame
+    return ax
+
+
+def frame_of(ax: Axes) -> pd.DataFrame:
+    """The numbers that a figure was drawn from, as in its CSV.
+
+    ax: what a plot function returned.
+    """
+    if not hasattr(ax, "evosim_frame"):
+        raise ValueError("these axes were not returned by one of evosim's plot functions")
+    return ax.evosim_frame.copy()
 
 
 def rows_height(rows: int, groups: int = 1) -> float:

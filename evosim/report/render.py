@@ -45,7 +45,7 @@ def _csv(numbers: pd.DataFrame | pa.Table) -> bytes:
 
 def lay_out(figure: Any) -> None:
     """Once for both files, and without measuring what can't need room."""
-    bare = []
+    bare: Any = []
     for panel in (panel for panel in figure.axes if panel.get_adjustable() == "box"):
         panel.spines[:].set_in_layout(False)
         for axis in (panel.xaxis, panel.yaxis):

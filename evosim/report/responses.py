@@ -1,4 +1,4 @@
-"""A summary measure against a swept setting."""
+"""A summary measure against one swept setting, or over two."""
 
 from __future__ import annotations
 
@@ -17,9 +17,10 @@ from evosim.report.colours import ramp
 from evosim.report.estimates import as_shown, means
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.style import name_columns, one_panel, panels, plain_ticks
-from evosim.report.words import Measure, setting_text, wrapped
+from evosim.report.words import Measure, setting_text, wrapped_key
 
 _MOST_SPLITS, _MOST_DOTS, _BINS = 6, 1000, 8
+_FULL_SIZE_CROSSES = 30
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Flag:
     meaning: str
 
 
-def cross(size: float = 6, width: float = 1) -> dict[str, Any]:
+def _cross(size: float = 6, width: float = 1) -> dict[str, Any]:
     """How a flagged case is drawn."""
     return {"marker": "x", "linestyle": "none", "markersize": size, "markeredgewidth": width}
 
@@ -43,16 +44,13 @@ def response_curves(
     if study.sampled:
         frame = pd.concat(_samples(study, measure, key, flag) for measure in measures for key in keys)
     else:
-        frame = grid_means(study, measures, [str(curves.column), keys[0]], flag).assign(setting=keys[0])
+        frame = _grid_means(study, measures, [str(curves.column), keys[0]], flag).assign(setting=keys[0])
     shown = {(measure.column, key): measure for measure in measures for key in keys}
     chart = Chart(
         frame[curves.places(frame) >= 0],
         ax,
         panels=By(("measure", "setting"), dict.fromkeys(shown, "")),
-        x={
-            place: wrapped(place[1].replace(".", ". "), 16 if narrow else 30).replace(". ", ".")
-            for place in shown
-        },
+        x={place: wrapped_key(place[1], 16 if narrow else 30) for place in shown},
         y={place: m.label.replace(" (", "\n(") if narrow else m.label for place, m in shown.items()},
         grid=_panels(study, len(measures), keys, ax),
     )
@@ -61,10 +59,10 @@ def response_curves(
             one.name: Line2D([], [], color=one.colour, ls=one.dash) for one in curves.looks.values()
         }
     if flag and len(flag.cases):
-        chart.key[flag.meaning] = Line2D([], [], color="black", **cross())
+        chart.key[flag.meaning] = Line2D([], [], color="black", **_cross())
     for facet in chart:
         key = facet.value[1]
-        names = None if is_numeric(study.summary[key]) else along(study, key)
+        names = None if _is_numeric(study.summary[key]) else _along(study, key)
         facet.ax.set_xscale("log" if _is_logarithmic(study, key) else "linear")
         for index, (look, rows) in enumerate(curves.groups(facet.rows)):
             x = names.places(rows) if names else rows[key].to_numpy(float)
@@ -77,8 +75,8 @@ def response_curves(
             facet.ax.label_outer()
     for facet in chart:
         plain_ticks(facet.ax.xaxis, 2 if narrow else 5)
-        if not is_numeric(study.summary[facet.value[1]]):
-            name_columns(facet.ax, along(study, facet.value[1]).names)
+        if not _is_numeric(study.summary[facet.value[1]]):
+            name_columns(facet.ax, _along(study, facet.value[1]).names)
     return chart.finish()
 
 
@@ -86,16 +84,51 @@ def _panels(study: Study, measures: int, keys: Sequence[str], ax: Axes | None) -
     if len(keys) > 1:
         return panels(measures * len(keys), len(keys), 1.6, sharex="col", sharey="row")[1]
     if measures > 1:
-        return panels(measures, 3, 2.1 if is_numeric(study.summary[keys[0]]) else 2.8)[1]
+        return panels(measures, 3, 2.1 if _is_numeric(study.summary[keys[0]]) else 2.8)[1]
     return [one_panel(ax)]
 
 
-def grid_means(study: Study, measures: Sequence[Measure], by: list[str], flag: Flag | None) -> pd.DataFrame:
+def heat_maps(
+    study: Study,
+    measures: Sequence[Measure],
+    x: str,
+    y: str,
+    scenarios: Sequence[str],
+    flag: Flag | None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The scenarios of one measure stand in a column, and share a colour scale."""
+    shown = {(name, measure.column): measure for name in scenarios for measure in measures}
+    titles = {place: m.name + f": {place[0]}" * (len(study.scenarios) > 1) for place, m in shown.items()}
+    columns, rows = _along(study, x), _along(study, y)
+    chart = Chart(
+        _grid_means(study, measures, ["scenario", x, y], flag),
+        ax,
+        panels=By(("scenario", "measure"), titles),
+        x=dict.fromkeys(shown, x),
+        y=dict.fromkeys(shown, y),
+        share="",
+        columns=min(2, len(measures)),
+        height=float(np.clip(1.1 + 0.25 * len(rows.looks), 1.9, 3.0)),
+        grid=[one_panel(ax, 3.4, 5.5)] if len(shown) == 1 else (),
+    )
+    units = {place: measure.unit or "%" * measure.percent for place, measure in shown.items()}
+    chart.cells(columns, rows, "mean", units, scales="measure")
+    shrink = min(1, _FULL_SIZE_CROSSES / max(len(rows.looks), len(columns.looks)))
+    for facet in chart:
+        flagged = facet.rows[facet.rows["note"] != ""]
+        corners = columns.places(flagged) + 0.3, rows.places(flagged) + 0.3
+        for colour, width in (("white", 2.2), ("black", 0.9)):
+            facet.ax.plot(*corners, color=colour, **_cross(shrink * (3.5 + width / 3), shrink * width))
+    return chart.finish()
+
+
+def _grid_means(study: Study, measures: Sequence[Measure], by: list[str], flag: Flag | None) -> pd.DataFrame:
     """Each measure's `means`, with a `note` on those that hold a flagged case."""
     tables = []
     for measure in measures:
         table = means(study, measure, by).sort_values(
-            by[-1:] * is_numeric(study.summary[by[-1]]), kind="stable"
+            by[-1:] * _is_numeric(study.summary[by[-1]]), kind="stable"
         )
         table[["low", "high"]] = table[["low", "high"]].clip(*measure.limits)
         tables.append(as_shown(table, measure))
@@ -134,7 +167,7 @@ def _draw_means(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, joined:
     else:
         ax.vlines(x, rows["low"], rows["high"], color=look.colour)
     ax.plot(x[~marked], mean[~marked], "o", color=look.colour, markersize=3 if len(x) < 30 else 1)
-    ax.plot(x[marked], mean[marked], color=look.colour, **cross())
+    ax.plot(x[marked], mean[marked], color=look.colour, **_cross())
 
 
 def _draw_samples(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, alone: bool) -> None:
@@ -143,7 +176,7 @@ def _draw_samples(ax: Axes, x: np.ndarray, rows: pd.DataFrame, look: Look, alone
     )
     dots: dict[str, Any] = {"markersize": 2.2, "markeredgewidth": 0, "alpha": 0.3, "rasterized": True}
     ax.plot(x[points & ~marked], y[points & ~marked], "o", color=look.colour, **dots)
-    ax.plot(x[marked], y[marked], color=look.colour, **cross(3.5, 0.6))
+    ax.plot(x[marked], y[marked], color=look.colour, **_cross(3.5, 0.6))
     ax.plot(x[~points], y[~points], color="#D55E00" if alone else look.colour, linestyle=look.dash)
 
 
@@ -155,27 +188,27 @@ def split_axis(study: Study, key: str) -> str | None:
     return study.axes[other] if study.grid_sizes[other] <= _MOST_SPLITS else None
 
 
-def is_numeric(values: pd.Series) -> bool:
+def _is_numeric(values: pd.Series) -> bool:
     return bool(values.dtype.kind in "if" and values.notna().all())
 
 
-def along(study: Study, key: str) -> By:
+def _along(study: Study, key: str) -> By:
     """A swept key's values: numbers from the lowest, and anything else as text in the config's order."""
     values = _spelled(study, study.summary.sort_values("point").drop_duplicates(key), [key])[key]
     return By(
-        key, {value: setting_text(value) for value in (sorted(values) if is_numeric(values) else values)}
+        key, {value: setting_text(value) for value in (sorted(values) if _is_numeric(values) else values)}
     )
 
 
 def _spelled(study: Study, table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """With the swept keys that aren't all numbers as text."""
-    words = [key for key in keys if key in study.axes and not is_numeric(study.summary[key])]
+    words = [key for key in keys if key in study.axes and not _is_numeric(study.summary[key])]
     return table.assign(**{key: table[key].astype(object).map(setting_text).astype("str") for key in words})
 
 
 def _curves(study: Study, key: str) -> By:
     if split := split_axis(study, key):
-        values = along(study, split).looks
+        values = _along(study, split).looks
         return By(split, {value: study.label({split: value}) for value in values}, ramp(len(values)))
     names = study.scenarios[:MOST_CASES]
     return By("scenario", {name: Look(name, study.colour(name), study.dash(name)) for name in names})
@@ -183,7 +216,7 @@ def _curves(study: Study, key: str) -> By:
 
 def _is_logarithmic(study: Study, key: str) -> bool:
     """As sampled, or a grid whose values would crowd at the low end."""
-    if study.sampled or not is_numeric(study.summary[key]):
+    if study.sampled or not _is_numeric(study.summary[key]):
         return bool(study.sources[0].manifest.axes[study.axes.index(key)].log)
-    values = np.array(list(along(study, key).looks), float)
+    values = np.array(list(_along(study, key).looks), float)
     return bool(len(values) > 2 and values[0] > 0 and np.diff(values).max() > 8 * np.diff(values).min())

@@ -323,18 +323,6 @@ def colour_bar(beside: Any, mesh: QuadMesh | AxesImage, label: str, ticks: int =
     plain_ticks(bar.ax.yaxis, ticks)
 
 
-def key_for(ax: Axes, handles: Sequence[Artist], names: Sequence[str], own_figure: bool) -> None:
-    """A key above a figure of our own, or inside the axes that a caller gave."""
-    if own_figure:
-        legend(ax.figure, handles, names)
-    elif handles:
-        ax.legend(handles, [wrapped(name, 42) for name in names])
-
-
-def add_key(ax: Axes, entries: Sequence[tuple[Artist, str]], own_figure: bool) -> None:
-    key_for(ax, [handle for handle, _ in entries], [name for _, name in entries], own_figure)
-
-
 def legend(figure: Any, handles: Sequence[Artist], names: Sequence[str], title: str | None = None) -> None:
     """A key above all the panels, in as many columns as fit."""
     if not handles:

@@ -8,10 +8,9 @@ from itertools import combinations, islice
 
 import pandas as pd
 
-from evosim.report.heat_maps import heat_maps
 from evosim.report.indices import index_bars, indices_of
 from evosim.report.parts import Finding, Paragraph, Part, Picture, Section
-from evosim.report.responses import Flag, response_curves, split_axis
+from evosim.report.responses import Flag, heat_maps, response_curves, split_axis
 from evosim.report.study import MOST_CASES, Study
 from evosim.report.words import Measure, listed
 

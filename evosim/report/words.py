@@ -166,3 +166,8 @@ def wrapped(text: str, width: int, lines: int = 3) -> str:
     if len(rows) > lines:
         rows[lines - 1 :] = ["…" + " ".join(rows[lines - 1 :])[1 - width :]]
     return "\n".join(rows)
+
+
+def wrapped_key(key: str, width: int) -> str:
+    """A dotted key, broken at its dots."""
+    return wrapped(key.replace(".", ". "), width).replace(". ", ".")

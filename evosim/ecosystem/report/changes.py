@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import margin
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading
 from evosim.report.cases import Only, case_chart
 from evosim.report.charts import By

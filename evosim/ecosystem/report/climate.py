@@ -100,8 +100,9 @@ def _chart(cases: Sequence[tuple[str, pd.DataFrame]], ax: Axes | None, grid: Seq
         if first["forcing"].nunique() > 1 and not first["forcing"].equals(first["climate"]):
             lines.append((first, "forcing", "Without the cycle"))
         for run, column, name in lines:
-            facet.ax.plot(run["round"], run[column], **{"color": facet.look.colour} | _LINES[name])
-            chart.key[name] = Line2D([], [], **{"color": GREY} | _LINES[name])
+            line: dict[str, Any] = {"color": facet.look.colour, **_LINES[name]}
+            facet.ax.plot(run["round"], run[column], **line)
+            chart.key[name] = Line2D([], [], **line | {"color": _LINES[name].get("color", GREY)})
         mark_events(chart, facet, list(_spells(first)))
         facet.ax.set_xmargin(0)
     chart.guide(y=0)

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 
 from evosim.analysis.intervals import aggregate
 from evosim.ecosystem.analysis.composition import rank_abundance, turnover
-from evosim.ecosystem.report.drawing import KEEP_ABUNDANCES, ecosystem_study
 from evosim.ecosystem.report.measures import HEADCOUNT
+from evosim.ecosystem.report.reading import KEEP_ABUNDANCES, ecosystem_study
 from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, case_chart, labelled, why_empty

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import CAUSES, CLIMATE, DIET_NAMES, DIETS, HEADCOUNT, MEAN_SIZE
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, case_chart, columns_for, draw_runs, labelled, why_empty
 from evosim.report.charts import By, Chart, Look, picked

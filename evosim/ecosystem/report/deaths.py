@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.ecosystem.report.curves import column_chart
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import CAUSES, DIETS, SIZES
-from evosim.ecosystem.report.reading import mean_kills
+from evosim.ecosystem.report.reading import ecosystem_study, mean_kills
 from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.cases import Only, case_chart, labelled, why_empty
 from evosim.report.charts import By, Chart, Look
@@ -51,21 +49,15 @@ def _by_cause(study: Study) -> By:
     return By("cause", {cause: Look(cause.capitalize(), CAUSE_COLOURS[cause]) for cause in causes})
 
 
-def cause_shares(study: Study) -> pd.DataFrame:
-    """A row for each case shown, and a column for each cause."""
-    causes = list(_by_cause(study).looks)
-    shares = study.summary[[f"{cause}_share" for cause in causes]].set_axis(causes, axis=1)
-    # A cause that a run doesn't have took no share, unless nothing died at all.
-    shares = shares.fillna(0).where(shares["predation"].notna(), axis=0)
-    return shares.groupby(study.summary["case"]).mean().reindex([case.number for case in study.cases])
-
-
 @styled
 def plot_causes(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
     """Each cause's share of all deaths after the burn-in."""
     study = ecosystem_study(results, only)
     causes, cases = _by_cause(study), {case.number: case.label for case in study.cases}
-    means = 100 * cause_shares(study)
+    shares = study.summary[[f"{cause}_share" for cause in causes.looks]].set_axis(list(causes.looks), axis=1)
+    # A cause that a run doesn't have took no share, unless nothing died at all.
+    shares = shares.fillna(0).where(shares["predation"].notna(), axis=0)
+    means = 100 * shares.groupby(study.summary["case"]).mean().reindex(list(cases))
     frame = labelled(study, means.reset_index().melt("case", var_name="cause", value_name="percent"))
     chart = Chart(frame, ax, x="Share of deaths (%)", height=0.1 + 0.29 * len(cases))
     chart.bars("percent", By("case", cases), causes, stacked=True)

@@ -10,9 +10,8 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import HEADCOUNT
-from evosim.ecosystem.report.reading import with_descent
+from evosim.ecosystem.report.reading import ecosystem_study, with_descent
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, case_chart, in_case, labelled
 from evosim.report.charts import By, Chart, rows_height

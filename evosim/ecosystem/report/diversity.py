@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from evosim.ecosystem.report import patches
-from evosim.ecosystem.report.drawing import landscape_study
 from evosim.ecosystem.report.measures import DIVERSITY_LABELS
+from evosim.ecosystem.report.reading import landscape_study
 from evosim.report.cases import Only, by_case, case_chart, labelled
 from evosim.report.charts import By, Chart, picked
 from evosim.report.colours import SEQUENTIAL

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import POSITIVE
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading
 from evosim.report.cases import Only, case_chart
 from evosim.report.charts import By, Look

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.ecosystem.analysis.events import RECOVERED_AT, ROUNDS_BEFORE, mean_response, run_responses
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import POSITIVE
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, draw_runs, in_case, labelled, samples_together
 from evosim.report.charts import By, Chart
@@ -108,7 +108,8 @@ def plot_events(results: Sources, ax: Axes | None = None, *, only: Only = None) 
     study = ecosystem_study(results, only, "rounds")
     if (table := study.once(_responses)).empty or not table["n"].any():
         raise ConfigError("these runs have no event that can be measured; see climate.events")
-    parts, titles, marked = [], {}, {}
+    parts, marked = [], {}
+    titles: dict[tuple[int, str], str] = {}
     for index, rows in table.query("n > 0").groupby("event"):
         events = {case: events_in(study.settings[case])[index] for case in rows["case"].unique()}
         waits = rows["recovery"][np.isfinite(rows["recovery"])]

@@ -12,9 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import DIET_NAMES, DIETS, SIZES
-from evosim.ecosystem.report.reading import mean_kills
+from evosim.ecosystem.report.reading import ecosystem_study, mean_kills
 from evosim.report.cases import Only, case_chart
 from evosim.report.colours import CONTRAST, GREY
 from evosim.report.parts import Picture
@@ -70,8 +69,8 @@ def plot_food_web(results: Sources, ax: Axes | None = None, *, only: Only = None
         c.number for c in study.cases if has_table(study, c, "kills") and has_table(study, c, "sizes")
     ]
     empty = {c.number: "No species" if c.number in recorded else "Not recorded" for c in study.cases}
-    layout = {"columns": columns, "height": 2.9 if columns == 1 else 2.1, "empty": empty}
-    chart = case_chart(study, _links(study), ax, "Body size", "", **layout)
+    height = 2.9 if columns == 1 else 2.1
+    chart = case_chart(study, _links(study), ax, "Body size", "", columns=columns, height=height, empty=empty)
     largest, strongest = (
         max(chart.frame[name], default=0) for name in ("prey_population", "kills_per_round")
     )

@@ -13,8 +13,8 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.analysis.persistence import chance_of_lasting
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import HEADCOUNT, POSITIVE
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, draw_runs, in_case, labelled, samples_together
 from evosim.report.charts import By, Chart, picked, rows_height

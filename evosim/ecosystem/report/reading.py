@@ -1,16 +1,52 @@
-"""What several of the ecosystem's figures and findings read from its tables."""
+"""What the ecosystem's plot functions start from, and what several of them read from its tables."""
 
 from __future__ import annotations
 
 import numpy as np
 import pandas as pd
 
+from evosim.config.errors import ConfigError
 from evosim.ecosystem.analysis import survival
+from evosim.ecosystem.report.terrains import with_landscape
+from evosim.report.cases import Only
 from evosim.report.plans import ever
-from evosim.report.reading import Timeline, joined, pieces, timelines
-from evosim.report.study import Case, Study
+from evosim.report.reading import Timeline, has_table, joined, pieces, timelines
+from evosim.report.study import Case, Sources, Study, as_study
 
+KEEP_ABUNDANCES = "record.tables: [all, abundances]"
 _AGES = 40
+
+
+def ecosystem_study(results: Sources, only: Only, *tables: str) -> Study:
+    """What a plot function was given, once it is known to hold these tables."""
+    study = as_study(results, *tables)
+    if study.model != "ecosystem":
+        raise ConfigError(f"this plot is for the ecosystem, and these runs are of {study.model}")
+    if study.summary.empty:
+        raise ConfigError("no run has finished, so there is nothing to plot")
+    for table in tables:
+        if table not in study.tables:
+            needs = {
+                "introduced": "introductions and ",
+                "energy": "`energy: conserved` and ",
+                **dict.fromkeys(("patches", "occupancy"), "a `landscape` and "),
+            } | dict.fromkeys(("lineages", "combinations"), "descent and ")
+            raise ConfigError(
+                f"this plot needs the {table} table, which takes {needs.get(table, '')}record.tables to "
+                "include it" + f", as in `{KEEP_ABUNDANCES}`" * (table == "abundances")
+            )
+    return study if only is None else study.only(only)
+
+
+def landscape_study(results: Sources, only: Only, *tables: str) -> Study:
+    """The same, showing just the cases that have a landscape and these tables."""
+    study = ecosystem_study(results, only, *tables)
+    cases = [case for case in with_landscape(study) if all(has_table(study, case, name) for name in tables)]
+    if not cases:
+        raise ConfigError(f"this plot needs runs with a `landscape`, and their {tables[0]} table")
+    if len(cases) < len(study.cases):
+        study = study.once(Study.showing, tuple(case.number for case in cases))
+    return study
 
 
 def sizes_over_time(study: Study) -> dict[int, Timeline]:

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.ecosystem.analysis import rhythms
-from evosim.ecosystem.report.drawing import ecosystem_study
+from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report import reading
 from evosim.report.cases import Only, case_chart, why_empty

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from evosim.config.errors import ConfigError
 from evosim.ecosystem.report import patches
-from evosim.ecosystem.report.drawing import landscape_study
+from evosim.ecosystem.report.reading import landscape_study
 from evosim.report.cases import Only, case_chart
 from evosim.report.charts import By, Look
 from evosim.report.colours import CONTRAST

@@ -9,9 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.ecosystem.report.curves import column_chart
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import MEAN_SIZE, SIZE_NAMES
-from evosim.ecosystem.report.reading import sizes_over_time
+from evosim.ecosystem.report.reading import ecosystem_study, sizes_over_time
 from evosim.report.cases import Only, case_chart
 from evosim.report.charts import By
 from evosim.report.colours import ramp

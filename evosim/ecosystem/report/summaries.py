@@ -12,9 +12,8 @@ from evosim.ecosystem.report.diagnostics import drifting
 from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE, VARIABILITY
 from evosim.report import differences
 from evosim.report.charts import picked
-from evosim.report.heat_maps import heat_maps
 from evosim.report.indices import index_bars, indices_of
-from evosim.report.responses import Flag, response_curves
+from evosim.report.responses import Flag, heat_maps, response_curves
 from evosim.report.study import Sources, Study, as_study
 from evosim.report.style import styled
 from evosim.report.words import Measure, as_measure

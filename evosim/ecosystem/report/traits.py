@@ -10,9 +10,8 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.ecosystem.analysis.survival import HORIZON, is_trait
-from evosim.ecosystem.report.drawing import ecosystem_study
 from evosim.ecosystem.report.measures import DIET_NAMES, DIETS, HEADCOUNT, SIZE_NAMES
-from evosim.ecosystem.report.reading import survival_tables, with_descent
+from evosim.ecosystem.report.reading import ecosystem_study, survival_tables, with_descent
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, labelled
 from evosim.report.charts import By, Chart, Look, picked, rows_height

@@ -4,7 +4,7 @@ import pytest
 
 import evosim
 from evosim.models import get_model
-from evosim.report.frames import frame_of
+from evosim.report.charts import frame_of
 from evosim.report.parts import Cell, Finding, Picture, Table
 from evosim.report.study import Study
 

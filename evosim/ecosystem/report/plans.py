@@ -1,3 +1,0 @@
-"""Moved to `evosim.report.plans`."""
-
-from evosim.report.plans import *  # noqa: F403

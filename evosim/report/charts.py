@@ -235,7 +235,7 @@ class Chart:
     def points(self, x: str, y: str, by: By | str | None = None, **dots: Any) -> None:
         """A dot for each row. `dots` is for matplotlib's `plot`."""
         for ax, look, rows in self._groups(by, lambda one: _line(one, marker=one.marker, linestyle="")):
-            usual = {"color": look.colour, "marker": look.marker, "linestyle": ""}
+            usual: dict[str, Any] = {"color": look.colour, "marker": look.marker, "linestyle": ""}
             ax.plot(rows[x].to_numpy(float), rows[y].to_numpy(float), **usual | dots)
 
     def stacks(self, x: str, y: str, by: By | str, **areas: Any) -> None:

@@ -281,7 +281,7 @@ def plain_ticks(axis: Axis, most: int = 5, whole: bool = False) -> None:
 
 def label_axes(ax: Axes, x: str = "", y: str = "", title: str = "", ticks: int = 5) -> None:
     """Name two numeric axes, and give them plain ticks."""
-    ax.set(xlabel=x, ylabel=y, title=title)
+    ax.set(**{name: text for name, text in (("xlabel", x), ("ylabel", y), ("title", title)) if text})
     plain_ticks(ax.xaxis, ticks, whole=x == "Round")
     plain_ticks(ax.yaxis, 6)
     ax.grid(axis="y")

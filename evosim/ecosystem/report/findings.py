@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evosim.analysis.intervals import replicates_needed
+from evosim.analysis.intervals import margin, replicates_needed
 from evosim.config.wording import counted
 from evosim.ecosystem.analysis.persistence import collapse_risk
 from evosim.ecosystem.report import reading
@@ -225,6 +225,14 @@ def _sizes(study: Study, case: Case) -> dict[str, str]:
 
 
 def _largest(shares: pd.DataFrame) -> dict[str, str]:
-    """The leading columns of a table with a row for each replicate, and their mean shares."""
-    runs = shares.rename_axis("replicate").reset_index().melt("replicate")
-    return {str(name): _SHARE.show(shares[name].mean()) for name in leaders(runs, "value", "variable")}
+    """The column with the highest mean and those that can't be told from it, with their mean shares.
+
+    It is `leaders` for a table with a row for each replicate, which is far quicker.
+    """
+    means = shares.mean().dropna().sort_values(ascending=False, kind="stable")
+    if means.empty:
+        return {}
+    gaps = shares[means.index].rsub(shares[means.index[0]], axis=0)
+    # One replicate gives no interval, and the report warns of that.
+    apart = gaps.mean() > margin(gaps.std(), gaps.count()).fillna(0)
+    return {str(name): _SHARE.show(share) for name, share in means[~apart].items()}

@@ -5,14 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from evosim.inputs.maps import LABEL_ADVICE, Grid
-from evosim.inputs.numbers import ask_for_missing, likely_codes
+from evosim.inputs.rows import find_code
 
 
 def doubt_about_codes(values: Grid) -> str | None:
-    codes, low, high = likely_codes(values, also=[255])
-    # A map may well hold −9.99 °C, 99% or 999 m.
-    codes = [code for code in codes if code <= -99 or code > max(100, 2 * high)]
-    return ask_for_missing(f"{codes[0]:g}", codes, low, high) if codes else None
+    found = find_code(values, on_a_map=True)
+    return found and f"{values.flat[found[0]]:g} {found[1]}"
 
 
 def doubt_about_labels(values: Grid) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,15 +13,13 @@ from numpy.typing import NDArray
 
 from evosim.config.files import InputFile
 from evosim.config.kinds import exact_number
-from evosim.inputs.numbers import number_speller
-from evosim.inputs.rows import CELL_ERROR, SPACES, Row, is_missing, split
+from evosim.inputs.rows import CELL_ERROR, SPACES, Row, is_missing, number_speller, split
 from evosim.inputs.workbooks import as_text
 
 Grid = NDArray[np.float64]
 #: The edges of a grid that hold labels, as the rows and columns to leave out.
 LABELS = {"top": (1, 0), "left": (0, 1), "both": (1, 1), "neither": (0, 0)}
 LABEL_ADVICE = "Say where a grid has labels with `labels: top`, `left`, `both` or `neither`"
-_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _RASTER_KEY = re.compile(
     r"\s*(ncols|nrows|[xy]llcorner|[xy]llcenter|cellsize|d[xy]|nodata_value)\s+(\S+)", re.I
 )
@@ -140,19 +137,16 @@ def _numbers(file: InputFile, rows: Iterable[Row], separator: str, commas: bool 
         return np.nan if is_missing(cell) else float(exact_number(spell(cell)))
 
     def plain(cell: str) -> float:
-        return float(cell) if _PLAIN.fullmatch(cell) else spelt(cell)
+        try:
+            return float(cell)
+        except ValueError:
+            return spelt(cell)
 
     found = []
     for row in rows:
-        # NumPy reads a row of plain numbers fastest.
-        with contextlib.suppress(ValueError):
-            if not commas:
-                found.append(np.array(row.cells, float))
-                continue
         try:
-            found.append(np.array([*map(spelt if commas else plain, row.cells)]))
+            found.append(np.fromiter(map(spelt if commas else plain, row.cells), float))
         except ValueError as error:
-            file.refuse(
-                f"{error}. A map holds only numbers, with no titles or labels. {LABEL_ADVICE}", row.line
-            )
+            advice = f"A map holds only numbers, with no titles or labels. {LABEL_ADVICE}"
+            file.refuse(f"{error}. {advice}", row.line)
     return np.concatenate(found)

@@ -1,22 +1,35 @@
-"""Lines of text as rows of cells."""
+"""Lines of text as rows of cells, and the ways that cells spell numbers and missing values."""
 
 from __future__ import annotations
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError
 
+Floats = NDArray[np.float64]
 SPACES = " "
-SEPARATORS = (",", ";", "\t", "|", SPACES)
 COMMENT_MARK = re.compile(r"^[ \t]*(#+|//+|%+)", re.MULTILINE)
 #: As in `#DIV/0!` and `#N/A`: a cell, though it starts as a comment does.
 CELL_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"
 _MISSING = re.compile(r"|\*+|-+|[–—.?]|#?n/?a|[+-]?nan(\(ind\))?|null|none|missing", re.IGNORECASE)
 _FIGURES = re.compile(r"[(+−-]?[.,]?\d[\d.,:/TZeE+'’ \xa0\u202f-]*[)*#]?|(\d+[- ])?[A-Z][a-z]{2}[- ]\d{2,4}")
+_DECIMAL_COMMA = re.compile(
+    r"[+−-]?(\d*,(\d{1,2}|\d{4,})|0?,\d+|\d{4,},\d+|\d{1,3}(\.\d{3})+,\d+|\d,\d+(?=[eE]))([eE].*)?"
+)
+_DECIMAL_POINT = re.compile(r"[+−-]?[\d,]*\.\d+|[+−-]?\d{1,3}(,\d{3}){2,}")
+#: Such as 99, 9.99, 999.9, 8888, -777, and the fill values of NetCDF and of 16- and 32-bit numbers.
+_LIKE_A_CODE = re.compile(
+    r"-?(9{2,}(\.9+)?|9\.9{2,}|7{4,}|8{4,}|3276[78]|65535|214748364[78]|1e\+[23]\d|9\.9692\d*e\+36|3\.4\d*e\+38)"
+    r"|-([678])\3(\3+|\3*\.\3+)"
+)
 
 
 @dataclass(frozen=True)
@@ -68,3 +81,42 @@ def split(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
             line = first_line + reader.line_num
     except csv.Error:
         raise ConfigError(f"the table's line {line} opens a quotation mark that never closes") from None
+
+
+def number_speller(cells: Collection[str], separator: str) -> Callable[[str], str]:
+    """A function that rewrites these cells with a decimal point and no grouping.
+
+    Together they decide what a comma means. Where they can't (`1,234`), the cell is left to be refused.
+    """
+    commas, points = (any(map(mark.fullmatch, cells)) for mark in (_DECIMAL_COMMA, _DECIMAL_POINT))
+
+    def spell(cell: str) -> str:
+        cell = re.sub(r"(?<=\d)[ '’\xa0\u202f](?=\d{3})", "", cell)
+        cell = re.sub(r"^\((.*)\)$|^(.*\d)-$", lambda m: f"-{m[1] or m[2]}", cell)
+        if commas or (separator == ";" and not points):
+            grouped = commas and re.fullmatch(r"[+−-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?", cell)
+            return (cell.replace(".", "") if grouped else cell).replace(",", ".")
+        return re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell) if points else cell
+
+    return spell
+
+
+def find_code(values: Floats, on_a_map: bool = False) -> tuple[int, str] | None:
+    """The first value that is spelled like a code and lies beyond the others, and what to say of it."""
+    distinct = np.unique(values[~np.isnan(values)])
+    below, above = (
+        list(takewhile(lambda one: _LIKE_A_CODE.fullmatch(f"{one:.12g}") or (on_a_map and one == 255), end))
+        for end in (distinct, distinct[::-1])
+    )
+    if len(below) == len(distinct):
+        return None
+    low, high = distinct[len(below)], distinct[-1 - len(above)]
+    # A series may well climb to 99, and a map hold −9.99 °C, 99% or 999 m.
+    codes = below + [code for code in above if code - high > 0.02 * max(code, 0)]
+    codes = [code for code in codes if not on_a_map or code <= -99 or code > max(100, 2 * high)]
+    listed = ", ".join(str(code).removesuffix(".0") for code in codes)
+    message = (
+        f"looks like a code for a missing value, and the others run from {low:g} to {high:g}. "
+        f"Set `missing: [{listed}]`, or `missing: []` if it is a real value"
+    )
+    return (int(np.isin(values, codes).argmax()), message) if codes else None

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 import evosim
 from evosim.cli.app import commands
-from evosim.inputs import series_rows
+from evosim.inputs import times
 from tests.config.reading import mistake_in, plan_of
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -164,6 +164,7 @@ def test_a_mistake_in_a_series_names_its_row(old, new, message):
 
 def test_a_comma_that_could_mean_two_things_is_not_guessed():
     assert "write 1250 or 1.250" in mistake_in(config_for('Year,Temp °C\n1,"1,250"\n2,2\n'))
+    assert "write 1250 or 1.250" in mistake_in(config_for("T\n1,250\n2,500\n", "column: T"))
 
 
 def test_a_mistake_names_the_file_that_has_it_and_not_an_earlier_copy():
@@ -200,10 +201,10 @@ TOLD = {
     ),
     "names with commas over rows with spaces": (
         "% Year, Month, Anomaly\n\n 1990 12 0.1\n 1991 1 0.2\n 1991 2 0.4\n",
-        "column: Anomaly, time: [Year, Month], header: 1",
+        "column: 3, time: [1, 2], header: none",
         [0.1, 0.2, 0.4],
     ),
-    "names with semicolons": ("Jahr;Ost;West;\n1990  1  2\n1991  3  4\n", "column: West", [2, 4]),
+    "names with semicolons": ("Jahr;Ost;West;\n1990  1  2\n1991  3  4\n", "column: 3, header: none", [2, 4]),
     "years without a name": (
         "      MAY  YEAR\n1991  9  7.5\n1990  8  7.1\n",
         "column: YEAR, time: 1",
@@ -221,7 +222,8 @@ TOLD = {
         "header: none, column: [2, 3, 4, 5]",
         [1, 2, 3, 4, 5, 6, 7, 8, 9, 1],
     ),
-    "numbered months": ("Year,1,2\n1990,3,4\n1991,5,6\n", "column: [1, 2]", [3, 4, 5, 6]),
+    "numbered months": ("Year,1,2\n1990,3,4\n1991,5,6\n", "column: [1, 2], header: 1", [3, 4, 5, 6]),
+    "numbered months beside a named time": ("Year,1,2\n1990,3,4\n", "column: [1, 2], time: Year", [3, 4]),
     "no header and decimal commas": ("1990;0,5\n1991;1,5\n", "header: null, column: 2", [0.5, 1.5]),
     "one column of decimal commas": ("T\n4,25\n3\n2\n0,5\n", "column: T", [4.25, 3, 2, 0.5]),
     "a title with as many words": (
@@ -276,6 +278,7 @@ TOLD = {
         [7, 3, 1],
     ),
     "calendar years by tens": ("t,T\n1990,2\n1980,1\n", "column: T, time: t", [1, 2]),
+    "a title that is as wide as decimal commas": ("T, by Year\nT\n0,5\n-1,25\n", "column: T", [0.5, -1.25]),
     "minus nan": ("T\n-nan\n1\n2\n", "column: T", [1, 2]),
     "a letter for missing": ("T\n1\nM\n3\n", "column: T, missing: M, gaps: interpolate", [1, 2, 3]),
 }
@@ -301,6 +304,11 @@ DAYS = "YEAR,DOY,T\n2020,3,1\n2020,4,2\n2021,1,3\n2021,2,4\n"
         ("BP,T\n0,1\n0,2\n5,3\n", "column: T, time: BP, ages: true, step: 5", "`repeats: average`"),
         ("# " + CLEAN, "column: Year", "set `header: 1`"),
         ("# Monthly sea level\n1990 1 0.3\n1990 2 0.4\n", "column: monthly", "set `header: none`"),
+        ("Jahr;Ost;West;\n1990  1  2\n1991  3  4\n", "column: West", "`header: none`"),
+        ("% Year, Month, T\n 1990 12 0.1\n 1991 1 0.2\n", "column: T, header: 1", "`header: none`"),
+        ("Year,1,2\n1990,3,4\n1991,5,6\n", "column: [1, 2]", "set `header: 1`"),
+        ("sea,a,1,x\nsea,b,2,x\nsea,c,3,x\n", "column: 1", "`header: none`"),
+        ("T by Year\n# Year T n\n1990 1 5\n1991 2 5\n", "column: T", "set `header: 2`"),
         ("y;y;a;b\n1990  1  2\n1991  3  4\n", "column: a", "`header: none`"),
         ("y;y;a;b\n1990  1  2  NA\n1991  3  4  NA\n", "column: a", "`header: none`"),
         ("y a b\n1990 1 2\n1991 3\n1992 5 6\n", "column: a", "line 3: has 2 cells"),
@@ -366,7 +374,7 @@ def test_the_commands_say_how_a_file_was_read(command):
 def test_a_folder_whose_series_would_now_be_refused_opens_and_reports(monkeypatch):
     Path("my.yaml").write_text(config_for("age,T\n0,0.1\n1,0.2\n", "column: T") + "scale: 0.01", "utf-8")
     with monkeypatch.context() as patch:
-        patch.setattr(series_rows, "_suggests_age", lambda name: False)
+        patch.setattr(times, "_suggests_age", lambda name: False)
         evosim.run_experiment("my.yaml", {"record.tables": []}, "out", quiet=True)
     results = evosim.load_results("out")
     assert results.report().is_file()

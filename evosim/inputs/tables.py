@@ -141,7 +141,7 @@ def _named_columns(lines: list[str], wanted: set[str], line: int) -> Iterator[_C
     """Each line as the header, or only this `line`.
 
     The best has the most `wanted` names and is as wide as the rows below it. A title may be like that too,
-    so of equals it is the last before the numbers start.
+    so of equals it is the last before the numbers start. Without such a name, it is the first line of words.
     """
     bare = [COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), text) for text in lines]
     for separator in _SEPARATORS:
@@ -155,11 +155,14 @@ def _named_columns(lines: list[str], wanted: set[str], line: int) -> Iterator[_C
             fits = 2 * as_wide > len(below) and (header.width > 1 or named > 0)
             # Spaces part the words of any title too.
             punctuated = separator != SPACES and header.width > 1
-            above = (row for row in rows[:start] if row.line < names.line and row.width == header.width)
-            passed = sum(row.is_numbers or row.cells == header.cells for row in above) if named else start
-            trusted = named if fits or (punctuated and named > 1) else 0
-            plain = named > 0 or not any(map(is_figures, re.split(r"[\s,;|]+", bare[names.line - 1])))
-            merits = trusted, plain, fits, named, -passed, names.line, punctuated, as_wide
+            if named:
+                above = (row for row in rows[:start] if row.line < names.line and row.width == header.width)
+                passed = sum(row.is_numbers or row.cells == header.cells for row in above)
+                trusted = named if fits or (punctuated and named > 1) else 0
+                merits = trusted, True, fits, named, -passed, names.line, punctuated, as_wide
+            else:
+                words = Row(0, tuple(re.split(r"[\s,;|]+", bare[names.line - 1])))
+                merits = 0, not words.is_numbers, fits, 0, punctuated, -names.line, False, as_wide
             # A comment that isn't as wide as the rows is only a comment.
             if line or fits or bare[names.line - 1] == lines[names.line - 1]:
                 yield merits, header, separator

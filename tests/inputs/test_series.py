@@ -164,7 +164,7 @@ def test_a_mistake_in_a_series_names_its_row(old, new, message):
 
 def test_a_comma_that_could_mean_two_things_is_not_guessed():
     assert "write 1250 or 1.250" in mistake_in(config_for('Year,Temp °C\n1,"1,250"\n2,2\n'))
-    assert "write 1250 or 1.250" in mistake_in(config_for("T\n1,250\n2,500\n", "column: T"))
+    assert "write 1250 or 1.250" in mistake_in(config_for("T\n1,250\n2\n", "column: T"))
 
 
 def test_a_mistake_names_the_file_that_has_it_and_not_an_earlier_copy():

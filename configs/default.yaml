@@ -11,16 +11,21 @@ seed: 0
 # Runs of each scenario at each sweep point (a whole number from 1 to 1e7)
 replicates: 10
 # The length of a run (a whole number from 1 to 1e7)
-rounds: 1000
+# rounds: 1000
 # Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness
 # (a number from 0.001 to 10000)
 scale: 1
-# With free, the source's rules, some food comes from nothing. With conserved, all food comes from
-# plants or arrivals and births cost food, so the community settles (free or conserved)
-energy: free
+# With conserved, all food comes from plants or arrivals and births cost food, so the community
+# settles. With free, the source's rules, some food comes from nothing (free or conserved)
+energy: conserved
 
 # Who arrives
 species:
+  # A table of `introductions`, a row each. Without a `round` they are among the founders (a path,
+  # relative to the config)
+  file: none
+  # Its sheet, in a workbook; the first visible one if unset (text of up to 200 characters)
+  sheet: none
   # Species at round 0 (a whole number from 0 to 1e7)
   initial: 2000
   # New species each round; 0 closes the community (a whole number from 0 to 1e7)
@@ -38,9 +43,6 @@ species:
   disabled_traits: []
   # The largest population of one species (a whole number from 1 to 100)
   max_population: 6
-  # A table of `introductions`, a row each. Without a `round` they are among the founders (a path,
-  # relative to the config)
-  file: none
 
 # Plant food
 watering_hole:
@@ -61,13 +63,13 @@ climate:
   # d: term n is weighted by d^−n, so a higher decay gives a smoother climate (a number from 0.01 to
   # 100)
   decay: 1.3
-  # M, the furthest the series can stray from the mean; 1.2 gives a standard deviation near 0.35 (a
-  # number from 0 to 100)
-  amplitude: 1.2
-  # If set, the series is scaled to this standard deviation, and `amplitude` is not used (a number
+  # M, the furthest the cycle can stray from the mean; 1.2 gives a standard deviation near 0.35.
+  # With a measured `series` it defaults to 0 (a number from 0 to 100)
+  # amplitude: 1.2
+  # If set, the cycle is scaled to this standard deviation, and `amplitude` is not used (a number
   # from 0 to 100)
   sd: none
-  # P, the rounds after which the series repeats (a number from 1 to 1e9)
+  # P, the rounds after which the cycle repeats (a number from 1 to 1e9)
   period: 100
   # Added to every round; below 0 is cold (a number from -100 to 100)
   mean: 0
@@ -96,8 +98,8 @@ climate:
     # number from -1 to 1)
     autocorrelation: 0
   # A measured series to add, with its first row at round 0. `rounds` defaults to what it covers (a
-  # map with file, column, time, where, header, sheet, ages, step, missing, gaps, values, scale,
-  # offset, rounds_per_row)
+  # map with file, column, time, where, header, sheet, ages, step, missing, gaps, repeats, values,
+  # scale, offset, rounds_per_row)
   series: none
 
 # Deaths by cold and heat
@@ -159,8 +161,8 @@ dispersal:
   chance: 0
   # How many steps it takes, each to a random side (a whole number from 1 to 100)
   steps: 1
-# Species of your own design (a list, each a map with name, diet, body_size, traits, round, count,
-# population, patch)
+# Species of your own design (a list, each a map with name, diet, round, patch, details, body_size,
+# traits, count, population)
 introductions: []
 # Settings that change during the run, and species to remove (a list, each a map with round, set,
 # over, remove)
@@ -179,14 +181,14 @@ record:
   # A summarised round that ends with fewer species than this is a collapse (a whole number from 1
   # to 2e7)
   collapse_below: 1
-  # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
-  # introductions or descent. `energy`, `patches` and `occupancy` can be named too, and come with
-  # the full list. `abundances` and `catches` are kept only if they are named, and `ranges` then or
-  # with `species` (a list, each a table name)
-  tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]
-  # About how many of the kept rounds `patches`, `ranges`, `lineages` and `combinations` have (a
+  # About how many of the kept rounds the surveyed tables have, such as `patches` and `ranges` (a
   # whole number from 1 to 1e7)
   surveys: 100
-  # Keep the table of every species that ever lived. Unset: yes in `simulate`, no in experiments
+  # Keep the `species` table. Unset: yes in `simulate`, and in experiments if `tables` names it
   # (true or false)
   species: none
+  # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
+  # introductions or descent. `energy`, `patches` and `occupancy` can be named too, and come with
+  # the full list. `abundances`, `catches` and `colonies` are kept only if they are named, and
+  # `ranges` then or with `species` (a list, each a table name)
+  tables: [rounds, traits, sizes, lifetimes, survival, kills, introduced, lineages, combinations]

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from evosim.api.results import write_report as write_report
     from evosim.api.run import Run as Run
     from evosim.api.run import simulate as simulate
+    from evosim.api.world import World as World
+    from evosim.api.world import resume as resume
+    from evosim.api.world import start as start
     from evosim.config.errors import ConfigError as ConfigError
     from evosim.config.errors import DamagedFile as DamagedFile
     from evosim.config.errors import EvosimWarning as EvosimWarning
-    from evosim.ecosystem.preview import climates as climates
-    from evosim.ecosystem.stepping import World as World
-    from evosim.ecosystem.stepping import resume as resume
-    from evosim.ecosystem.stepping import start as start
+    from evosim.ecology.preview import climates as climates
     from evosim.explorer import explore as explore
     from evosim.model_base import RunError as RunError
 
@@ -39,19 +39,19 @@ _HOMES = {
     "Results": "api.results",
     "Run": "api.run",
     "RunError": "model_base",
-    "World": "ecosystem.stepping",
+    "World": "api.world",
     "analysis": "analysis",
-    "climates": "ecosystem.preview",
+    "climates": "ecology.preview",
     "explore": "explorer",
     "find": "api.questions",
     "fit": "api.questions",
     "load_results": "api.results",
     "plots": "plots",
     "plugin": "plugin",
-    "resume": "ecosystem.stepping",
+    "resume": "api.world",
     "run_experiment": "api.experiments",
     "simulate": "api.run",
-    "start": "ecosystem.stepping",
+    "start": "api.world",
     "write_report": "api.results",
 }
 __all__ = sorted(_HOMES)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from types import MappingProxyType
+from typing import Any, Generic, Self, TypeVar
 
 import pyarrow as pa
 
@@ -76,6 +77,59 @@ class RunError(RuntimeError):
     """A run that can't go on, for a reason that its message gives."""
 
 
+#: All that a run has come to, apart from its settings: by name, an array or its pieces.
+SavedState = dict[str, Any]
+
+
+class Simulation(ABC):
+    """A run between two rounds, for a model that can be stepped through. It starts before round 0."""
+
+    settings: Any
+    request: Request
+
+    @property
+    @abstractmethod
+    def round(self) -> int:
+        """The last that was played."""
+
+    @property
+    @abstractmethod
+    def config(self) -> dict[str, Any]:
+        """Every setting, as a plain mapping that needs no file."""
+
+    @abstractmethod
+    def play_to(self, last_round: int, progress: Callable[[float], None] = ignore_progress) -> None:
+        """It calls `progress` only between two rounds."""
+
+    @abstractmethod
+    def community(self) -> Mapping[str, Any]:
+        """The columns of `World.community`."""
+
+    @abstractmethod
+    def state(self) -> SavedState:
+        """It may share the run's arrays, so it is good until the run goes on."""
+
+    @abstractmethod
+    def checked(self, state: SavedState, version: int) -> SavedState:
+        """A state from a file of this format version, as `restore` takes it. Raises ValueError if unsound."""
+
+    @abstractmethod
+    def restore(self, state: SavedState) -> Self:
+        """Go on from there, for a run that has just begun. Its settings must agree with that past."""
+
+    @abstractmethod
+    def under(self, settings: Any) -> Self:
+        """The same run, to go on under settings that differ only in what is still to come."""
+
+    @abstractmethod
+    def ended(self) -> Self:
+        """The run as if its settings had ended it here."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome:
+        """That of a run that has ended."""
+
+
 class Model(ABC, Generic[S]):
     """Subclass this: give `name`, `version` and `settings`, and write `columns` and `simulate`.
 
@@ -92,7 +146,7 @@ class Model(ABC, Generic[S]):
     #: Tables that a `Run` makes when it is asked for one, by running again with `Request.only`.
     on_request: tuple[str, ...] = ()
     #: What it takes to get each table that only some settings keep.
-    table_hints: ClassVar[Mapping[str, str]] = {}
+    table_hints: Mapping[str, str] = MappingProxyType({})
     releases_gil = False
     #: Columns that only some settings have, and that are 0, not missing, in an experiment's other runs.
     zero_where_absent: frozenset[str] = frozenset()
@@ -111,6 +165,12 @@ class Model(ABC, Generic[S]):
     def simulate_together(self, runs: Sequence[tuple[S, Request]]) -> list[Outcome]:
         """What `simulate` gives for each of these runs. Experiments call only `simulate`."""
         return [self.simulate(settings, request) for settings, request in runs]
+
+    def begin(self, settings: S, request: Request) -> Simulation:
+        """A run that is yet to be played, for `start` and `resume`."""
+        raise ConfigError(
+            f"only an ecological model can be stepped through, and this config is for {self.name}"
+        )
 
     def cost(self, settings: S) -> Cost:
         """A rough forecast, for `evosim check` and for the number of workers."""
@@ -189,7 +249,7 @@ class Model(ABC, Generic[S]):
 
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
         """The columns of `Run.follow`."""
-        raise ConfigError(f"only the ecosystem has species to follow, and this is a run of {self.name}")
+        raise ConfigError(f"only an ecological model has species to follow, and this is a run of {self.name}")
 
 
 def arrow_schema(columns: Columns) -> pa.Schema:

@@ -13,15 +13,8 @@ GROUND = {"config", "lazy", "machine", "processes", "version"}
 #: What each part of the package may import, beside itself.
 ALLOWED = {name: set() for name in GROUND} | {"model_base": GROUND}
 for layer in (
-    "inputs",
-    "models",
-    "analysis",
-    "experiment",
-    "inference",
-    "questions",
-    "report",
-    "api",
-    "explorer",
+    *("compiled", "inputs", "environment", "models", "analysis", "experiment"),
+    *("inference", "report", "api", "explorer", "ecology"),
 ):
     ALLOWED[layer] = set(ALLOWED)
 SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
@@ -68,12 +61,24 @@ def test_no_modules_import_each_other_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) > 200
 
 
-@pytest.mark.parametrize("part", ["config", "inputs", "experiment", "ecosystem", "games", "analysis"])
+@pytest.mark.parametrize(
+    "part", ["config", "inputs", "environment", "experiment", "ecology", "ecosystem", "games"]
+)
 def test_only_reports_draw(part):
     drawing = [module for module, name in imports(f"evosim/{part}") if name[0] in ("matplotlib", "jinja2")]
     assert [module for module in drawing if "report" not in module] == []
 
 
-def test_the_kernel_imports_nothing_else_of_the_package():
-    names = {".".join(name[:3]) for _, name in imports("evosim/ecosystem/kernel") if name[0] == "evosim"}
-    assert names == {"evosim.ecosystem.kernel"}
+@pytest.mark.parametrize("model", ["ecosystem"])
+def test_a_kernel_imports_only_what_its_cache_watches(model):
+    names = [name for _, name in imports(f"evosim/{model}/kernel") if name[0] == "evosim"]
+    assert {name[1] if name[1] == "compiled" else ".".join(name[1:3]) for name in names} == {
+        "compiled",
+        f"{model}.kernel",
+    }
+
+
+def test_only_one_folder_uses_the_compiler():
+    assert {module[1] for module, name in imports("evosim") if name[0] in ("numba", "llvmlite")} == {
+        "compiled"
+    }

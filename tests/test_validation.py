@@ -9,8 +9,7 @@ import pytest
 from matplotlib.image import imread
 
 import evosim
-from evosim.ecosystem.kernel.draws import STREAMS, split_mix
-from evosim.ecosystem.streams import stream_keys
+from evosim.compiled.draws import STREAMS, split_mix, stream_keys
 from evosim.inference import thresholds
 from validation.__main__ import main
 from validation.balance import littles_law, sketches

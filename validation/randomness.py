@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from evosim.ecosystem.kernel.draws import STREAMS, split_mix
-from evosim.ecosystem.streams import stream_keys
+from evosim.compiled.draws import STREAMS, split_mix, stream_keys
 from evosim.report.colours import GREY
 from evosim.report.style import label_axes, name_rows
 from validation.checks import Check, Finding, Simulate, fits

@@ -9,10 +9,10 @@ from evosim.lazy import loader
 
 _HOMES = {
     "aggregate": "analysis.intervals",
-    "chance_of_lasting": "ecosystem.analysis.persistence",
-    "collapse_risk": "ecosystem.analysis.persistence",
+    "chance_of_lasting": "ecology.persistence",
+    "collapse_risk": "ecology.persistence",
     "compare": "analysis.contrasts",
-    "drift": "ecosystem.analysis.persistence",
+    "drift": "ecology.persistence",
     "event_response": "ecosystem.analysis.events",
     "kaplan_meier": "ecosystem.analysis.survival",
     "proportion": "analysis.intervals",

@@ -32,7 +32,7 @@ def climate(out: str | None, **experiment: Any) -> None:
 
     from evosim.cli.overview import echo_table
     from evosim.config.wording import counted
-    from evosim.ecosystem.preview import climate_of, dry_share
+    from evosim.ecology.preview import climate_of, dry_share
     from evosim.ecosystem.report.climate import MOST_MAPS, distinct_terrains, labelled, preview_figure
     from evosim.experiment.numbering import Numbering
     from evosim.experiment.ownership import NotOurs, OwnFiles

@@ -18,6 +18,8 @@ class Place:
     source: str
     line: int | None = None
     folder: Path = Path()
+    #: False for what must hold data only, such as a saved run.
+    opens_files: bool = True
 
     def __str__(self) -> str:
         return self.source if self.line is None else f"{self.source}, line {self.line}"

@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic_core import core_schema
 
@@ -211,6 +211,11 @@ class File(Kind):
             return value
         if not isinstance(value, str | os.PathLike):
             raise ValueError(f"{value!r} is not a path")
+        if not place.opens_files:
+            raise ValueError("names another file, and a saved run holds data only")
         # A config written on Windows should work elsewhere.
         written = os.fspath(value).replace("\\", "/")
         return InputFile.read(place.folder / Path(os.path.expanduser(written)))  # noqa: PTH111 - never raises
+
+
+Chance = Annotated[float, Number(0, 1)]

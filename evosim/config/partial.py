@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -38,8 +39,8 @@ def partial_of(
 ) -> type[P]:
     """A `base` with these of the section's settings, or all, and `others` by their types.
 
-    Keep it in the module of `base` under `name`, so that it can be pickled.
+    Keep it under `name` in the module that makes it, so that it can be pickled.
     """
     kinds = {key: section.model_fields[key].rebuild_annotation() for key in keys or section.model_fields}
     fields: dict[str, Any] = {key: (kind, setting(None, "")) for key, kind in (kinds | others).items()}
-    return create_model(name, __base__=base, __module__=base.__module__, **fields)
+    return create_model(name, __base__=base, __module__=sys._getframe(1).f_globals["__name__"], **fields)

@@ -16,9 +16,10 @@ from evosim.config.schema import REQUIRED, Settings, Shape, shape_of, to_plain
 S = TypeVar("S", bound=Settings)
 
 
-def read_settings(section: type[S], data: Node | Any, source: str = "settings") -> S:
+def read_settings(section: type[S], data: Node | Any, source: str | Place = "settings") -> S:
     """Checked settings from one node or mapping, with nested or dotted keys."""
-    return resolve(section, [Layer.read(section, from_python(data, Place(source)))])
+    place = Place(source) if isinstance(source, str) else source
+    return resolve(section, [Layer.read(section, from_python(data, place))])
 
 
 def resolve(section: type[S], layers: Sequence[Layer], *, new: bool = False) -> S:

@@ -33,8 +33,8 @@ class Settings(BaseModel):
     A field is a section, a `Kind`-annotated value, or a `tuple[X, ...]`, `dict[K, V]` or `X | None` of those.
     """
 
-    #: For `remembered`. A slot, so that it is in no copy, comparison or pickle.
-    __slots__ = ("_remembered",)
+    #: For `memoised`. A slot, so that it is in no copy, comparison or pickle.
+    __slots__ = ("_memoised",)
 
     model_config = ConfigDict(frozen=True, extra="forbid")
     #: What is said of a key that the section doesn't have.
@@ -77,13 +77,13 @@ class Settings(BaseModel):
         return {}
 
 
-def remembered(derive: F) -> F:
+def memoised(derive: F) -> F:
     """What follows from settings is worked out once for all their replicates. No caller may change it."""
 
     @wraps(derive)
     def recall(settings: Any, *arguments: Any, **named: Any) -> Any:
-        if (known := getattr(settings, "_remembered", None)) is None:
-            object.__setattr__(settings, "_remembered", known := {})
+        if (known := getattr(settings, "_memoised", None)) is None:
+            object.__setattr__(settings, "_memoised", known := {})
         if (key := (derive, *arguments, *named.items())) not in known:
             known[key] = derive(settings, *arguments, **named)
         return known[key]

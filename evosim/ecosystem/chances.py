@@ -12,7 +12,7 @@ from evosim.config.kinds import Choice
 from evosim.ecosystem.kernel import catch
 from evosim.ecosystem.kernel.genes import SIZE_SHIFT
 from evosim.ecosystem.kernel.state import CATCH_CASES
-from evosim.ecosystem.rule_settings import PredationSettings
+from evosim.ecosystem.settings.sections import PredationSettings
 from evosim.ecosystem.traits import BUILT_IN_TABLE, Trait
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from evosim.config.kinds import fold
+from evosim.ecology.own_species import DIETS
 
-DIETS = ("herbivore", "carnivore")
 _HERBIVORES, _CARNIVORES = DIETS[:1], DIETS[1:]
 
 
@@ -62,6 +62,10 @@ class TraitTable:
         self.names = tuple(row.name for row in self.rows.values())
         self.places = {key: place for place, key in enumerate(self.rows)}
         self._alphabet = [(self.places[key], self.rows[key].name) for key in sorted(self.rows)]
+
+    def spelling(self, name: str) -> str:
+        """As the tables have it."""
+        return self.rows[fold(name)].name
 
     def of_diet(self, diet: str) -> list[str]:
         return [key for key, row in self.rows.items() if diet in row.diets]

@@ -10,7 +10,7 @@ import pytest
 
 import evosim
 from evosim import ConfigError
-from evosim.ecosystem import outcome
+from evosim.ecosystem.engine import simulation
 from evosim.experiment import reader
 from tests.experiment.jobs import SMALL, assert_same_results, run_small
 
@@ -129,8 +129,8 @@ def test_a_replay_needs_only_the_folder():
 
 
 def test_a_replay_that_differs_from_the_stored_summary_is_refused(results, monkeypatch):
-    summarise = outcome.summarise
-    monkeypatch.setattr(outcome, "summarise", lambda *run: summarise(*run) | {"final_species": -1})
+    summarise = simulation.summarise
+    monkeypatch.setattr(simulation, "summarise", lambda *run: summarise(*run) | {"final_species": -1})
     with pytest.raises(ConfigError, match="the replay of run 5 gives final_species = -1"):
         results.replay(5)
     with pytest.raises(ConfigError, match="has no finished run 12; it holds runs 0 to 11"):

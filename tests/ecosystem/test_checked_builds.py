@@ -9,7 +9,7 @@ from random import Random
 import numba
 import pytest
 
-from evosim.ecosystem import landscape
+from evosim.ecosystem.engine import landscape
 from tests.ecosystem.random_settings import add_introductions, extended_model, landscape_model
 from tests.ecosystem.runs import assert_equals_twin
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
-from evosim.ecosystem.climate import Climate
+from evosim.environment.climate import Climate
 from tests.ecosystem.runs import settings_of
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import evosim
-from evosim.ecosystem import outcome
+from evosim.ecosystem.engine import simulation
 from tests.ecosystem.designed import designed, herbivore
 
 EMPTY = {"rounds": 256, "species.initial": 0, "species.arrivals": 0, "climate.period": 256}
@@ -70,9 +70,9 @@ def test_the_rounds_before_the_first_species_are_no_collapse_unless_none_comes()
 
 
 def test_a_run_stored_with_the_false_collapse_still_replays(monkeypatch):
-    summarise = outcome.summarise
+    summarise = simulation.summarise
     with monkeypatch.context() as patch:
-        patch.setattr(outcome, "summarise", lambda *run: summarise(*run) | {"collapse_round": 1})
+        patch.setattr(simulation, "summarise", lambda *run: summarise(*run) | {"collapse_round": 1})
         late = designed([herbivore(1, 1) | {"round": 2}], rounds=4, replicates=1)
         results = evosim.run_experiment(late, out=False, quiet=True)
     assert results.summary["collapse_round"].tolist() == [1]

@@ -41,7 +41,7 @@ def test_an_edit_to_a_rule_in_another_file_is_compiled(kernel, tmp_path):
     assert python(ASK, tmp_path) == "0.05 compiled"
     assert python(ASK, tmp_path) == "0.05 reused"
     genes = kernel / "genes.py"
-    genes.write_text(genes.read_text().replace("return word(genes & trait) != 0", "return False"))
+    genes.write_text(genes.read_text().replace("return uint32(genes & trait) != 0", "return False"))
     assert python(ASK, tmp_path) == "0.2 compiled"
 
 
@@ -64,7 +64,7 @@ def test_another_processor_has_files_of_its_own(kernel, tmp_path):
 
 def test_the_kernel_runs_without_a_writable_folder(kernel, tmp_path):
     # Files where the folders would go, because permissions don't stop root.
-    (kernel / "__pycache__").touch()
+    (kernel.parents[1] / "compiled" / "__pycache__").touch()
     (tmp_path / "file").touch()
     for _ in range(2):
         said = python(

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, note
 
 import evosim
-from evosim.ecosystem import landscape
+from evosim.ecosystem.engine import landscape
 from evosim.ecosystem.model import Ecosystem
 from evosim.experiment import job
 from tests.ecosystem.designed import designed, herbivore

@@ -13,8 +13,6 @@ from pandas.testing import assert_frame_equal, assert_series_equal
 
 import evosim
 from evosim.ecosystem.model import MODEL
-from evosim.ecosystem.simulation import Simulation
-from evosim.ecosystem.tables import build_table
 from evosim.model_base import Request
 from tests.ecosystem.runs import settings_of
 
@@ -81,13 +79,11 @@ def test_each_table_is_the_same_when_it_is_the_only_one_kept(config):
 def test_the_length_of_a_chunk_changes_nothing(config, chunk):
     settings = settings_of(config)
     whole = MODEL.simulate(settings, Request(5, 2, detailed=True)).tables
-    # These two are surveyed between chunks.
-    names = whole.keys() - {"lineages", "combinations"}
-    run = Simulation(settings, 5, 2, names)
+    run = MODEL.begin(settings, Request(5, 2, detailed=True))
     for last in [*range(0, 60, chunk), 60]:
         run.play_to(last)
-    for name in names:
-        assert build_table(name, run).equals(whole[name]), name
+    for name in whole:
+        assert run.table(name).equals(whole[name]), name
 
 
 def test_a_longer_run_begins_with_the_shorter_one(config):

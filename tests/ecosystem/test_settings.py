@@ -62,7 +62,7 @@ def test_an_introduction_before_round_0_is_refused():
         ("climate.period: 4", "over a tenth of the weight is on terms faster than two rounds"),
         ("climate.decay: 0.9", "over a tenth of the weight"),
         ("record.burn_in: 901", "climate.period is longer than the summarised rounds"),
-        ("climate.events: [{round: 1001, shift: 1}]", "climate.events.0 starts after the run ends"),
+        ("climate.events: [{round: 1001, shift: 1}]", "climate.events.0 comes after the run ends"),
         ("climate.shocks.strength: 1", "no effect without a `chance`"),
         ("descent.size_mutation: 1", "no effect without a `share`"),
     ],

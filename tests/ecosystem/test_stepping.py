@@ -133,7 +133,7 @@ def test_what_cannot_be_done_is_refused_and_leaves_the_world_as_it_was():
         (lambda: world.set({"rounds": 99}), "can't be changed during a run"),
         (lambda: world.remove(trait="horn"), "Did you mean 'horns'"),
         (lambda: world.introduce("x", "herbivore", 1, ["ambush"]), "a herbivore can't have ambush"),
-        (lambda: evosim.start({"model": "tabletop"}), "only the ecosystem"),
+        (lambda: evosim.start({"model": "tabletop"}), "only an ecological model"),
     ):
         with pytest.raises(evosim.ConfigError, match=message):
             mistake()
@@ -167,7 +167,7 @@ def test_ctrl_c_at_any_line_leaves_the_world_between_two_rounds(landscape):
 
     def interrupt_at_a_new_line(frame, event, _):
         line = (frame.f_code.co_filename, frame.f_lineno)
-        if not line[0].endswith(("simulation.py", "surveys.py", "landscape.py")):
+        if not line[0].endswith(("simulation.py", "tables.py", "landscape.py")):
             return None
         if line not in lines:
             lines.add(line)
@@ -232,15 +232,15 @@ def as_npy(array):
 
 def test_a_damaged_or_foreign_file_gets_a_clear_error(workspace):
     whole = evosim.start(SMALL).advance(9).save("run.evosim").read_bytes()
-    middle = whole.index(b"community.genes.npy") + 80
+    middle = whole.index(b"community.traits.npy") + 80
     for content in (whole[:middle], whole[:-1], whole[:middle] + bytes(9) + whole[middle + 9 :]):
         Path("bad.evosim").write_bytes(content)
         with pytest.raises(evosim.DamagedFile, match=r"bad\.evosim is damaged"):
             evosim.resume("bad.evosim")
     for name, change in (
         ("community.id.npy", lambda old: as_npy(np.load(io.BytesIO(old)) + 10**9)),
-        ("community.genes.npy", lambda old: as_npy(np.load(io.BytesIO(old))[1:])),
-        ("community.kept.npy", lambda old: as_npy(np.array([print], object))),
+        ("community.traits.npy", lambda old: as_npy(np.load(io.BytesIO(old))[1:])),
+        ("community.stored_food.npy", lambda old: as_npy(np.array([print], object))),
     ):
         with pytest.raises(evosim.DamagedFile):
             evosim.resume(rewritten("run.evosim", name, change))
@@ -258,3 +258,8 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(workspace):
             evosim.resume("bad.evosim")
     with pytest.raises(evosim.ConfigError, match="can't be read"):
         evosim.resume("none.evosim")
+
+
+def test_an_introduction_is_by_default_one_species_of_one_head_with_no_traits():
+    (design,) = evosim.start(SMALL).introduce("moa", "herbivore", 3).settings.introductions
+    assert (design.body_size, design.traits, design.count, design.population) == (3, (), 1, 1)

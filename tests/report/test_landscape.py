@@ -13,8 +13,8 @@ from PIL import Image
 import evosim
 from evosim import plots
 from evosim.cli.climate import climate
+from evosim.ecology.preview import dry_share
 from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
-from evosim.ecosystem.preview import dry_share
 from evosim.ecosystem.report.cautions import cautions
 from evosim.ecosystem.report.deaths import CAUSE_COLOURS
 from evosim.ecosystem.report.landscape import landscape_section

@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 import evosim
-from evosim.ecosystem.saved_runs import FORMAT_VERSION
+from evosim.api.saved_runs import FORMAT_VERSION
 from tests.ecosystem.test_stepping import assert_same
 
 #: The round, the living species and their population, and at the end the sum of the counts in `rounds`.
 SAVED = {1: (12, 37, 80, 6679), 2: (12, 21, 57, 6371), 3: (12, 45, 94, 14080), 4: (12, 49, 102, 12394)}
+SAVED[5] = (12, 28, 55, 26252)
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -1,4 +1,4 @@
 """The compiled model: a file for each step of the round, listed in `rounds.play_round`.
 
-Imports only numpy and numba. It allocates nothing; `ecosystem.world` hands it every array.
+It allocates nothing: `ecosystem.engine` hands it every array.
 """

@@ -1,16 +1,16 @@
 """The chance of a catch: shortfall and blocks. `ecosystem.chances` turns them into a look-up table."""
 
+from evosim.compiled.casts import Array, index, int8, int64, uint8
+from evosim.compiled.jit import entry, rule
 from evosim.ecosystem.kernel import genes as trait
 from evosim.ecosystem.kernel.genes import body_size, has
-from evosim.ecosystem.kernel.jit import entry, rule
-from evosim.ecosystem.kernel.state import STRONGEST, Array, Ring
-from evosim.ecosystem.kernel.widths import flags, index, small, wide
+from evosim.ecosystem.kernel.state import STRONGEST, Ring
 
 # A prey's defences, as flags. The last five are the blocks.
-MUDDY, HORNED, CLIMBS, WARNED, SHELTERED, BURROWS, HERDS = (flags(1 << bit) for bit in range(7))
-BLOCKS = flags(CLIMBS | BURROWS | HERDS | WARNED | SHELTERED)
+MUDDY, HORNED, CLIMBS, WARNED, SHELTERED, BURROWS, HERDS = (uint8(1 << bit) for bit in range(7))
+BLOCKS = uint8(CLIMBS | BURROWS | HERDS | WARNED | SHELTERED)
 #: The blocks that can come and go during a round.
-FLEETING = flags(BURROWS | HERDS)
+FLEETING = uint8(BURROWS | HERDS)
 DEFENCE_SETS = 1 << 7
 #: Where a profile keeps the diet and body size, above the defence size.
 _KIND_SHIFT = 12
@@ -22,33 +22,33 @@ MARGINS = OVERWHELMING + STRONGEST
 
 @rule
 def attack_size(genes: int, strength: int, population: int) -> int:
-    return small(strength + population * has(genes, trait.PACK_HUNTING))
+    return int8(strength + population * has(genes, trait.PACK_HUNTING))
 
 
 @rule
 def table_start(intelligent: bool, attack: int) -> int:
     """The hunter's part of a place in the table of chances."""
-    return (wide(intelligent) * MARGINS + OVERWHELMING - min(wide(attack), OVERWHELMING)) * DEFENCE_SETS
+    return (int64(intelligent) * MARGINS + OVERWHELMING - min(int64(attack), OVERWHELMING)) * DEFENCE_SETS
 
 
 @rule
 def profile(genes: int, defence: int, defences: int) -> int:
     """The prey's part of a place in the table of chances, with its diet and body size on top."""
-    kind = wide(genes) >> trait.BUILT_IN_COUNT
-    return kind << _KIND_SHIFT | wide(defence) * DEFENCE_SETS | wide(defences)
+    kind = int64(genes) >> trait.BUILT_IN_COUNT
+    return kind << _KIND_SHIFT | int64(defence) * DEFENCE_SETS | int64(defences)
 
 
 @rule
 def kind_of(prey_profile: int) -> tuple[int, int]:
     """The diet and the body size."""
-    kind = wide(prey_profile) >> _KIND_SHIFT
+    kind = int64(prey_profile) >> _KIND_SHIFT
     return kind & 1, kind >> 1
 
 
 @rule
 def table_place(start: int, prey_profile: int, ignored: int) -> int:
-    counted = ((1 << _KIND_SHIFT) - 1) ^ wide(ignored)
-    return index(start + (wide(prey_profile) & counted))
+    counted = ((1 << _KIND_SHIFT) - 1) ^ int64(ignored)
+    return index(start + (int64(prey_profile) & counted))
 
 
 @rule
@@ -60,7 +60,7 @@ def threshold_for(thresholds: Array, start: int, prey_profile: int, ignored: int
 @rule
 def defences_of(genes: int, left: int, right: int) -> int:
     """The defences that a species may use this round, given its neighbours' genes (0 for none)."""
-    return flags(
+    return uint8(
         CLIMBS * has(genes, trait.CLIMBING)
         | BURROWS * has(genes, trait.BURROWING)
         | HERDS * has(genes, trait.DEFENSIVE_HERDING)
@@ -74,13 +74,13 @@ def defences_of(genes: int, left: int, right: int) -> int:
 @rule
 def evaded_by(genes: int) -> int:
     """The defences that never stop this hunter."""
-    return flags(CLIMBS * has(genes, trait.CLIMBING) | WARNED * has(genes, trait.AMBUSH))
+    return uint8(CLIMBS * has(genes, trait.CLIMBING) | WARNED * has(genes, trait.AMBUSH))
 
 
 @rule
 def lapsed(evaded: int, hunters: int, population: int, food: int) -> int:
     """The defences that don't count against a hunter of population `hunters`, given the prey's state."""
-    return flags(evaded | BURROWS * (food < population) | HERDS * (population < hunters))
+    return uint8(evaded | BURROWS * (food < population) | HERDS * (population < hunters))
 
 
 @rule

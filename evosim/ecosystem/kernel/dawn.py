@@ -1,30 +1,39 @@
 """Step 4: what holds for the whole round is settled."""
 
-from evosim.ecosystem.kernel.catch import (
-    BLOCKS,
-    attack_size,
-    defences_of,
-    evaded_by,
-    lapsed_against,
-    profile,
-)
-from evosim.ecosystem.kernel.draws import Bits, below, draw, onward
-from evosim.ecosystem.kernel.food import extra_appetite
+from evosim.compiled import draws
+from evosim.compiled.casts import index, int8, uint8, uint32
+from evosim.compiled.draws import Bits, below, draw, onward
+from evosim.compiled.jit import rule, step
+from evosim.ecosystem.kernel.catch import BLOCKS, attack_size, defences_of, evaded_by, lapsed_against, profile
+from evosim.ecosystem.kernel.food import extra_appetite, share_out
 from evosim.ecosystem.kernel.genes import (
     CARNIVORE,
     COOPERATION,
     INTELLIGENCE,
+    LONG_NECK,
     NOCTURNAL,
     SCAVENGER,
     has,
 )
-from evosim.ecosystem.kernel.jit import rule, step
 from evosim.ecosystem.kernel.seating import nearby
-from evosim.ecosystem.kernel.state import VECTOR, Ring
-from evosim.ecosystem.kernel.widths import flags, index, small, word
+from evosim.ecosystem.kernel.state import VECTOR, Ring, State, key_of
+from evosim.ecosystem.kernel.trait_numbers import bring_strengths, hunger_for_upkeep
 
 #: As many seats as stay in the nearest cache.
 _BLOCK = 4096
+
+
+@rule
+def break_dawn(state: State, canopy: int) -> None:
+    rules, community, ring, seats = state.rules[0], state.community, state.ring, state.clock[0]["living"]
+    bring_strengths(ring, seats, community)
+    size_up(ring, seats, rules["conserved"] != 0)
+    if len(community.upkeep):
+        hunger_for_upkeep(ring, seats, community, key_of(state, draws.UPKEEP))
+    read_neighbours(ring, seats)
+    state.ledger[0]["plants"] += share_out(ring, seats, canopy, LONG_NECK)
+    set_bites(ring, seats, key_of(state, draws.DAWN))
+    find_the_bold(ring, seats, rules["predation.reach"])
 
 
 @step
@@ -32,7 +41,7 @@ def size_up(ring: Ring, seats: int, conserved: bool) -> None:
     for seat in range(seats):
         genes, population = ring.genes[seat], ring.population[seat]
         ring.extra_appetite[seat] = extra_appetite(genes, conserved)
-        ring.attack[seat] = small(attack_size(genes, ring.strength[seat], population) * has(genes, CARNIVORE))
+        ring.attack[seat] = int8(attack_size(genes, ring.strength[seat], population) * has(genes, CARNIVORE))
         ring.evades[seat] = evaded_by(genes)
         ring.scavenges[seat] = ring.scavenged[seat] = has(genes, SCAVENGER)
 
@@ -44,7 +53,7 @@ def read_neighbours(ring: Ring, seats: int) -> None:
     for left in range(seats - 2):
         ring.defences[left + 1] = defences_of(genes[left + 1], genes[left], genes[left + 2])
     if seats == 1:
-        ring.defences[0] = defences_of(genes[0], word(0), word(0))
+        ring.defences[0] = defences_of(genes[0], uint32(0), uint32(0))
     elif seats > 1:
         ring.defences[0] = defences_of(genes[0], genes[seats - 1], genes[1])
         ring.defences[seats - 1] = defences_of(genes[seats - 1], genes[seats - 2], genes[0])
@@ -57,10 +66,10 @@ def set_bites(ring: Ring, seats: int, key: Bits) -> None:
     for seat in range(seats):
         genes = ring.genes[seat]
         # Halving 0 to 4 gives 0, 1 or 2 with chances 0.4, 0.4 and 0.2.
-        cleverness, key = small(below(draw(key, 0), 5) >> 1), onward(key, 1)
-        bite = small(ring.strength[seat] + cleverness * has(genes, INTELLIGENCE))
-        ring.bite[seat] = small(0) if has(genes, CARNIVORE) else bite
-        ring.cooperative_bite[seat] = small(bite * (has(genes, COOPERATION) & (seats > 1)))
+        cleverness, key = int8(below(draw(key, 0), 5) >> 1), onward(key, 1)
+        bite = int8(ring.strength[seat] + cleverness * has(genes, INTELLIGENCE))
+        ring.bite[seat] = int8(0) if has(genes, CARNIVORE) else bite
+        ring.cooperative_bite[seat] = int8(bite * (has(genes, COOPERATION) & (seats > 1)))
 
 
 @step
@@ -70,7 +79,7 @@ def find_the_bold(ring: Ring, seats: int, reach: int) -> None:
     The same look around notes where there are scavengers.
     """
     for seat in range(seats):
-        ring.turns[seat] = small(1 + has(ring.genes[seat], NOCTURNAL))
+        ring.turns[seat] = int8(1 + has(ring.genes[seat], NOCTURNAL))
     # The first seats are repeated past the end, so that the ring can be read as a straight line.
     left, right = nearby(seats, reach)
     for seat in range(left + right):
@@ -98,11 +107,11 @@ def look_across(ring: Ring, first: int, first_other: int, count: int) -> None:
     for k in range(count):
         seat, other = index(first + k), index(first_other + k)
         turns = ring.turns[seat]
-        ring.turns[seat] = small(1) if threatens(ring, other, seat) else turns
+        ring.turns[seat] = int8(1) if threatens(ring, other, seat) else turns
         ring.scavenged[seat] |= ring.scavenges[other]
 
 
 @rule
 def threatens(ring: Ring, hunter: int, prey: int) -> bool:
-    unblocked = flags(ring.defences[prey] & BLOCKS & ~lapsed_against(ring, hunter, prey)) == 0
+    unblocked = uint8(ring.defences[prey] & BLOCKS & ~lapsed_against(ring, hunter, prey)) == 0
     return unblocked & (ring.attack[hunter] > ring.defence[prey])

@@ -1,7 +1,9 @@
 """Step 1 under descent: some arrivals are the mutated daughters of living species."""
 
+from evosim.compiled.casts import Record, index, int8, int64, uint32
+from evosim.compiled.draws import Bits, below, draw, luck, unit
+from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.dealing import pick_by_weight
-from evosim.ecosystem.kernel.draws import Bits, below, draw, luck, unit
 from evosim.ecosystem.kernel.genes import (
     BODY_SIZES,
     body_size,
@@ -11,9 +13,7 @@ from evosim.ecosystem.kernel.genes import (
     own_part,
     traits_of,
 )
-from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Array, Community, Record
-from evosim.ecosystem.kernel.widths import index, small, wide, word
+from evosim.ecosystem.kernel.state import Community, inherit
 
 # A newcomer's draws. Each try at a parent takes one more, from FIRST_TRY on.
 IS_DAUGHTER, SWAPS, LOST_TRAIT, GAINED_TRAIT, RESIZES, DIRECTION, CHANGES_DIET, FIRST_REDRAW = range(8)
@@ -21,22 +21,19 @@ FIRST_TRY = 32
 
 
 @step
-def descend(
-    community: Community, parent_ids: Array, rules: Record, parents: int, living: int, key: Bits
-) -> None:
+def descend(community: Community, rules: Record, parents: int, living: int, key: Bits) -> None:
     """Turn a share of the newcomers, who stand from `parents` to `living`, into daughters."""
-    largest = small(0)
+    largest = int8(0)
     for member in range(parents):
         largest = max(largest, community.population[member])
     for k in range(living - parents):
         own_key, member = draw(key, k), index(parents + k)
-        if unit(draw(own_key, IS_DAUGHTER)) < rules["descent_share"]:
-            parent = choose_parent(community, parents, wide(largest), own_key)
-            genes, own = mutate(rules, community.genes[parent], community.own[parent], own_key)
-            community.genes[member], community.own[member] = genes, own
-            community.lineage[member] = community.lineage[parent]
-            if len(parent_ids):
-                parent_ids[community.id[member]] = community.id[parent] + 1
+        if unit(draw(own_key, IS_DAUGHTER)) < rules["descent.share"]:
+            parent = choose_parent(community, parents, int64(largest), own_key)
+            inherit(community, member, community, parent)
+            genes, own = mutate(rules, community.genes[parent], community.own_traits[parent], own_key)
+            community.genes[member], community.own_traits[member] = genes, own
+            community.parent[member] = community.id[parent] + 1
 
 
 @rule
@@ -46,27 +43,27 @@ def choose_parent(community: Community, parents: int, largest: int, key: Bits) -
     while True:
         bits = draw(key, counter)
         parent = index(below(bits, parents))
-        if (wide(luck(bits)) * largest) >> 31 < community.population[parent]:
+        if (int64(luck(bits)) * largest) >> 31 < community.population[parent]:
             return parent
         counter += 1
 
 
 @rule
 def mutate(rules: Record, genes: int, own: int, key: Bits) -> tuple[int, int]:
-    its_diet, size, traits = diet(genes), wide(body_size(genes)), traits_of(genes, own)
-    lacking = word(rules["pool_traits"][its_diet] & ~traits)
-    if unit(draw(key, SWAPS)) < rules["trait_mutation"] and traits != 0 and lacking != 0:
+    its_diet, size, traits = diet(genes), int64(body_size(genes)), traits_of(genes, own)
+    lacking = uint32(rules["pool_traits"][its_diet] & ~traits)
+    if unit(draw(key, SWAPS)) < rules["descent.trait_mutation"] and traits != 0 and lacking != 0:
         gained = pick_by_weight(rules, its_diet, traits, draw(key, GAINED_TRAIT))
-        traits = word(traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ gained)
-    if unit(draw(key, RESIZES)) < rules["size_mutation"]:
+        traits = uint32(traits ^ one_of(traits, draw(key, LOST_TRAIT)) ^ gained)
+    if unit(draw(key, RESIZES)) < rules["descent.size_mutation"]:
         size = min(max(size + 2 * below(draw(key, DIRECTION), 2) - 1, 1), BODY_SIZES)
-    if unit(draw(key, CHANGES_DIET)) < rules["diet_mutation"]:
-        kept = word(traits & rules["diet_traits"][1 - its_diet])
-        redraws = count_of(traits) - count_of(kept)
-        if redraws <= count_of(word(rules["pool_traits"][1 - its_diet] & ~kept)):
-            its_diet, traits = 1 - its_diet, kept
+    if unit(draw(key, CHANGES_DIET)) < rules["descent.diet_mutation"]:
+        common = uint32(traits & rules["diet_traits"][1 - its_diet])
+        redraws = count_of(traits) - count_of(common)
+        if redraws <= count_of(uint32(rules["pool_traits"][1 - its_diet] & ~common)):
+            its_diet, traits = 1 - its_diet, common
             for redraw in range(redraws):
-                traits = word(
+                traits = uint32(
                     traits | pick_by_weight(rules, its_diet, traits, draw(key, FIRST_REDRAW + redraw))
                 )
     return make_genes(its_diet, size, traits), own_part(traits)
@@ -76,5 +73,5 @@ def mutate(rules: Record, genes: int, own: int, key: Bits) -> tuple[int, int]:
 def one_of(traits: int, bits: Bits) -> int:
     """One of a set of traits, each as likely as the others."""
     for _ in range(below(bits, count_of(traits))):
-        traits = word(traits & (traits - 1))
-    return word(traits ^ (traits & (traits - 1)))
+        traits = uint32(traits & (traits - 1))
+    return uint32(traits ^ (traits & (traits - 1)))

@@ -1,38 +1,57 @@
-"""Appetite and room, which cut every gain of food, and the plants that some traits reach."""
+"""Step 3, in which the plants grow, and appetite and room, which cut every gain of food."""
 
+from evosim.compiled import draws
+from evosim.compiled.casts import index, int8, int64, uint32
+from evosim.compiled.draws import draw, unit
+from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, LONG_NECK, body_size, has
-from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import LARGEST_BITE, Ring
-from evosim.ecosystem.kernel.widths import index, small, wide, word
+from evosim.ecosystem.kernel.state import LARGEST_BITE, Ring, State, key_of
 
 #: More than any ring can eat: what free energy gives from nothing.
 ENDLESS = 1 << 40
 _FEWEST_AT_ONCE = 64
 
 
+@step
+def fill_watering_hole(state: State, climate: float) -> tuple[int, int, int]:
+    """The plants at the hole, in the canopy and on the distant pasture."""
+    rules, key, total = state.rules[0], key_of(state, draws.WATERING_HOLE), 0.0
+    for counter in range(rules["watering_hole.draws"]):
+        total += unit(draw(key, counter))
+    most = 2.0 * rules["hole_size"] * max(0.0, 1.0 - abs(climate))
+    supply = int(total / rules["watering_hole.draws"] * most)
+    state.ledger[0]["food_supply"] += supply
+    if not rules["conserved"]:
+        return supply, ENDLESS, ENDLESS
+    canopy = int(supply * rules["watering_hole.canopy"])
+    # Shares that add up to 1 may pass it in their last digit.
+    pasture = min(int(supply * rules["watering_hole.pasture"]), supply - canopy)
+    return supply - canopy - pasture, canopy, pasture
+
+
 @rule
 def storage(genes: int, conserved: bool) -> int:
     """The most food that a species keeps for the next round."""
-    return small(body_size(genes) * small(small(conserved) + has(genes, FAT_TISSUE)))
+    return int8(body_size(genes) * int8(int8(conserved) + has(genes, FAT_TISSUE)))
 
 
 @rule
 def extra_appetite(genes: int, conserved: bool) -> int:
-    return small(storage(genes, conserved) + body_size(genes) * (has(genes, FERTILE) & conserved))
+    return int8(storage(genes, conserved) + body_size(genes) * (has(genes, FERTILE) & conserved))
 
 
 @rule
 def room(ring: Ring, seat: int) -> int:
     population = ring.population[seat]
-    appetite = small((population + ring.extra_appetite[seat]) * (population > 0))
-    return max(small(0), small(appetite - ring.food[seat]))
+    appetite = int8((population + ring.extra_appetite[seat]) * (population > 0))
+    return max(int8(0), int8(appetite - ring.food[seat]))
 
 
 @rule
 def gain(ring: Ring, seat: int, offered: int) -> int:
     """Give a species as much of `offered` as it has room for, and return how much that was."""
-    taken = min(small(offered), room(ring, seat))
-    ring.food[seat] = small(ring.food[seat] + taken)
+    taken = min(int8(offered), room(ring, seat))
+    ring.food[seat] = int8(ring.food[seat] + taken)
     return taken
 
 
@@ -42,30 +61,32 @@ def share_out(ring: Ring, seats: int, supply: int, trait: int) -> int:
     first, left = 0, supply
     while first < seats and left > 0:
         # Seats for which the supply is sure to last eat at once, in a vector loop.
-        count, eaten = min(seats - first, max(_FEWEST_AT_ONCE, left // LARGEST_BITE)), word(0)
+        count, eaten = min(seats - first, max(_FEWEST_AT_ONCE, left // LARGEST_BITE)), uint32(0)
         if left < count * LARGEST_BITE and left < wanted(ring, first, count, trait):
             for k in range(count):
-                left -= gain(ring, index(first + k), min(wide(portion(ring, index(first + k), trait)), left))
+                left -= gain(ring, index(first + k), min(int64(portion(ring, index(first + k), trait)), left))
                 if left == 0:
                     break
         else:
             for k in range(count):
-                eaten = word(
-                    eaten + word(gain(ring, index(first + k), portion(ring, index(first + k), trait)))
+                eaten = uint32(
+                    eaten + uint32(gain(ring, index(first + k), portion(ring, index(first + k), trait)))
                 )
-        first, left = first + count, left - wide(eaten)
+        first, left = first + count, left - int64(eaten)
     return supply - left
 
 
 @rule
 def portion(ring: Ring, seat: int, trait: int) -> int:
     bite = ring.strength[seat]
-    return small((bite if trait == LONG_NECK else small(2)) * has(ring.genes[seat], trait))
+    return int8((bite if trait == LONG_NECK else int8(2)) * has(ring.genes[seat], trait))
 
 
 @rule
 def wanted(ring: Ring, first: int, count: int, trait: int) -> int:
-    total = word(0)
+    total = uint32(0)
     for k in range(count):
-        total = word(total + word(min(portion(ring, index(first + k), trait), room(ring, index(first + k)))))
-    return wide(total)
+        total = uint32(
+            total + uint32(min(portion(ring, index(first + k), trait), room(ring, index(first + k))))
+        )
+    return int64(total)

@@ -7,8 +7,8 @@ A set of *traits* has a bit for each row of the trait table: the built-in ones, 
 
 from typing import Any
 
-from evosim.ecosystem.kernel.jit import rule
-from evosim.ecosystem.kernel.widths import flags, small, wide, word
+from evosim.compiled.casts import int8, int64, uint8, uint32
+from evosim.compiled.jit import rule
 
 BUILT_IN_COUNT = 22
 (
@@ -34,9 +34,9 @@ BUILT_IN_COUNT = 22
     SCAVENGER,
     SYMBIOSIS,
     WARNING_CALL,
-) = (word(1 << bit) for bit in range(BUILT_IN_COUNT))
-BUILT_IN = word((1 << BUILT_IN_COUNT) - 1)
-CARNIVORE = word(1 << BUILT_IN_COUNT)
+) = (uint32(1 << bit) for bit in range(BUILT_IN_COUNT))
+BUILT_IN = uint32((1 << BUILT_IN_COUNT) - 1)
+CARNIVORE = uint32(1 << BUILT_IN_COUNT)
 SIZE_SHIFT = BUILT_IN_COUNT + 1
 GENE_BITS = SIZE_SHIFT + 3
 BODY_SIZES = 6
@@ -46,38 +46,38 @@ MOST_TRAITS = BUILT_IN_COUNT + MOST_OWN_TRAITS
 
 @rule
 def bit(number: int) -> int:
-    return word(word(1) << word(number & 31))
+    return uint32(uint32(1) << uint32(number & 31))
 
 
 @rule
 def has(genes: int, trait: int) -> bool:
-    return word(genes & trait) != 0
+    return uint32(genes & trait) != 0
 
 
 @rule
 def body_size(genes: int) -> int:
-    return small(genes >> SIZE_SHIFT)
+    return int8(genes >> SIZE_SHIFT)
 
 
 @rule
 def diet(genes: int) -> int:
     """0 for a herbivore, 1 for a carnivore."""
-    return wide(has(genes, CARNIVORE))
+    return int64(has(genes, CARNIVORE))
 
 
 @rule
 def make_genes(its_diet: int, size: int, traits: int) -> int:
-    return word(wide(traits & BUILT_IN) | wide(its_diet) << BUILT_IN_COUNT | wide(size) << SIZE_SHIFT)
+    return uint32(int64(traits & BUILT_IN) | int64(its_diet) << BUILT_IN_COUNT | int64(size) << SIZE_SHIFT)
 
 
 @rule
 def own_part(traits: int) -> int:
-    return flags(traits >> BUILT_IN_COUNT)
+    return uint8(traits >> BUILT_IN_COUNT)
 
 
 def join_traits(genes: Any, own: Any) -> Any:
     """A species' whole set of traits. Uncompiled, this takes arrays too."""
-    return word(word(genes & BUILT_IN) | word(own) << word(BUILT_IN_COUNT))
+    return uint32(uint32(genes & BUILT_IN) | uint32(own) << uint32(BUILT_IN_COUNT))
 
 
 traits_of = rule(join_traits)
@@ -87,6 +87,6 @@ traits_of = rule(join_traits)
 def count_of(traits: int) -> int:
     count = 0
     while traits:
-        traits = word(traits & (traits - 1))
+        traits = uint32(traits & (traits - 1))
         count += 1
     return count

@@ -5,22 +5,22 @@ So the chance with the attack at dawn and without those two is a bound that need
 turns, and many encounters can be weighed against it without a branch.
 """
 
+from evosim.compiled.casts import index, int64
+from evosim.compiled.draws import Bits, draw, luck
+from evosim.compiled.hardware import lowest_bit, prefetch
+from evosim.compiled.jit import rule
 from evosim.ecosystem.kernel.catch import FLEETING, table_start, threshold_for
-from evosim.ecosystem.kernel.draws import Bits, draw, luck
 from evosim.ecosystem.kernel.genes import INTELLIGENCE, has
-from evosim.ecosystem.kernel.hardware import lowest_bit, prefetch
 from evosim.ecosystem.kernel.hunting import ALL_OPEN, hunters_key, seat_met
-from evosim.ecosystem.kernel.jit import rule
-from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, World
-from evosim.ecosystem.kernel.widths import index, wide
+from evosim.ecosystem.kernel.state import SCOUTED_ENCOUNTERS, SCOUTED_HUNTERS, State
 
 _FITS_THE_CACHE = 2**15
 
 
 @rule
-def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
+def scout(state: State, seats: int, key: Bits, first: int, count: int) -> int:
     """Of `count` hunters from place `first` in line, list those that may catch. Return how many they are."""
-    scratch, ring, encounters = world.scratch, world.ring, world.rules[0]["encounters"]
+    scratch, ring, encounters = state.scratch, state.ring, state.rules[0]["predation.encounters"]
     for k in range(count):
         scratch.keys[k] = hunters_key(key, ring.hunters[index(first + k)])
     for encounter in range(SCOUTED_ENCOUNTERS):
@@ -40,13 +40,13 @@ def scout(world: World, seats: int, key: Bits, first: int, count: int) -> int:
         open_encounters = ALL_OPEN  # as the encounters that aren't scouted stay
         for encounter in range(SCOUTED_ENCOUNTERS - 1, -1, -1):
             profile = scratch.profile[slot(encounter, k)]
-            bound = threshold_for(world.thresholds, scratch.start[k], profile, scratch.ignored[k])
-            open_encounters = 2 * open_encounters + wide(scratch.luck[slot(encounter, k)] < bound)
+            bound = threshold_for(state.thresholds, scratch.start[k], profile, scratch.ignored[k])
+            open_encounters = 2 * open_encounters + int64(scratch.luck[slot(encounter, k)] < bound)
         scratch.may_catch[index(listed)], scratch.open_encounters[index(listed)] = (
             ring.hunters[index(first + k)],
             open_encounters,
         )
-        listed += wide(lowest_bit(open_encounters) < encounters)
+        listed += int64(lowest_bit(open_encounters) < encounters)
         if seats > _FITS_THE_CACHE:
             likely_prey = scratch.prey[slot(lowest_bit(open_encounters) % SCOUTED_ENCOUNTERS, k)]
             prefetch(ring.population, likely_prey)

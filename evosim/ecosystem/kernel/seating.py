@@ -1,14 +1,22 @@
 """Step 2: the living are shuffled into a ring."""
 
-from evosim.ecosystem.kernel.draws import Bits, below, draw, onward
+from evosim.compiled import draws
+from evosim.compiled.casts import index, int64
+from evosim.compiled.draws import Bits, below, draw, onward
+from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.genes import GENE_BITS
-from evosim.ecosystem.kernel.jit import rule, step
-from evosim.ecosystem.kernel.state import Community, Ring
-from evosim.ecosystem.kernel.widths import index, wide
+from evosim.ecosystem.kernel.state import Community, Ring, State, key_of
 
 # All that a species brings to its seat is packed in one number, so that a ring too large for the cache
 # costs one trip to memory a species. These are the first bits of the fields after the genes.
-_POPULATION, _KEPT, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 11
+_POPULATION, _FOOD, _MEMBER = GENE_BITS, GENE_BITS + 7, GENE_BITS + 11
+
+
+@rule
+def seat_in_a_ring(state: State) -> None:
+    seats = state.clock[0]["living"]
+    shuffle(state.ring, seats, state.community, key_of(state, draws.SEATING))
+    take_seats(state.ring, seats, state.rules[0]["effective"])
 
 
 @step
@@ -17,9 +25,9 @@ def shuffle(ring: Ring, seats: int, community: Community, key: Bits) -> None:
     for member in range(seats):
         ring.member[member], key = below(draw(key, 0), member + 1), onward(key, 1)
         ring.packed[member] = (
-            wide(community.genes[member])
-            | wide(community.population[member]) << _POPULATION
-            | wide(community.kept[member]) << _KEPT
+            int64(community.genes[member])
+            | int64(community.population[member]) << _POPULATION
+            | int64(community.stored_food[member]) << _FOOD
             | member << _MEMBER
         )
     for member in range(seats):
@@ -32,8 +40,8 @@ def take_seats(ring: Ring, seats: int, effective: int) -> None:
     for seat in range(seats):
         packed = ring.packed[seat]
         ring.genes[seat] = field(packed, 0, _POPULATION) & effective
-        ring.population[seat] = field(packed, _POPULATION, _KEPT)
-        ring.food[seat] = field(packed, _KEPT, _MEMBER)
+        ring.population[seat] = field(packed, _POPULATION, _FOOD)
+        ring.food[seat] = field(packed, _FOOD, _MEMBER)
         ring.member[seat] = packed >> _MEMBER
 
 

@@ -1,228 +1,159 @@
 """Everything that the kernel reads and writes."""
 
-import math
-from typing import Any, NamedTuple
+from enum import Enum
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from evosim.ecosystem.kernel.genes import BODY_SIZES, MOST_TRAITS
-from evosim.ecosystem.kernel.widths import small
-
-Array = Any
-#: One element of a structured array.
-Record = Any
+from evosim.compiled.casts import Array, int8
+from evosim.compiled.draws import Bits, draw
+from evosim.compiled.fields import copier, record_of
+from evosim.compiled.jit import rule
 
 CAUSES = ("predation", "horns", "climate", "starvation", "removed")
-BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(small, range(len(CAUSES)))
+BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(int8, range(len(CAUSES)))
 
 #: The columns of the trait table, which has a row for each trait.
 TRAIT_NUMBERS = ("cold", "heat", "attack", "defence", "bite", "upkeep", "catch", "dispersal")
 COLD, HEAT, ATTACK, DEFENCE, BITE, UPKEEP, CATCH, ROAMING = range(len(TRAIT_NUMBERS))
 STRONGEST, LARGEST_BITE, MOST_UPKEEP = 24, 8, 6
+#: A catch's chance depends on whether the hunter is intelligent, its shortfall, the blocks, horns and mud.
+CATCH_CASES = (2, STRONGEST + 1, 6, 2, 2)
+
+
+class Role(Enum):
+    INHERITED = "passes from parent to daughter, and is the same in all of a species' colonies"
+    IDENTITY = "is the same in all of a species' colonies"
+    HISTORY = "starts at 0, and changes through life"
+    DERIVED = "is worked out from the trait table, so it is never saved"
+    PASSING = "doesn't outlast the round"
+
+
+class Field(NamedTuple):
+    role: Role
+    dtype: type
+    #: For a species' total over a landscape, if that needs more room than one colony's.
+    total_dtype: type | None = None
 
 
 class Community(NamedTuple):
-    """The living species, one array per field. They keep their places while the ring is reshuffled."""
+    """Species or colonies, an array for each field. Growing, moving, inheriting and saving follow from this.
 
-    id: Array
-    genes: Array
-    own: Array
-    cold_points: Array
-    heat_points: Array
-    build: Array  # its defence in the high byte, and its strength in the low one
-    upkeep: Array  # empty if no trait has any
-    arrived: Array
-    population: Array
-    food: Array
-    kept: Array  # the food that it starts the next round with
-    cause: Array  # of its extinction: predation, unless a later step says otherwise
-    food_eaten: Array
-    population_sum: Array
-    peak_population: Array
-    lineage: Array  # empty without descent
+    A run leaves empty the arrays that it has no use for, such as `lineage` without descent.
+    """
+
+    id: Annotated[Array, Field(Role.IDENTITY, np.int64)]
+    parent: Annotated[Array, Field(Role.IDENTITY, np.int64)]  # its id plus 1, or 0 for none
+    lineage: Annotated[Array, Field(Role.INHERITED, np.int64)]
+    genes: Annotated[Array, Field(Role.INHERITED, np.uint32)]
+    own_traits: Annotated[Array, Field(Role.INHERITED, np.uint8)]
+    cold_points: Annotated[Array, Field(Role.DERIVED, np.float32)]
+    heat_points: Annotated[Array, Field(Role.DERIVED, np.float32)]
+    defence_and_strength: Annotated[Array, Field(Role.DERIVED, np.uint16)]  # a byte each
+    upkeep: Annotated[Array, Field(Role.DERIVED, np.float32)]
+    arrived: Annotated[Array, Field(Role.HISTORY, np.int32)]
+    rounds_survived: Annotated[Array, Field(Role.HISTORY, np.int32)]  # only in `Tallies.lives`
+    population: Annotated[Array, Field(Role.HISTORY, np.int8, np.int32)]
+    stored_food: Annotated[Array, Field(Role.HISTORY, np.int8)]  # what it starts the next round with
+    cause: Annotated[Array, Field(Role.HISTORY, np.int8)]  # predation, unless a later step says otherwise
+    food_eaten: Annotated[Array, Field(Role.HISTORY, np.int32, np.int64)]
+    population_sum: Annotated[Array, Field(Role.HISTORY, np.int32, np.int64)]
+    peak_population: Annotated[Array, Field(Role.HISTORY, np.int8, np.int32)]
+    food: Annotated[Array, Field(Role.PASSING, np.int8)]
 
 
-COMMUNITY_TYPES = Community(
-    id=np.int64,
-    genes=np.uint32,
-    own=np.uint8,
-    cold_points=np.float32,
-    heat_points=np.float32,
-    build=np.uint16,
-    upkeep=np.float32,
-    arrived=np.int32,
-    population=np.int8,
-    food=np.int8,
-    kept=np.int8,
-    cause=np.int8,
-    food_eaten=np.int32,
-    population_sum=np.int32,
-    peak_population=np.int8,
-    lineage=np.int64,
-)
-#: What `add_up_traits` works out from the trait table.
-TRAIT_TOTALS = ("cold_points", "heat_points", "build", "upkeep")
+FIELDS: dict[str, Field] = {name: hint.__metadata__[0] for name, hint in Community.__annotations__.items()}
+
+
+def fields_of(*roles: Role) -> list[str]:
+    return [name for name, field in FIELDS.items() if field.role in roles]
+
+
+inherit = copier(fields_of(Role.INHERITED))
+copy_identity = copier(fields_of(Role.INHERITED, Role.IDENTITY))
+copy_life = copier(fields_of(Role.INHERITED, Role.IDENTITY, Role.HISTORY))
+move = copier(fields_of(Role.INHERITED, Role.IDENTITY, Role.HISTORY, Role.DERIVED))
 
 
 class Ring(NamedTuple):
-    """One round's seats, one array per field. Nothing here outlasts the round."""
+    """One round's seats, an array for each field. Nothing here outlasts the round."""
 
-    packed: Array  # what is shuffled
-    member: Array  # the species' place in the community
-    genes: Array  # without disabled traits
-    population: Array
-    food: Array
-    extra_appetite: Array  # beyond its population
-    strength: Array  # a herbivore's bite without intelligence, or a carnivore's attack without its pack
-    bite: Array  # 0 for a carnivore
-    cooperative_bite: Array  # what it takes when its left neighbour eats
-    turns: Array  # 2 if bold, else 1
-    attack: Array  # at dawn; 0 for a herbivore
-    evades: Array  # the defences that don't stop it
-    defence: Array
-    defences: Array
-    scavenges: Array
-    scavenged: Array  # whether it or a nearby species is a scavenger
-    profile: Array  # all that a hunter needs to know of it, but its population and food
-    hunters: Array  # seats that wait to hunt
+    packed: Annotated[Array, np.int64]  # what is shuffled
+    member: Annotated[Array, np.uint32]  # the species' place in the community
+    genes: Annotated[Array, np.uint32]  # without disabled traits
+    population: Annotated[Array, np.int8]
+    food: Annotated[Array, np.int8]
+    extra_appetite: Annotated[Array, np.int8]  # beyond its population
+    strength: Annotated[Array, np.int8]  # a bite without intelligence, or an attack without the pack
+    bite: Annotated[Array, np.int8]  # 0 for a carnivore
+    cooperative_bite: Annotated[Array, np.int8]  # what it takes when its left neighbour eats
+    turns: Annotated[Array, np.int8]  # 2 if bold, else 1
+    attack: Annotated[Array, np.int8]  # at dawn; 0 for a herbivore
+    evades: Annotated[Array, np.uint8]  # the defences that don't stop it
+    defence: Annotated[Array, np.int8]
+    defences: Annotated[Array, np.uint8]
+    scavenges: Annotated[Array, np.uint8]
+    scavenged: Annotated[Array, np.uint8]  # whether it or a nearby species is a scavenger
+    profile: Annotated[Array, np.uint16]  # all that a hunter needs to know of it, but its population and food
+    hunters: Annotated[Array, np.uint32]  # seats that wait to hunt
 
-
-RING_TYPES = Ring(
-    packed=np.int64,
-    member=np.uint32,
-    genes=np.uint32,
-    population=np.int8,
-    food=np.int8,
-    extra_appetite=np.int8,
-    strength=np.int8,
-    bite=np.int8,
-    cooperative_bite=np.int8,
-    turns=np.int8,
-    attack=np.int8,
-    evades=np.uint8,
-    defence=np.int8,
-    defences=np.uint8,
-    scavenges=np.uint8,
-    scavenged=np.uint8,
-    profile=np.uint16,
-    hunters=np.uint32,
-)
 
 #: The most seats in a vector. A ring has room past its end for that, and for the widest reach either way.
 VECTOR = 64
 SPARE_SEATS = VECTOR + 2 * 100
-
 SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
 #: What so many seats eat fits in 16 bits, which keeps the vectors long.
 LONGEST_STRETCH = 1024
 
 
 class Scratch(NamedTuple):
-    """Working space of a fixed size."""
+    """Working space for feeding. Each array is LONGEST_STRETCH long."""
 
-    hole: Array  # [1]
-    extra_bites: Array  # [seat of a stretch]: the bites that its left neighbour sets off
-    prey: Array  # [encounter · SCOUTED_HUNTERS + hunter]
-    luck: Array  # the same
-    profile: Array  # the same
-    keys: Array  # [hunter]: of its draws
-    start: Array  # [hunter]: its part of the table of chances
-    ignored: Array  # [hunter]: the defences that the bound leaves out
-    may_catch: Array  # seats of the hunters that may catch
-    open_encounters: Array  # for each of them, the encounters that may end in a catch
-
-
-def record_of(whole: str, real: str = "") -> np.dtype[Any]:
-    return np.dtype(
-        [(name, np.int64) for name in whole.split()] + [(name, np.float64) for name in real.split()]
-    )
+    hole: Annotated[Array, record_of("food next_seat")]  # [0]: what is left, and whose turn is next
+    extra_bites: Annotated[Array, np.uint8]  # [seat of a stretch]: those that its left neighbour sets off
+    prey: Annotated[Array, np.uint32]  # [encounter · SCOUTED_HUNTERS + hunter]
+    luck: Annotated[Array, np.uint32]  # the same
+    profile: Annotated[Array, np.uint16]  # the same
+    keys: Annotated[Array, np.uint64]  # [hunter]: of its draws
+    start: Annotated[Array, np.int32]  # [hunter]: its part of the table of chances
+    ignored: Annotated[Array, np.uint8]  # [hunter]: the defences that the bound leaves out
+    may_catch: Annotated[Array, np.uint32]  # seats of the hunters that may catch
+    open_encounters: Annotated[Array, np.int64]  # for each of them, the encounters that may end in a catch
 
 
-#: A catch's chance depends on whether the hunter is intelligent, its shortfall, the blocks, horns and mud.
-CATCH_CASES = (2, STRONGEST + 1, 6, 2, 2)
-
-#: The settings in force, as numbers and look-up tables.
-RULES = np.dtype(
-    [
-        *record_of(
-            "rounds every burn_in collapse_below conserved initial arrivals traits_dealt max_population "
-            "hole_draws encounters reach trait_count even_weights steps",
-            "carnivore_share hole_size canopy pasture severity size_effect protection rounding_shift "
-            "descent_share trait_mutation size_mutation diet_mutation dispersal_chance farthest_roaming",
-        ).descr,
-        ("size_bounds", np.float64, BODY_SIZES - 1),  # a newcomer grows a size for each that its draw reaches
-        ("traits", np.float64, (MOST_TRAITS, len(TRAIT_NUMBERS))),  # a disabled trait's are 0
-        ("counters", np.uint32, MOST_TRAITS),  # [trait]: the hunter's trait that undoes its `catch`
-        ("hiding", np.uint32),  # the traits whose `catch` counts
-        ("roaming", np.uint32),  # the traits whose `dispersal` counts
-        ("weights", np.uint32, (2, MOST_TRAITS)),  # [diet, trait]; 0 outside the pool
-        ("pool_weights", np.uint32, 2),  # [diet]: their sum
-        ("pool_sizes", np.int64, 2),  # [diet]
-        ("pool_traits", np.uint32, 2),  # [diet]: the pool as one set
-        ("diet_traits", np.uint32, 2),  # [diet]: all that it can have, dealt or not
-        ("catch_thresholds", np.uint32, math.prod(CATCH_CASES)),
-        ("effective", np.uint32),  # the genes that act: all but the disabled traits
-    ],
-    align=True,
+#: The first `summed` of the living have their derived fields. `introduced` and `removals` count those that
+#: are past, and `ages` the rows of `Tallies.survival` in use. The last three are `living`, `next_id` and
+#: `introduced` as they were when the round began.
+CLOCK = record_of(
+    "round living summed next_id ages introduced removals residents first_id first_introduction"
 )
-
-CLOCK = record_of("round living next_id ages introduced removals")
-
-#: The food left, and the first seat that has not yet had this pass's turn.
-HOLE = record_of("food next_seat")
-
-#: `name` numbers the distinct names. The species get ids from `first_id` on; till then it is NOT_YET.
-NOT_YET = 1 << 62
-INTRODUCTION = record_of("round count population genes own name first_id")
-
+#: `name` numbers the distinct names, and `design` the settings' designs. Its species get ids from `first_id`
+#: on, and come to so many `patches`: the one `patch`, or all if that is NOWHERE.
+INTRODUCTION = record_of("round count population genes own_traits name design first_id patch patches")
 #: Takes the species that have the `traits`, and whose genes under `mask` are `genes`. `name` is an
 #: introduction's, or NO_NAME for any species.
 REMOVAL = record_of("round traits mask genes name", "share")
-NO_NAME = -1
-
-#: One round's counts: a row of the `rounds` table and, under conserved energy, of the `energy` table.
-LEDGER = record_of(
-    "round food_supply food_left species population herbivore_population carnivore_population arrivals "
-    "arrived_population extinctions births deaths_predation deaths_horns deaths_climate deaths_starvation "
-    "removals deaths_removed body_mass stock arrived plants meat spent lost "
-    "colonies colonisations local_extinctions dispersers deaths_dispersal",
-    "climate mean_body_size shannon_diversity simpson_diversity alpha_diversity beta_diversity",
-)
-
-#: Running sums over the summarised rounds. `extinctions` leaves out the removals, and the `*_spread` fields
-#: are sums of squared deviations.
+NO_NAME, NOT_YET = -1, 1 << 62
+#: In place of a patch's number or rank, or of a colony's place.
+NOWHERE = -1
+#: Over the summarised rounds, what isn't a sum of ledgers. A `spread` is a sum of squared deviations.
 TOTALS = record_of(
-    "rounds species population carnivore_population body_mass extinctions deaths_predation deaths_horns "
-    "deaths_climate deaths_starvation deaths_removed min_species min_population max_population "
-    "collapse_round deaths_dispersal alpha_rounds beta_rounds",
+    "rounds min_species min_population max_population collapse_round alpha_rounds beta_rounds",
     "population_mean population_spread climate_mean climate_spread alpha_diversity beta_diversity",
 )
 
 LIFETIME = record_of("food_eaten population_sum")
-
-BIOGRAPHY = np.dtype(
-    [
-        ("genes", np.uint32),
-        ("arrived", np.int32),
-        ("rounds_survived", np.int32),
-        ("food_eaten", np.int32),
-        ("peak_population", np.int8),
-        ("cause", np.int8),
-        ("own", np.uint8),
-    ],
-    align=True,
-)
-STILL_ALIVE = small(-1)
+LISTED = record_of("lives catches")
 
 
 class Tallies(NamedTuple):
     """What becomes the tables. An array for a table that isn't wanted is empty."""
 
-    ledger: Array  # [2]: the current round, and a blank
+    sums: Array  # [1]: of the summarised rounds' ledgers
     totals: Array  # [1]
     richness: Array  # [round]: species
     census: Array  # [diet and body size, population]: species now
-    rounds: Array  # [row]
+    rounds: Array  # [row]: ledgers
     traits: Array  # [(species, population), row, trait]
     sizes: Array  # [(species, population), row, diet, body size]
     kills: Array  # [hunter size, prey size, prey diet]
@@ -230,20 +161,64 @@ class Tallies(NamedTuple):
     age_rows: Array  # [age]: its row in `survival`, or 0 while no one has reached it
     survival: Array  # [row, (died, censored), diet, group]
     introduced: Array  # [(species, population), row, name]
-    species: Array  # [id]
-    parents: Array  # [id]: the parent's id plus 1, or 0 if it has none
+    listed: Array  # [1]: how many `lives` and `catches` there are
     catches: Array  # [catch of this round, (hunter, prey)]: their ids
+    lives: Community  # the species as they ended, in that order
 
 
-class World(NamedTuple):
-    rules: Array  # [1]
+class State(NamedTuple):
+    """A lone watering hole, one patch, or the species of a whole landscape."""
+
+    community: Community
+    ledger: Array  # [1]: this round's counts, which are the columns of `rounds` and `energy`
+    rules: Array  # [1]: the settings in force, as numbers and look-up tables
     thresholds: Array  # [table_start of the hunter + profile of the prey]: the chance of a catch
     catch_cases: Array  # the same places: which of the rules' `catch_thresholds` holds there
     introductions: Array  # in order of arrival
     removals: Array  # in order of time
     keys: Array  # [stream]
     clock: Array  # [1]
-    community: Community
     ring: Ring
     scratch: Scratch
     tallies: Tallies
+
+
+@rule
+def key_of(state: State, stream: int) -> Bits:
+    """That of this round's draws."""
+    return draw(state.keys[stream], state.clock[0]["round"])
+
+
+#: Its colonies are the `living` from `start` on, and the first `summed` have their derived fields. Its `rank`
+#: numbers the intact patches, it counts in the `ledger` of that number, and `salt` makes its draws its own.
+PATCH = np.dtype(
+    [
+        *record_of(
+            "row column start living capacity summed rank ledger first_immigrant immigrants "
+            "population carnivore_population body_mass",
+            "habitat climate",
+        ).descr,
+        ("salt", np.uint64),
+    ]
+)
+#: A thread's patches, the one that it is at, and how many `departures` and `deaths` it has listed.
+TASK = record_of("first end patch departures deaths")
+DEPARTURE = np.dtype([("slot", np.uint32), ("patch", np.int32)])
+LOCAL_DEATH = np.dtype([("slot", np.uint32), ("food_eaten", np.int32), ("cause", np.int8)], align=True)
+
+
+class Land(NamedTuple):
+    """A landscape, as one thread sees it. From `task` on, the arrays are that thread's own."""
+
+    grid: Array  # [row, column]: the patch, or NOWHERE
+    patches: Array
+    ledgers: Array  # each for a fixed run of patches, so that no sum depends on the number of threads
+    species: Community  # each once, with its totals
+    colonies: Community  # patch by patch, with room to spare
+    slots: Array  # [colony]: its species' place in `species`
+    moved_to: Array  # [slot − the number of species]: where burials have moved those from the end
+    immigrants: Array  # the dispersers' slots, by the patch where they end
+    task: Array  # [1]
+    departures: Array
+    deaths: Array
+    lookup: Array  # a hash table of one patch's immigrant species: [entry, (slot, place)]

@@ -10,11 +10,11 @@ import pandas as pd
 
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
-from evosim.ecosystem.analysis.persistence import collapse_risk
+from evosim.ecology.persistence import collapse_risk
+from evosim.ecology.terrains import terrain_of
 from evosim.ecosystem.report.diagnostics import diagnosed, drifting, drifts, unjudged
 from evosim.ecosystem.report.fairness import unequal_spreads
 from evosim.ecosystem.report.measures import COLLAPSE
-from evosim.ecosystem.report.terrains import terrain_of
 from evosim.experiment.stored_settings import setting_at
 from evosim.report.plans import ever
 from evosim.report.study import Study

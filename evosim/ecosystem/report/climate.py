@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.landscape_settings import Terrain
 from evosim.ecosystem.report.maps import draw_terrains
 from evosim.ecosystem.report.measures import CLIMATE
 from evosim.ecosystem.settings import EcosystemSettings
+from evosim.environment.landscape import Terrain
 from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import GREY, colour_at
 from evosim.report.marks import mark_changes, mark_events

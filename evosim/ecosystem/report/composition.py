@@ -11,10 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from evosim.analysis.intervals import aggregate
+from evosim.ecology.terrains import with_landscape
 from evosim.ecosystem.analysis.composition import rank_abundance, turnover
 from evosim.ecosystem.report.measures import HEADCOUNT
 from evosim.ecosystem.report.reading import KEEP_ABUNDANCES, ecosystem_study
-from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report import reading
 from evosim.report.cases import Only, by_case, case_chart, labelled, why_empty
 from evosim.report.charts import By, Chart

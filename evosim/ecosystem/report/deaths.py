@@ -7,10 +7,10 @@ from itertools import product
 
 from matplotlib.axes import Axes
 
+from evosim.ecology.terrains import with_landscape
 from evosim.ecosystem.report.curves import column_chart
 from evosim.ecosystem.report.measures import CAUSES, DIETS, SIZES
 from evosim.ecosystem.report.reading import ecosystem_study, mean_kills
-from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.cases import Only, case_chart, labelled, why_empty
 from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import CONTRAST

@@ -8,8 +8,8 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 
-from evosim.ecosystem.analysis.persistence import drift
-from evosim.ecosystem.measures import autocorrelation
+from evosim.ecology.measures import autocorrelation
+from evosim.ecology.persistence import drift
 from evosim.experiment.stored_settings import setting_at
 from evosim.report.plans import Stored, has_cycle, has_weather, summarised_rounds
 from evosim.report.reading import MOST_RUNS_READ

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evosim.analysis.intervals import margin, replicates_needed
 from evosim.config.wording import counted
-from evosim.ecosystem.analysis.persistence import collapse_risk
+from evosim.ecology.persistence import collapse_risk
 from evosim.ecosystem.report import reading
 from evosim.ecosystem.report.measures import CAUSES, COLLAPSE, DIETS, HEADLINE, POPULATION, SPECIES
 from evosim.report.estimates import differences, is_clear, means, row_keys

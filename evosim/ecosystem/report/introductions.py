@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.analysis.persistence import chance_of_lasting
+from evosim.ecology.persistence import chance_of_lasting
 from evosim.ecosystem.report.measures import HEADCOUNT, POSITIVE
 from evosim.ecosystem.report.reading import ecosystem_study
 from evosim.report import reading

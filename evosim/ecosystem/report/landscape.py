@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from evosim.config.errors import ConfigError
+from evosim.ecology.terrains import terrain_of, with_landscape
 from evosim.ecosystem.report import patches
 from evosim.ecosystem.report.diversity import plot_diversity, plot_rows, plot_species_area
 from evosim.ecosystem.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
 from evosim.ecosystem.report.measures import ALPHA, BETA, SPECIES
 from evosim.ecosystem.report.shifts import shift_findings, shift_parts
-from evosim.ecosystem.report.terrains import terrain_of, with_landscape
 from evosim.report.cases import in_case
 from evosim.report.estimates import means, means_table
 from evosim.report.parts import AnimatedPicture, Finding, Paragraph, Part, Picture, Section, Table

@@ -10,11 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.landscape_settings import Terrain
+from evosim.ecology.terrains import terrain_of
 from evosim.ecosystem.report import patches
 from evosim.ecosystem.report.measures import CLIMATE
 from evosim.ecosystem.report.reading import landscape_study
-from evosim.ecosystem.report.terrains import terrain_of
+from evosim.environment.landscape import Terrain
 from evosim.report.animation import Animation
 from evosim.report.cases import Only, by_case, labelled
 from evosim.report.charts import By, Chart, picked

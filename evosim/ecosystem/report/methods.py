@@ -12,10 +12,9 @@ import numpy as np
 
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
-from evosim.ecosystem.extension_settings import listed_species
-from evosim.ecosystem.landscape_settings import LandscapeSettings
-from evosim.ecosystem.report.terrains import resolved, terrain_of
+from evosim.ecology.terrains import resolved, terrain_of
 from evosim.ecosystem.settings import SpeciesSettings
+from evosim.environment.landscape import LandscapeSettings
 from evosim.experiment.stored_settings import setting_at
 from evosim.report.methods import given_settings
 from evosim.report.plans import Stored, changes_in, describe, ever, has_cycle
@@ -133,10 +132,8 @@ def _community(study: Study, cases: _Cases) -> Iterator[str]:
 
 def _species_file(study: Study, path: str, case: int) -> str:
     try:
-        file: Any = resolved(study, case, "species", SpeciesSettings).file
-        return (
-            f"the {sum(one.count for one, _ in listed_species(file)):,} designed species of {as_words(path)}"
-        )
+        listed = resolved(study, case, "species", SpeciesSettings).listed
+        return f"the {sum(one.count for one, _ in listed):,} designed species of {as_words(path)}"
     except ConfigError:
         return f"the designed species of {as_words(path)}"
 

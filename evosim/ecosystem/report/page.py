@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from evosim.ecology.terrains import with_landscape
 from evosim.ecosystem.report.cautions import cautions
 from evosim.ecosystem.report.changes import change_findings, change_parts
 from evosim.ecosystem.report.composition import composition_parts
@@ -22,7 +23,6 @@ from evosim.ecosystem.report.measures import COLLAPSE, HEADLINE, VARIABILITY
 from evosim.ecosystem.report.rhythms import rhythm_parts
 from evosim.ecosystem.report.sizes import size_parts
 from evosim.ecosystem.report.summaries import drift_flag
-from evosim.ecosystem.report.terrains import with_landscape
 from evosim.ecosystem.report.traits import trait_parts
 from evosim.report import reading
 from evosim.report.differences import plot_differences

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from evosim.analysis.intervals import aggregate
+from evosim.ecology.terrains import terrain_of, with_landscape
 from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
-from evosim.ecosystem.landscape_settings import Terrain
-from evosim.ecosystem.report.terrains import terrain_of, with_landscape
+from evosim.environment.landscape import Terrain
 from evosim.report import reading
 from evosim.report.maps import EMPTY, INTACT, LOST, NO_PATCH, STATES
 from evosim.report.plans import changes_in

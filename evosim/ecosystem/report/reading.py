@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from evosim.config.errors import ConfigError
+from evosim.ecology.terrains import with_landscape
 from evosim.ecosystem.analysis import survival
-from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report.cases import Only
 from evosim.report.plans import ever
 from evosim.report.reading import Timeline, has_table, joined, pieces, timelines

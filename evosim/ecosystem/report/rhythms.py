@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from evosim.ecology.terrains import with_landscape
 from evosim.ecosystem.analysis import rhythms
 from evosim.ecosystem.report.reading import ecosystem_study
-from evosim.ecosystem.report.terrains import with_landscape
 from evosim.report import reading
 from evosim.report.cases import Only, case_chart, why_empty
 from evosim.report.charts import By, Chart, Look

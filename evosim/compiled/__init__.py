@@ -1,0 +1,1 @@
+"""What the models' kernels are built from: random draws, the cache, and all use of numba's internals."""

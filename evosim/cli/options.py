@@ -1,16 +1,19 @@
-"""The arguments that describe an experiment, shared by the commands that run or preview one."""
+"""The options that commands share, and what they print of them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from evosim.config.errors import ConfigError
+from evosim.config.errors import ConfigError, unknown
 
 if TYPE_CHECKING:
+    from evosim.config.layers import Layer
+    from evosim.experiment.definition import Definition
     from evosim.experiment.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,19 +30,21 @@ def with_options(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
+)
+seed_option = click.option("--seed", metavar="N", help="Replace the config's seed.")
+scenario_option = click.option(
+    "--scenario", metavar="NAME", help="Which of the config's scenarios; the first if not given."
+)
+
+
 def config_options(arguments: str) -> Callable[[F], F]:
-    """Adds `arguments`, `assignments` and `seed`."""
-    return with_options(
-        click.argument("arguments", nargs=-1, metavar=arguments),
-        click.option(
-            "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting; repeatable."
-        ),
-        click.option("--seed", metavar="N", help="Replace the config's seed."),
-    )
+    return with_options(click.argument("arguments", nargs=-1, metavar=arguments), set_option, seed_option)
 
 
 def experiment_options(arguments: str = "[CONFIG] [KEY=VALUES]...") -> Callable[[F], F]:
-    """Adds those and `replicates`, which `read_plan` takes."""
+    """Those that `read_plan` takes."""
     replicates = click.option("--replicates", metavar="N", help="Runs of each scenario at each sweep point.")
     return with_options(config_options(arguments), replicates)
 
@@ -51,38 +56,57 @@ def split_arguments(arguments: Sequence[str]) -> tuple[str | None, Sequence[str]
     return None, arguments
 
 
-def read_plan(
-    arguments: Sequence[str], assignments: Sequence[str], seed: str | None, replicates: str | None
-) -> Plan:
-    """Check the whole experiment, and print its warnings."""
+def read_definition(config: str | None, given: Mapping[str, Any], **more: Any) -> Definition:
+    """With the command's --set, --seed and --replicates, which are among the options `given`."""
     from evosim.experiment.definition import define
+
+    flags = {name: given.get(name) for name in ("seed", "replicates")}
+    return define(config, assignments=given["assignments"], flags=flags, flag_prefix="--", **more)
+
+
+def read_plan(**given: Any) -> Plan:
+    """Check the whole experiment, and print its warnings."""
     from evosim.experiment.plan import Plan
 
-    config, axes = split_arguments(arguments)
-    flags = {"seed": seed, "replicates": replicates}
-    plan = Plan(define(config, assignments=assignments, axes=axes, flags=flags, flag_prefix="--"))
-    for caution in plan.cautions:
-        click.echo(f"Warning: {caution}", err=True)
+    config, axes = split_arguments(given["arguments"])
+    plan = Plan(read_definition(config, given, axes=axes))
+    warn(*plan.cautions)
     return plan
 
 
-def refuse_axes(arguments: Sequence[str]) -> None:
-    if extra := split_arguments(arguments)[1]:
-        raise ConfigError(
-            f"`run` takes one config, not {extra[0]!r}. Use --set for a setting, or `sweep` for axes"
-        )
+def game_layers(definition: Definition, scenario: str | None) -> tuple[str, list[Layer]]:
+    """The scenario that --scenario chooses, and the layers of its settings, with --set on top."""
+    if definition.problems:
+        raise ConfigError(*definition.problems)
+    scenario = scenario or next(iter(definition.scenarios))
+    if scenario not in definition.scenarios:
+        raise ConfigError(f"--scenario: {unknown('scenario', scenario, definition.scenarios)}")
+    from_file, *changes = definition.base
+    return scenario, [from_file, definition.scenarios[scenario], *changes]
+
+
+def warn(*messages: object) -> None:
+    for message in messages:
+        click.echo(f"Warning: {message}", err=True)
+
+
+def write_with_warnings(*arguments: Any, workers: int | None) -> str:
+    """Write a report, with its warnings as plain lines, and return where it is."""
+    from evosim import write_report
+
+    with warnings.catch_warnings(record=True) as caught:
+        page = write_report(*arguments, workers=workers)
+    warn(*(warning.message for warning in caught))
+    return str(page)
 
 
 def echo_plan(plan: Plan) -> None:
-    from evosim.experiment.axes import GridAxis, as_text
+    from evosim.experiment.axes import Span, as_text
 
     click.echo(f"{plan.definition.name}: {plan.describe()}")
     for axis in plan.sweep.axes:
-        if not isinstance(axis, GridAxis):
-            span = axis.written()
-            click.echo(
-                f"  {axis.key}: {span['from']} to {span['to']}{', logarithmic' if span['log'] else ''}"
-            )
+        if isinstance(axis, Span):
+            click.echo(f"  {axis.key}: {axis.low} to {axis.high}{', logarithmic' if axis.log else ''}")
             continue
         shown = [as_text(axis.value(i)) for i in range(min(axis.size, _MOST_VALUES_ECHOED))]
         if axis.size > len(shown):
@@ -97,9 +121,9 @@ def pairs(texts: Sequence[str], option: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for text in texts:
         name, equals, value = (part.strip() for part in text.rpartition("="))
-        if not equals or name in found:
-            raise ConfigError(
-                f"{option}: " + (f"{name} is given twice" if equals else f"{text!r} has no `=`")
-            )
+        if not equals:
+            raise ConfigError(f"{option}: {text!r} has no `=`")
+        if name in found:
+            raise ConfigError(f"{option}: {name} is given twice")
         found[name] = value
     return found

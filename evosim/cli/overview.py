@@ -1,4 +1,4 @@
-"""The short summary that a run prints."""
+"""The short summaries that commands print after their runs."""
 
 from __future__ import annotations
 
@@ -12,7 +12,9 @@ import click
 from evosim.api.display import overview
 from evosim.api.results import Results
 from evosim.config.wording import counted
+from evosim.models import get_model
 from evosim.report.study import Study
+from evosim.report.words import number
 
 _MOST_REASONS = 5
 _WIDTH = 100
@@ -26,6 +28,34 @@ def echo_overview(results: Results) -> None:
     for warning in found.warnings:
         click.echo(f"\n{textwrap.fill(warning, _WIDTH, break_on_hyphens=False)}")
     click.echo()
+
+
+def echo_statistics(results: Results) -> None:
+    rows = [
+        [name, *(number(value, digits=4) for value in (observed, low, high)), "fails" * fails]
+        for name, observed, _, low, high, fails in results.statistics.to_numpy()
+    ]
+    if rows:
+        echo_table([["Statistic", "Data", "95% of fitted runs from", "to", ""], *rows])
+        click.echo()
+
+
+def echo_ranking(results: Results) -> None:
+    from evosim.games.report.ranking import edge_cell, extremes
+    from evosim.games.report.strength import margin_cell, strengths, verdict
+
+    study = Study([results])
+    rows = strengths(study)
+    if len(rows):
+        table = [["Card", "Strength", "95% interval", "Score margin", "95% interval"]]
+        for row in extremes(rows).to_dict("records"):
+            wins, score = edge_cell(row), margin_cell(row)
+            table.append([row["card"], wins.text, wins.detail, score.text, score.detail])
+        click.echo()
+        echo_table(table)
+        for text in (verdict(rows), *get_model(study.model).warnings(study)):
+            click.echo(f"\n{text}")
+        click.echo()
 
 
 def echo_table(rows: Sequence[Sequence[str]]) -> None:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evosim.cli.options import game_layers, scenario_option, set_option
+from evosim.config.errors import ConfigError, Place
+
 if TYPE_CHECKING:
     from evosim.config.layers import Layer
     from evosim.games.game import Game
-    from evosim.games.settings import Player
 
 
 @click.command()
@@ -27,8 +29,8 @@ if TYPE_CHECKING:
 @click.option("--watch", is_flag=True, help="Seat nobody, and watch the bots with all cards shown.")
 @click.option("--seed", metavar="N", help="Repeats a deal. Random if not given.")
 @click.option("--config", metavar="CONFIG", help="A config file or preset with house rules or cards.")
-@click.option("--scenario", metavar="NAME", help="Which of the config's scenarios; the first if not given.")
-@click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change one setting.")
+@scenario_option
+@set_option
 @click.option("--save", metavar="FILE", help="Where the key s saves the game.  [default: GAME-SEED.json]")
 @click.option("--resume", metavar="FILE", help="Go on with a saved game.")
 def play(
@@ -51,16 +53,17 @@ def play(
     evosim play tabletop
     evosim play tabletop --name Ada --name Ben --bot hunter,search
     """
-    from evosim.config.errors import ConfigError, Place
     from evosim.config.kinds import SEED, Text
     from evosim.config.layers import Layer
     from evosim.config.nodes import from_python
     from evosim.config.resolve import resolve
     from evosim.games.rng import Rng
     from evosim.games.saved_games import SavedGame
+    from evosim.games.settings import from_file
     from evosim.games.terminal import Terminal
 
-    chosen = [bot for text in bots for bot in _bots(text)]
+    named = filter(None, map(str.strip, ",".join(bots).split(",")))
+    chosen = [from_file(bot) if ":" in bot else bot for bot in named]
     if resume:
         own = {bot.name: bot for bot in chosen if not isinstance(bot, str)}
         rules_given = names or seats or seat or watch or seed or config or scenario or assignments
@@ -96,18 +99,10 @@ def play(
     Terminal(game, resolve(game.settings, layers), by_seat, number, Path(save) if save else None).play()
 
 
-def _bots(text: str) -> list[Player]:
-    from evosim.games.settings import from_file
-
-    parts = [part.strip() for part in text.split(",") if part.strip()]
-    return [from_file(part) if ":" in part else part for part in parts]
-
-
 def _rules(
     model: str, config: str | None, scenario: str | None, assignments: Sequence[str]
 ) -> tuple[Game[Any], list[Layer]]:
     """The game, and the layers of its settings. A config's seed, replicates and sweep are not used."""
-    from evosim.config.errors import ConfigError, unknown
     from evosim.config.kinds import Choice, fold
     from evosim.config.sources import read_config
     from evosim.experiment.definition import define
@@ -118,11 +113,5 @@ def _rules(
         if key == "model" and fold(str(node.value)) != model:
             raise ConfigError(f"{node.place}: this config is for {node.value}, not {model}")
     definition = define(config, assignments=assignments, flags={"model": model})
-    if definition.problems:
-        raise ConfigError(*definition.problems)
-    scenario = scenario or next(iter(definition.scenarios))
-    if scenario not in definition.scenarios:
-        raise ConfigError(f"--scenario: {unknown('scenario', scenario, definition.scenarios)}")
     assert isinstance(definition.model, Game)
-    from_file, *changes = definition.base
-    return definition.model, [from_file, definition.scenarios[scenario], *changes]
+    return definition.model, game_layers(definition, scenario)[1]

@@ -1,21 +1,22 @@
-"""`evosim run` and `evosim sweep`."""
+"""The commands that do runs and store them: `run`, `sweep`, `cards`, `find` and `fit`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from evosim.cli.options import echo_plan, experiment_options, pairs, read_plan, refuse_axes, with_options
-from evosim.cli.report import write_with_warnings
-from evosim.config.errors import ConfigError
+from evosim.cli import options
+from evosim.cli.options import echo_plan, pairs, read_definition, read_plan, split_arguments, warn
+from evosim.config.errors import ConfigError, Place, unknown
 
 if TYPE_CHECKING:
-    from evosim.experiment.job import Question
     from evosim.experiment.plan import Plan
 
-folder_options = with_options(
+folder_options = options.with_options(
     click.option("--out", metavar="DIR", help="The results folder.  [default: results/NAME-DIGEST]"),
     click.option("--workers", type=int, metavar="N", help="Runs at a time.  [default: the usable CPUs]"),
     click.option("--no-report", is_flag=True, help="Store the results without writing the report."),
@@ -23,7 +24,7 @@ folder_options = with_options(
     click.option("--quiet", is_flag=True, help="Print only warnings and errors."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."),
 )
-_job_options = with_options(
+_job_options = options.with_options(
     folder_options,
     click.option("--grow", is_flag=True, help="Add the config's last scenarios to those that --out holds."),
     click.option("--shard", metavar="I/N", help="Do only the Ith of N shares of the runs, counted from 1."),
@@ -35,23 +36,24 @@ _job_options = with_options(
 
 
 @click.command()
-@experiment_options("[CONFIG]")
+@options.experiment_options("[CONFIG]")
 @_job_options
-def run(arguments: Sequence[str], assignments: Sequence[str], seed: str, replicates: str, **job: Any) -> None:
+def run(**given: Any) -> None:
     """Run all that a config describes, and write its report.
 
     Without CONFIG, runs the defaults. The same command resumes an unfinished folder.
     """
-    refuse_axes(arguments)
-    _run_plan(read_plan(arguments, assignments, seed, replicates), **job)
+    if extra := split_arguments(given["arguments"])[1]:
+        raise ConfigError(
+            f"`run` takes one config, not {extra[0]!r}. Use --set for a setting, or `sweep` for axes"
+        )
+    _run_plan(read_plan(**given), given)
 
 
 @click.command()
-@experiment_options("[CONFIG] KEY=VALUES...")
+@options.experiment_options("[CONFIG] KEY=VALUES...")
 @_job_options
-def sweep(
-    arguments: Sequence[str], assignments: Sequence[str], seed: str, replicates: str, **job: Any
-) -> None:
+def sweep(**given: Any) -> None:
     """Run a config over a grid of values.
 
     \b
@@ -60,14 +62,108 @@ def sweep(
 
     A range is FROM:TO:STEP and includes its end. An axis replaces the config's axis for that key.
     """
-    plan = read_plan(arguments, assignments, seed, replicates)
+    plan = read_plan(**given)
     if not plan.sweep.axes:
         raise ConfigError("there is nothing to sweep; give an axis such as climate.amplitude=0:1.5:0.25")
-    _run_plan(plan, **job)
+    _run_plan(plan, given)
 
 
-def _warn(message: str) -> None:
-    click.echo(f"Warning: {message}", err=True)
+@click.command()
+@click.argument("config")
+@click.option("--card", "chosen", multiple=True, metavar="NAME", help="Try only this card. Repeat for more.")
+@options.scenario_option
+@options.set_option
+@options.seed_option
+@click.option("--replicates", metavar="N", help="Deals for each card, in place of the config's replicates.")
+@folder_options
+def cards(config: str, chosen: Sequence[str], scenario: str | None, **given: Any) -> None:
+    """Rank a game's cards by what they do to a seat's wins and to its score margin.
+
+    The same deals are played with every card, and with one seat denied each card in turn.
+
+    \b
+    evosim cards tabletop-balance
+    evosim cards tabletop-balance --card long_neck --card horns --replicates 4000
+    """
+    from evosim.cli.overview import echo_ranking
+    from evosim.config.resolve import resolve
+    from evosim.experiment.plan import Plan
+    from evosim.games.game import Game
+
+    usual = read_definition(config, given)
+    game, (scenario, layers) = usual.model, options.game_layers(usual, scenario)
+    if not isinstance(game, Game):
+        raise ConfigError(f"{config} is for {game.name}, which has no cards")
+    if usual.sweep.axes:
+        raise ConfigError(f"{config} has a sweep, but the cards are tried under one set of rules; remove it")
+    names = game.card_names(resolve(game.settings, layers))
+    for card in chosen:
+        if card not in names:
+            raise ConfigError(f"--card: {unknown('card', card, names)}")
+    denied = [None, *dict.fromkeys(chosen or names)]
+    swept = read_definition(config, given, overrides={"sweep": {"vary": {"denied": denied}}})
+    plan = Plan(replace(swept, name=f"{swept.name}-cards", scenarios={scenario: swept.scenarios[scenario]}))
+    _run_plan(plan, given, echo_ranking)
+
+
+@click.command()
+@options.config_options("[CONFIG] KEY=FROM:TO")
+@click.option(
+    "--where", required=True, metavar="MEASURE=LEVEL", help="The level that the measure's mean crosses."
+)
+@click.option(
+    "--within", metavar="N", help="Stop when it is known to within ± N.  [default: 1% of the range]"
+)
+@click.option("--max-runs", metavar="N", help="The budget.  [default: 2,000 for each scenario]")
+@folder_options
+def find(where: str, within: str | None, max_runs: str | None, **given: Any) -> None:
+    """Find the value of a setting at which a measure crosses a level.
+
+    \b
+    evosim find study.yaml climate.mean=0:2 --where collapsed=0.5
+
+    FROM:TO:log searches on a logarithmic scale. The exit status is 1 if there is no answer.
+    """
+    from evosim.inference.find import Find
+
+    question = Find(_read_ranges(given), None, pairs([where], "--where"), within, max_runs)
+    warn(*question.plan.cautions)
+    _carry_out(question.plan, question, given, None)
+
+
+@click.command()
+@options.config_options("[CONFIG] KEY=FROM:TO...")
+@click.option(
+    "--to", required=True, metavar="FILE", help="A table with `round` and some columns of `rounds`."
+)
+@click.option("--scenario", metavar="NAME", help="The one to fit, if the config has several.")
+@click.option("--max-runs", metavar="N", help="The runs to make.  [default: 3,000]")
+@folder_options
+def fit(to: str, max_runs: str | None, **given: Any) -> None:
+    """Find the settings that make runs like your data.
+
+    \b
+    evosim fit study.yaml watering_hole.size=2000:40000 exposure.severity=0:10 --to counts.csv
+
+    A prior is even over its range, or with FROM:TO:log over its logarithm.
+    The exit status is 1 if nothing fits.
+    """
+    from evosim.cli.overview import echo_statistics
+    from evosim.inference.fit import Fit
+    from evosim.inference.observed import from_table
+
+    question = Fit(_read_ranges(given), None, partial(from_table, to), max_runs)
+    warn(*question.plan.cautions)
+    _carry_out(question.plan, question, given, echo_statistics)
+
+
+def _read_ranges(given: dict[str, Any]) -> Any:
+    from evosim.api.questions import only_scenario
+    from evosim.experiment.chosen import with_ranges
+
+    config, ranges = split_arguments(given["arguments"])
+    definition = only_scenario(read_definition(config, given), given.get("scenario"))
+    return with_ranges(definition, pairs(ranges, "a range"), Place("command line"))
 
 
 def _check_room_for_report(plan: Plan) -> None:
@@ -82,25 +178,17 @@ def _check_room_for_report(plan: Plan) -> None:
         )
 
 
-def _run_plan(plan: Plan, until: Sequence[str], max_runs: str | None, **job: Any) -> None:
+def _run_plan(plan: Plan, given: dict[str, Any], echo: Callable[[Any], None] | None = None) -> None:
     from evosim.api.experiments import until_of
 
-    question = until_of(plan, pairs(until, "--until") if until else None, max_runs)
-    if not job["quiet"]:
+    question = until_of(plan, pairs(given.get("until", ()), "--until") or None, given.get("max_runs"))
+    if not given["quiet"]:
         echo_plan(plan)
-    carry_out(plan, question, **job)
+    _carry_out(plan, question, given, echo)
 
 
-def carry_out(
-    plan: Plan,
-    question: Question | None,
-    out: str | None,
-    no_report: bool,
-    quiet: bool,
-    echo: Callable[[Any], None] | None = None,
-    **options: Any,
-) -> None:
-    """`echo` prints the results, in place of the usual overview."""
+def _carry_out(plan: Plan, question: Any, given: dict[str, Any], echo: Callable[[Any], None] | None) -> None:
+    """`given` are the command's options. `echo` prints the results, in place of the usual overview."""
     from evosim.api.experiments import folder_for
     from evosim.api.progress import choose_progress
     from evosim.api.results import Results
@@ -109,12 +197,14 @@ def carry_out(
     from evosim.experiment.numbering import Shard
     from evosim.model_base import RunError
 
+    out, quiet = given["out"], given["quiet"]
     folder, progress = folder_for(plan, out), choose_progress(quiet)
-    again = "the same command without --overwrite" if options["overwrite"] else "the same command"
+    asked = {name: value for name, value in given.items() if name in JobOptions.__dataclass_fields__}
+    job = JobOptions(**asked, default_folder=out is None)
+    again = "the same command without --overwrite" if job.overwrite else "the same command"
     resume = f"Finished runs are stored, and {again} does the rest."
     try:
-        job = JobOptions(**options, default_folder=out is None)
-        stored, last = run_job(plan, folder, job, progress, _warn, question)
+        stored, last = run_job(plan, folder, job, progress, warn, question)
     except KeyboardInterrupt:
         click.echo(f"\n{resume}", err=True, nl=False)
         raise
@@ -135,17 +225,17 @@ def carry_out(
             click.echo(sentence)
         click.echo(f"Results: {folder}")
     elif answer and not answer.reached:
-        _warn(" ".join(answer.sentences))
-    own_runs = Shard.parse(options.get("shard")).runs(plan.runs)
+        warn(" ".join(answer.sentences))
+    own_runs = Shard.parse(job.shard).runs(plan.runs)
     failures = [failure for failure in stored.failures if failure["run"] in own_runs]
     echo_failures([] if answer and not quiet else failures, again)
-    if last and not no_report:
+    if last and not given["no_report"]:
         progress.say("Writing the report…")
         try:
             _check_room_for_report(plan)
-            page = write_with_warnings(results, workers=options["workers"])
+            page = options.write_with_warnings(results, workers=job.workers)
         except ConfigError as error:
-            _warn(f"the runs are stored, but there is no report: {error}")
+            warn(f"the runs are stored, but there is no report: {error}")
         else:
             if not quiet:
                 click.echo(f"Report: {page}")

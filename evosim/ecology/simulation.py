@@ -108,7 +108,7 @@ class EcologicalRun(Simulation, Generic[S]):
 
     def joined(self, table: str) -> Rows:
         """A column that an older saved run lacked is 0 in that run's rows."""
-        rows = {name: np.concatenate(pieces) for name, pieces in self.pieces[table].items()}
+        rows = {name: np.concatenate(own) if own[1:] else own[0] for name, own in self.pieces[table].items()}
         longest = max(map(len, rows.values()))
         return {
             name: one if len(one) == longest else np.pad(one, (longest - len(one), 0))

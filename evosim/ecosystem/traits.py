@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evosim.config.kinds import fold
 from evosim.ecology.own_species import DIETS
@@ -61,7 +62,7 @@ class TraitTable:
         self.rows = {fold(row.name): row for row in rows}
         self.names = tuple(row.name for row in self.rows.values())
         self.places = {key: place for place, key in enumerate(self.rows)}
-        self._alphabet = [(self.places[key], self.rows[key].name) for key in sorted(self.rows)]
+        self.alphabet = [(self.places[key], self.rows[key].name) for key in sorted(self.rows)]
 
     def spelling(self, name: str) -> str:
         """As the tables have it."""
@@ -78,7 +79,12 @@ class TraitTable:
         return sum(1 << self.places[key] for key in set(keys))
 
     def as_text(self, bits: int) -> str:
-        return "+".join(name for place, name in self._alphabet if bits >> place & 1)
+        return _as_text(self, bits)
+
+
+@lru_cache(maxsize=2**15)
+def _as_text(table: TraitTable, bits: int) -> str:
+    return "+".join(name for place, name in table.alphabet if bits >> place & 1)
 
 
 BUILT_IN_TABLE = TraitTable(TRAITS)

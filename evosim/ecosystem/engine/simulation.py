@@ -115,7 +115,11 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         tallies = self.arrays.tallies
         if (count := tallies.listed[0]["lives"]) or ("species" in self.tables and not self.pieces["lives"]):
             ended = by_name(tallies.lives, slice(count))
-            self.append("lives", {name: column.copy() for name, column in ended.items()})
+            # Until the run ends, the kernel writes over them.
+            ongoing = self.round < self.settings.rounds
+            self.append(
+                "lives", {name: column.copy() if ongoing else column for name, column in ended.items()}
+            )
             tallies.listed[0]["lives"] = 0
 
     def community(self) -> Rows:

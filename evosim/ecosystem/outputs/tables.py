@@ -111,7 +111,7 @@ def _species(run: EcosystemRun) -> Rows:
     lives = run.lives()
     order = np.empty_like(lives["id"])
     order[lives["id"]] = np.arange(len(order))
-    lives = {name: column[order] for name, column in lives.items()}
+    lives = {name: np.arange(len(order)) if name == "id" else one.take(order) for name, one in lives.items()}
     alive = lives["population"] > 0
     died = np.maximum(lives["arrived"], 1).astype(np.int64) + lives["rounds_survived"]
     ends = {"died": pa.array(died, mask=alive), "cause": labelled(lives["cause"], _CAUSES, missing=alive)}

@@ -22,6 +22,7 @@ DEFAULT_MODEL = "ecosystem"
 #: A model's name, and the module whose `MODEL` it is.
 MODELS = {
     "ecosystem": "evosim.ecosystem.model",
+    "foodweb": "evosim.foodweb.model",
     "tabletop": "evosim.games.tabletop.model",
     "civilisations": "evosim.games.civilisations.model",
     "microbes": "evosim.games.microbes.model",

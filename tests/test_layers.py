@@ -17,7 +17,7 @@ for layer in (
     *("inference", "report", "api", "explorer", "ecology"),
 ):
     ALLOWED[layer] = set(ALLOWED)
-SHARED, MODELS = set(ALLOWED), {"ecosystem", "games"}
+SHARED, MODELS = set(ALLOWED), {"ecosystem", "foodweb", "games"}
 ALLOWED |= dict.fromkeys([*MODELS, "plugin"], SHARED)
 ALLOWED |= dict.fromkeys(["plots", "cli"], SHARED | MODELS)
 ALLOWED |= {"__init__": set(ALLOWED) - {"cli"}, "__main__": {"cli"}}
@@ -69,7 +69,7 @@ def test_only_reports_draw(part):
     assert [module for module in drawing if "report" not in module] == []
 
 
-@pytest.mark.parametrize("model", ["ecosystem"])
+@pytest.mark.parametrize("model", ["ecosystem", "foodweb"])
 def test_a_kernel_imports_only_what_its_cache_watches(model):
     names = [name for _, name in imports(f"evosim/{model}/kernel") if name[0] == "evosim"]
     assert {name[1] if name[1] == "compiled" else ".".join(name[1:3]) for name in names} == {

@@ -11,9 +11,12 @@ from evosim.compiled.casts import Array, int64, uint32
 from evosim.compiled.jit import rule
 
 #: Each purpose has a stream of its own. A new one goes at the end, so that the others keep their keys.
-STREAMS = range(16)
+STREAMS = range(21)
 CLIMATE, WATERING_HOLE, NEWCOMERS, SEATING, DAWN, HUNTING, EXPOSURE, SHOCKS, DESCENT, NOISE = STREAMS[:10]
-REMOVAL, UPKEEP, PATCHES, DISPERSAL, LOSS, LOCAL_NOISE = STREAMS[10:]
+REMOVAL, UPKEEP, PATCHES, DISPERSAL, LOSS, LOCAL_NOISE = STREAMS[10:16]
+IMMIGRANTS, DEMOGRAPHY, GOOD_YEARS, PLANT_YEARS, DETECTION = STREAMS[16:]
+#: Added to a round or a year to number its draws, where a spin-up has them below 0.
+EPOCH = 1 << 40
 
 #: 64 random bits, or the key of a sequence of them.
 Bits = Any

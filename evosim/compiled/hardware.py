@@ -1,5 +1,6 @@
 """Instructions that numba has no name for. Uncompiled, each is plain Python."""
 
+import operator
 from typing import Any
 
 from llvmlite import ir
@@ -41,3 +42,26 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(hint.type for hint in hints)])
     builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints])
     return context.get_dummy_value()
+
+
+def polynomial(coefficients: Any, x: float) -> float:
+    """The lowest power comes first. Compiled, it is no loop, so that the loop around it can vectorise."""
+    return _estrin(list(coefficients), x, operator.add, operator.mul)
+
+
+def _estrin(terms: list[Any], x: Any, add: Any, multiply: Any) -> Any:
+    """Terms are joined in pairs, and then the pairs, so that few sums wait for one another."""
+    while len(terms) > 1:
+        pairs = [add(low, multiply(high, x)) for low, high in zip(terms[::2], terms[1::2], strict=False)]
+        terms, x = pairs + terms[2 * len(pairs) :], multiply(x, x)
+    return terms[0]
+
+
+@type_callable(polynomial)
+def _type_polynomial(context: Any) -> Any:
+    return lambda coefficients, x: coefficients.dtype(coefficients, coefficients.dtype)
+
+
+@lower_builtin(polynomial, types.UniTuple, types.Float)
+def _polynomial(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _estrin(cgutils.unpack_tuple(builder, arguments[0]), arguments[1], builder.fadd, builder.fmul)

@@ -50,6 +50,7 @@ class EcologicalSettings(Settings):
 
     TABLES: ClassVar[Mapping[str, Table]]
     SUMMARY: ClassVar[Mapping[str, Column]]
+    SECTIONS_WITH_SERIES: ClassVar[tuple[str, ...]] = ("climate",)
     if TYPE_CHECKING:
         rounds: int
         species: SpeciesFile
@@ -66,10 +67,10 @@ class EcologicalSettings(Settings):
         if "rounds" not in data:
             # Mistakes in the series are reported by its own section.
             with contextlib.suppress(ValueError):
-                climate: Any = cls.model_fields["climate"].annotation
-                series = climate.model_validate(data.get("climate", {})).series
-                if series and (covered := series.rounds_covered):
-                    return {**data, "rounds": min(covered, MOST_ROUNDS)}
+                kinds: Any = {key: cls.model_fields[key].annotation for key in cls.SECTIONS_WITH_SERIES}
+                series = (kind.model_validate(data.get(key, {})).series for key, kind in kinds.items())
+                if covered := [one.rounds_covered for one in series if one and one.rounds_covered]:
+                    return {**data, "rounds": min(*covered, MOST_ROUNDS)}
         return data
 
     @property
@@ -82,6 +83,16 @@ class EcologicalSettings(Settings):
     def stages(self) -> list[Self]:
         """The settings at the start and in a few rounds that hold every number's extremes."""
         return [self, *map(self.schedule.at, self.schedule.extremes(self.rounds))] if self.changes else [self]
+
+    @property
+    def pace(self) -> int:
+        """The rounds in the unit of time that the climate's period, trend and memory are given in."""
+        return 1
+
+    @property
+    def first_round(self) -> int:
+        """The founders'. It is below 0 if there is a spin-up."""
+        return 0
 
     @property
     def patches(self) -> int:
@@ -101,6 +112,13 @@ class EcologicalSettings(Settings):
     @memoised
     def introduced_names(self) -> list[str]:
         return list(dict.fromkeys(design.name for design in self.designs))
+
+    @property
+    @memoised
+    def name_numbers(self) -> Rounds:
+        """For each design, its name's place among those."""
+        numbers = {name: number for number, name in enumerate(self.introduced_names)}
+        return np.array([numbers[design.name] for design in self.designs], np.int64)
 
     @property
     @memoised
@@ -194,8 +212,10 @@ class EcologicalSettings(Settings):
             if change.remove:
                 # A removal with no key at all would be read as none.
                 plain["remove"]["share"] = change.remove.share
+        for key in self.SECTIONS_WITH_SERIES:
+            if series := getattr(self, key).series:
+                config[key]["series"] = series.as_values()
         if self.climate.series:
-            config["climate"]["series"] = self.climate.series.as_values()
             config["climate"][self.climate.spread_key] = getattr(self.climate, self.climate.spread_key)
         if self.climate.sd is not None:
             config.get("climate", {}).pop("amplitude", None)
@@ -214,11 +234,13 @@ class EcologicalSettings(Settings):
         if self.record.burn_in >= self.rounds:
             message = f"{self.record.burn_in} leaves none of the {self.rounds} rounds to summarise"
             yield Conflict(("record.burn_in", "rounds"), f"{message}. Allowed: 0 to {self.rounds - 1}")
-        if (series := self.climate.series) and self.rounds > (
-            covered := series.rounds_covered or MOST_ROUNDS
-        ):
-            message = f"{self.rounds} is more than {series.name} covers. Allowed: 1 to {covered}"
-            yield Conflict(("rounds", "climate.series"), f"{message}; or raise climate.series.rounds_per_row")
+        for key in self.SECTIONS_WITH_SERIES:
+            series = getattr(self, key).series
+            if series and self.rounds > (covered := series.rounds_covered or MOST_ROUNDS):
+                message = f"{self.rounds} is more than {series.name} covers. Allowed: 1 to {covered}"
+                yield Conflict(
+                    ("rounds", f"{key}.series"), f"{message}; or raise {key}.series.rounds_per_row"
+                )
         for name, measure in self.measures.items():
             first, last = self.span_of(measure)
             if name in (*self.SUMMARY, "collapsed", *LABELS, *type(self).model_fields):
@@ -271,7 +293,7 @@ class EcologicalSettings(Settings):
         for key, entries in planned.items():
             for index in (index for index, entry in enumerate(entries) if entry.round > self.rounds):
                 yield f"{key}.{index} comes after the run ends, so it has no effect"
-        yield from self.climate.cautions_over(climates, self.rounds - self.record.burn_in)
+        yield from self.climate.cautions_over(climates, self.rounds - self.record.burn_in, self.pace)
 
 
 @cache

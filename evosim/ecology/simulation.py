@@ -46,7 +46,7 @@ class EcologicalRun(Simulation, Generic[S]):
         self.pieces: dict[str, dict[str, list[Array]]] = {name: {} for name in self.strides}
         self._pool: ThreadPoolExecutor | None = None
 
-    #: What counts each such table's rows of one round, and what makes each other table at the end.
+    #: What counts a table's rows of one round, and what makes a table at the end, if not its surveys alone.
     surveyed: Mapping[str, Callable[[Any], Rows]]
     tallied: Mapping[str, Callable[[Any], Rows]]
 
@@ -74,7 +74,8 @@ class EcologicalRun(Simulation, Generic[S]):
                     first = max(now + 1, 0)
                     self.play(min([last_round, *(first + -first % step for step in self.strides.values())]))
                     self._survey(self._due())
-                    progress((max(self.round, 0) + 1) / (self.settings.rounds + 1))
+                    start = self.settings.first_round - 1
+                    progress((self.round - start) / (self.settings.rounds - start))
         finally:
             if self._pool:
                 self._pool.shutdown()
@@ -169,7 +170,7 @@ class EcologicalRun(Simulation, Generic[S]):
         return Outcome(summary, tables)
 
     def rows(self, table: str) -> Rows:
-        return self.joined(table) if table in self.surveyed else self.tallied[table](self)
+        return self.tallied[table](self) if table in self.tallied else self.joined(table)
 
     def table(self, name: str) -> pa.RecordBatch:
         with np.errstate(all="ignore"):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.compiled.draws import CLIMATE, NOISE, SHOCKS, stream_keys, uniforms
+from evosim.compiled.draws import CLIMATE, EPOCH, NOISE, SHOCKS, stream_keys, uniforms
 
 _COSINES_AT_ONCE = 2**17
 
@@ -18,7 +18,8 @@ class Climate:
         self.settings, self.schedule, self.rounds = settings.climate, settings.schedule, settings.rounds
         self.shock_key, self.noise_key = keys[SHOCKS], keys[NOISE]
         #: The noise's correlation from one round to the next.
-        self.memory = self.settings.noise.autocorrelation
+        self.memory = self.settings.noise.autocorrelation ** (1 / settings.pace)
+        self.first_round, self.pace = settings.first_round, settings.pace
         # Term n takes draws 2n and 2n + 1.
         draws = uniforms(keys[CLIMATE], np.arange(2, 2 * self.settings.terms + 2))
         self.weights, self.phases = draws[::2] * self.settings.decay_weights, 2 * np.pi * draws[1::2]
@@ -42,22 +43,20 @@ class Climate:
     def forcing(
         self, rounds: NDArray[np.int64], cycle: NDArray[np.float64] | float = 0.0
     ) -> NDArray[np.float64]:
-        """All but the Fourier series, around this `cycle`."""
-        settings = self.settings
-        climate = self.schedule.numbers("climate.mean", rounds) + cycle + settings.trend * rounds
+        """All but the Fourier series, around this `cycle`. Before round 0 only the noise moves."""
+        settings, (spread, noise), rounds = self.settings, self.noise(rounds), np.maximum(rounds, 0)
+        climate = self.schedule.numbers("climate.mean", rounds) + cycle + settings.trend / self.pace * rounds
         climate = self.events(rounds, climate)
         if settings.shocks.chance > 0:
             climate += settings.shocks.strength * self._net_heat_waves(rounds)
         if settings.series:
-            shifts = settings.series.shifts
-            climate += np.interp(rounds / settings.series.rounds_per_row, np.arange(len(shifts)), shifts)
-        spread, noise = self.noise(rounds)
+            climate += settings.series.at(rounds)
         return climate + spread * noise
 
     def noise(self, rounds: NDArray[np.int64]) -> tuple[Any, Any]:
         """Its spread, and what it would be at a spread of 1."""
         if self.settings.noise.sd > 0 or ("climate", "noise", "sd") in self.schedule.moves:
-            return self.schedule.numbers("climate.noise.sd", rounds), self._noise[rounds]
+            return self.schedule.numbers("climate.noise.sd", rounds), self._noise[rounds - self.first_round]
         return 0.0, 0.0
 
     def events(
@@ -71,14 +70,17 @@ class Climate:
 
     @cached_property
     def _noise(self) -> NDArray[np.float64]:
-        """An AR(1) process with variance 1 in every round."""
+        """An AR(1) process with variance 1 in every round. A spin-up's runs backwards from round 0."""
         # Here, because they take a second to import.
         from scipy.signal import lfilter
         from scipy.special import ndtri
 
-        innovations = ndtri(uniforms(self.noise_key, np.arange(self.rounds + 1)))
-        innovations[1:] *= np.sqrt(1 - self.memory**2)
-        return np.asarray(lfilter([1.0], [1.0, -self.memory], innovations))
+        paths = []
+        for counters in (np.append(0, EPOCH - np.arange(-self.first_round)), np.arange(self.rounds + 1)):
+            innovations = ndtri(uniforms(self.noise_key, counters))
+            innovations[1:] *= np.sqrt(1 - self.memory**2)
+            paths.append(lfilter([1.0], [1.0, -self.memory], innovations))
+        return np.concatenate([paths[0][:0:-1], paths[1]])
 
     def _amplitude(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
         sd, amplitude = (self.schedule.numbers(f"climate.{key}", rounds) for key in ("sd", "amplitude"))
@@ -100,7 +102,9 @@ class Climate:
         return so_far[rounds - first] - so_far[rounds - first - shocks.duration]
 
     def _fourier(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
-        angles, where = _angles(rounds.astype(np.int64).tobytes(), self.settings.period, self.settings.terms)
+        angles, where = _angles(
+            rounds.astype(np.int64).tobytes(), self.settings.period * self.pace, self.settings.terms
+        )
         # Term by term, the cosine's branches repeat, which is a third faster. The sums go by position.
         waves = angles + self.phases[:, None]
         waves = np.cos(waves, out=waves).T

@@ -91,14 +91,8 @@ class ClimateSettings(Settings):
         exponents = -np.arange(1, self.terms + 1) * np.log(self.decay)
         return np.exp(exponents - exponents.max())
 
-    @property
-    def unresolved_share(self) -> float:
-        """The share of the expected weight on terms with n > P/2."""
-        weights = self.decay_weights
-        return float(weights[int(self.period / 2) :].sum() / weights.sum())
-
-    def cautions_over(self, stages: Sequence[ClimateSettings], summarised: int) -> Iterator[str]:
-        """Given the settings that changes lead to, and the number of summarised rounds."""
+    def cautions_over(self, stages: Sequence[ClimateSettings], summarised: int, pace: int) -> Iterator[str]:
+        """Given the settings that changes lead to, the summarised rounds, and those in a unit of time."""
         if self.shocks.model_fields_set and "chance" not in self.shocks.model_fields_set:
             yield "climate.shocks has no effect without a `chance`"
         if self.noise.model_fields_set == {"autocorrelation"} and not any(one.noise.sd for one in stages):
@@ -108,12 +102,12 @@ class ClimateSettings(Settings):
                 if getattr(self, key) != type(self).model_fields[key].default:
                     yield f"climate.{key} has no effect on a series. For a cycle too, give climate.sd"
             return
-        if self.unresolved_share > 0.1:
+        if self.decay_weights[int(self.period * pace / 2) :].sum() > 0.1 * self.decay_weights.sum():
             yield (
                 "climate: over a tenth of the weight is on terms faster than two rounds, which whole rounds "
                 "can't resolve. Raise climate.period or climate.decay, or lower climate.terms"
             )
-        if self.period > summarised:
+        if self.period * pace > summarised:
             yield (
                 "climate.period is longer than the summarised rounds, so each run sees part of a cycle, "
                 "which acts as a random shift of climate.mean"

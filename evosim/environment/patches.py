@@ -10,6 +10,7 @@ from evosim.environment.climate import Climate
 from evosim.environment.landscape import LandscapeSettings
 
 NO_PATCH = -1
+_SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
 class Patches:
@@ -29,6 +30,17 @@ class Patches:
         self.loss_rank = np.argsort(np.argsort(draws.split_mix(keys[draws.LOSS], self.cells)))
         #: Each patch's own AR(1) process, if it has one.
         self.noise = np.zeros(terrain.patches if self.landscape.synchrony < 1 < terrain.patches else 0)
+
+    def neighbours(self) -> Array:
+        """[patch, side]: the patch where a step up, down, left or right ends, or NO_PATCH."""
+        edges = self.landscape.edges
+        if edges == "open":
+            around = np.pad(self.grid, 1, constant_values=NO_PATCH)
+        else:
+            around = np.pad(self.grid, 1, "wrap" if edges == "wrapped" else "edge")
+        return np.stack(
+            [around[self.rows + 1 + down, self.columns + 1 + right] for down, right in _SIDES], axis=1
+        )
 
     def local_noise(self, now: int, first: bool) -> Array:
         """What turns the shared noise into each patch's. Call it for one round after another."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,13 @@ from evosim.config.schema import Conflict, setting
 from evosim.inputs.series import Series, read_series
 from evosim.inputs.series_source import SeriesSource
 
-#: As far as `climate.mean` goes.
-LARGEST_SHIFT = 100
-
 
 class SeriesSettings(SeriesSource):
+    #: Where it stands in a config, the range of its scaled values, and what one does.
+    key: ClassVar[str] = "climate.series"
+    limits: ClassVar[tuple[float, float]] = (-100, 100)
+    effect: ClassVar[str] = "add {:g} to the climate"
+
     scale: Annotated[float, Number(-(10**6), 10**6)] = setting(1.0, "Multiplies each value")
     offset: Annotated[float, Number(-(10**6), 10**6)] = setting(0.0, "Added after scaling")
     rounds_per_row: Annotated[int, Whole(1, 10**7)] = setting(
@@ -26,7 +28,7 @@ class SeriesSettings(SeriesSource):
 
     @property
     def name(self) -> str:
-        return self.file.name if self.file else "climate.series.values"
+        return self.file.name if self.file else f"{self.key}.values"
 
     def read(self) -> Series:
         return read_series(self)
@@ -34,6 +36,10 @@ class SeriesSettings(SeriesSource):
     @property
     def shifts(self) -> NDArray[np.float64]:
         return self.scale * self.read().values + self.offset
+
+    def at(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:
+        shifts = self.shifts
+        return np.interp(rounds / self.rounds_per_row, np.arange(len(shifts)), shifts)
 
     @property
     def rounds_covered(self) -> int | None:
@@ -48,11 +54,13 @@ class SeriesSettings(SeriesSource):
     def conflicts(self) -> Iterator[Conflict]:
         if misfits := list(self.misfits()):
             yield from misfits
-        elif abs((shifts := self.shifts)[furthest := np.argmax(abs(shifts))]) > LARGEST_SHIFT:
+            return
+        shifts, (low, high) = self.shifts, self.limits
+        if not low <= shifts[furthest := np.argmax(abs(shifts - (low + high) / 2))] <= high:
             yield Conflict(
                 ("column" if self.file else "values", "scale", "offset"),
-                f"the value {self.read().values[furthest]:g} would add {shifts[furthest]:g} to the climate. "
-                f"Allowed: ±{LARGEST_SHIFT}. Change scale and offset or, if it marks a missing value, "
+                f"the value {self.read().values[furthest]:g} would {self.effect.format(shifts[furthest])}. "
+                f"Allowed: {low} to {high}. Change scale and offset or, if it marks a missing value, "
                 "list it in `missing`",
             )
 

@@ -1,0 +1,338 @@
+"""Every setting of the food web."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import create_model, field_validator, model_validator
+
+from evosim.compiled.casts import Array
+from evosim.config.kinds import Chance, Choice, Number, Text, Whole
+from evosim.config.partial import partial_of
+from evosim.config.schema import REQUIRED, Conflict, Settings, memoised, setting
+from evosim.ecology import settings as shared
+from evosim.ecology.measures import measure_settings
+from evosim.ecology.own_species import Design, Diet, Round, SpeciesFile
+from evosim.environment.changes import MOST_ROUNDS, Change, Midway, NewLandscape, NewNoise
+from evosim.environment.climate_settings import ClimateSettings, Shift, Spread
+from evosim.environment.landscape import LandscapeSettings
+from evosim.environment.series import SeriesSettings
+from evosim.foodweb.columns import SUMMARY, TABLES
+
+Mass = Annotated[float, Number(1e-6, 1e5)]
+Temperature = Annotated[float, Number(-100, 100)]
+Breadth = Annotated[float, Number(0.01, 1e6)]
+Rate = Annotated[float, Number(0, 1e4)]
+Crowding = Annotated[float, Number(0, 1e4)]
+Immigration = Annotated[float, Number(0, 1e9)]
+Moves = Annotated[float, Number(0, 100)]
+YearlyNoise = Annotated[float, Number(0, 3)]
+Intake = Annotated[float, Number(1e-9, 1e6)]
+HalfSaturation = Annotated[float, Number(1e-6, 1e12)]
+#: A carnivore starts with so much of a herbivore's density.
+CARNIVORE_RARITY = 0.01
+
+
+class _Masses(Settings):
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.__dict__["from"], self.__dict__["to"]
+
+    def conflicts(self) -> Iterator[Conflict]:
+        if self.ends[0] > self.ends[1]:
+            yield Conflict(("from", "to"), "is {:g}, which is more than `to`, {:g}".format(*self.ends))
+
+
+def _masses(name: str, lightest: float, heaviest: float) -> Any:
+    """`from` can't be written as a name in a class."""
+    ends: Any = {
+        "from": (Mass, setting(lightest, "The least, in kg")),
+        "to": (Mass, setting(heaviest, "The most")),
+    }
+    return create_model(name, __base__=_Masses, __module__=__name__, **ends)
+
+
+PoolMasses: Any = _masses("PoolMasses", 0.01, 1000.0)
+RemovedMasses: Any = _masses("RemovedMasses", 1e-6, 1e5)
+MeasureSettings: Any = measure_settings(TABLES, __name__)
+
+
+class Climate(ClimateSettings):
+    spread_key: ClassVar[str] = "sd"
+    amplitude: ClassVar[float] = 0.0  # type: ignore[misc]
+
+    sd: Spread = setting(
+        1.0, "The cycle's standard deviation in °C. With a measured `series` it defaults to 0"
+    )
+    period: Annotated[float, Number(1e-3, 1e9)] = setting(100.0, "P, the years after which the cycle repeats")
+    mean: Shift = setting(0.0, "The °C added to every round")
+    trend: Shift = setting(0.0, "The °C added for every year since round 0")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_cycle_over_a_series(cls, data: Any) -> Any:
+        return {"sd": 0.0} | data if isinstance(data, dict) and data.get("series") else data
+
+    def superseded(self) -> Mapping[str, str]:
+        return {}
+
+
+class PlantSeries(SeriesSettings):
+    key: ClassVar[str] = "plants.series"
+    limits: ClassVar[tuple[float, float]] = (0, 1000)
+    effect: ClassVar[str] = "multiply the capacity by {:g}"
+
+
+class PlantSettings(Settings):
+    capacity: Annotated[float, Number(0, 1e15)] = setting(
+        200_000.0, "K, the kg/km² that ungrazed plants reach"
+    )
+    regrowth: Rate = setting(1.0, "ρ, the rate a year at which they grow back towards it")
+    per_degree: Annotated[float, Number(-1, 1)] = setting(
+        0.0, "K is multiplied by exp(this × the °C above the patches' mean starting temperature)"
+    )
+    noise: YearlyNoise = setting(0.0, "The spread of a yearly lognormal factor on K, the same in all patches")
+    series: PlantSeries | None = setting(None, "A measured factor on K, such as rain over its mean")
+
+
+class OwnSpecies(Design):
+    round: Round = setting(0, "The round in which it arrives; 0 means from the start of the spin-up")
+    mass: Mass = setting(REQUIRED, "An individual's, in kg")
+    optimum: Temperature | None = setting(None, "In °C; by default the patches' mean starting temperature")
+    breadth: Breadth | None = setting(None, "Its own σ, in °C")
+    defence: Chance = setting(0.0, "δ, from 0 to 1")
+    birth: Rate | None = setting(None, "Its own b a year, which isn't scaled by its mass")
+    death: Rate | None = setting(None, "Its own d, likewise")
+    crowding: Crowding | None = setting(None, "Its own γ, in km²")
+    dispersal: Moves | None = setting(None, "Its own `dispersal.rate`")
+    immigration: Immigration = setting(0.0, "Individuals a year that reach each patch, from its `round` on")
+    population: Annotated[int, Whole(0, 10**15)] | None = setting(
+        None, "In each patch that it comes to; by default as `species.density` gives"
+    )
+
+
+class SpeciesSettings(SpeciesFile):
+    design: ClassVar = OwnSpecies
+
+    pool: Annotated[int, Whole(0, 10**6)] = setting(2000, "The number of random species")
+    carnivore_share: Chance = setting(0.2, "The chance that one is a carnivore")
+    mass: PoolMasses = setting(PoolMasses(), "Their masses, which are even in the logarithm")
+    optimum_margin: Spread = setting(6.0, "Their optima reach so many °C beyond the starting temperatures")
+    breadth: Breadth = setting(3.0, "σ, the width of a thermal niche in °C")
+    birth: Rate = setting(2.0, "The highest birth rate a year at 1 kg. It goes as mass^−¼")
+    death: Rate = setting(0.5, "The lowest death rate a year at 1 kg. It goes as mass^−¼")
+    crowding: Crowding = setting(
+        0.01, "γ, in km²: how a species limits itself. At 0, one food leaves one winner"
+    )
+    noise: YearlyNoise = setting(0.2, "The spread of each species' own yearly lognormal factor on its births")
+    immigration: Immigration = setting(
+        0.1,
+        "Individuals a year that reach each patch, for each random species. On a landscape it defaults to 0",
+    )
+    immigration_cap: Annotated[float, Number(0, 1e12)] = setting(
+        0.001, "But at most this share of the species' unrounded starting number"
+    )
+    density: Annotated[float, Number(0, 1e9)] = setting(
+        10.0, "A species starts with this × mass^−¾ a km², and a carnivore with a hundredth of that"
+    )
+
+
+class GrazingSettings(Settings):
+    intake: Intake = setting(
+        20.0, "The most kg of plants that a 1 kg herbivore eats in a year. It goes as mass^¾"
+    )
+    half_saturation: HalfSaturation = setting(
+        50_000.0, "H, the kg/km² of plants at which it gets half of that"
+    )
+
+
+class PredationSettings(Settings):
+    intake: Intake = setting(
+        50.0, "The most kg of prey that a 1 kg carnivore eats in a year. It goes as mass^¾"
+    )
+    half_saturation: HalfSaturation = setting(2000.0, "H, the kg/km² of prey at which it gets half of that")
+    prey_ratio: Annotated[float, Number(1e-6, 1e6)] = setting(
+        0.5, "The favourite prey's mass over the hunter's"
+    )
+    width: Annotated[float, Number(0.01, 100)] = setting(0.5, "The spread around that, in powers of ten")
+    defence_pass: Chance = setting(0.1, "How open to attack a fully defended species is")
+    defence_cost: Chance = setting(0.3, "The share of its births that full defence costs")
+    intraguild: Chance = setting(0.0, "How open carnivores are to attack, by their own species too")
+
+
+class EvolutionSettings(Settings):
+    variance: Annotated[float, Number(0, 1e4)] = setting(
+        0.0, "V, the heritable variance of the optimum within a population, in °C². It widens the niche too"
+    )
+
+
+class DispersalSettings(Settings):
+    rate: Moves = setting(0.0, "The moves to a neighbouring patch that an individual makes in a year")
+
+
+_USUAL_TABLES = tuple(name for name, table in TABLES.items() if not table.on_request)
+
+
+class RecordSettings(shared.RecordSettings):
+    tables: tuple[Annotated[str, Choice((*TABLES, "all"), "table")], ...] = setting(
+        _USUAL_TABLES,
+        "What an experiment stores beside the summary: some of these, `all` or `[]`. `abundances` and "
+        "`colonies` are kept only if they are named",
+    )
+    established: Annotated[int, Whole(1, 10**15)] = setting(
+        10, "The individuals, over all patches, that make a species established"
+    )
+
+    @field_validator("tables")
+    @classmethod
+    def _in_one_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        """So that the same choice, however it is written, is the same experiment."""
+        return tuple(name for name in TABLES if name in names or ("all" in names and name in _USUAL_TABLES))
+
+
+_RATES = ("breadth", "birth", "death", "crowding", "noise", "immigration", "immigration_cap")
+NewSpecies = partial_of(Midway, "NewSpecies", SpeciesSettings, _RATES)
+NewPlants = partial_of(Midway, "NewPlants", PlantSettings, ["capacity", "regrowth", "per_degree", "noise"])
+NewClimate = partial_of(Midway, "NewClimate", Climate, ["mean", "sd"], noise=NewNoise)
+NewGrazing = partial_of(Midway, "NewGrazing", GrazingSettings)
+NewPredation = partial_of(Midway, "NewPredation", PredationSettings)
+NewEvolution = partial_of(Midway, "NewEvolution", EvolutionSettings)
+NewDispersal = partial_of(Midway, "NewDispersal", DispersalSettings)
+NewValues = partial_of(
+    Midway,
+    "NewValues",
+    Midway,
+    temperature=Temperature,
+    climate=NewClimate,
+    plants=NewPlants,
+    species=NewSpecies,
+    grazing=NewGrazing,
+    predation=NewPredation,
+    evolution=NewEvolution,
+    dispersal=NewDispersal,
+    landscape=NewLandscape,
+)
+
+
+class Removal(Settings):
+    diet: Diet | None = setting(None, "Only species of this diet")
+    name: Annotated[str, Text()] | None = setting(None, "Only your own species of this name")
+    mass: RemovedMasses | None = setting(None, "Only species of these masses")
+    share: Chance = setting(1.0, "The chance that each matching species is removed, and comes no more")
+
+
+class FoodWebChange(Change):
+    set: NewValues = setting(NewValues(), "Settings with their new values")  # type: ignore[valid-type]
+    remove: Removal | None = setting(None, "The species to remove: those that match all of its keys")
+
+
+class FoodWebSettings(shared.EcologicalSettings):
+    """The settings of one run, as in `run.settings`. Its public attributes are the keys of a config."""
+
+    TABLES: ClassVar = TABLES
+    SUMMARY: ClassVar = SUMMARY
+    SECTIONS_WITH_SERIES: ClassVar = ("climate", "plants")
+
+    rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(300, "The length of a run")
+    rounds_per_year: Annotated[int, Whole(1, 10**4)] = setting(
+        1, "The temperature holds for a round, and the tables have a row for each"
+    )
+    spin_up: Annotated[int, Whole(0, 10**6)] = setting(
+        200, "Years played before round 0, which aren't recorded"
+    )
+    steps: Annotated[int, Whole(1, 10**4)] = setting(
+        4, "The fewest numerical steps a year; fast rates take more"
+    )
+    area: Annotated[float, Number(1e-9, 1e12)] = setting(100.0, "A, the km² of a patch, times its habitat")
+    temperature: Temperature = setting(
+        15.0, "The baseline in °C. With `landscape.climate` or `climate.series` it defaults to 0"
+    )
+    climate: Climate = setting(
+        Climate(), "What is added to the baseline, in °C. Its noise's memory is for a year"
+    )
+    plants: PlantSettings = setting(PlantSettings(), "The herbivores' food")
+    species: SpeciesSettings = setting(SpeciesSettings(), "The pool of random species, and the rates of all")
+    grazing: GrazingSettings = setting(GrazingSettings(), "How herbivores eat")
+    predation: PredationSettings = setting(PredationSettings(), "How carnivores eat")
+    evolution: EvolutionSettings = setting(EvolutionSettings(), "Thermal optima that follow the temperature")
+    landscape: LandscapeSettings | None = setting(None, "A grid of patches, with its gradient and maps in °C")
+    dispersal: DispersalSettings = setting(DispersalSettings(), "How individuals move across a landscape")
+    introductions: tuple[OwnSpecies, ...] = setting((), "Species of your own")
+    changes: tuple[FoodWebChange, ...] = setting(
+        (), "Settings that change during the run, and species to remove"
+    )
+    measures: dict[Annotated[str, Text(60)], MeasureSettings] = setting({}, "Your own columns of the summary")
+    record: RecordSettings = setting(RecordSettings(), "What is kept; never changes the course of a run")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_for_maps_and_series(cls, data: Any) -> Any:
+        landscape, species = data.get("landscape"), data.get("species", {})
+        if dict(landscape or {}).get("climate") or dict(data.get("climate", {})).get("series"):
+            data = {"temperature": 0.0} | data
+        return (
+            data | {"species": {"immigration": 0.0} | species}
+            if landscape and isinstance(species, dict)
+            else data
+        )
+
+    def as_config(self, *, defaults: bool = False) -> dict[str, Any]:
+        config = super().as_config(defaults=defaults)
+        # Their defaults depend on the rest.
+        if self.landscape or self.climate.series:
+            config["temperature"] = self.temperature
+        if self.landscape:
+            config.setdefault("species", {})["immigration"] = self.species.immigration
+        return config
+
+    @property
+    def pace(self) -> int:
+        return self.rounds_per_year
+
+    @property
+    def first_round(self) -> int:
+        return -self.spin_up * self.rounds_per_year
+
+    @property
+    def species_ever(self) -> int:
+        return self.species.pool + len(self.designs)
+
+    @property
+    def disperses(self) -> bool:
+        return any(stage.dispersal.rate for stage in self.stages) or any(
+            one.dispersal for one in self.designs
+        )
+
+    @property
+    @memoised
+    def starting_temperatures(self) -> Array:
+        """Each patch's. Scenarios that differ in the rest of the climate share them, and so their species."""
+        shifts = self.landscape.terrain.shift if self.landscape else np.zeros(1)
+        series = self.climate.series.shifts[0] if self.climate.series else 0.0
+        return self.temperature + series + shifts[~np.isnan(shifts)]
+
+    @property
+    def optima(self) -> tuple[float, float]:
+        """The pool's range."""
+        margin, start = self.species.optimum_margin, self.starting_temperatures
+        return float(start.min() - margin), float(start.max() + margin)
+
+    def own_conflicts(self, since: int) -> Iterator[Conflict]:
+        if -self.first_round > MOST_ROUNDS:
+            message = f"takes {-self.first_round:,} rounds. Allowed: {MOST_ROUNDS:,}"
+            yield Conflict(("spin_up", "rounds_per_year"), message)
+        if self.climate.noise.autocorrelation < 0 and self.rounds_per_year > 1:
+            message = "is for a year, so with several rounds a year it can't be below 0"
+            yield Conflict(("climate.noise.autocorrelation", "rounds_per_year"), message)
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        species, masses = self.species, np.geomspace(*self.species.mass.ends, num=101)
+        if "immigration" in species.model_fields_set and species.pool:
+            most = species.immigration_cap * species.density * self.area * masses**-0.75
+            cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
+            if (share := np.dot(cut, [1 - species.carnivore_share, species.carnivore_share])) > 0.5:
+                yield (
+                    f"species.immigration_cap cuts species.immigration for about {share:.0%} of the species. "
+                    "Raise the cap if they should all come at that rate"
+                )

@@ -3,8 +3,8 @@
 
 # Names the results folder; the file's name if unset (text of up to 200 characters)
 name: none
-# The ecosystem, a game, or a model from another package (ecosystem, tabletop, civilisations,
-# microbes, arena or an installed model)
+# The ecosystem, a game, or a model from another package (ecosystem, foodweb, tabletop,
+# civilisations, microbes, arena or an installed model)
 model: ecosystem
 # With the replicate's number, decides every random draw (a whole number from 0 to 2^128 − 1)
 seed: 0

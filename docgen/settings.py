@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from evosim.config.partial import Partial
 from evosim.config.schema import REQUIRED, Shape, shape_of
 from evosim.ecosystem.settings import EcosystemSettings
-from evosim.experiment.axes import as_text
+from evosim.experiment.axes import Design, as_text
 from evosim.experiment.definition import Header
-from evosim.experiment.designs import Design
 
 _INTRODUCTION = """# Settings
 

@@ -92,7 +92,7 @@ def warn(*messages: object) -> None:
 
 def write_with_warnings(*arguments: Any, workers: int | None) -> str:
     """Write a report, with its warnings as plain lines, and return where it is."""
-    from evosim import write_report
+    from evosim.api.results import write_report
 
     with warnings.catch_warnings(record=True) as caught:
         page = write_report(*arguments, workers=workers)

@@ -1,16 +1,19 @@
-"""The axes of a sweep: one setting each, with a list of values, a stepped range or a span to sample."""
+"""A sweep: its axes, each a list of values, a stepped range or a span, and the points that it visits."""
 
 from __future__ import annotations
 
 import math
 import re
-from abc import ABC, abstractmethod
+import warnings
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
+import numpy as np
 import yaml
 
 from evosim.config.errors import ConfigError, Place, Problem, unknown
@@ -18,17 +21,20 @@ from evosim.config.kinds import Choice, Flag, Number, Whole, exact_number
 from evosim.config.layers import KeyPath, Layer, dotted
 from evosim.config.nodes import Node
 from evosim.config.resolve import as_written
-from evosim.config.schema import Shape, label, to_plain
+from evosim.config.schema import Conflict, Settings, Shape, label, setting, to_plain
 from evosim.config.sources import read_typed
 
 _RANGE_KEYS = ("from", "to", "step", "log")
+DESIGNS = ("grid", "latin_hypercube", "sobol", "sensitivity")
 
 
 @dataclass(frozen=True)
-class Axis(ABC):
+class Axis:
     root: Shape
     path: KeyPath
     place: Place
+    #: As a config would give it: a list of values, or a map with `from`, `to`, and `step` or `log`.
+    written: Any = ()
 
     @property
     def key(self) -> str:
@@ -40,24 +46,22 @@ class Axis(ABC):
 
     @property
     def column_type(self) -> str:
-        kind = self.shape.kind
+        kind, written = self.shape.kind, self.written
+        values = written if isinstance(written, list) else (written["from"], written["to"])
         if isinstance(kind, Whole):
-            return "text" if self.largest >= 2**63 else "int?" if self.shape.optional else "int"
+            largest = max(value or 0 for value in values)
+            return "text" if largest >= 2**63 else "int?" if self.shape.optional else "int"
         if isinstance(kind, Flag):
-            return "bool?" if isinstance(self, Listed) and None in self.values else "bool"
+            return "bool?" if None in values else "bool"
         return "float" if isinstance(kind, Number) else "text"
 
     @property
-    @abstractmethod
-    def largest(self) -> float: ...
+    def size(self) -> int:
+        return len(self.written)
 
-    @abstractmethod
     def value(self, position: Any) -> Any:
-        """The setting's value at a grid index, or at a sampled fraction of the span."""
-
-    @abstractmethod
-    def written(self) -> Any:
-        """The axis as a config would give it."""
+        """The setting's value at a grid index, or at a sampled fraction of a span."""
+        return self.written[position]
 
     def layer(self, position: Any) -> Layer:
         return Layer(self.root, {self.path: self.value(position)}, {self.path: self.place})
@@ -71,67 +75,33 @@ class Axis(ABC):
         raise ConfigError(Problem(message, self.key, self.place))
 
 
-@dataclass(frozen=True)
 class GridAxis(Axis):
-    @property
-    @abstractmethod
-    def size(self) -> int: ...
+    """It has `size` values, each of which a grid visits."""
 
 
-@dataclass(frozen=True)
-class Listed(GridAxis):
-    values: tuple[Any, ...]
-
-    @property
-    def size(self) -> int:
-        return len(self.values)
-
-    @property
-    def largest(self) -> float:
-        return max(value or 0 for value in self.values)
-
-    def value(self, position: int) -> Any:
-        return self.values[position]
-
-    def written(self) -> Any:
-        return list(self.values)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stepped(GridAxis):
     """Decimal arithmetic, so that 0 to 0.3 by 0.1 ends on 0.3 exactly."""
 
     start: Decimal
-    stop: Decimal
     step: Decimal
 
     @property
     def size(self) -> int:
-        return int((self.stop - self.start) / self.step) + 1
-
-    @property
-    def largest(self) -> float:
-        return float(max(self.start, self.stop))
+        return int((exact_number(self.written["to"]) - self.start) / self.step) + 1
 
     def value(self, position: int) -> Any:
-        return self._typed(self.start + position * self.step)
-
-    def written(self) -> Any:
-        return {"from": self._typed(self.start), "to": self._typed(self.stop), "step": self._typed(self.step)}
-
-    def _typed(self, number: Decimal) -> float:
-        return int(number) if isinstance(self.shape.kind, Whole) else float(number) + 0.0
+        kind: Any = self.shape.kind
+        return kind.convert(self.start + position * self.step)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Span(Axis):
     low: float
     high: float
     log: bool
-
-    @property
-    def largest(self) -> float:
-        return self.high
+    #: On a grid it would have its two ends.
+    size = 2
 
     def value(self, position: float) -> Any:
         whole = isinstance(self.shape.kind, Whole)
@@ -139,9 +109,6 @@ class Span(Axis):
         low, high = self.low, self.high + whole
         number = low * (high / low) ** position if self.log else low + (high - low) * position
         return min(max(math.floor(number) if whole else float(number), self.low), self.high)
-
-    def written(self) -> Any:
-        return {"from": self.low, "to": self.high, "log": self.log}
 
 
 def as_text(value: Any) -> str:
@@ -180,7 +147,7 @@ def typed_axis(key: str, text: str, shape: Shape, place: Place) -> Node:
 
 
 def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
-    axis = Listed(root, path, node.place, ())
+    axis = GridAxis(root, path, node.place)
     if axis.shape.section:
         axis.refuse(
             f"is a section. Vary one of its settings ({', '.join(axis.shape.fields)}), or use scenarios"
@@ -202,10 +169,10 @@ def read_axis(root: Shape, path: KeyPath, node: Node, sampled: bool) -> Axis:
             "with no commas inside a number"
         )
     items = node.items if node.items is not None else () if node.value in (None, "") else (node,)
-    return Listed(root, path, node.place, _read_values(axis, items))
+    return replace(axis, written=_read_values(axis, items))
 
 
-def _read_values(axis: Axis, items: tuple[Node, ...]) -> tuple[Any, ...]:
+def _read_values(axis: Axis, items: tuple[Node, ...]) -> list[Any]:
     if not items:
         axis.refuse("has no values; give a list, or {from: ..., to: ..., step: ...}")
     for before, after in pairwise(str(item.value) for item in items):
@@ -218,12 +185,10 @@ def _read_values(axis: Axis, items: tuple[Node, ...]) -> tuple[Any, ...]:
             layer.complain(axis.path, item.place, f"expected {axis.shape.allowed}, but found nothing")
     if problems := [problem for layer in layers for problem in layer.problems]:
         raise ConfigError(*problems)
-    values = tuple(as_written(layer)[axis.key] for layer in layers)
-    seen: set[str] = set()
-    for text in map(as_text, values):
-        if text in seen:
+    values = [as_written(layer)[axis.key] for layer in layers]
+    for text, times in Counter(map(as_text, values)).items():
+        if times > 1:
             axis.refuse(f"has the value {text} twice")
-        seen.add(text)
     return values
 
 
@@ -238,16 +203,18 @@ def _read_range(axis: Axis, node: Node, sampled: bool) -> Axis:
         step = exact_number(given.get("step", 1))
     except ValueError as error:
         axis.refuse(str(error))
+    ends = {"from": low, "to": high}
     if sampled:
         if low >= high or (log and low <= 0):
             axis.refuse(f"needs {'0 < ' if log else ''}from < to, but goes from {low} to {high}")
-        return Span(axis.root, axis.path, axis.place, low, high, log)
+        return Span(axis.root, axis.path, axis.place, ends | {"log": log}, low=low, high=high, log=log)
     start, stop = exact_number(low), exact_number(high)
     if float(step) == 0 or (stop - start) * step < 0:
         axis.refuse(f"a step of {step} never gets from {low} to {high}")
     if isinstance(kind, Whole) and step != step.to_integral_value():
         axis.refuse(f"takes whole numbers, so its step can't be {step}")
-    return Stepped(axis.root, axis.path, axis.place, start, stop, step)
+    written = ends | {"step": kind.convert(step)}
+    return Stepped(axis.root, axis.path, axis.place, written, start=start, step=step)
 
 
 def _range_parts(axis: Axis, node: Node, sampled: bool) -> dict[str, Any]:
@@ -266,3 +233,70 @@ def _range_parts(axis: Axis, node: Node, sampled: bool) -> dict[str, Any]:
                 f"the range has no `{key}`; write {'FROM:TO' if sampled else 'FROM:TO:STEP'} or name each"
             )
     return given
+
+
+class Design(Settings):
+    design: Annotated[str, Choice(DESIGNS, "design")] = setting("grid", "How the points are chosen")
+    samples: Annotated[int, Whole(1, 10**7)] | None = setting(
+        None, "The size of a sampled design; `sensitivity` has samples × (axes + 2) points"
+    )
+
+    def conflicts(self) -> Iterator[Conflict]:
+        keys, samples = ("samples", "design"), self.samples
+        if self.design == "grid":
+            if samples is not None:
+                yield Conflict(keys, f"a grid takes none; choose one of {', '.join(DESIGNS[1:])}")
+        elif samples is None:
+            yield Conflict(keys, f"is missing; the {self.design} design needs it")
+        elif self.design == "sensitivity" and (samples < 2 or samples.bit_count() > 1):
+            yield Conflict(keys, f"must be a power of two from 2 up, such as {2 ** samples.bit_length()}")
+
+    def cautions(self) -> Iterator[str]:
+        if self.design == "sobol" and (self.samples or 0).bit_count() != 1:
+            yield "sweep.samples: a Sobol sequence is evenly spread only at a power of two"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A design over axes. Without axes it has one point."""
+
+    design: Design
+    axes: tuple[Axis, ...]
+    seed: int
+    #: Whether it visits only the corners of its spans, which is where mistakes show.
+    corners: bool = False
+
+    @cached_property
+    def size(self) -> int:
+        if self.design.samples is None:
+            return math.prod(self._grid_sizes)
+        return self.design.samples * (len(self.axes) + 2 if self.design.design == "sensitivity" else 1)
+
+    def positions(self, point: int) -> list[tuple[Axis, Any]]:
+        """Each axis, and where the point lies on it. On a grid the last axis changes fastest."""
+        if self.design.samples is not None and not self.corners:
+            return list(zip(self.axes, self._fractions[point].tolist(), strict=True))
+        positions = []
+        for axis, size in zip(self.axes[::-1], self._grid_sizes[::-1], strict=True):
+            point, position = divmod(point, size)
+            positions.append((axis, position))
+        return positions[::-1]
+
+    @cached_property
+    def _grid_sizes(self) -> list[int]:
+        return [axis.size for axis in self.axes]
+
+    @cached_property
+    def _fractions(self) -> Any:
+        from scipy.stats import qmc
+
+        dimensions, samples, rng = len(self.axes), self.design.samples, np.random.default_rng(self.seed)
+        if self.design.design == "latin_hypercube":
+            return qmc.LatinHypercube(dimensions, rng=rng).random(samples)
+        if self.design.design == "sobol":
+            # `Design.cautions` has said the same in the user's terms.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                return qmc.Sobol(dimensions, rng=rng).random(samples)
+        # Saltelli's scheme: the samples A, the samples B, then A with each axis in turn taken from B.
+        a, b = np.hsplit(qmc.Sobol(2 * dimensions, rng=rng).random(samples), 2)
+        return np.vstack([a, b, *(np.where(np.arange(dimensions) == i, b, a) for i in range(dimensions))])

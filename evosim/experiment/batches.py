@@ -35,20 +35,20 @@ ROWS_IN_A_GROUP = 2**15
 class Batch:
     folder: Path
     name: str
+    summary: pa.Table
+    #: Those of the plan, so that a lost manifest can be mended.
+    stages: list[Stage]
     digest: str
     written: str
-    summary: pa.Table
     #: Each failed run's labels and its `error`.
     failures: list[dict[str, Any]]
     #: Each table file's `bytes`, `crc32` and `rows`.
     files: Mapping[str, Mapping[str, int]]
     #: The case of each row of the summary. The first release's batches don't say.
-    cases: list[int] | None
-    #: Those of the plan, so that a lost manifest can be mended.
-    stages: list[Stage]
+    cases: list[int] | None = None
 
     def path(self, table: str) -> Path:
-        return _table_path(self.folder, table, self.name)
+        return self.folder / "tables" / table / self.name
 
     def content(self, table: str) -> bytes | None:
         """None if the file is damaged or gone."""
@@ -95,7 +95,7 @@ def write_batch(
     }
     record = _encode(summary, {_NOTES: json.dumps(notes)})
     name = f"from-run-{first:08d}-{zlib.crc32(record):08x}.parquet"
-    paths = {_table_path(folder, table, name): content for table, content in contents.items()}
+    paths = {folder / "tables" / table / name: content for table, content in contents.items()}
     for path, content in (paths | {folder / "runs" / name: record}).items():
         with replacing(path) as stream:
             stream.write(content)
@@ -113,18 +113,8 @@ def read_batch(record: Path) -> Batch | None:
     file = pq.ParquetFile(pa.BufferReader(content))
     notes = json.loads(file.metadata.metadata[_NOTES])
     summary = file.read(use_threads=False).replace_schema_metadata()
-    folder = record.parent.parent
-    return Batch(
-        folder,
-        record.name,
-        notes["digest"],
-        notes["written"],
-        summary,
-        notes["failures"],
-        notes["files"],
-        notes.get("cases"),
-        [Stage(**stage) for stage in notes.get("stages", ())],
-    )
+    stages = [Stage(**stage) for stage in notes.pop("stages", ())]
+    return Batch(record.parent.parent, record.name, summary, stages, **notes)
 
 
 def records(folder: Path) -> list[Path]:
@@ -144,10 +134,6 @@ def leftovers(folder: Path) -> Iterator[Path]:
     for path in folder.glob("tables/*/*"):
         if _NAME.fullmatch(path.name) and path.name not in vouched:
             yield path
-
-
-def _table_path(folder: Path, table: str, name: str) -> Path:
-    return folder / "tables" / table / name
 
 
 def _encode(table: pa.Table, notes: Mapping[bytes, str] | None = None) -> pa.Buffer:

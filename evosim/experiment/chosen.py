@@ -5,9 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
+from dataclasses import replace
 from typing import Any
 
 from evosim.config.errors import ConfigError, Place, collecting
@@ -16,25 +14,12 @@ from evosim.config.layers import Layer
 from evosim.config.nodes import from_python, is_map
 from evosim.config.resolve import resolve
 from evosim.config.schema import Settings
-from evosim.experiment.axes import Span, read_axis
+from evosim.experiment.axes import Design, Span, Sweep, read_axis
 from evosim.experiment.definition import Definition, axes_that_scenarios_set
-from evosim.experiment.designs import Design, Sweep
 from evosim.experiment.plan import Plan
 from evosim.experiment.tasks import MeasureFunctions
 
 MOST_SETTINGS = 8
-
-
-@dataclass(frozen=True)
-class _Corners(Sweep):
-    """Where the ranges end, which is where mistakes show."""
-
-    @cached_property
-    def size(self) -> int:
-        return 2 ** len(self.axes)
-
-    def positions(self, point: int) -> Sequence[Any]:
-        return list(product((0, 1), repeat=len(self.axes)))[point]
 
 
 def with_ranges(definition: Definition, vary: Mapping[str, Any], place: Place) -> Definition:
@@ -59,9 +44,8 @@ def with_ranges(definition: Definition, vary: Mapping[str, Any], place: Place) -
     design = Design(design="latin_hypercube", samples=2 ** len(axes))
     dropped = [axis.key for axis in definition.sweep.axes if axis.path not in [one.path for one in axes]]
     cautions = tuple(f"the config's sweep over {key} is left out" for key in dropped)
-    return replace(
-        definition, cautions=cautions, replicates=1, sweep=_Corners(design, tuple(axes), definition.seed)
-    )
+    sweep = Sweep(design, tuple(axes), definition.seed, corners=True)
+    return replace(definition, cautions=cautions, replicates=1, sweep=sweep)
 
 
 class ChosenPlan(Plan):
@@ -84,8 +68,8 @@ class ChosenPlan(Plan):
     def _chosen_case(self, run: int) -> tuple[Settings, dict[str, Any]]:
         scenario, values = self.chosen[run]
         layers = [*self.definition.base, self.definition.scenarios[scenario]]
-        pairs = list(zip(self.spans, values, strict=True))
-        layers += [Layer(span.root, {span.path: value}, {span.path: span.place}) for span, value in pairs]
-        return resolve(self.model.settings, layers), {"scenario": scenario} | {
-            s.key: value for s, value in pairs
-        }
+        labels = {"scenario": scenario}
+        for span, value in zip(self.spans, values, strict=True):
+            layers.append(Layer(span.root, {span.path: value}, {span.path: span.place}))
+            labels[span.key] = value
+        return resolve(self.model.settings, layers), labels

@@ -13,8 +13,7 @@ from evosim.config.nodes import Node, from_python, is_map
 from evosim.config.resolve import resolve
 from evosim.config.schema import Settings, Shape, setting, shape_of
 from evosim.config.sources import ConfigSource, read_assignment, read_config
-from evosim.experiment.axes import Axis, axis_nodes, read_axis, typed_axis
-from evosim.experiment.designs import Design, Sweep
+from evosim.experiment.axes import Axis, Design, Sweep, axis_nodes, read_axis, typed_axis
 from evosim.experiment.migrations import is_old_resolved_config, with_old_defaults
 from evosim.model_base import Model
 from evosim.models import DEFAULT_MODEL, ModelName, get_model

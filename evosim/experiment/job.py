@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,16 +15,13 @@ from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
-from evosim.experiment.batches import Batch
-from evosim.experiment.export import write_overview
-from evosim.experiment.manifest import Manifest
-from evosim.experiment.numbering import Numbering, Shard
-from evosim.experiment.own_code import OwnCode, StaleResults
+from evosim.experiment.numbering import Shard
+from evosim.experiment.own_code import StaleResults, check_own_code
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import DaskPool, MixedPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.runner import BatchWriter, Progress, Runner, interruption
-from evosim.experiment.store import FolderLocks, claim_folder, runs_to_do
+from evosim.experiment.store import Store
 from evosim.experiment.tasks import TaskResult
 from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model, ignore_progress
@@ -60,15 +56,18 @@ def run_job(
     question: Question | None = None,
 ) -> tuple[StoredRuns, bool]:
     """What the folder holds afterwards, and whether this job was the last of those that filled it."""
-    with closing(Job(plan, folder, options, progress, warn)) as job:
+    if options.shard is not None and options.overwrite:
+        raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
+    if options.shard is not None and question:
+        raise ConfigError("--shard can't go with --until: each batch of runs depends on all before it")
+    store = Store(folder, plan, Shard.parse(options.shard), progress.say, warn or progress.say)
+    with closing(Job(store, options, progress)) as job:
         if question is None:
-            stored, last = job.step(plan)
-        elif options.shard is not None:
-            raise ConfigError("--shard can't go with --until: each batch of runs depends on all before it")
+            stored, last = job.step()
         else:
-            answer, stored, last = question.answer(job), StoredRuns(job.folder), True
+            answer, stored, last = question.answer(job), StoredRuns(store.folder), True
             stored.manifest.answer = answer
-            stored.manifest.write(job.folder)
+            stored.manifest.write(store.folder)
     if extra := int((stored.runs >= plan.runs).sum()):
         progress.say(f"The folder also holds {counted(extra, 'run')} beyond these, and shows them too.")
     return stored, last
@@ -77,78 +76,58 @@ def run_job(
 class Job:
     """One pool of workers at one folder, for a plan or for each size of a plan that a question enlarges."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        folder: Path,
-        options: JobOptions,
-        progress: Progress,
-        warn: Callable[[str], None] | None,
-    ) -> None:
-        self.folder, self.options, self.progress, self.warn = folder, options, progress, warn or progress.say
-        self.shard, self.workers = Shard.parse(options.shard), worker_count(options.workers)
-        if options.overwrite and options.shard is not None:
-            raise ConfigError("--overwrite can't go with --shard: the shards would erase each other's runs")
+    def __init__(self, store: Store, options: JobOptions, progress: Progress) -> None:
+        self.store, self.plan, self.options, self.progress = store, store.plan, options, progress
+        self.workers, self.begun = worker_count(options.workers), False
         self.pool: Pool | None = None
-        self.begun = False
         if isinstance(options.scheduler, Executor):
             self.pool = Pool(options.scheduler, self.workers)
         elif options.scheduler is not None:
             # Before the folder is made, so that a wrong address leaves nothing behind.
-            self.pool = DaskPool(options.scheduler, plan.model, progress.say)
+            self.pool = DaskPool(options.scheduler, self.plan.model, progress.say)
 
-    def step(self, plan: Plan, settled: int = 0) -> tuple[StoredRuns, bool]:
+    def step(self, settled: int = 0) -> tuple[StoredRuns, bool]:
         """As `run_job`. Among the first `settled` runs, those that failed aren't tried again."""
-        first, self.begun = not self.begun, True
-        locks, manifest = self._claim(plan, first)
+        self._claim()
         try:
-            runs = runs_to_do(self.folder, plan, manifest.digests, self.shard, self.progress.say, settled)
-            total = len(self.shard.runs(plan.runs))
-            if len(runs) < total and first:
+            runs, total = self.store.runs_to_do(settled), len(self.store.shard.runs(self.plan.runs))
+            if len(runs) < total and not self.begun:
                 self.progress.say(f"{counted(total - len(runs), 'run')} of {total:,} already stored.")
+            self.begun = True
             if len(runs):
-                self._store(plan, manifest.numbering, runs, total)
-            return _finish(self.folder, locks, self.warn)
+                self._store(runs, total)
+            return self.store.finish()
         finally:
-            locks.own.release()
+            self.store.locks.own.release()
 
-    def _claim(self, plan: Plan, first: bool) -> tuple[FolderLocks, Manifest]:
+    def close(self) -> None:
+        if self.pool:
+            self.pool.close()
+
+    def _claim(self) -> None:
         """If evosim chose the folder and it is stale, the job moves on to NAME-2, and so on."""
-        options, name = self.options, self.folder.name
-        numbers = count(2)
-        while True:
-            code = OwnCode(plan, self.folder) if first else None
-            check = partial(self._check, code) if code else None
-            overwrite = options.overwrite and first
+        store, options, name = self.store, self.options, self.store.folder.name
+        for number in count(2):
             try:
-                return claim_folder(
-                    self.folder,
-                    plan,
-                    self.shard,
-                    self.warn,
-                    overwrite=overwrite,
-                    grow=options.grow,
-                    check=check,
-                )
+                return store.claim(options.overwrite and not self.begun, options.grow, self._check_own_code)
             except StaleResults:
                 if not options.default_folder:
                     raise
-            self.progress.say(
-                f"{self.folder} holds results of an earlier form of your code, and stays as it is."
-            )
-            self.folder = self.folder.with_name(f"{name}-{next(numbers)}")
+            store.say(f"{store.folder} holds results of an earlier form of your code, and stays as it is.")
+            store.folder = store.folder.with_name(f"{name}-{number}")
 
-    def _check(self, code: OwnCode, numbering: Numbering, stored: Sequence[Batch]) -> None:
+    def _check_own_code(self) -> None:
         def make(runs: Collection[int], compare: Callable[[TaskResult], None]) -> None:
-            self.pool = self.pool or self._local_pool(code.plan, code.plan.runs)
+            runner = self._runner(self.plan.runs, compare)
             with interruption() as interrupted:
-                Runner(code.plan, numbering, runs, self.pool, compare).run(interrupted, ignore_progress)
+                runner.run(runs, interrupted, ignore_progress)
 
-        code.check(stored, make, self.progress.say)
+        if not self.begun:
+            check_own_code(self.store, make)
 
-    def _store(self, plan: Plan, numbering: Numbering, runs: Collection[int], total: int) -> None:
-        self.pool = self.pool or self._local_pool(plan, len(runs))
-        writer = BatchWriter(self.folder, plan, numbering)
+    def _store(self, runs: Collection[int], total: int) -> None:
+        writer = BatchWriter(self.store.folder, self.plan, self.store.manifest.numbering)
+        runner = self._runner(len(runs), writer.add)
 
         def tick(done: float) -> None:
             writer.write_if_due()
@@ -158,21 +137,25 @@ class Job:
         with interruption() as interrupted, ExitStack() as at_the_end:
             at_the_end.callback(self.progress.finish)
             at_the_end.callback(writer.write)
-            Runner(plan, numbering, runs, self.pool, writer.add).run(interrupted, tick)
+            runner.run(runs, interrupted, tick)
 
-    def close(self) -> None:
-        if self.pool:
-            self.pool.close()
+    def _runner(self, runs: int, receive: Callable[[TaskResult], None]) -> Runner:
+        self.pool = self.pool or self._local_pool(runs)
+        return Runner(self.plan, self.store.manifest.numbering, self.pool, receive)
 
-    def _local_pool(self, plan: Plan, runs: int) -> Pool:
-        at_once = _fitting_in_memory(plan, min(self.workers, runs), self.progress)
+    def _local_pool(self, runs: int) -> Pool:
+        plan, wanted = self.plan, min(self.workers, runs)
+        if (at_once := runs_at_once(plan.cost.memory_bytes, wanted)) < wanted:
+            self.progress.say(
+                f"A run may need {show_bytes(plan.cost.memory_bytes)} of memory, and "
+                f"{show_bytes(spare_bytes())} can be spared, so this job uses "
+                f"{counted(at_once, 'worker')} and not {wanted}."
+            )
         for settings in plan.kinds.values():
             prepare(plan.model, self.progress.say, settings)
-        if not may_start_processes():
-            pool: Pool = ThreadPool(at_once)
-        elif not plan.model.releases_gil:
-            pool = ProcessPool(at_once, plan.model.name)
-        elif at_once > 1 and _are_many_and_short(plan, runs):
+        if may_start_processes() and not plan.model.releases_gil:
+            pool: Pool = ProcessPool(at_once, plan.model.name)
+        elif may_start_processes() and at_once > 1 and _are_many_and_short(plan, runs):
             # Short runs spend much of their time in Python, where threads take turns.
             pool = MixedPool(at_once, plan.model.name)
         else:
@@ -187,31 +170,8 @@ def _are_many_and_short(plan: Plan, runs: int) -> bool:
     return plan.functions is None and each < _SHORT_RUN_SECONDS and each * runs > _MANY_RUNS_SECONDS
 
 
-def _finish(folder: Path, locks: FolderLocks, warn: Callable[[str], None]) -> tuple[StoredRuns, bool]:
-    """Jobs leave one at a time, so exactly one of those at work finds itself alone."""
-    with locks.gate:
-        if not locks.others():
-            stored = StoredRuns(folder)
-            if stored.missing == 0:
-                write_overview(stored, warn)
-            locks.own.release()
-            return stored, stored.missing == 0
-        locks.own.release()
-    return StoredRuns(folder), False
-
-
 def worker_count(asked: int | None) -> int:
     return usable_cpus() if asked is None else int(Whole(1, 4096).argument("workers", asked))
-
-
-def _fitting_in_memory(plan: Plan, workers: int, progress: Progress) -> int:
-    if (fitting := runs_at_once(plan.cost.memory_bytes, workers)) < workers:
-        progress.say(
-            f"A run may need {show_bytes(plan.cost.memory_bytes)} of memory, and "
-            f"{show_bytes(spare_bytes())} can be spared, so this job uses "
-            f"{counted(fitting, 'worker')} and not {workers}."
-        )
-    return fitting
 
 
 def prepare(model: Model[Any], say: Callable[[str], None], settings: Any = None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import platform
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,15 +14,15 @@ from pydantic import BaseModel, ValidationError
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
-from evosim.config.layers import dotted
+from evosim.config.layers import KeyPath, Layer, dotted, overlaps
+from evosim.config.resolve import as_written, merge, superseded_in
 from evosim.config.schema import identity_of, label, leaves_of, to_plain
 from evosim.experiment.answers import Answer
 from evosim.experiment.atomic import write_text
-from evosim.experiment.axes import Axis, Listed, Span
+from evosim.experiment.axes import Axis, Span
 from evosim.experiment.migrations import FIRST_FULL_FORMAT, FULL_CONFIG_HEADING, with_old_defaults
 from evosim.experiment.numbering import Numbering, Stage
 from evosim.experiment.plan import Plan
-from evosim.experiment.resolved import full_config, written_config
 from evosim.version import __version__
 
 MANIFEST = "manifest.json"
@@ -152,9 +153,9 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         samples=sweep.design.samples,
         points=sweep.size,
         axes=[_axis_record(axis) for axis in sweep.axes],
-        tables={name: plan.label_columns | columns for name, columns in plan.tables.items()},
-        config=to_plain(written_config(plan), spell),
-        resolved=to_plain(full_config(plan), spell),
+        tables={name: plan.stored_columns(name) for name in plan.tables},
+        config=to_plain(_config(plan, definition.base, definition.scenarios), spell),
+        resolved=to_plain(_full_config(plan), spell),
         settings={
             name: to_plain(plan.planned_case(i * sweep.size)[0], spell)
             for i, name in enumerate(plan.scenarios)
@@ -165,16 +166,15 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         | {library: metadata.version(library) for library in _LIBRARIES},
     )
     if plan.chosen is not None:
-        manifest.design, manifest.samples = CHOSEN, None
-        manifest.points = len(plan.chosen)
+        manifest.design, manifest.samples, manifest.points = CHOSEN, None, plan.runs
     return manifest, copies
 
 
 def _axis_record(axis: Axis) -> AxisRecord:
-    values = [axis.stored(position) for position in range(axis.size)] if isinstance(axis, Listed) else None
-    return AxisRecord(
-        key=axis.key, type=axis.column_type, values=values, log=isinstance(axis, Span) and axis.log
-    )
+    record = AxisRecord(key=axis.key, type=axis.column_type, log=isinstance(axis, Span) and axis.log)
+    if isinstance(axis.written, list):
+        record.values = [axis.stored(position) for position in range(axis.size)]
+    return record
 
 
 def flat_config(manifest: Manifest) -> dict[str, object]:
@@ -214,3 +214,51 @@ def changed_defaults(manifest: Manifest, plan: Plan) -> list[str]:
             if path not in digested and stored.get(path, value) != value:
                 changed.add(dotted(path))
     return sorted(changed)
+
+
+def _full_config(plan: Plan) -> dict[str, Any]:
+    """The same runs, whatever the defaults. What all scenarios share stands once, at the top."""
+    definition, shape = plan.definition, plan.definition.base[0].shape
+    swept = [shape.home(axis.path) for axis in plan.sweep.axes]
+    values = [_fixed_values(plan, number, swept) for number in range(len(plan.scenarios))]
+    shared = {
+        path: value for path, value in values[0].items() if all(one.get(path, ...) == value for one in values)
+    }
+    scenarios = {}
+    for (name, written), fixed in zip(definition.scenarios.items(), values, strict=True):
+        own = {
+            path: value
+            for path, value in fixed.items()
+            if (path not in shared or any(overlaps(path, other) for other in written.values))
+            and not any(overlaps(path, axis) for axis in swept)
+        }
+        scenarios[name] = written.under(Layer(shape, own))
+    # First too, so that the keys come in the model's order.
+    top = Layer(shape, shared)
+    return _config(plan, [top, *definition.base, top], scenarios)
+
+
+def _fixed_values(plan: Plan, scenario: int, swept: Sequence[KeyPath]) -> dict[KeyPath, Any]:
+    """Those that have an effect, and that neither are an axis nor follow from one, as `rounds` can."""
+    settings, _ = plan.planned_case(scenario * plan.sweep.size)
+    idle = superseded_in(settings)
+
+    def is_fixed(path: KeyPath) -> bool:
+        if inside := [axis for axis in swept if overlaps(path, axis)]:
+            # A list stays if an axis moves only a part of it.
+            return all(len(axis) > len(path) for axis in inside)
+        return path not in plan.varying and path not in idle
+
+    values = leaves_of(to_plain(settings, lambda held: held))
+    return {path: value for path, value in values.items() if is_fixed(path)}
+
+
+def _config(plan: Plan, base: Sequence[Layer], scenarios: Mapping[str, Layer]) -> dict[str, Any]:
+    definition, sweep = plan.definition, plan.sweep
+    config: dict[str, Any] = {"name": definition.name, "model": plan.model.name, "seed": definition.seed}
+    config |= {"replicates": definition.replicates, **merge(base, [])}
+    config["scenarios"] = {name: as_written(layer) for name, layer in scenarios.items()}
+    if sweep.axes:
+        vary = {axis.key: axis.written for axis in sweep.axes}
+        config["sweep"] = {**sweep.design.model_dump(exclude_none=True), "vary": vary}
+    return config

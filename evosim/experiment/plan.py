@@ -12,10 +12,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
-from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Problem
+from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Place, Problem
 from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
@@ -58,15 +57,13 @@ class Plan:
         self.cost = Cost(0, 0)
         self.digest = self._survey()
 
-    def digest_of_first(self, scenarios: int) -> str:
-        """The digest that it would have without its later scenarios."""
-        first = dict(islice(self.definition.scenarios.items(), scenarios))
-        return Plan(replace(self.definition, scenarios=first), self.functions).digest
-
     @property
     def folder_name(self) -> str:
         safe = re.sub(r"[^\w.]+", "-", self.definition.name)[:50].strip(".-")
         return f"{safe or 'experiment'}-{self.digest[:8]}"
+
+    def stored_columns(self, table: str) -> dict[str, str]:
+        return self.label_columns | self.tables[table]
 
     def describe(self) -> str:
         factors = [(len(self.scenarios), "scenario"), (self.sweep.size, "point")]
@@ -75,15 +72,13 @@ class Plan:
 
     def layers(self, case: int) -> list[Layer]:
         scenario, point = divmod(case, self.sweep.size)
-        moved = (
-            axis.layer(at) for axis, at in zip(self.sweep.axes, self.sweep.positions(point), strict=True)
-        )
+        moved = (axis.layer(at) for axis, at in self.sweep.positions(point))
         return [*self.definition.base, self.definition.scenarios[self.scenarios[scenario]], *moved]
 
     def labels(self, case: int) -> dict[str, Any]:
         """The case's scenario and axis values, as its rows carry them."""
         scenario, point = divmod(case, self.sweep.size)
-        positions = zip(self.sweep.axes, self.sweep.positions(point), strict=True)
+        positions = self.sweep.positions(point)
         return {"scenario": self.scenarios[scenario]} | {axis.key: axis.stored(at) for axis, at in positions}
 
     def planned_case(self, case: int) -> tuple[Settings, dict[str, Any]]:
@@ -127,9 +122,8 @@ class Plan:
         for name, code in sorted(self.functions.digests.items()) if self.functions else ():
             summary = self.tables.setdefault("summary", {})
             if name in (*summary, *LABELS, *self.label_columns, *self.model.proportions):
-                problems.append(
-                    Problem("is the name of a column already; choose another", f"measures.{name}")
-                )
+                taken = "is the name of a column already; choose another"
+                problems.append(Problem(taken, f"measures.{name}"))
             summary[name], self.measures[name] = "float", None
             digest.update(code.encode())
         for finding, case in first_cases.items():
@@ -190,9 +184,5 @@ class Plan:
 
 
 def _reading_order(problem: Problem) -> tuple[bool, str, int]:
-    place = problem.place
-    return (
-        place is None or place.line is None,
-        place.source if place else "",
-        (place.line or 0) if place else 0,
-    )
+    place = problem.place or Place("")
+    return place.line is None, place.source, place.line or 0

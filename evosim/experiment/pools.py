@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -25,6 +25,8 @@ class Pool:
     monitor: RunMonitor | None = None
     #: For each run: the cores that the workers leave spare are shared out.
     threads = 1
+    #: False where `close` kills them instead: loky trips over futures that were cancelled first.
+    cancels_tasks = True
 
     def __init__(self, executor: Executor, workers: int) -> None:
         self.executor, self._workers = executor, workers
@@ -35,10 +37,6 @@ class Pool:
 
     def submit(self, task: Task) -> Future[TaskResult]:
         return self.executor.submit(do_task, task, self.monitor)
-
-    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
-        for future in futures:
-            future.cancel()
 
     def refuses_worker(self, error: BaseException) -> bool:
         """Whether a task failed on an unfit worker and can go to another. Raises if it can't."""
@@ -63,6 +61,7 @@ class ThreadPool(Pool):
 
 class ProcessPool(Pool):
     executor: Any
+    cancels_tasks = False
 
     def __init__(self, workers: int, model: str) -> None:
         super().__init__(start_processes(workers), workers)
@@ -77,15 +76,14 @@ class ProcessPool(Pool):
             self.executor = start_processes(self.workers)
             return super().submit(task)
 
-    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
-        """`close` kills them; loky trips over futures that were cancelled first."""
-
     def close(self) -> None:
         self.executor.shutdown(wait=True, kill_workers=True)
 
 
 class MixedPool(ThreadPool):
     """A thread, and processes as the other workers, so that no time is lost while they start."""
+
+    cancels_tasks = False
 
     def __init__(self, workers: int, model: str) -> None:
         super().__init__(1)
@@ -102,9 +100,6 @@ class MixedPool(ThreadPool):
             return self.processes.submit(task)
         self.in_thread.append(super().submit(task))
         return self.in_thread[-1]
-
-    def abandon(self, futures: Iterable[Future[TaskResult]]) -> None:
-        """`close` does."""
 
     def close(self) -> None:
         super().close()

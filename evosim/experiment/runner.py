@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
@@ -19,7 +20,7 @@ from evosim.experiment.batches import write_batch
 from evosim.experiment.numbering import Numbering
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import Pool
-from evosim.experiment.tasks import PlannedRun, Task, TaskResult, join
+from evosim.experiment.tasks import Task, TaskResult, join
 from evosim.model_base import COLUMN_TYPES, RunError
 
 TASK_SECONDS = 0.2
@@ -70,7 +71,7 @@ class BatchWriter:
         """Every file of a table has all its columns, because Parquet readers go by the first file."""
         rows = join([result.tables[name] for result in held if name in result.tables])
         columns, fields, present = [], [], rows.schema.names
-        for key, kind in {**self.plan.label_columns, **self.plan.tables[name]}.items():
+        for key, kind in self.plan.stored_columns(name).items():
             column = rows[key] if key in present else pa.nulls(rows.num_rows, COLUMN_TYPES[kind])
             if key in self.plan.model.zero_where_absent:
                 column = column.fill_null(0)
@@ -80,18 +81,17 @@ class BatchWriter:
         return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
+@dataclass
 class Runner:
     """Keeps two tasks per worker in flight, so memory doesn't grow with the number of runs."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        numbering: Numbering,
-        runs: Collection[Any],
-        pool: Pool,
-        receive: Callable[[TaskResult], None],
-    ) -> None:
-        self.plan, self.numbering, self.pool, self.receive = plan, numbering, pool, receive
+    plan: Plan
+    numbering: Numbering
+    pool: Pool
+    receive: Callable[[TaskResult], None]
+
+    def run(self, runs: Collection[Any], interrupted: threading.Event, tick: Callable[[float], None]) -> None:
+        """`tick` is called often, with the number of runs done."""
         self.unstarted: Iterator[int] = map(int, runs)
         self.handed_back: deque[int] = deque()
         #: Runs whose task died whole. Each is tried alone, so that only the culprit is recorded as failed.
@@ -99,11 +99,8 @@ class Runner:
         self.on_trial = False
         self.in_flight: dict[Future[TaskResult], Task] = {}
         self.total, self.done, self.task_size = len(runs), 0, 1
-        if pool.monitor:
-            pool.monitor.stop.clear()
-
-    def run(self, interrupted: threading.Event, tick: Callable[[float], None]) -> None:
-        """`tick` is called often, with the number of runs done."""
+        if self.pool.monitor:
+            self.pool.monitor.stop.clear()
         try:
             while self.done < self.total and not interrupted.is_set():
                 self._hand_out()
@@ -137,23 +134,14 @@ class Runner:
         for run in runs:
             replicate, case = self.numbering.place(run)
             settings, labels = plan.case(case)
-            planned.append(PlannedRun(settings, {"run": run, "replicate": replicate, **labels}))
-        model, seed = plan.model, plan.definition.seed
-        task = Task(
-            model.name,
-            model.version,
-            seed,
-            plan.label_columns,
-            plan.tables["summary"],
-            planned,
-            plan.functions,
-            self.pool.threads,
-        )
+            planned.append((settings, {"run": run, "scenario": None, "replicate": replicate} | labels))
+        model, seed, columns = plan.model, plan.definition.seed, plan.stored_columns("summary")
+        task = Task(model.name, model.version, seed, columns, planned, plan.functions, self.pool.threads)
         self.in_flight[self.pool.submit(task)] = task
 
     def _receive(self, future: Future[TaskResult]) -> None:
         task = self.in_flight.pop(future)
-        runs = [run.labels["run"] for run in task.runs]
+        runs = [labels["run"] for _, labels in task.runs]
         alone, self.on_trial = self.on_trial, False
         if self.pool.monitor:
             for run in runs:
@@ -181,7 +169,8 @@ class Runner:
         if self.pool.monitor:
             self.pool.monitor.stop.set()
         finished, unfinished = wait(self.in_flight, timeout=GRACE_SECONDS)
-        self.pool.abandon(unfinished)
+        for future in unfinished if self.pool.cancels_tasks else ():
+            future.cancel()
         for future in finished:
             if not future.cancelled() and future.exception() is None:
                 self.receive(future.result())

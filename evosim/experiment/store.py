@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +16,15 @@ from numpy.typing import NDArray
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
 from evosim.experiment import batches
+from evosim.experiment.export import write_overview
 from evosim.experiment.manifest import MANIFEST, Manifest, changed_defaults, differing_keys, make_manifest
-from evosim.experiment.numbering import Numbering, Shard, Stage
+from evosim.experiment.numbering import Shard, Stage
 from evosim.experiment.ownership import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY, NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
+from evosim.experiment.reader import StoredRuns
 
 _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
+_WAYS_OUT = "Choose another folder, or replace its results with --overwrite"
 
 
 class FolderLocks:
@@ -30,7 +35,10 @@ class FolderLocks:
 
     def __init__(self, folder: Path, shard: Shard) -> None:
         self.private = folder / PRIVATE_FOLDER
-        self.private.mkdir(parents=True, exist_ok=True)
+        try:
+            self.private.mkdir(parents=True, exist_ok=True)
+        except (NotADirectoryError, FileNotFoundError, FileExistsError, PermissionError) as error:
+            raise ConfigError(f"{folder} can't be a results folder: {error.strerror}") from None
         self.shard = shard
         self.gate = FileLock(self.private / "gate.lock")
         self.own = FileLock(self.private / f"shard-{shard.index}-{shard.count}.lock")
@@ -60,176 +68,147 @@ class FolderLocks:
         return alive
 
 
-def claim_folder(
-    folder: Path,
-    plan: Plan,
-    shard: Shard,
-    warn: Callable[[str], None],
-    *,
-    overwrite: bool,
-    grow: bool,
-    check: Callable[[Numbering, list[batches.Batch]], None] | None = None,
-) -> tuple[FolderLocks, Manifest]:
-    """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it.
+@dataclass
+class Store:
+    """A folder as one job sees it, which does its `shard` of the `plan`."""
 
-    `check` sees the stored batches, and may refuse the folder too.
-    """
-    if folder.exists() and not folder.is_dir():
-        raise ConfigError(f"{folder} is a file, not a folder for results")
-    _check_folder(folder, plan, overwrite, grow)
-    try:
-        locks = FolderLocks(folder, shard)
-    except (NotADirectoryError, FileNotFoundError, FileExistsError, PermissionError) as error:
-        raise ConfigError(f"{folder} can't be a results folder: {error.strerror}") from None
-    with locks.gate:
-        locks.claim()
-        try:
+    folder: Path
+    plan: Plan
+    shard: Shard
+    say: Callable[[str], None]
+    warn: Callable[[str], None]
+
+    def claim(self, overwrite: bool, grow: bool, check: Callable[[], None]) -> None:
+        """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it.
+
+        `check` is called once `manifest` is known, and may refuse the folder too.
+        """
+        self._past(overwrite, grow)
+        self.locks = FolderLocks(self.folder, self.shard)
+        with self.locks.gate, contextlib.ExitStack() as on_failure:
+            self.locks.claim()
+            on_failure.callback(self.locks.own.release)
             # Again, because another job may have come first.
-            _check_folder(folder, plan, overwrite, grow)
-            own = OwnFiles(folder)
+            past, own = self._past(overwrite, grow), OwnFiles(self.folder)
             if overwrite:
-                _remove_own_files(folder, own)
-            manifest, copies = _next_manifest(folder, plan)
-            if check:
-                check(manifest.numbering, [one for one in _batches(folder) if one.digest in manifest.digests])
-            if not locks.others():
-                for path in list(batches.leftovers(folder)):
+                _remove_own_files(self.folder, own)
+            copies = self._continue(*past)
+            check()
+            if not self.locks.others():
+                for path in list(batches.leftovers(self.folder)):
                     path.unlink(missing_ok=True)
-            files = {CONFIG: manifest.config_text.encode()} | {name: f.content for name, f in copies.items()}
-            for name, content in files.items():
+            files = {name: file.content for name, file in copies.items()}
+            for name, content in ({CONFIG: self.manifest.config_text.encode()} | files).items():
                 try:
-                    own.write(folder / name, content)
+                    own.write(self.folder / name, content)
                 except NotOurs as error:
-                    warn(str(error))
-            manifest.write(folder)
-            return locks, manifest
-        except BaseException:
-            locks.own.release()
-            raise
+                    self.warn(str(error))
+            self.manifest.write(self.folder)
+            on_failure.pop_all()
 
+    def runs_to_do(self, settled: int) -> NDArray[np.int64]:
+        """The shard's missing and failed runs. A damaged batch is removed, so its runs count as missing."""
+        wanted = np.zeros(self.plan.runs, dtype=bool)
+        wanted[self.shard.index - 1 :: self.shard.count] = True
+        for record in batches.records(self.folder):
+            batch = batches.read_batch(record)
+            runs = batch.summary["run"].to_numpy() if batch else np.zeros(0, np.int64)
+            runs = runs[runs < self.plan.runs]
+            if batch is None or (wanted[runs].any() and not batch.is_whole(thorough=True)):
+                self.say(f"The batch {record.stem} is damaged, so its runs will be done again.")
+                batches.remove_batch(record)
+            elif batch.digest not in self.manifest.digests:
+                raise ConfigError(f"{record} belongs to another experiment; move it out of the folder")
+            else:
+                wanted[runs] = False
+                wanted[[failure["run"] for failure in batch.failures if failure["run"] < settled]] = False
+        return np.flatnonzero(wanted)
 
-def runs_to_do(
-    folder: Path,
-    plan: Plan,
-    digests: Collection[str],
-    shard: Shard,
-    say: Callable[[str], None],
-    settled: int = 0,
-) -> NDArray[np.int64]:
-    """The shard's missing and failed runs. A damaged batch is removed, so its runs count as missing."""
-    wanted = np.zeros(plan.runs, dtype=bool)
-    wanted[shard.index - 1 :: shard.count] = True
-    for record in batches.records(folder):
-        batch = batches.read_batch(record)
-        runs = batch.summary["run"].to_numpy() if batch else np.zeros(0, np.int64)
-        runs = runs[runs < plan.runs]
-        if batch is None or (wanted[runs].any() and not batch.is_whole(thorough=True)):
-            say(f"The batch {record.stem} is damaged, so its runs will be done again.")
-            batches.remove_batch(record)
-        elif batch.digest not in digests:
-            raise ConfigError(f"{record} belongs to another experiment; move it out of the folder")
-        else:
-            wanted[runs] = False
-            wanted[[failure["run"] for failure in batch.failures if failure["run"] < settled]] = False
-    return np.flatnonzero(wanted)
+    def finish(self) -> tuple[StoredRuns, bool]:
+        """Jobs leave one at a time, so exactly one of those at work finds itself alone."""
+        with self.locks.gate:
+            self.locks.own.release()
+            if not self.locks.others():
+                stored = StoredRuns(self.folder)
+                if stored.missing == 0:
+                    write_overview(stored, self.warn)
+                return stored, stored.missing == 0
+        return StoredRuns(self.folder), False
 
+    def read_batches(self) -> Iterator[batches.Batch]:
+        return filter(None, map(batches.read_batch, batches.records(self.folder)))
 
-def _check_folder(folder: Path, plan: Plan, overwrite: bool, grow: bool) -> None:
-    records = batches.records(folder)
-    manifest = None
-    if (folder / MANIFEST).exists():
-        with contextlib.suppress(DamagedFile):
-            manifest = Manifest.read(folder)
-    if manifest is None and not records and not (folder / PRIVATE_FOLDER).exists():
-        if taken := [name for name in _OWN_FILES if (folder / name).exists()]:
+    def _past(self, overwrite: bool, grow: bool) -> tuple[Manifest | None, list[Stage]]:
+        """The folder's manifest, and the stages that the plan follows. Raises if it can't go on there."""
+        folder, plan, manifest = self.folder, self.plan, None
+        if folder.exists() and not folder.is_dir():
+            raise ConfigError(f"{folder} is a file, not a folder for results")
+        if (folder / MANIFEST).exists():
+            with contextlib.suppress(DamagedFile):
+                manifest = Manifest.read(folder)
+        unused = manifest is None and not batches.records(folder) and not (folder / PRIVATE_FOLDER).exists()
+        if unused and (taken := [name for name in _OWN_FILES if (folder / name).exists()]):
             raise ConfigError(f"{folder} holds a {taken[0]} that evosim didn't write; choose another folder")
-        return
-    # Every batch names its experiment too, so a lost manifest loses nothing.
-    if overwrite or (stored := manifest or _latest_batch(folder)) is None:
-        return
-    grown = manifest is not None and _has_grown(plan, manifest)
-    if stored.digest == plan.digest or (grown and grow):
+        if overwrite:
+            return None, []
+        # Every batch names its experiment too, so a lost manifest loses nothing.
+        stored = manifest or max(self.read_batches(), key=lambda batch: len(batch.stages), default=None)
+        if stored is None:
+            return None, []
+        stages = stored.stages
+        if stored.digest != plan.digest:
+            if manifest is None or not _has_grown(plan, manifest):
+                raise ConfigError(f"{folder} holds results of {_difference(manifest, plan)}. {_WAYS_OUT}")
+            if not grow:
+                raise ConfigError(
+                    f"{folder} holds results of a different config, with only the first of these scenarios. "
+                    "Add the others with --grow, or choose another folder"
+                )
+            cases = manifest.numbering.cases
+            # Later replicates than the manifest's may be stored, and keep their numbers too.
+            replicates = max(manifest.replicates, int(self._stored_runs().max(initial=0)) // cases + 1)
+            stages = [*stages, Stage(digest=manifest.digest, cases=cases, replicates=replicates)]
         if manifest and (keys := changed_defaults(manifest, plan)):
-            raise ConfigError(
-                f"{folder} was made with other defaults for {', '.join(keys)}. Choose another folder, or "
-                "replace its results with --overwrite"
-            )
-        stages = [_next_stage(folder, manifest)] if manifest and grown else stored.stages
+            raise ConfigError(f"{folder} was made with other defaults for {', '.join(keys)}. {_WAYS_OUT}")
         if stages and plan.definition.replicates < (fewest := stages[-1].replicates):
             raise ConfigError(f"{folder} grows from {fewest} replicates, so it needs at least as many")
-        return
-    if grown:
-        raise ConfigError(
-            f"{folder} holds results of a different config, with only the first of these scenarios. Add the "
-            "others with --grow, or choose another folder"
-        )
-    why = "a different config"
-    if manifest and (manifest.model, manifest.model_version) != (plan.model.name, plan.model.version):
-        why = f"{manifest.model} version {manifest.model_version}"
-        why += f", and this is {plan.model.name} version {plan.model.version}"
-    elif manifest and (keys := differing_keys([manifest, make_manifest(plan)[0]])):
-        why += f" ({', '.join(keys)})"
-    raise ConfigError(
-        f"{folder} holds results of {why}. Choose another folder, or replace them with --overwrite"
-    )
+        return manifest, stages
+
+    def _continue(self, earlier: Manifest | None, stages: list[Stage]) -> dict[str, InputFile]:
+        """Set `manifest` to the plan's, with what the folder has been through. Gives the files to copy."""
+        manifest, copies = make_manifest(self.plan)
+        self.manifest, manifest.stages = manifest, stages
+        if earlier:
+            # A folder keeps the versions and the columns that it began with.
+            manifest.versions, manifest.points = earlier.versions, max(manifest.points, earlier.points)
+            if earlier.digest == manifest.digest:
+                manifest.tables |= earlier.tables
+            if earlier.replicates > manifest.replicates:
+                runs = self._stored_runs()
+                whole_replicates = int((runs == np.arange(len(runs))).sum()) // self.plan.cases
+                manifest.replicates = max(manifest.replicates, whole_replicates)
+                manifest.config["replicates"] = manifest.resolved["replicates"] = manifest.replicates
+        return copies
+
+    def _stored_runs(self) -> NDArray[np.int64]:
+        held = [one.summary["run"].to_numpy() for one in self.read_batches() if one.is_whole(thorough=True)]
+        return np.unique(np.concatenate([np.zeros(0, np.int64), *held]))
 
 
 def _has_grown(plan: Plan, manifest: Manifest) -> bool:
     """Whether the plan is the stored one with more scenarios at its end."""
-    stored = len(manifest.scenarios)
-    return (
-        plan.chosen is None
-        and stored < len(plan.scenarios)
-        and plan.digest_of_first(stored) == manifest.digest
-    )
+    if plan.chosen is not None or len(manifest.scenarios) >= len(plan.scenarios):
+        return False
+    first = dict(islice(plan.definition.scenarios.items(), len(manifest.scenarios)))
+    return Plan(replace(plan.definition, scenarios=first), plan.functions).digest == manifest.digest
 
 
-def _next_stage(folder: Path, manifest: Manifest) -> Stage:
-    cases = manifest.numbering.cases
-    # Later replicates than the manifest's may be stored, and keep their numbers too.
-    replicates = max(manifest.replicates, int(_stored_runs(folder).max(initial=0)) // cases + 1)
-    return Stage(digest=manifest.digest, cases=cases, replicates=replicates)
-
-
-def _next_manifest(folder: Path, plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
-    """As `make_manifest`, with what the folder has been through."""
-    manifest, copies = make_manifest(plan)
-    try:
-        earlier = Manifest.read(folder)
-    except ConfigError:
-        manifest.stages = batch.stages if (batch := _latest_batch(folder)) else []
-    else:
-        # The versions are those that began the folder.
-        manifest.versions, manifest.stages = earlier.versions, earlier.stages
-        if earlier.digest != manifest.digest:
-            manifest.stages = [*earlier.stages, _next_stage(folder, earlier)]
-        else:
-            # A folder keeps the columns that it began with.
-            manifest.tables |= earlier.tables
-        manifest.points = max(manifest.points, earlier.points)
-        if earlier.replicates > manifest.replicates:
-            held = max(manifest.replicates, _whole_replicates(folder, plan.cases))
-            manifest.replicates = manifest.config["replicates"] = held
-    return manifest, copies
-
-
-def _whole_replicates(folder: Path, cases: int) -> int:
-    """How many replicates from the first on have all their runs."""
-    runs = _stored_runs(folder)
-    return int((runs == np.arange(len(runs))).sum()) // cases
-
-
-def _batches(folder: Path) -> Iterator[batches.Batch]:
-    return filter(None, map(batches.read_batch, batches.records(folder)))
-
-
-def _latest_batch(folder: Path) -> batches.Batch | None:
-    return max(_batches(folder), key=lambda batch: len(batch.stages), default=None)
-
-
-def _stored_runs(folder: Path) -> NDArray[np.int64]:
-    held = [batch.summary["run"].to_numpy() for batch in _batches(folder) if batch.is_whole(thorough=True)]
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *held]))
+def _difference(manifest: Manifest | None, plan: Plan) -> str:
+    name, version = plan.model.name, plan.model.version
+    if manifest and (manifest.model, manifest.model_version) != (name, version):
+        return f"{manifest.model} version {manifest.model_version}, and this is {name} version {version}"
+    keys = differing_keys([manifest, make_manifest(plan)[0]]) if manifest else []
+    return f"a different config ({', '.join(keys)})" if keys else "a different config"
 
 
 def _remove_own_files(folder: Path, own: OwnFiles) -> None:

@@ -20,6 +20,8 @@ from evosim.models import get_model
 #: A task hands back what it has after this long or this much, so little finished work is ever unsaved.
 LONGEST_TASK_SECONDS = 0.5
 LARGEST_TASK_BYTES = 4 * 2**20
+#: The columns that a run's rows start with: run, scenario, replicate and the axes.
+Labels = dict[str, Any]
 
 
 class MeasureFunctions(Protocol):
@@ -32,26 +34,17 @@ class MeasureFunctions(Protocol):
 
 
 @dataclass(frozen=True)
-class PlannedRun:
-    """`labels` are the columns that its rows carry: run, scenario, replicate and the axes."""
-
-    settings: Settings
-    labels: dict[str, Any]
-
-
-@dataclass(frozen=True)
 class Task:
     model: str
     model_version: int
     seed: int
-    label_columns: Columns
     summary_columns: Columns
-    runs: Sequence[PlannedRun]
+    runs: Sequence[tuple[Settings, Labels]]
     functions: MeasureFunctions | None = None
     threads: int = 1
 
     def failed(self, reason: str) -> TaskResult:
-        failures = [run.labels | {"error": reason} for run in self.runs]
+        failures = [labels | {"error": reason} for _, labels in self.runs]
         return TaskResult(len(failures), tables=_label(self, []), failures=failures)
 
 
@@ -99,21 +92,21 @@ def do_task(task: Task, monitor: RunMonitor | None = None) -> TaskResult:
         )
     simulate = partial(task.functions.simulate, model) if task.functions else model.simulate
     result = TaskResult()
-    finished: list[tuple[PlannedRun, Outcome]] = []
-    for run in task.runs:
+    finished: list[tuple[Labels, Outcome]] = []
+    for settings, labels in task.runs:
         if monitor and monitor.stop.is_set():
             break
-        progress = partial(monitor.report, run.labels["run"]) if monitor else ignore_progress
-        request = Request(task.seed, run.labels["replicate"], progress=progress, threads=task.threads)
+        progress = partial(monitor.report, labels["run"]) if monitor else ignore_progress
+        request = Request(task.seed, labels["replicate"], progress=progress, threads=task.threads)
         try:
-            outcome = simulate(run.settings, request)
+            outcome = simulate(settings, request)
         except _Stopped:
             break
         except Exception as error:
             reason = str(error) if isinstance(error, RunError) else f"{type(error).__name__}: {error}"
-            result.failures.append(run.labels | {"error": reason})
+            result.failures.append(labels | {"error": reason})
         else:
-            finished.append((run, outcome))
+            finished.append((labels, outcome))
             size += sum(table.get_total_buffer_size() for table in outcome.tables.values())
         result.attempted += 1
         if time.perf_counter() - started > LONGEST_TASK_SECONDS or size > LARGEST_TASK_BYTES:
@@ -123,13 +116,11 @@ def do_task(task: Task, monitor: RunMonitor | None = None) -> TaskResult:
     return result
 
 
-def _label(task: Task, finished: Sequence[tuple[PlannedRun, Outcome]]) -> dict[str, pa.Table]:
-    rows = [run.labels | outcome.summary for run, outcome in finished]
-    schema = pa.schema(
-        (name, COLUMN_TYPES[kind]) for name, kind in {**task.label_columns, **task.summary_columns}.items()
-    )
+def _label(task: Task, finished: Sequence[tuple[Labels, Outcome]]) -> dict[str, pa.Table]:
+    rows = [labels | outcome.summary for labels, outcome in finished]
+    schema = pa.schema((name, COLUMN_TYPES[kind]) for name, kind in task.summary_columns.items())
     summary = pa.Table.from_pylist(rows, schema)
-    labels = {name: _compact(summary[name].combine_chunks()) for name in task.label_columns}
+    labels = {name: _compact(summary[name].combine_chunks()) for name in task.runs[0][1]}
     tables = {"summary": summary}
     for name in dict.fromkeys(name for _, outcome in finished for name in outcome.tables):
         parts = [outcome.tables.get(name) for _, outcome in finished]

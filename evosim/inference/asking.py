@@ -88,7 +88,7 @@ class Question(Generic[P]):
         plan.runs = len(plan.chosen)
         if stored is None or set(range(plan.runs)) - {*stored.runs, *(one["run"] for one in stored.failures)}:
             # Failures stand, since later runs may have been chosen without them.
-            stored, _ = job.step(plan, settled=plan.runs)
+            stored, _ = job.step(settled=plan.runs)
         return self.read(stored, plan.runs).set_index("run").reindex(range(plan.runs))
 
     def conclude(self, measures: list[str], tables: dict[str, pd.DataFrame], **fields: Any) -> Answer:

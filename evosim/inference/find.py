@@ -46,7 +46,7 @@ class Find(Question[ChosenPlan]):
         self.range = Range(
             self.span.low, self.span.high, self.span.log, isinstance(self.span.shape.kind, Whole)
         )
-        plan.ask(["find", self.span.written(), self.measure, self.level, self.within])
+        plan.ask(["find", self.span.written, self.measure, self.level, self.within])
 
     def answer(self, job: Job) -> Answer:
         plan, typed = self.plan, int if self.range.whole else float

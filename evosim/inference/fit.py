@@ -68,7 +68,7 @@ class Fit(Question[ChosenPlan]):
         if self.observed.tables:
             plan.tables["summary"] |= dict.fromkeys(self.statistics.index, "float")
             plan.tables["fitted"] = {name: "int" if name == "round" else "float" for name in data}
-        question = ["fit", [span.written() for span in plan.spans], sorted(self.observed.held_out)]
+        question = ["fit", [span.written for span in plan.spans], sorted(self.observed.held_out)]
         plan.ask(question, [self.observed.file])
 
     def answer(self, job: Job) -> Answer:

@@ -41,7 +41,7 @@ class Until(Question[Plan]):
         while True:
             plan.definition = replace(plan.definition, replicates=replicates)
             plan.runs = replicates * plan.cases
-            runs = self.read(job.step(plan, settled)[0], replicates)
+            runs = self.read(job.step(settled)[0], replicates)
             known = runs["scenario"].eq(plan.scenarios[0]).any()
             tables = [
                 estimates(runs, name, keys, baseline).assign(measure=name) for name in self.widths if known

@@ -19,7 +19,11 @@ def runs_of(function, samples, replicates=1, seed=0):
     """At the very points that an experiment would visit."""
     vary = {key: {"from": -np.pi, "to": np.pi} for key in AXES}
     sweep = define({"seed": seed, "sweep": {"design": "sensitivity", "samples": samples, "vary": vary}}).sweep
-    x = (np.array([sweep.positions(point) for point in range(sweep.size)]).T - 0.5) * 2 * np.pi
+    x = (
+        (np.array([[at for _, at in sweep.positions(point)] for point in range(sweep.size)]).T - 0.5)
+        * 2
+        * np.pi
+    )
     each = [
         pd.DataFrame({"point": range(sweep.size), "replicate": r, "y": function(x)})
         for r in range(replicates)

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from benchmarks.games import random_play, run_games, share_with_interval, speed, win_rate
 from benchmarks.row import Row
-from evosim.games.microbes.table import ENDINGS, Rule
+from evosim.games.microbes.rules import ENDINGS, Rule
 from tests.games.microbes import hooks
 
 MOST_LOPSIDED = 0.65

@@ -1,15 +1,13 @@
 """The bots that play any game, and a match between them from start to finish."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from evosim.config.errors import ConfigError
-from evosim.games.interface import TURN_CAP, Action, Bot, IllegalAction, State, View
+from evosim.games.interface import TURN_CAP, Action, Bot, IllegalAction, State, T, View
 from evosim.games.rng import Rng
 from evosim.games.settings import SearchSettings
 from evosim.model_base import RunError
@@ -85,9 +83,6 @@ def decide(bot: Bot, state: Any, rng: Rng) -> Action:
     """The bot's next action. It is shown its seat's view and nothing else."""
     actions = state.legal_actions()
     return actions[0] if len(actions) == 1 else bot.choose(state.view(state.seat), actions, rng)
-
-
-T = TypeVar("T")
 
 
 def seating(players: Sequence[T], replicate: int) -> list[T]:

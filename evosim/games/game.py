@@ -1,7 +1,6 @@
 """A game as a model: one replicate is one game between bots."""
 
-from __future__ import annotations
-
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
@@ -13,6 +12,7 @@ from typing import Any, ClassVar, cast
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError, unknown
+from evosim.config.schema import shape_of
 from evosim.experiment.stored_settings import rebuilt
 from evosim.games.bots import RandomBot, SearchBot, play_match, seating, verdict
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
@@ -21,7 +21,7 @@ from evosim.games.settings import OwnBot, Player
 from evosim.games.text import counted, without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
 from evosim.models import MODELS, find_model, model_names
-from evosim.report.words import listed
+from evosim.report.words import as_words, listed
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -71,6 +71,8 @@ class Game(Model[S]):
     #: Settings that change what a card is worth, but whose defaults `bots` take for granted. Each has the
     #: bot that does adapt to it, if any does.
     unread: ClassVar[Mapping[str, str | None]] = {}
+    #: The game's own tables, and its own columns of `summary` and `seats`. `State.records` fills them.
+    own_columns: ClassVar[Mapping[str, Columns]] = {}
 
     def start(self, settings: S, setup: Setup) -> State[S]:
         """A new game, dealt and resting at its first decision."""
@@ -87,8 +89,8 @@ class Game(Model[S]):
         """The rules and cards in brief, for a person who types `?`."""
 
     def extra_columns(self, settings: S) -> Mapping[str, Columns]:
-        """The game's own tables, and its own columns of `summary` and `seats`. `State.records` fills them."""
-        return {}
+        """For a game whose `own_columns` depend on its settings."""
+        return self.own_columns
 
     def searches(self, view: Any) -> bool:
         """Whether play-outs can help with this decision. If not, `search` plays as `heuristic` does."""
@@ -163,6 +165,15 @@ class Game(Model[S]):
                 f"This study changes {listed(sorted(keys))}, which {listed(sorted(bots))} can't read: "
                 f"the cards are played as if nothing had changed.{cure}"
             )
+
+    def in_words(self, key: str, value: Any) -> str | None:
+        """A number or a switch goes by its help, since keys such as `turn.dna` are too terse to read."""
+        shape = dict(shape_of(self.settings).leaves()).get(key)
+        if shape is None or not isinstance(value, int | float):
+            return None
+        default = attrgetter(key)(self.settings.model_construct())
+        usual = "" if default in (None, value) else f" (by default {as_words(default)})"
+        return f"{re.split(r'[.;:]', shape.description)[0]}: {as_words(value)}{usual}"
 
     def methods(self, study: Any) -> Iterator[str]:
         from evosim.report.methods import given_settings

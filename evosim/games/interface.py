@@ -8,24 +8,34 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 from evosim.games.rng import Rng
 from evosim.games.settings import GameSettings
 
 S = TypeVar("S", bound=GameSettings)
+T = TypeVar("T")
 
 #: Any immutable value that compares by content, such as a NamedTuple. Tuples of different classes are
 #: equal if their items are, so give each action a field for its kind.
 Action = Any
+
+#: Rows, by the name of their table.
+Records = Mapping[str, Sequence[Mapping[str, Any]]]
 
 #: The ending of a game that `turn_cap` stopped.
 TURN_CAP = "turn cap"
 
 #: As the `only` of a line, for detail that a transcript needs but that people at the table can see anyway.
 TRANSCRIPT_ONLY = -1
+
+
+def replaced(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:
+    """The items with the `new` ones, or none, in place of the one at `index`."""
+    return items[:index] + new + items[index + 1 :]
 
 
 class IllegalAction(ValueError):
@@ -77,7 +87,6 @@ class View(ABC):
     Subclass it as a dataclass.
     """
 
-    __slots__ = ()
     seat: int
 
     @abstractmethod
@@ -109,6 +118,31 @@ class View(ABC):
     def explain(self, action: Action) -> str:
         """Why a bot would do this, as a line for everyone at the table. Mostly there is nothing to say."""
         return ""
+
+
+@dataclass(eq=False)
+class Board(Generic[S]):
+    """What lies open to every seat, declared once as a base of both a game's `State` and its `BoardView`.
+
+    Its values are immutable, so that views can share them. A view's other fields are keyword-only.
+    """
+
+    settings: S = field(compare=False, repr=False)
+    state_class: Callable[[S, Setup], Any] = field(compare=False, repr=False)
+
+    def face_up(self) -> tuple[Any, ...]:
+        """The values, as the first arguments of a view."""
+        return attrgetter(*self.__match_args__)(self)
+
+
+class BoardView(Board[S], View):
+    def guess(self, rng: Rng) -> State[S]:
+        """A state with this board. Its method `fill_in(view, rng)` adds the rest, guessing what is hidden."""
+        state = self.state_class(self.settings, Setup(rng))
+        for name in ("seat", *self.__match_args__):
+            setattr(state, name, getattr(self, name))
+        state.fill_in(self, rng)
+        return state
 
 
 class Bot(Protocol):
@@ -165,7 +199,7 @@ class State(ABC, Generic[S]):
     def scores(self) -> Sequence[float]:
         """Each seat's score as it stands."""
 
-    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+    def records(self) -> Records:
         """The rows for `Game.extra_columns`, at the end: one for `summary`, one a seat for `seats`."""
         return {}
 

@@ -1,7 +1,5 @@
 """Seeded randomness for games and bots."""
 
-from __future__ import annotations
-
 import hashlib
 import random
 from collections.abc import Iterable, Sequence

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from evosim.config.errors import ConfigError, unknown
+from evosim.config.files import InputFile
 from evosim.config.fingerprints import digest_of
-from evosim.config.kinds import Choice, Kind, Text, Whole
+from evosim.config.kinds import Choice, File, Flag, Kind, Text, Whole
 from evosim.config.schema import Conflict, Settings, setting
 
 _HOW = "a bot is a function (view, actions, rng), or an object with such a method called `choose`"
@@ -102,6 +103,10 @@ class Bots(Kind):
         return Choice(self.names, "bot").parse(value)
 
 
+Switch = Annotated[bool, Flag()]
+CardFile = Annotated[InputFile, File()] | None
+
+
 class SearchSettings(Settings):
     playouts: Annotated[int, Whole(2, 100_000)] = setting(
         48, "Play-outs that the search bot spends on one decision."
@@ -112,6 +117,11 @@ class SearchSettings(Settings):
     horizon: Annotated[int, Whole(1, 100_000)] = setting(
         2, "Turns that a play-out lasts, the current one included, before the position is judged."
     )
+
+
+def usual_search(**defaults: int) -> Any:
+    """The field `search`, with a game's own defaults."""
+    return setting(SearchSettings(**defaults), "How hard the search bot thinks.")
 
 
 class GameSettings(Settings):
@@ -126,7 +136,7 @@ class GameSettings(Settings):
     turn_cap: Annotated[int, Whole(1, 1_000_000)] = setting(
         200, "Turns after which a game is stopped, with no winner."
     )
-    search: SearchSettings = setting(SearchSettings(), "How hard the search bot thinks.")
+    search: SearchSettings = usual_search()
     denied: Annotated[str, Text()] | None = setting(
         None, "A card that the first of the players must do without. `evosim cards` tries each in turn."
     )

@@ -1,7 +1,5 @@
 """People at a game in the terminal. Each is shown only what their seat may know."""
 
-from __future__ import annotations
-
 import copy
 import re
 import shlex

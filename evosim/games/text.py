@@ -1,7 +1,5 @@
 """Small helpers for what games show to people."""
 
-from __future__ import annotations
-
 import re
 from typing import Annotated, Any
 

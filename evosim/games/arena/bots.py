@@ -1,7 +1,5 @@
 """The arena's own bots. All judge by taste, however they play their cards."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from evosim.games.arena.pieces import BEST, CREATURE, VERDICTS, Move

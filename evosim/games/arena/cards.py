@@ -1,7 +1,5 @@
 """The creature cards and the challenge cards, and the files that list them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -32,6 +30,9 @@ class Face(NamedTuple):
 class Card(NamedTuple):
     creature: Face
     feature: Face
+
+    def __str__(self) -> str:
+        return f"{self.creature.name} / {self.feature.name}"
 
     @property
     def feature_label(self) -> str:

@@ -1,64 +1,56 @@
 """The arena as a model. A round is: deal, creatures, the deck's entry, features, the verdict, the award."""
 
-from __future__ import annotations
-
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from evosim.games.arena import display
+from evosim.games.arena import pieces
 from evosim.games.arena.bots import Careless, Heuristic
-from evosim.games.arena.cards import Card, Face, Profile
-from evosim.games.arena.pieces import (
-    BEST,
-    COLUMNS,
-    CREATURE,
-    FEATURE,
-    VERDICTS,
-    WORST,
-    Battle,
-    Entry,
-    Move,
-    Placed,
-    tabulate,
-)
-from evosim.games.arena.settings import ArenaSettings
-from evosim.games.arena.view import ArenaView, blend, chances, contest_of, draw_reputation, draw_taste, merit
+from evosim.games.arena.cards import ATTRIBUTES, Card, Face, Profile
+from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, VERDICTS, WORST, Battle, Entry, Move, Placed
+from evosim.games.arena.settings import ArenaSettings, Judging
+from evosim.games.arena.view import ArenaBoard, ArenaView, blend, chances, contest_of, merit, reference
 from evosim.games.game import Game
-from evosim.games.interface import Bot, Setup, State
+from evosim.games.interface import Bot, Records, Setup, State, replaced
 from evosim.games.rng import Rng
 from evosim.games.settings import Player
 from evosim.games.text import counted
-from evosim.model_base import Columns
 
 ENOUGH_BATTLES = "enough battles"
+NEUTRAL: Profile = (1.0,) * len(ATTRIBUTES)
 
 
-class ArenaState(State[ArenaSettings]):
+def draw_reputation(judging: Judging, rng: Rng) -> Profile:
+    """The part of a judge's taste that everyone knows, and so their best guess at all of it."""
+    return _scattered(NEUTRAL, judging.taste * math.sqrt(judging.familiarity), rng)
+
+
+def draw_taste(reputation: Profile, judging: Judging, rng: Rng) -> Profile:
+    return _scattered(reputation, judging.taste * math.sqrt(1 - judging.familiarity), rng)
+
+
+def _scattered(centre: Profile, spread: float, rng: Rng) -> Profile:
+    return tuple([liking + spread * rng.normal() for liking in centre])
+
+
+class ArenaState(State[ArenaSettings], ArenaBoard):
     def __init__(self, settings: ArenaSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        self.phase = CREATURE
-        self.judge = 0
+        ArenaBoard.__init__(self, settings, type(self))
         #: The top of the deck, and of the stack of challenges, is the end of the list.
         self.deck: list[Card] = []
         self.stack: list[Face] = []
-        self.discards: tuple[Card, ...] = ()
         self.hands: list[tuple[Card, ...]] = [()] * self.seats
-        self.challenge: Face | None = None
         #: Creatures played face down, by seat, until the judge turns them up in the arena.
         self.chosen: dict[int, Card] = {}
         self.arena: list[Entry] = []
-        #: The judge's pick, while the worst is still to be picked.
-        self.best: int | None = None
         self.wins = [0] * self.seats
         self.penalties = [0] * self.seats
         #: What each seat has been awarded: creatures or, in variant 1, challenges.
         self.piles: list[tuple[Card, ...]] = [()] * self.seats
         self.prizes: list[tuple[Face, ...]] = [()] * self.seats
-        #: Challenges that the deck's entry won.
-        self.unclaimed: tuple[Face, ...] = ()
-        self.reputations: tuple[Profile, ...] = ()
         self.tastes: list[Profile] = []
         self.battles: list[Battle] = []
         self.reshuffles = 0
@@ -69,7 +61,7 @@ class ArenaState(State[ArenaSettings]):
         self.reputations = tuple(draw_reputation(judging, self.rng) for _ in range(self.seats))
         self.tastes = [draw_taste(reputation, judging, self.rng) for reputation in self.reputations]
         self.stack = self.rng.shuffled(self.settings.challenges.cards)
-        self.say(display.opening(self.settings))
+        self.say(self.settings.aim)
         self.begin_turn()
         self.deal()
 
@@ -93,9 +85,8 @@ class ArenaState(State[ArenaSettings]):
         if move.card is None:
             self._pick(move.target)
             return
-        hand = list(self.hands[self.seat])
-        hand.remove(move.card)
-        self.hands[self.seat] = tuple(hand)
+        hand = self.hands[self.seat]
+        self.hands[self.seat] = replaced(hand, hand.index(move.card))
         if move.kind == CREATURE:
             self._play_creature(move.card)
         else:
@@ -112,7 +103,7 @@ class ArenaState(State[ArenaSettings]):
         for seat in self.contestants():
             self.hands[seat] = tuple(sorted([self._card_for(seat) for _ in range(self.settings.hand)]))
             if self.narrated:
-                self.say(display.dealt(self.names[seat], self.hands[seat]), only=seat)
+                self.say(f"{self.names[seat]} is dealt {'; '.join(map(str, self.hands[seat]))}.", only=seat)
         if self.settings.challenges.enabled:
             self._draw_challenge()
         self.phase, self.seat = CREATURE, self.left_of(self.judge)
@@ -152,7 +143,8 @@ class ArenaState(State[ArenaSettings]):
         entries += [Entry(self.deck.pop(), None) for _ in range(self.settings.deck.entries)]
         self.arena, self.chosen = self.rng.shuffled(entries), {}
         if self.narrated:
-            self.say(display.line_up(self.arena, self.settings.deck.entries))
+            added = f", with {self.settings.deck.entries} from the deck" * bool(self.settings.deck.entries)
+            self.say(f"Mixed and turned up{added}: {', '.join(entry.name for entry in self.arena)}.")
         self.phase = FEATURE
         self._call_for_features()
 
@@ -181,7 +173,7 @@ class ArenaState(State[ArenaSettings]):
         if self.narrated:
             self.say("The features are revealed:")
             for entry in self.arena:
-                self.say(f"  {display.modified(entry)}")
+                self.say(f"  {entry}")
 
     def _pick(self, target: int) -> None:
         if self.best is not None:
@@ -200,7 +192,7 @@ class ArenaState(State[ArenaSettings]):
         if worst is not None and (loser := self.arena[worst].seat) is not None:
             self.penalties[loser] += 1
         if self.narrated:
-            for line in display.outcome(battle, self.names, self.wins, self.settings):
+            for line in self._outcome(battle):
                 self.say(line)
         self.arena, self.challenge, self.best = [], None, None
         if winner is not None and self.wins[winner] >= self.settings.target:
@@ -208,6 +200,30 @@ class ArenaState(State[ArenaSettings]):
         elif self.begin_turn():
             self.judge = self.left_of(self.judge)
             self.deal()
+
+    def _outcome(self, battle: Battle) -> Iterator[str]:
+        names, wins, goal = self.names, self.wins, self.settings.target
+        judge, best = names[battle.judge], battle.arena[battle.best]
+        picks = f"{judge} picks {best.name}"
+        if best.seat is None:
+            yield f"{picks}: the deck's entry, so nobody scores."
+        else:
+            prize = "the challenge card" if battle.challenge else "the card"
+            yield f"{picks}: {names[best.seat]} takes {prize}, and has {wins[best.seat]} of {goal}."
+        if battle.worst is not None:
+            worst = battle.arena[battle.worst]
+            calls = f"{judge} calls {worst.name} the worst"
+            if worst.seat is None:
+                yield f"{calls}: the deck's entry, so nobody pays."
+            else:
+                yield f"{calls}: {names[worst.seat]} must {self.settings.penalty.text}."
+        others = [
+            f"{entry.name} from {'the deck' if entry.seat is None else names[entry.seat]}"
+            for position, entry in enumerate(battle.arena)
+            if position not in (battle.best, battle.worst)
+        ]
+        if others:
+            yield f"Also in it: {', '.join(others)}."
 
     def _award_and_discard(self, best: Entry) -> None:
         played = [card for entry in self.arena for card in (entry.card, *entry.known_features)]
@@ -223,26 +239,19 @@ class ArenaState(State[ArenaSettings]):
         self.discards += tuple(played)
 
     def view(self, seat: int) -> ArenaView:
-        return _LiveView(
+        return ArenaView(
+            *self.face_up(),
             seat=seat,
             round=self.turn,
-            phase=self.phase,
-            judge=self.judge,
             hand=self.hands[seat],
             chosen=self.chosen.get(seat),
-            challenge=self.challenge,
             arena=tuple([self._as_seen(entry, seat) for entry in self.arena]),
-            best=self.best,
             wins=tuple(self.wins),
             penalties=tuple(self.penalties),
             piles=tuple(self.piles),
             prizes=tuple(self.prizes),
-            unclaimed=self.unclaimed,
-            discards=self.discards,
             deck_size=len(self.deck),
             taste=self.tastes[seat],
-            reputations=self.reputations,
-            settings=self.settings,
         )
 
     def _as_seen(self, entry: Entry, seat: int) -> Entry:
@@ -272,61 +281,48 @@ class ArenaState(State[ArenaSettings]):
     def reversible(self, move: Move) -> bool:
         return move.kind == FEATURE and len(self.hands[self.seat]) > 1
 
-    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
-        return tabulate(self.battles, self.penalties, self.reshuffles)
+    def records(self) -> Records:
+        return pieces.tabulate(self.battles, self.penalties, self.reshuffles)
 
+    def fill_in(self, view: ArenaView, rng: Rng) -> None:
+        self.turn = view.round
+        self.wins, self.penalties = list(view.wins), list(view.penalties)
+        self.piles, self.prizes = list(view.piles), list(view.prizes)
+        self.tastes = [draw_taste(known, view.settings.judging, rng) for known in view.reputations]
+        self.tastes[view.seat] = view.taste
 
-class _LiveView(ArenaView):
-    """What a view does with the rules and the display, which both know it only as data."""
+        stack = Counter(view.settings.challenges.cards)
+        stack.subtract(chain(view.unclaimed, *view.prizes, [view.challenge] if view.challenge else []))
+        self.stack = rng.shuffled(stack.elements())
+        self.deck = rng.shuffled(view.unseen)
+        self._guess_hands(view)
+        if view.arena:
+            self._guess_arena(view, rng)
 
-    __slots__ = ()
-    render, describe, question = display.render, display.describe, display.question
-
-    def guess(self, rng: Rng) -> ArenaState:
-        state = ArenaState(self.settings, Setup(rng))
-        state.seat, state.turn, state.phase, state.judge = self.seat, self.round, self.phase, self.judge
-        state.challenge, state.best, state.reputations = self.challenge, self.best, self.reputations
-        state.wins, state.penalties, state.discards = list(self.wins), list(self.penalties), self.discards
-        state.piles, state.prizes, state.unclaimed = list(self.piles), list(self.prizes), self.unclaimed
-        state.tastes = [draw_taste(known, self.settings.judging, rng) for known in self.reputations]
-        state.tastes[self.seat] = self.taste
-
-        stack = Counter(self.settings.challenges.cards)
-        stack.subtract(chain(self.unclaimed, *self.prizes, [self.challenge] if self.challenge else []))
-        state.stack = rng.shuffled(stack.elements())
-        state.deck = rng.shuffled(self.unseen)
-        self._guess_hands(state)
-        if self.arena:
-            self._guess_arena(state, rng)
-        return state
-
-    def _guess_hands(self, state: ArenaState) -> None:
-        if self.phase not in (CREATURE, FEATURE):
+    def _guess_hands(self, view: ArenaView) -> None:
+        if view.phase not in (CREATURE, FEATURE):
             return
-        order = state.contestants()
-        turn = order.index(self.seat)
-        dealt = self.settings.hand
-        held_before, held_after = (dealt - 1, dealt) if self.phase == CREATURE else (0, dealt - 1)
+        order = self.contestants()
+        turn = order.index(view.seat)
+        dealt = view.settings.hand
+        held_before, held_after = (dealt - 1, dealt) if view.phase == CREATURE else (0, dealt - 1)
         for seats, held in ((order[:turn], held_before), (order[turn + 1 :], held_after)):
             for seat in seats:
-                state.hands[seat] = tuple(sorted([state.deck.pop() for _ in range(held)]))
-        state.hands[self.seat] = self.hand
-        if self.phase == CREATURE:
-            state.chosen = {seat: state.deck.pop() for seat in order[:turn]}
+                self.hands[seat] = tuple(sorted([self.deck.pop() for _ in range(held)]))
+        self.hands[view.seat] = view.hand
+        if view.phase == CREATURE:
+            self.chosen = {seat: self.deck.pop() for seat in order[:turn]}
 
-    def _guess_arena(self, state: ArenaState, rng: Rng) -> None:
-        others = [seat for seat in state.contestants() if seat != self.seat]
-        owners = rng.shuffled([*others, *[None] * self.settings.deck.entries])
-        placers = rng.shuffled(others * (self.settings.hand - 1)) if self.seat == self.judge else []
-        for creature, owner, features in self.arena:
+    def _guess_arena(self, view: ArenaView, rng: Rng) -> None:
+        others = [seat for seat in self.contestants() if seat != view.seat]
+        owners = rng.shuffled([*others, *[None] * view.settings.deck.entries])
+        placers = rng.shuffled(others * (view.settings.hand - 1)) if view.seat == view.judge else []
+        for creature, owner, features in view.arena:
             guessed = [
-                Placed(card or state.deck.pop(), placers.pop() if seat is None else seat)
+                Placed(card or self.deck.pop(), placers.pop() if seat is None else seat)
                 for card, seat in features
             ]
-            state.arena.append(Entry(creature, owners.pop() if owner is None else owner, tuple(guessed)))
-
-    def explain(self, action: Move) -> str:
-        return display.reason(self, action.target) if self.phase == BEST else ""
+            self.arena.append(Entry(creature, owners.pop() if owner is None else owner, tuple(guessed)))
 
 
 class Arena(Game[ArenaSettings]):
@@ -335,7 +331,8 @@ class Arena(Game[ArenaSettings]):
     version = 1
     settings = ArenaSettings
     state = ArenaState
-    reference = staticmethod(display.reference)
+    own_columns = pieces.COLUMNS
+    reference = staticmethod(reference)
     turn_name = "round"
     headline = ("length", "deck_wins", "margin", "first_seat_share", "capped")
     bots: ClassVar[Mapping[str, Bot]] = {"heuristic": Heuristic()}
@@ -348,9 +345,6 @@ class Arena(Game[ArenaSettings]):
     def card_names(self, settings: ArenaSettings) -> list[str]:
         cards = settings.deck.cards
         return sorted({card.creature.name for card in cards} | {card.feature_label for card in cards})
-
-    def extra_columns(self, settings: ArenaSettings) -> Mapping[str, Columns]:
-        return COLUMNS
 
     def searches(self, view: ArenaView) -> bool:
         # A judge goes by opinion alone, not by who might score.

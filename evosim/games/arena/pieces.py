@@ -1,7 +1,5 @@
 """The moves of a round, what lies in the arena, and the tables of every battle's creatures and features."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -35,6 +33,13 @@ class Entry(NamedTuple):
     #: None for the deck's entry. In a view, None for every creature but the seat's own.
     seat: int | None
     features: tuple[Placed, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.name}: {'; '.join(card.feature.name for card in self.known_features) or 'unchanged'}"
+
+    @property
+    def name(self) -> str:
+        return self.card.creature.name
 
     @property
     def known_features(self) -> list[Card]:
@@ -92,7 +97,7 @@ def tabulate(
         for position, entry in enumerate(battle.arena):
             shared = {
                 "round": battle.round,
-                "creature": entry.card.creature.name,
+                "creature": entry.name,
                 "rivals": len(battle.arena) - 1,
                 "best": position == battle.best,
             }

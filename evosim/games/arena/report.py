@@ -1,7 +1,5 @@
 """The arena's report: the balance study, the deck's entry, length by table size, and the cards in battle."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,19 +8,9 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, seat_count
+from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, of_case, seat_count, totals
 from evosim.games.report.ranking import against_chance, extremes
-from evosim.games.report.rates import (
-    RATE,
-    case_cell,
-    draw_rates,
-    in_percent,
-    of_case,
-    rate_cell,
-    rate_text,
-    totals,
-    with_rate,
-)
+from evosim.games.report.rates import RATE, Estimate, case_cell, draw_rates, in_percent, with_rate
 from evosim.report.cases import by_case, in_case, labelled
 from evosim.report.charts import Chart, rows_height
 from evosim.report.colours import GREY
@@ -52,7 +40,7 @@ def _own(study: Study) -> Iterator[Section]:
     rates, main = deck_rates(study), main_case(study)
     row = of_case(rates, main).to_dict("records")[0]
     if row["usual"]:
-        text = f"The deck's entry wins {rate_text(row)} of battles{in_case(study, main)}"
+        text = f"The deck's entry wins {RATE.text(row)} of battles{in_case(study, main)}"
         text += f", where {_BY_CHANCE} would give it {RATE.show(row['usual'])}."
         yield Section(FINDINGS, [Finding(text)])
     caption = f"With 95% intervals. The grey marks show what {_BY_CHANCE} would give it."
@@ -104,13 +92,13 @@ def _length_finding(rates: pd.DataFrame) -> Finding:
 
 
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
-    length = length_of(study)
+    length = Estimate("length", "Length", "rounds")
     rows: list[list[Cell | str]] = [
         [
             case_cell(study, case),
             str(row["players"]),
-            Cell(length.show(row["length"]), length.interval(row["length_low"], row["length_high"])),
-            rate_cell(row),
+            length.cell(row),
+            RATE.cell(row),
             RATE.show(row["usual"]),
         ]
         for row, case in sorted(

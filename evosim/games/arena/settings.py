@@ -1,15 +1,13 @@
 """The arena's settings. The defaults are the published rules, without either variant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated
 
-from evosim.config.files import InputFile
-from evosim.config.kinds import File, Flag, Number, Text, Whole
+from evosim.config.kinds import Number, Text, Whole
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.games.arena.cards import Card, Face, Weights, read_cards, read_challenges
-from evosim.games.settings import Bots, GameSettings, Player, SearchSettings
+from evosim.games.settings import Bots, CardFile, GameSettings, Player, SearchSettings, Switch, usual_search
+from evosim.games.text import counted
 
 LARGEST_DECK = 5000
 Battles = Annotated[int, Whole(1, 100)]
@@ -17,7 +15,7 @@ Seats = Annotated[int, Whole(2, 11)]
 
 
 class Deck(Settings):
-    file: Annotated[InputFile, File()] | None = setting(
+    file: CardFile = setting(
         None, "Your own creature and feature cards, as CSV or YAML. None is the 170 that ship."
     )
     entries: Annotated[int, Whole(0, 10)] = setting(1, "Creatures that the deck enters in each battle.")
@@ -28,10 +26,8 @@ class Deck(Settings):
 
 
 class Challenges(Settings):
-    enabled: Annotated[bool, Flag()] = setting(False, "Variant 1: a challenge card sets each contest.")
-    file: Annotated[InputFile, File()] | None = setting(
-        None, "Your own challenges, as CSV or YAML. None is the 10 that ship."
-    )
+    enabled: Switch = setting(False, "Variant 1: a challenge card sets each contest.")
+    file: CardFile = setting(None, "Your own challenges, as CSV or YAML. None is the 10 that ship.")
 
     @property
     def cards(self) -> tuple[Face, ...]:
@@ -48,7 +44,7 @@ class Challenges(Settings):
 
 
 class Penalty(Settings):
-    enabled: Annotated[bool, Flag()] = setting(
+    enabled: Switch = setting(
         False, "Variant 2: the judge also picks the worst creature, whose player pays a penalty."
     )
     text: Annotated[str, Text()] = setting(
@@ -58,8 +54,8 @@ class Penalty(Settings):
 
 class ToWin(Settings):
     small_table: Battles = setting(5, "Battles that win the game at a small table.")
-    medium_table: Battles = setting(4, "Battles that win it at a medium table.")
-    large_table: Battles = setting(3, "Battles that win it at a large table.")
+    medium_table: Battles = setting(4, "Battles that win the game at a medium table.")
+    large_table: Battles = setting(3, "Battles that win the game at a large table.")
     medium_from: Seats = setting(6, "The fewest players that make a medium table.")
     large_from: Seats = setting(8, "The fewest players that make a large table.")
 
@@ -87,7 +83,7 @@ class ArenaSettings(GameSettings):
     players: tuple[Annotated[Player, Bots()], ...] = setting(
         ("heuristic",) * 4, "One bot for each of 2 to 10 seats. They move one seat on with each replicate."
     )
-    search: SearchSettings = setting(SearchSettings(horizon=1), "How hard the search bot thinks.")
+    search: SearchSettings = usual_search(horizon=1)
     hand: Annotated[int, Whole(1, 10)] = setting(3, "Cards dealt each round to everyone but the judge.")
     deck: Deck = setting(Deck(), "The creature and feature cards.")
     to_win: ToWin = setting(ToWin(), "The battles needed to win.")
@@ -102,6 +98,11 @@ class ArenaSettings(GameSettings):
         if seats >= rule.large_from:
             return rule.large_table
         return rule.medium_table if seats >= rule.medium_from else rule.small_table
+
+    @property
+    def aim(self) -> str:
+        penalty = f" The penalty: {self.penalty.text}." if self.penalty.enabled else ""
+        return f"The first to win {counted(self.target, 'battle')} wins the game.{penalty}"
 
     @property
     def cards_per_round(self) -> int:

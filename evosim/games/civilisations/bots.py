@@ -3,8 +3,6 @@
 Passing is worth 0.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import lru_cache
@@ -14,16 +12,7 @@ from evosim.games.bots import RatingBot
 from evosim.games.civilisations.catalogue import COLUMNS, Catalogue, Culture
 from evosim.games.civilisations.dice import MATCHINGS
 from evosim.games.civilisations.moves import BOYS, END_EDENS, GIRLS, LEAVE_EDEN, NO, PASS, TOLERATE, Move
-from evosim.games.civilisations.people import (
-    People,
-    Roll,
-    agreed_years,
-    births,
-    combat_ratings,
-    combat_rounds,
-    journey,
-    roll_for,
-)
+from evosim.games.civilisations.people import People, Roll, agreed_years
 from evosim.games.civilisations.settings import Rolls
 from evosim.games.civilisations.view import CivilisationsView
 from evosim.games.rng import Rng
@@ -188,7 +177,7 @@ class God(RatingBot):
     def _births(self, view: CivilisationsView, move: Move) -> float:
         # Earlier seats have had their births already. As they stand, they would always look a threat.
         males = [
-            people.males + (births(view.settings, people) / 2 if seat >= view.seat else 0)
+            people.males + (view.births(people) / 2 if seat >= view.seat else 0)
             for seat, people in enumerate(view.peoples)
         ]
         threat = max([males[seat] for seat in view.living if view.people.met[seat]], default=0)
@@ -198,7 +187,7 @@ class God(RatingBot):
         if move == PASS:
             return 0.0
         rolls, people = view.settings.rolls, view.people
-        roll = roll_for(view, view.seat, move)
+        roll = view.roll_for(view.seat, move)
         if move.kind == "develop":
             effects = view.catalogue.all[move.what].effects
             worth = worths[move.what] - toll_cost(people, effects)
@@ -222,14 +211,14 @@ class God(RatingBot):
         return worth / tries(roll, rolls)
 
     def _cut_off(self, view: CivilisationsView) -> bool:
-        return any(journey(view, view.seat, other) is None for other in view.living)
+        return any(view.journey(view.seat, other) is None for other in view.living)
 
     def _war(self, view: CivilisationsView, attacker: int, defender: int, years: int) -> float:
         """What the attacker stands to gain."""
         settings = view.settings
-        ratings = combat_ratings(view, attacker, defender)
+        ratings = view.combat_ratings(attacker, defender)
         own, theirs = survivors(
-            ratings, combat_rounds(settings, years), settings.rolls.mean_loss, settings.war.matching
+            ratings, view.combat_rounds(years), settings.rolls.mean_loss, settings.war.matching
         )
         males = view.peoples[attacker].males + 0.1, view.peoples[defender].males + 0.1
         lead = math.log(own * males[0] / (theirs * males[1]))
@@ -245,8 +234,7 @@ class God(RatingBot):
     def _missionaries(self, view: CivilisationsView, move: Move) -> float:
         settings, mission = view.settings, Move("convert", view.seat)
         free, forbidden = (
-            roll_for(view, view.step.other, mission, answer).chance(settings.rolls)
-            for answer in (False, True)
+            view.roll_for(view.step.other, mission, answer).chance(settings.rolls) for answer in (False, True)
         )
         return 4 * (free - forbidden) - TOLL_DIE_WORTH * settings.conversion.forbidding_toll
 

@@ -18,7 +18,7 @@ from evosim.config.errors import ConfigError, Place, Problem, nearest, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole, fold
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
-from evosim.games.civilisations.dice import PartDice, PerCent, WholeDice
+from evosim.games.civilisations.dice import Dice, PerCent, TollDice
 from evosim.games.civilisations.moves import Move
 from evosim.games.civilisations.world import LANDS
 from evosim.games.text import CardText, Notes
@@ -51,8 +51,6 @@ class Name(CardText):
 
 Named = Annotated[str, Name()]
 Points = Annotated[int, Whole(-10, 10)]
-Dice = Annotated[int, WholeDice(0, 30)]
-TollDice = Annotated[float, PartDice(0, 20)]
 
 
 class Entry(Settings):

@@ -1,7 +1,5 @@
 """Dice: how players write them, the exact odds against a god's possibility, and comparing them in combat."""
 
-from __future__ import annotations
-
 import operator
 import re
 from bisect import bisect_right
@@ -9,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from evosim.config.kinds import Number, Whole
 
@@ -33,6 +31,8 @@ class PerCent(Whole):
         return super().parse(_without("%", value))
 
 
+Dice = Annotated[int, WholeDice(0, 30)]
+TollDice = Annotated[float, PartDice(0, 20)]
 SIDES = 6
 POSSIBILITY = 13
 

@@ -1,22 +1,19 @@
 """The game of gods and peoples as a model: the order of a generation, and the rule for each step."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from evosim.games.civilisations import display, rules
 from evosim.games.civilisations.bots import STYLES, prospect
 from evosim.games.civilisations.catalogue import COLUMNS
+from evosim.games.civilisations.ledger import TABLES
 from evosim.games.civilisations.moves import FORBID, NO, NOBODY, TOLERATE, YES, Move, Step
+from evosim.games.civilisations.rules import CivilisationsRules as Rules
 from evosim.games.civilisations.settings import CivilisationsSettings
-from evosim.games.civilisations.table import TABLES, CivilisationsPosition
-from evosim.games.civilisations.view import CivilisationsView
+from evosim.games.civilisations.view import CivilisationsView, reference
 from evosim.games.game import Game
-from evosim.games.interface import Setup
+from evosim.games.interface import Records
 from evosim.games.rng import Rng
-from evosim.model_base import Columns
 
 #: How the game ends, by the fate of the winner's last rival.
 LAST_GOD = {
@@ -26,31 +23,31 @@ LAST_GOD = {
 }
 NO_GOD = "no god left"
 
-Options = Callable[[CivilisationsPosition], Iterable[Move]]
+Options = Callable[[Rules], Iterable[Move]]
 #: For each kind of decision: the legal moves, and what the chosen one does.
-DECISIONS: dict[str, tuple[Options, Callable[[CivilisationsPosition, Move], None]]] = {
-    "settle": (rules.free_squares, rules.settle),
-    "births": (rules.birth_wishes, rules.give_birth),
-    "column": (rules.proposals, rules.propose),
-    "extra": (rules.proposals, rules.propose),
-    "offer": (rules.swaps, rules.offer_swap),
-    "swap": (lambda _: (YES, NO), rules.answer_swap),
-    "missionaries": (lambda _: (FORBID, TOLERATE), rules.receive_missionaries),
-    "ask_years": (rules.lengths, rules.ask_years),
-    "answer_years": (rules.lengths, rules.answer_years),
-    "motion": (rules.motions, rules.bring_motion),
-    "vote": (lambda _: (YES, NO), rules.vote),
+DECISIONS: dict[str, tuple[Options, Callable[[Rules, Move], None]]] = {
+    "settle": (Rules.free_squares, Rules.settle),
+    "births": (Rules.birth_wishes, Rules.give_birth),
+    "column": (Rules.proposals, Rules.propose),
+    "extra": (Rules.proposals, Rules.propose),
+    "offer": (Rules.swaps, Rules.offer_swap),
+    "swap": (lambda _: (YES, NO), Rules.answer_swap),
+    "missionaries": (lambda _: (FORBID, TOLERATE), Rules.receive_missionaries),
+    "ask_years": (Rules.lengths, Rules.ask_years),
+    "answer_years": (Rules.lengths, Rules.answer_years),
+    "motion": (Rules.motions, Rules.bring_motion),
+    "vote": (lambda _: (YES, NO), Rules.vote),
 }
-EVENTS: dict[str, Callable[[CivilisationsPosition], None]] = {
-    "roll_extras": rules.roll_extras,
-    "order_extras": rules.order_extras,
-    "wars": rules.wage_wars,
-    "hardship": rules.suffer_hardship,
-    "toll": rules.take_toll,
-    "disasters": rules.face_nature,
-    "lose_edens": rules.lose_edens,
-    "expire_decrees": rules.expire_decrees,
-    "count_votes": rules.count_votes,
+EVENTS: dict[str, Callable[[Rules], None]] = {
+    "roll_extras": Rules.roll_extras,
+    "order_extras": Rules.order_extras,
+    "wars": Rules.wage_wars,
+    "hardship": Rules.suffer_hardship,
+    "toll": Rules.take_toll,
+    "disasters": Rules.face_nature,
+    "lose_edens": Rules.lose_edens,
+    "expire_decrees": Rules.expire_decrees,
+    "count_votes": Rules.count_votes,
 }
 #: The transcript's heading for the steps of each kind that opens a part of the generation.
 HEADINGS = {
@@ -74,7 +71,7 @@ def generation(living: tuple[int, ...], first: bool, extra_column: bool) -> tupl
     )
 
 
-class CivilisationsState(CivilisationsPosition):
+class CivilisationsState(Rules):
     telling_lead = 0.35
     #: The part of the generation in progress, and the last one that the transcript has a heading for.
     _part = _headed = ""
@@ -117,20 +114,7 @@ class CivilisationsState(CivilisationsPosition):
         return self.catalogue.all[move.what].entry.name if move.kind in ("develop", "decree") else None
 
     def view(self, seat: int) -> CivilisationsView:
-        return _LiveView(
-            seat,
-            self.turn,
-            tuple(self.peoples),
-            self.living,
-            self.step,
-            tuple(self.agenda),
-            self.extras,
-            self.motion,
-            self.decrees,
-            self.wars,
-            self.settings,
-            self.catalogue,
-        )
+        return CivilisationsView(*self.face_up(), seat=seat, agenda=tuple(self.agenda))
 
     def scores(self) -> Sequence[float]:
         return [people.population for people in self.peoples]
@@ -138,7 +122,7 @@ class CivilisationsState(CivilisationsPosition):
     def prospects(self) -> Sequence[float]:
         return [prospect(people, self.living) for people in self.peoples]
 
-    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+    def records(self) -> Records:
         return self.ledger.records(self.peoples, self.settings.world.terrain)
 
     def say(self, text: str, *, only: int | None = None, cover: str = "") -> None:
@@ -160,20 +144,8 @@ class CivilisationsState(CivilisationsPosition):
         self.say(f"**Generation {self.turn}** (years {(self.turn - 1) * years + 1} to {self.turn * years})")
         return True
 
-
-class _LiveView(CivilisationsView):
-    """What a view does with the rules and the display, which both know it only as data."""
-
-    __slots__ = ()
-    render, describe, question = display.render, display.describe, display.question
-
-    def guess(self, rng: Rng) -> CivilisationsState:
-        state = CivilisationsState(self.settings, Setup(rng))
-        state.seat, state.turn, state.living = self.seat, self.turn, self.living
-        state.peoples, state.step, state.agenda = list(self.peoples), self.step, list(self.agenda)
-        state.extras, state.motion = self.extras, self.motion
-        state.decrees, state.wars, state.luck = self.decrees, self.wars, rng.key()
-        return state
+    def fill_in(self, view: CivilisationsView, rng: Rng) -> None:
+        self.agenda, self.luck = list(view.agenda), rng.key()
 
 
 class Civilisations(Game[CivilisationsSettings]):
@@ -182,7 +154,8 @@ class Civilisations(Game[CivilisationsSettings]):
     version = 1
     settings = CivilisationsSettings
     state = CivilisationsState
-    reference = staticmethod(display.reference)
+    own_columns = TABLES
+    reference = staticmethod(reference)
     headline = ("length", "wars", "first_seat_share", "capped")
     turn_name = "generation"
     has_secrets = False
@@ -193,9 +166,6 @@ class Civilisations(Game[CivilisationsSettings]):
 
     def card_names(self, settings: CivilisationsSettings) -> list[str]:
         return [item.entry.name for item in settings.catalogue.all]
-
-    def extra_columns(self, settings: CivilisationsSettings) -> Mapping[str, Columns]:
-        return TABLES
 
     def searches(self, view: CivilisationsView) -> bool:
         # Most developments pay off long after a play-out ends. Dealings with other peoples pay at once.

@@ -1,7 +1,5 @@
 """What a god can do, and the steps that a generation is made of."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 NOBODY = -1

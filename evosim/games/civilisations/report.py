@@ -1,20 +1,17 @@
 """The report on gods and peoples: the balance study, population by generation, and causes of death."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
-from evosim.games.civilisations.table import RULES
+from evosim.games.civilisations.ledger import RULES
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import FIRST_SEAT, games_in, main_case
-from evosim.games.report.course import FEWEST_GAMES, draw_turns, means_by_turn, rules_section
-from evosim.games.report.rates import RATE, of_case, rates_table, totals, with_rate
+from evosim.games.report.cases import FIRST_SEAT, games_in, main_case, of_case, totals
+from evosim.games.report.course import means_by_turn, rules_section, turns_picture
+from evosim.games.report.rates import RATE, rates_table, with_rate
 from evosim.report.cases import case_chart, in_case
 from evosim.report.charts import By
 from evosim.report.colours import PALETTE
@@ -57,11 +54,10 @@ def _own(study: Study) -> Iterator[Section]:
     yield Section(FINDINGS, list(_findings(study, deaths)))
     caption = (
         "Living peoples at the end of each generation, over the games that reached it, with 95% intervals. "
-        "Population is a geometric mean, on a logarithmic scale. "
-        f"Generations that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
+        "Population is a geometric mean, on a logarithmic scale."
     )
-    draw = partial(draw_turns, study, means, "generation", BY_GENERATION, log="population")
-    course = Picture("generations", "The peoples, generation by generation", caption, draw)
+    title = "The peoples, generation by generation"
+    course = turns_picture(study, title, caption, means, BY_GENERATION, log="population")
     yield Section("Population by generation", [course])
     yield Section("Causes of death", list(_death_parts(study, deaths, means)))
     yield Section("Terrain", [terrain_table(study)])
@@ -82,7 +78,7 @@ def _findings(study: Study, deaths: pd.DataFrame) -> Iterator[Finding]:
 def generation_means(study: Study) -> pd.DataFrame:
     """`means_by_turn`. Each cause of death is a per cent of those alive in the generation."""
     reads = ["males", "females", "in_eden", "developments", "toll_dice", *CAUSES]
-    means = means_by_turn(study, "generations", "generation", [*BY_GENERATION, *CAUSES], _by_game, reads)
+    means = means_by_turn(study, [*BY_GENERATION, *CAUSES], _by_game, reads)
     values, measure = ["mean", "low", "high"], means["measure"]
     means.loc[measure == "population", values] = np.exp(means.loc[measure == "population", values])
     means[values] = means[values].clip(0, np.where(measure.str.endswith("percent"), 100, np.inf), axis=0)

@@ -1,25 +1,14 @@
 """The game's settings. Where the published rules give a number, it is the default."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated
 
-from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, File, Flag, Number, Whole, fold
+from evosim.config.kinds import Choice, Number, Whole, fold
 from evosim.config.schema import Conflict, Settings, setting
-from evosim.games.civilisations.catalogue import (
-    NEEDS,
-    Catalogue,
-    Dice,
-    Named,
-    TollDice,
-    read_catalogue,
-    unknown_entry,
-)
-from evosim.games.civilisations.dice import POSSIBILITY, SIDES, PerCent
+from evosim.games.civilisations.catalogue import NEEDS, Catalogue, Named, read_catalogue, unknown_entry
+from evosim.games.civilisations.dice import POSSIBILITY, SIDES, Dice, PerCent, TollDice
 from evosim.games.civilisations.world import LONGEST_SIDE, STANDARD_MAP, MapRow, WorldMap, map_of
-from evosim.games.settings import Bots, GameSettings, Player, SearchSettings
+from evosim.games.settings import Bots, CardFile, GameSettings, Player, SearchSettings, Switch, usual_search
 
 Percent = Annotated[int, PerCent(0, 100)]
 Years = Annotated[int, Whole(1, 1000)]
@@ -27,7 +16,7 @@ Count = Annotated[int, Whole(0, 1000)]
 
 
 class Developments(Settings):
-    file: Annotated[InputFile, File()] | None = setting(
+    file: CardFile = setting(
         None, "Your own catalogue of developments and decrees, as CSV or YAML. None is the standard one."
     )
     without: tuple[Named, ...] = setting((), "Entries to leave out, along with all that require them.")
@@ -41,7 +30,7 @@ class Developments(Settings):
 
 class Rolls(Settings):
     possibility: Annotated[int, Whole(1, 200)] = setting(POSSIBILITY, "A roll succeeds if it totals less.")
-    ones_count_zero: Annotated[bool, Flag()] = setting(True, "Whether ones count 0, and are lost in combat.")
+    ones_count_zero: Switch = setting(True, "Whether ones count 0, and are lost in combat.")
     retry_dice: Dice = setting(1, "Dice off an attempt for each time that it has failed.")
     helper_dice: Dice = setting(1, "Dice off a development for each past success that helps it.")
     fewest_dice: Dice = setting(1, "The fewest dice for any attempt.")
@@ -74,14 +63,14 @@ class Population(Settings):
 
 
 class Extra(Settings):
-    column: Annotated[bool, Flag()] = setting(True, "Whether each god rolls for an extra column.")
-    trading: Annotated[bool, Flag()] = setting(True, "Whether the gods may swap their extra columns.")
+    column: Switch = setting(True, "Whether each god rolls for an extra column.")
+    trading: Switch = setting(True, "Whether the gods may swap their extra columns.")
 
 
 class Hardship(Settings):
     food: Percent = setting(30, "Per cent who die in each generation out of Eden without food.")
-    clothing: Percent = setting(15, "The same, without clothing.")
-    shelter: Percent = setting(15, "The same, without shelter.")
+    clothing: Percent = setting(15, "Per cent who die in each generation out of Eden without clothing.")
+    shelter: Percent = setting(15, "Per cent who die in each generation out of Eden without shelter.")
 
 
 class Eden(Settings):
@@ -95,9 +84,9 @@ class Contact(Settings):
     dice: Dice = setting(2, "Dice to reach another people, before distance and travel.")
     dice_per_square: Dice = setting(1, "More dice for each step of the way.")
     alike_dice: Dice = setting(4, "Dice to learn to talk with a people whose form of language is the same.")
-    unlike_dice: Dice = setting(6, "The same, where the forms differ.")
+    unlike_dice: Dice = setting(6, "Dice to learn to talk with a people whose form of language differs.")
     fading: Count = setting(1, "How much of their other differences fades in each generation of contact.")
-    differences_are_dice: Annotated[bool, Flag()] = setting(
+    differences_are_dice: Switch = setting(
         False, "Whether each difference adds a die to that roll, in place of 1 to its total."
     )
 
@@ -144,9 +133,7 @@ class CivilisationsSettings(GameSettings):
         100, "Generations after which a game is stopped, with no winner."
     )
     # Longer play-outs add more luck than foresight.
-    search: SearchSettings = setting(
-        SearchSettings(playouts=96, candidates=3, horizon=1), "How hard the search bot thinks."
-    )
+    search: SearchSettings = usual_search(playouts=96, candidates=3, horizon=1)
     developments: Developments = setting(Developments(), "What the gods can propose.")
     map: tuple[Annotated[str, MapRow()], ...] = setting(STANDARD_MAP, "The known world, from north to south.")
     generation_years: Years = setting(32, "The length of a generation, which limits its rounds of combat.")

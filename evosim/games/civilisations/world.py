@@ -1,7 +1,5 @@
 """The grid that the Edens stand on. Squares are numbered row by row."""
 
-from __future__ import annotations
-
 from collections import deque
 from functools import cache, lru_cache
 from string import ascii_uppercase

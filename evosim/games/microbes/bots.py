@@ -3,8 +3,6 @@
 Worths are rough, in about the unit of one DNA.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import log
 

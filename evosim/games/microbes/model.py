@@ -1,18 +1,15 @@
 """The microbe card game as a model: setting up, then turns of a start, a main and an end step."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import ClassVar
 
 from evosim.games.game import Game
-from evosim.games.interface import Bot, Setup
-from evosim.games.microbes import display, rules
+from evosim.games.interface import Bot, Records
 from evosim.games.microbes.bots import Heuristic, standing
-from evosim.games.microbes.pieces import Food, Move
-from evosim.games.microbes.settings import Deck, MicrobesSettings
-from evosim.games.microbes.table import WIPED_OUT, MicrobesPosition, Rule
-from evosim.games.microbes.view import MicrobesView, Player
+from evosim.games.microbes.pieces import DONE, DOZE, END, PASS, Food, Move
+from evosim.games.microbes.rules import WIPED_OUT, MicrobesRules, Rule
+from evosim.games.microbes.settings import MicrobesSettings
+from evosim.games.microbes.view import MicrobesView, reference
 from evosim.games.rng import Rng
 from evosim.model_base import Columns
 
@@ -22,21 +19,10 @@ COLUMNS: dict[str, Columns] = {
     "cards": {"deck": "text"},
     "rules": {"seat": "seat", "rule": "text", "times": "int"},
 }
-PASS, DOZE, END, DONE = Move("pass"), Move("doze"), Move("end"), Move("done")
-_DECLARE = {"act": rules.act, "evolve": rules.evolve, "mutate": rules.mutate}
 
 
-class MicrobesState(MicrobesPosition):
+class MicrobesState(MicrobesRules):
     telling_lead = 5.0
-
-    def __init__(self, settings: MicrobesSettings, setup: Setup, decks: tuple[Deck, ...] = ()) -> None:
-        super().__init__(settings, setup, decks or settings.pairing(setup.replicate))
-        #: The seats still to be offered a mulligan, or a chance to play a mutation.
-        self.waiting: tuple[int, ...] = ()
-        #: Microbes that may still recover for nothing in this start step.
-        self.free_unstress = 0
-        #: The move whose target is being chosen.
-        self.aiming: Move | None = None
 
     def set_up(self) -> None:
         for seat, side in enumerate(self.sides):
@@ -52,9 +38,9 @@ class MicrobesState(MicrobesPosition):
     def options(self) -> list[Move]:
         match self.decision:
             case "main":
-                return [*rules.main_moves(self), END]
+                return [*self.main_moves(), END]
             case "respond":
-                return [DOZE, PASS, *rules.mutations(self)]
+                return [DOZE, PASS, *self.mutations()]
             case "target" if self.aiming:
                 targets = [*sorted(self.owned(1 - self.seat)), *sorted(self.owned(self.seat))]
                 return self.aiming.aimed(microbe.tag for microbe in targets)
@@ -67,7 +53,7 @@ class MicrobesState(MicrobesPosition):
                 return [Move("go_first"), Move("go_second")]
             case "mulligan":
                 return [Move("mulligan"), Move("keep")]
-        return rules.answers(self)
+        return self.answers()
 
     def perform(self, action: Move) -> None:
         seat = self.seat
@@ -80,10 +66,10 @@ class MicrobesState(MicrobesPosition):
                 self.ask(seat, "target")
             case "act" | "evolve" | "mutate":
                 self.aiming = None
-                _DECLARE[action.kind](self, action)
+                getattr(self, action.kind)(action)
                 self._carry_on()
             case "play" if action.card:
-                rules.play(self, action.card)
+                self.play(action.card)
                 self._carry_on()
             case "end":
                 self.closing = True
@@ -109,7 +95,7 @@ class MicrobesState(MicrobesPosition):
                 self.note(seat, Rule.MULLIGAN_DECLINED)
                 self._offer_mulligans(self.waiting)
             case _:
-                rules.apply_top(self, action)
+                self.apply_top(action)
                 self._carry_on()
 
     def _deal(self, first: int) -> None:
@@ -199,15 +185,15 @@ class MicrobesState(MicrobesPosition):
 
     def _offer_responses(self, seats: tuple[int, ...]) -> None:
         for index, seat in enumerate(seats):
-            if rules.may_respond(self, seat):
+            if self.may_respond(seat):
                 self.waiting = seats[index + 1 :]
                 return self.ask(seat, "respond")
         self.waiting = ()
         if not self.stack:
             return self._end_step() if self.closing else self.ask(self.current, "main")
-        if question := rules.next_question(self):
+        if question := self.next_question():
             return self.ask(*question)
-        rules.apply_top(self, PASS)
+        self.apply_top(PASS)
         return self._carry_on()
 
     def _end_step(self) -> None:
@@ -221,22 +207,14 @@ class MicrobesState(MicrobesPosition):
             self._start_step(1 - seat)
 
     def view(self, seat: int) -> MicrobesView:
-        return _LiveView(
-            seat,
-            self.turn,
-            self.first,
-            self.current,
-            self.decision,
-            tuple([Player.showing(side) for side in self.sides]),
-            self.sides[seat].hand,
-            self.microbes.copy(),
-            self.stack,
-            self.aiming if seat == self.seat else None,
-            self.waiting,
-            self.free_unstress,
-            self.closing,
-            self.sides[seat].dozing,
-            self.settings,
+        return MicrobesView(
+            *self.face_up(),
+            seat=seat,
+            players=tuple([side.in_public() for side in self.sides]),
+            hand=self.sides[seat].hand,
+            microbes=self.microbes.copy(),
+            aiming=self.aiming if seat == self.seat else None,
+            dozing=self.sides[seat].dozing,
         )
 
     def reversible(self, action: Move) -> bool:
@@ -250,7 +228,7 @@ class MicrobesState(MicrobesPosition):
     def prospects(self) -> list[float]:
         return [standing(self.view(seat)) for seat in range(self.seats)]
 
-    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+    def records(self) -> Records:
         assert self.result
         decks = [side.deck_list.name for side in self.sides]
         summary = {
@@ -273,35 +251,17 @@ class MicrobesState(MicrobesPosition):
         counted = [{"seat": seat, "rule": rule.value, "times": times} for (seat, rule), times in counts]
         return {"summary": [summary], "seats": seats, "cards": cards, "rules": counted}
 
-
-class _LiveView(MicrobesView):
-    """What a view does with the rules and the display, which both know it only as data."""
-
-    __slots__ = ()
-    render, describe, question = display.render, display.describe, display.question
-
-    def guess(self, rng: Rng) -> MicrobesState:
-        state = MicrobesState(self.settings, Setup(rng), tuple(player.deck_list for player in self.players))
-        state.ask(self.seat, self.decision)
-        state.turn, state.first, state.current = self.turn, self.first, self.current
-        state.microbes, state.stack, state.waiting = self.microbes.copy(), self.stack, self.waiting
-        state.free_unstress, state.closing, state.aiming = self.free_unstress, self.closing, self.aiming
-        for seat, (side, player) in enumerate(zip(state.sides, self.players, strict=True)):
-            unseen = rng.shuffled(self.unseen(seat))
-            if seat == self.seat:
-                side.hand, side.dozing = self.hand, self.dozing
+    def fill_in(self, view: MicrobesView, rng: Rng) -> None:
+        self.microbes, self.aiming = view.microbes.copy(), view.aiming
+        for seat, (side, player) in enumerate(zip(self.sides, view.players, strict=True)):
+            unseen = rng.shuffled(view.unseen(seat))
+            if seat == view.seat:
+                side.hand, side.dozing = view.hand, view.dozing
             else:
                 side.hand = tuple(sorted(unseen.pop() for _ in range(player.hand_size)))
+            side.deck_list = player.deck_list
             side.deck, side.shown = [*player.bottom, *unseen], len(player.bottom)
             side.dna, side.food, side.discards = player.dna, player.food, player.discards
-        return state
-
-    def standing_answer(self) -> Move | None:
-        # The rules also wake a seat when its opponent merely improves a microbe of their own.
-        theirs = [move for by, move in self.stack if by != self.seat and (move.kind != "act" or move.target)]
-        own = {microbe.tag for microbe in self.owned(1 - self.seat)}
-        harmless = theirs and all(move.kind == "mutate" and move.target in own for move in theirs)
-        return DOZE if self.decision == "respond" and self.dozing and harmless else None
 
 
 class Microbes(Game[MicrobesSettings]):
@@ -310,7 +270,8 @@ class Microbes(Game[MicrobesSettings]):
     version = 1
     settings = MicrobesSettings
     state = MicrobesState
-    reference = staticmethod(display.reference)
+    own_columns = COLUMNS
+    reference = staticmethod(reference)
     # A toss decides who starts, so the first seat is not the first player.
     headline = ("length", "first_player_share", "capped")
     bots: ClassVar[Mapping[str, Bot]] = {"heuristic": Heuristic()}
@@ -319,9 +280,6 @@ class Microbes(Game[MicrobesSettings]):
 
     def card_names(self, settings: MicrobesSettings) -> list[str]:
         return sorted({card.name for deck in settings.decks_in_use for card in deck.cards})
-
-    def extra_columns(self, settings: MicrobesSettings) -> Mapping[str, Columns]:
-        return COLUMNS
 
     def searches(self, view: MicrobesView) -> bool:
         # A short play-out can't judge the opening or a discard, and an idle chance to mutate comes again.

@@ -102,6 +102,9 @@ class Move(NamedTuple):
         return [Move(kind, self.card, self.microbe, tag, self.ability) for tag in tags if tag != self.microbe]
 
 
+PASS, DOZE, END, DONE = Move("pass"), Move("doze"), Move("end"), Move("done")
+
+
 class Declared(NamedTuple):
     """An `act`, `evolve` or `mutate` that is paid for and waits to be applied."""
 

@@ -1,7 +1,5 @@
 """The microbe game's report: the balance study, deck against deck, each deck's cards and the rules in use."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterator
 from functools import partial
@@ -9,25 +7,12 @@ from functools import partial
 import pandas as pd
 
 from evosim.config.wording import counted
-from evosim.games.microbes.table import ENDINGS, Rule
+from evosim.games.microbes.rules import ENDINGS, Rule
 from evosim.games.report import FINDINGS, balance_study
-from evosim.games.report.cases import games_in, main_case, settings_of
+from evosim.games.report.cases import games_in, main_case, of_case, settings_of, totals
 from evosim.games.report.course import rules_section
-from evosim.games.report.ranking import against_others, extremes
-from evosim.games.report.rates import (
-    RATE,
-    draw_rates,
-    in_percent,
-    of_case,
-    range_text,
-    rate_cell,
-    rate_text,
-    rates_picture,
-    rates_table,
-    stands_out,
-    totals,
-    with_rate,
-)
+from evosim.games.report.ranking import against_others, extremes, stands_out
+from evosim.games.report.rates import RATE, draw_rates, in_percent, rates_picture, rates_table, with_rate
 from evosim.report.cases import in_case
 from evosim.report.charts import By
 from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Section, Table
@@ -107,14 +92,14 @@ def _deck_findings(study: Study, rates: pd.DataFrame) -> Iterator[Finding]:
     def beats(case: Case) -> str:
         rows = of_case(rates, case).query("clear and win_share > lost").sort_values("mean", ascending=False)
         pairs = rows.to_dict("records")
-        return listed((f"{row['deck']} beats {row['opposing_deck']} in {rate_text(row)}" for row in pairs), 4)
+        return listed((f"{row['deck']} beats {row['opposing_deck']} in {RATE.text(row)}" for row in pairs), 4)
 
     main = main_case(study)
     rows, where = of_case(rates, main), in_case(study, main)
     if beats(main):
         yield Finding(f"The deck matters{where}: {beats(main)} of their games.")
     elif rows["win_share"].any():
-        yield Finding(f"No deck clearly beats another{where}: each wins {range_text(rows)} of a pairing.")
+        yield Finding(f"No deck clearly beats another{where}: each wins {RATE.span(rows)} of a pairing.")
     if uneven := [case for case in study.cases if case is not main and beats(case)]:
         yield Finding(" ".join(f"In “{case.label}”, {beats(case)} of their games." for case in uneven[:3]))
 
@@ -127,7 +112,7 @@ def _first_player(study: Study, case: Case) -> Iterator[Finding]:
         verdict = (
             "helps" if row["low"] > 0.5 else "hurts" if row["high"] < 0.5 else "makes no clear difference"
         )
-        text = f"Going first {verdict}{in_case(study, case)}: the first player wins {rate_text(row)}"
+        text = f"Going first {verdict}{in_case(study, case)}: the first player wins {RATE.text(row)}"
         yield Finding(f"{text} of the games that have a winner.")
 
 
@@ -149,7 +134,7 @@ def _deck_parts(study: Study, rates: pd.DataFrame) -> Iterator[Part]:
 
 
 def _matchup_table(study: Study, case: Case, rates: pd.DataFrame) -> Table:
-    cells = {(row["deck"], row["opposing_deck"]): rate_cell(row) for row in rates.to_dict("records")}
+    cells = {(row["deck"], row["opposing_deck"]): RATE.cell(row) for row in rates.to_dict("records")}
     decks = sorted(set(rates["deck"]))
     rows = [[Cell(deck), *(cells.get((deck, rival), Cell(MISSING)) for rival in decks)] for deck in decks]
     fewest, most = int(rates["rows"].min()), int(rates["rows"].max())

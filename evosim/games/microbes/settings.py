@@ -1,7 +1,5 @@
 """The microbe game's settings and deck lists. The defaults are the designer's rules."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -11,10 +9,10 @@ from typing import Annotated, ClassVar, NamedTuple
 
 from evosim.config.errors import ConfigError, Place, Problem, collecting, nearest, unknown
 from evosim.config.files import InputFile
-from evosim.config.kinds import File, Flag, Text, Whole, fold
+from evosim.config.kinds import Text, Whole, fold
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
 from evosim.games.microbes.cards import Amount, Card, CardNumbers, CardRow, Name, read_cards
-from evosim.games.settings import GameSettings, SearchSettings
+from evosim.games.settings import CardFile, GameSettings, SearchSettings, Switch, usual_search
 from evosim.games.text import Notes, counted
 from evosim.inputs.records import read_records
 
@@ -98,9 +96,7 @@ class DeckName(Text):
 
 
 class Cards(Settings):
-    file: Annotated[InputFile, File()] | None = setting(
-        None, "Your own cards, as CSV or YAML. None is the set that ships."
-    )
+    file: CardFile = setting(None, "Your own cards, as CSV or YAML. None is the set that ships.")
     changes: dict[Name, CardNumbers] = setting({}, "New numbers for cards, by name: {Didinium: {dna: 3}}.")
 
     def conflicts(self) -> Iterator[Conflict]:
@@ -115,7 +111,7 @@ class Cards(Settings):
 
 
 class Decks(Settings):
-    file: Annotated[InputFile, File()] | None = setting(
+    file: CardFile = setting(
         None, "Your own deck lists, as CSV or YAML with deck, card and copies. None is the three that ship."
     )
     use: tuple[Annotated[str, DeckName(40)], ...] = setting(
@@ -135,10 +131,10 @@ class Opening(Settings):
     dna: Amount = setting(4, "DNA that each player starts with.")
     hand: Count = setting(6, "Cards that each player starts with.")
     mulligan_hand: Count = setting(6, "Cards drawn after a mulligan.")
-    toss: Annotated[bool, Flag()] = setting(
+    toss: Switch = setting(
         True, "Whether the winner of a toss chooses who goes first. If not, the first seat does."
     )
-    skip_start_step: Annotated[bool, Flag()] = setting(True, "Whether the first turn has no start step.")
+    skip_start_step: Switch = setting(True, "Whether the first turn has no start step.")
 
 
 class Turn(Settings):
@@ -159,9 +155,7 @@ class Evolution(Settings):
 class MicrobesSettings(GameSettings):
     seat_range: ClassVar[tuple[int, int]] = (2, 2)
 
-    search: SearchSettings = setting(
-        SearchSettings(playouts=32, candidates=4, horizon=4), "How hard the search bot thinks."
-    )
+    search: SearchSettings = usual_search(playouts=32, candidates=4, horizon=4)
     cards: Cards = setting(Cards(), "The card set.")
     decks: Decks = setting(Decks(), "The decks, and the rules for building one.")
     opening: Opening = setting(Opening(), "Setting up.")

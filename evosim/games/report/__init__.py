@@ -12,14 +12,12 @@ A game needs nothing more. To add to the study, give its folder a module called 
 
 Sections must cope with a single game, with games that nobody won, and with tables that have no rows.
 
-- `cases`: the usual measures; the `main_case`, and a case's games and settings.
-- `rates`: `totals` of a table without loading it, and rates with intervals as text, tables and figures.
+- `cases`: the usual measures; the `main_case`, a case's games and settings, and a table's `totals`.
+- `rates`: rates with intervals as text, tables and figures.
 - `course`: means turn by turn and their figure, and the rules that came up.
-- `ranking`: the strongest and the weakest of many cards.
+- `ranking`: which rates stand out, and the strongest and the weakest of many cards.
 - `strength`: the whole report of `evosim cards`.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 

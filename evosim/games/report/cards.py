@@ -1,7 +1,5 @@
 """Each card's use, and how often those who used it won."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, cast
@@ -10,10 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, main_case, settings_of
+from evosim.games.report.cases import games_in, main_case, of_case, settings_of, totals
 from evosim.games.report.players import seat_totals
 from evosim.games.report.ranking import MOST_CARDS, against_others, edge_cell, extremes
-from evosim.games.report.rates import RATE, in_percent, of_case, rate_cell, totals
+from evosim.games.report.rates import RATE, in_percent
 from evosim.models import find_model
 from evosim.report.cases import by_case, in_case
 from evosim.report.charts import By, Chart, rows_height
@@ -140,7 +138,7 @@ def _table(title: str, noun: str, rates: pd.DataFrame) -> Table:
             row["name"],
             RATE.show(row["use"]),
             number(row["per_game"]),
-            rate_cell(row | {"clear": False}),
+            RATE.cell(row | {"clear": False}),
             edge_cell(row),
         ]
         for row in extremes(rates).to_dict("records")

@@ -1,8 +1,10 @@
-"""A study's cases as games: their measures, their rules, and how to speak of them."""
+"""A study's cases as games: their measures, their rules, and the totals of their tables."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from evosim.games.game import Game
 from evosim.models import find_model
@@ -45,3 +47,29 @@ def main_case(study: Study) -> Case:
         if all(values[key] == wanted for key, wanted in study.baseline.items()):
             return case
     return study.cases[0]
+
+
+def totals(
+    study: Study,
+    table: str,
+    by: Sequence[str],
+    sums: Sequence[str] = (),
+    *,
+    derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
+    reads: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """`case`, `by`, the number of `rows` and the `sums`, over the shown cases, read a piece at a time.
+
+    `derive` may filter each piece or add columns to it; `reads` then names the stored columns that it needs.
+    """
+    keys, runs = ["case", *by], np.concatenate([case.runs for case in study.cases])
+    total = None
+    for piece in study.pieces(table, ["case", *([*by, *sums] if reads is None else reads)], runs):
+        rows = (derive(piece) if derive else piece).assign(rows=1)
+        part = rows.groupby(keys, dropna=False, observed=True)[["rows", *sums]].sum().reset_index()
+        total = pd.concat([total, part]).groupby(keys, dropna=False, observed=True).sum().reset_index()
+    return pd.DataFrame(columns=[*keys, "rows", *sums], dtype=float) if total is None else total
+
+
+def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
+    return frame[frame["case"] == case.number]

@@ -1,7 +1,5 @@
 """The course of the games: how long they last, how they end, their turns, and the rules that come up."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -10,8 +8,8 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate, margin
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, length_of, main_case, turn_name
-from evosim.games.report.rates import RATE, of_case, rates_picture, rates_table, totals, with_rate
+from evosim.games.report.cases import games_in, length_of, main_case, of_case, totals, turn_name
+from evosim.games.report.rates import RATE, rates_picture, rates_table, with_rate
 from evosim.report.cases import by_case, case_chart, in_case, labelled
 from evosim.report.charts import By, Chart
 from evosim.report.colours import GREY
@@ -108,23 +106,23 @@ def draw_lengths(study: Study) -> Axes:
 
 def means_by_turn(
     study: Study,
-    table: str,
-    turn: str,
     columns: Sequence[str],
     derive: Callable[[pd.DataFrame], pd.DataFrame] = lambda piece: piece,
     reads: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    """For each case, `turn` and `measure` (one of `columns`): the `games`, and `mean`, `low` and `high`.
+    """For each case, turn and `measure` (one of `columns`): the `games`, and `mean`, `low` and `high`.
 
-    The table needs one row for each game and turn, or `derive` must make those from the columns it `reads`.
+    The table named for the turns, such as `rounds`, needs one row for each game and turn, or `derive` must
+    make those from the columns it `reads`.
     """
+    turn = turn_name(study)
 
     def tidy(piece: pd.DataFrame) -> pd.DataFrame:
         rows = derive(piece).melt(["case", turn], list(columns), "measure")
         return rows.assign(square=rows["value"] ** 2)
 
     stored = [turn, *(reads or columns)]
-    sums = totals(study, table, ["measure", turn], ["value", "square"], derive=tidy, reads=stored)
+    sums = totals(study, f"{turn}s", ["measure", turn], ["value", "square"], derive=tidy, reads=stored)
     sums = sums[sums["rows"] >= FEWEST_GAMES * sums.groupby("case")["rows"].transform("max")]
     games, mean = sums["rows"], sums["value"] / sums["rows"]
     variance = (sums["square"] - sums["value"] * mean).clip(lower=0) / np.maximum(1, games - 1)
@@ -132,11 +130,17 @@ def means_by_turn(
     return sums[["case", "measure", turn]].assign(games=games, mean=mean, low=mean - reach, high=mean + reach)
 
 
-@styled
-def draw_turns(
-    study: Study, means: pd.DataFrame, turn: str, titles: Mapping[str, str], log: str = ""
-) -> Axes:
+def turns_picture(
+    study: Study, title: str, caption: str, means: pd.DataFrame, titles: Mapping[str, str], log: str = ""
+) -> Picture:
     """`means_by_turn`, in a panel for each measure in `titles`. The measure `log` gets a logarithmic axis."""
+    turn = turn_name(study)
+    caption += f" {turn.title()}s that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
+    return Picture(f"{turn}s", title, caption, lambda: _draw_turns(study, means, turn, titles, log))
+
+
+@styled
+def _draw_turns(study: Study, means: pd.DataFrame, turn: str, titles: Mapping[str, str], log: str) -> Axes:
     chart = Chart(labelled(study, means), panels=By("measure", titles), x=turn.title(), share="x", height=1.9)
     chart.curves(turn, "mean", by_case(study))
     for facet in chart:

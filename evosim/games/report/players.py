@@ -1,9 +1,6 @@
 """Who wins: by seat, by bot, and how each scenario changes that, game by game against the baseline."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,21 +8,12 @@ import pandas as pd
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import wilson
 from evosim.config.wording import counted
-from evosim.games.report.cases import games_in, main_case, seat_count
-from evosim.games.report.rates import (
-    RATE,
-    of_case,
-    range_text,
-    rate_text,
-    rates_picture,
-    rates_table,
-    stands_out,
-    totals,
-    with_rate,
-)
+from evosim.games.report.cases import games_in, main_case, of_case, seat_count, totals
+from evosim.games.report.ranking import stands_out
+from evosim.games.report.rates import RATE, rates_picture, rates_table, with_rate
 from evosim.report.cases import in_case
 from evosim.report.estimates import is_clear
-from evosim.report.parts import Cell, Finding, Part, Section, Table
+from evosim.report.parts import Finding, Part, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.words import Measure, listed
 
@@ -49,7 +37,8 @@ def bot_changes(study: Study) -> pd.DataFrame:
     games = games[games["bot"].isin(of_case(games, main)["bot"])]
     if games["case"].nunique() < 2:
         return pd.DataFrame(columns=["case", "bot"])
-    return compare(games, "win_share", {"case": main.number}, "bot")
+    gaps = compare(games, "win_share", {"case": main.number}, "bot")
+    return gaps.assign(mean=gaps["difference"], clear=list(map(is_clear, gaps.to_dict("records"))))
 
 
 def bot_changes_table(study: Study) -> Iterator[Table]:
@@ -60,13 +49,7 @@ def bot_changes_table(study: Study) -> Iterator[Table]:
     )
     if len(gaps):
         title = f"Change in win rate from {main_case(study).label}"
-        yield rates_table(study, title, gaps.sort_values("bot"), "bot", caption, _change_cell)
-
-
-def _change_cell(gap: Mapping[str, Any]) -> Cell:
-    return Cell(
-        RATE.show(gap["difference"], True), RATE.interval(gap["low"], gap["high"], True), is_clear(gap)
-    )
+        yield rates_table(study, title, gaps.sort_values("bot"), "bot", caption, signed=True)
 
 
 def scenario_findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:
@@ -202,7 +185,7 @@ def _standing_out(rates: pd.DataFrame, kind: str, brief: bool = False) -> Iterat
     """All that are clearly off an even share, since the highest may not be clearly above the next."""
     for row in rates[rates["clear"]].sort_values("mean", ascending=False, kind="stable").to_dict("records"):
         name = row["name"].lower() if kind == "seat" else row["name"]
-        yield f"{name} wins {RATE.show(row['mean']) if brief else rate_text(row)}"
+        yield f"{name} wins {RATE.show(row['mean']) if brief else RATE.text(row)}"
 
 
 def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
@@ -212,6 +195,6 @@ def _spread(study: Study, case: Case, rates: pd.DataFrame, kind: str) -> str:
     if rates["clear"].any():
         verdict = f"The {kind} matters{where}: {listed(_standing_out(rates, kind))}"
     else:
-        verdict = f"No {kind} is clearly better than another{where}: each wins {range_text(rates)}"
+        verdict = f"No {kind} is clearly better than another{where}: each wins {RATE.span(rates)}"
     each = " for each seat that it holds" if (rates["rows"] > rates["games"]).any() else ""
     return f"{verdict} of games{each}. An even share is {RATE.show(even)}."

@@ -1,20 +1,39 @@
-"""The strongest and the weakest of many cards, by their edge and what its interval supports."""
+"""Which rates stand out, and the strongest and the weakest of many cards by what their intervals support."""
 
-from __future__ import annotations
-
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from evosim.analysis.intervals import LEVEL, wilson
-from evosim.games.report.rates import RATE, stands_out, with_rate
-from evosim.report.parts import Cell
+from evosim.games.report.rates import Rate, with_rate
 
 #: The cards that a figure or a table has room for.
 MOST_CARDS = 24
 #: With fewer seats than this on either side, no edge is called clear.
 FEWEST_SEATS = 30
+
+edge_cell = partial(Rate("edge", "Edge").cell, signed=True)
+
+
+def luck(successes: Any, trials: Any, expected: Any) -> Any:
+    """The chance of a count at least this far out on its side, if the true rate is `expected`.
+
+    The exact binomial tail, since a normal one finds too much in a card that was used three times.
+    """
+    tries, rate = np.asarray(trials, float), np.clip(np.asarray(expected, float), 0, 1)
+    hits = np.minimum(np.asarray(successes, float), tries)
+    with np.errstate(invalid="ignore"):
+        above = np.where(hits > 0, betainc(hits, tries - hits + 1, rate), 1)
+        below = np.where(hits < tries, betainc(tries - hits, hits + 1, 1 - rate), 1)
+    return np.minimum(above, below)
+
+
+def stands_out(successes: Any, trials: Any, expected: Any, among: Any) -> Any:
+    """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
+    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / np.maximum(1, np.asarray(among))
 
 
 def by_support(rates: pd.DataFrame, group: str = "case") -> pd.DataFrame:
@@ -80,8 +99,3 @@ def extremes(rates: pd.DataFrame, count: int = MOST_CARDS) -> pd.DataFrame:
     surest = rates.sort_values("sure", ascending=False, kind="stable")
     turns = surest.groupby(surest["edge"] > 0).cumcount().sort_values(kind="stable")
     return rates[rates.index.isin(turns.index[:count])]
-
-
-def edge_cell(row: dict) -> Cell:
-    interval = RATE.interval(row["edge_low"], row["edge_high"], signed=True)
-    return Cell(RATE.show(row["edge"], signed=True), interval, row["clear"])

@@ -1,9 +1,7 @@
-"""Counts from the games' tables, and rates with intervals as tables and figures.
+"""Rates with intervals as tables and figures.
 
 A frame of rates has a `case` column, a column that names each rate, and `mean`, `low` and `high`.
 """
-
-from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -12,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from scipy.special import betainc
 
-from evosim.analysis.intervals import LEVEL, wilson
+from evosim.analysis.intervals import wilson
+from evosim.games.report.cases import of_case
 from evosim.report.cases import by_case, labelled
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.colours import GREY
@@ -27,7 +25,25 @@ from evosim.report.words import MISSING, Measure
 _MOST_INTERVALS = 7
 
 
-class _Rate(Measure):
+class Estimate(Measure):
+    """A column of a frame. Its interval is in `<column>_low` and `<column>_high`, or in `low` and `high`."""
+
+    def cell(self, row: Mapping[str, Any], signed: bool = False) -> Cell:
+        """Bold if the row is marked `clear`."""
+        low, high = (row.get(f"{self.column}_{end}", row.get(end, np.nan)) for end in ("low", "high"))
+        value = self.show(row[self.column], signed)
+        return Cell(value, self.interval(low, high, signed), bool(row.get("clear")))
+
+    def text(self, row: Mapping[str, Any]) -> str:
+        """`31.0% (27.9 to 34.3)`."""
+        return self.estimate(row[self.column], row["low"], row["high"])
+
+    def span(self, rows: pd.DataFrame) -> str:
+        """`22.0% to 27.5%`, for values that can't be told apart."""
+        return " to ".join(dict.fromkeys(map(self.show, rows[self.column].agg(["min", "max"]))))
+
+
+class Rate(Estimate):
     """To a tenth of a point, so that large and small rates line up."""
 
     def show(self, value: float, signed: bool = False) -> str:
@@ -41,29 +57,7 @@ def _tenths(share: float, signed: bool) -> str:
     return format(100 * share, "+z.1f" if signed else "z.1f").replace("-", "−")
 
 
-RATE = _Rate("mean", "Rate", percent=True)
-
-
-def totals(
-    study: Study,
-    table: str,
-    by: Sequence[str],
-    sums: Sequence[str] = (),
-    *,
-    derive: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
-    reads: Sequence[str] | None = None,
-) -> pd.DataFrame:
-    """`case`, `by`, the number of `rows` and the `sums`, over the shown cases, read a piece at a time.
-
-    `derive` may filter each piece or add columns to it; `reads` then names the stored columns that it needs.
-    """
-    keys, runs = ["case", *by], np.concatenate([case.runs for case in study.cases])
-    total = None
-    for piece in study.pieces(table, ["case", *([*by, *sums] if reads is None else reads)], runs):
-        rows = (derive(piece) if derive else piece).assign(rows=1)
-        part = rows.groupby(keys, dropna=False, observed=True)[["rows", *sums]].sum().reset_index()
-        total = pd.concat([total, part]).groupby(keys, dropna=False, observed=True).sum().reset_index()
-    return pd.DataFrame(columns=[*keys, "rows", *sums], dtype=float) if total is None else total
+RATE = Rate("mean", "Rate", percent=True)
 
 
 def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame:
@@ -75,61 +69,19 @@ def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame
     return counts.assign(mean=hits / np.where(tries > 0, tries, np.nan), low=low, high=high)
 
 
-def luck(successes: Any, trials: Any, expected: Any) -> Any:
-    """The chance of a count at least this far out on its side, if the true rate is `expected`.
-
-    The exact binomial tail, since a normal one finds too much in a card that was used three times.
-    """
-    tries, rate = np.asarray(trials, float), np.clip(np.asarray(expected, float), 0, 1)
-    hits = np.minimum(np.asarray(successes, float), tries)
-    with np.errstate(invalid="ignore"):
-        above = np.where(hits > 0, betainc(hits, tries - hits + 1, rate), 1)
-        below = np.where(hits < tries, betainc(tries - hits, hits + 1, 1 - rate), 1)
-    return np.minimum(above, below)
-
-
-def stands_out(successes: Any, trials: Any, expected: Any, among: Any) -> Any:
-    """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
-    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / np.maximum(1, np.asarray(among))
-
-
-def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
-    return frame[frame["case"] == case.number]
-
-
-def rate_text(row: Mapping[str, Any]) -> str:
-    """`31.0% (27.9 to 34.3)`."""
-    return RATE.estimate(row["mean"], row["low"], row["high"])
-
-
-def range_text(rates: pd.DataFrame) -> str:
-    """`22.0% to 27.5%`, for rates that can't be told apart."""
-    return " to ".join(dict.fromkeys(map(RATE.show, (rates["mean"].min(), rates["mean"].max()))))
-
-
-def rate_cell(row: Mapping[str, Any]) -> Cell:
-    """Bold if the row is marked `clear`."""
-    return Cell(RATE.show(row["mean"]), RATE.interval(row["low"], row["high"]), bool(row.get("clear")))
-
-
 def case_cell(study: Study, case: Case) -> Cell:
     return Cell(case.label, colour=case.colour if len(study.cases) > 1 else None)
 
 
 def rates_table(
-    study: Study,
-    title: str,
-    rates: pd.DataFrame,
-    name: str,
-    caption: str = "",
-    cell: Callable[[Mapping[str, Any]], Cell] = rate_cell,
+    study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "", signed: bool = False
 ) -> Table:
     """A row for each case that has rates, and a column for each value of `name`."""
     names, rows = list(dict.fromkeys(rates[name])), []
     if len(names) > _MOST_INTERVALS:
         rates = rates.assign(low=np.nan)
     for case in study.cases:
-        if cells := {row[name]: cell(row) for row in of_case(rates, case).to_dict("records")}:
+        if cells := {row[name]: RATE.cell(row, signed) for row in of_case(rates, case).to_dict("records")}:
             rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
     return Table(title, [study.case_heading, *map(str, names)], rows, caption)
 
@@ -138,11 +90,6 @@ def in_percent(study: Study, rates: pd.DataFrame, labels: Sequence[str], **share
     """A figure's frame: the case and `labels`, and under each keyword, the percentage of that column."""
     percentages = {name: 100 * rates[column] for name, column in shares.items()}
     return labelled(study, rates[["case", *labels]].assign(**percentages))
-
-
-def case_panels(study: Study, frame: pd.DataFrame) -> By:
-    """A panel for each case that has rows."""
-    return by_case(study, [case for case in study.cases if len(of_case(frame, case))])
 
 
 @styled
@@ -178,7 +125,7 @@ def rates_picture(
     """The games won, or ended, for each value of `by`. Rates that have an `even` share get it as a line."""
     even = {"by_chance": "even"} if "even" in rates else {}
     frame = in_percent(study, rates, [by], percent_of_games="mean", low="low", high="high", **even)
-    panels, spell = case_panels(study, frame), "Seat {}".format if by == "seat" else str
-    return Picture(
-        name, title, caption, partial(draw_rates, frame, "percent_of_games", by, label, panels, spell)
-    )
+    panels = by_case(study, [case for case in study.cases if len(of_case(frame, case))])
+    spell = "Seat {}".format if by == "seat" else str
+    draw = partial(draw_rates, frame, "percent_of_games", by, label, panels, spell)
+    return Picture(name, title, caption, draw)

@@ -1,7 +1,5 @@
 """What each card does: the change in a seat's wins when, on the same deals, it must do without the card."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from functools import partial
 from statistics import NormalDist
@@ -14,15 +12,14 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import LEVEL, margin
 from evosim.config.wording import counted
 from evosim.games.report.ranking import by_support, edge_cell, extremes
-from evosim.games.report.rates import RATE
+from evosim.games.report.rates import RATE, Estimate
 from evosim.models import get_model
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import styled
-from evosim.report.words import Measure, listed
+from evosim.report.words import listed
 
-_MARGIN = Measure("margin", "Score margin")
 _METHOD = (
     "A card's strength is the first player's share of the wins with it, less that without it on the same "
     "deals, in percentage points (pp). Its margin is the same difference in that player's score less the "
@@ -97,9 +94,7 @@ def _table(cards: pd.DataFrame, where: str) -> Table:
 
 
 def margin_cell(row: Mapping[str, Any]) -> Cell:
-    return Cell(
-        _MARGIN.show(row["margin"], True), _MARGIN.interval(row["margin_low"], row["margin_high"], True)
-    )
+    return Estimate("margin", "Score margin").cell({**row, "clear": False}, signed=True)
 
 
 def verdict(rows: pd.DataFrame, where: str = "") -> str:

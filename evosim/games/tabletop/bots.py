@@ -1,7 +1,5 @@
 """Rule-of-thumb bots, and how they read the table. Ratings are rough points, which a style weights."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The traits, and the deck of cards that carry them."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, NamedTuple

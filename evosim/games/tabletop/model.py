@@ -1,21 +1,26 @@
 """The board game as a model: four phases a round, and then the scoring."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import ClassVar
 
 from evosim.games.game import Game
-from evosim.games.interface import TRANSCRIPT_ONLY, Setup
+from evosim.games.interface import TRANSCRIPT_ONLY, Records
 from evosim.games.rng import Rng
-from evosim.games.tabletop import display, rules
 from evosim.games.tabletop.bots import STYLES
 from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move, move
-from evosim.games.tabletop.rules import TabletopPosition
+from evosim.games.tabletop.rules import BANK, HOLE, MEAT, TabletopRules
 from evosim.games.tabletop.settings import Points, TabletopSettings, TraitNumbers
 from evosim.games.tabletop.species import Species
-from evosim.games.tabletop.view import Tableau, TabletopView, rounds_left
+from evosim.games.tabletop.view import (
+    Tableau,
+    TabletopView,
+    all_species,
+    final_scores,
+    reference,
+    revelations,
+    rounds_left,
+)
 from evosim.model_base import Columns
 
 ROUND_COLUMNS = (
@@ -24,18 +29,15 @@ ROUND_COLUMNS = (
 )
 SEAT_COLUMNS = ("food_points", "population_points", "trait_points", "species")
 TOTALS = ("attacks", "starved", "extinctions")
+COLUMNS: dict[str, Columns] = {
+    "summary": dict.fromkeys(TOTALS, "int"),
+    "seats": dict.fromkeys(SEAT_COLUMNS, "int"),
+    "rounds": dict.fromkeys(ROUND_COLUMNS, "int"),
+}
 
 
-class TabletopState(TabletopPosition):
+class TabletopState(TabletopRules):
     telling_lead = 8.0
-
-    def __init__(self, settings: TabletopSettings, setup: Setup) -> None:
-        super().__init__(settings, setup)
-        #: The seats still to choose food or to play cards, after `seat`.
-        self.waiting: list[int] = []
-        #: While cards are played, each seat as the others last saw it.
-        self.shown: list[Tableau] = []
-        self.history: list[dict[str, int]] = []
 
     def set_up(self) -> None:
         cards = self.rng.shuffled(self.settings.deck.cards)
@@ -65,21 +67,21 @@ class TabletopState(TabletopPosition):
 
     def begin_feeding(self) -> None:
         self.phase = "feeding"
-        news = display.revelations(self.rows) if self.narrated else ""
+        news = revelations(self.rows) if self.narrated else ""
         self.rows = [tuple([species.revealed() for species in row]) for row in self.rows]
         self.discard(tuple([card for cards in self.set_aside for card in cards]))
         self.set_aside = [()] * self.seats
         if self.narrated:
-            boards = f"\nThe traits are revealed.\n{display.rows(self.rows, self.names)}\n"
+            boards = f"\nThe traits are revealed.\n{all_species(self.rows, self.names)}\n"
             # In quick play, this is the first that anyone sees of the others' new species and sizes.
             self.say(boards, only=TRANSCRIPT_ONLY, cover=boards if self.at_once else news)
-        rules.before_food_cards(self)
-        rules.reveal_food_cards(self)
+        self.before_food_cards()
+        self.reveal_food_cards()
         self.idle = 0
         self._next_feeder(self.first)
 
     def end_round(self) -> None:
-        rules.starve_and_bag(self)
+        self.starve_and_bag()
         self._record_round()
         if self.turn == self.last_round:
             self._score()
@@ -94,7 +96,7 @@ class TabletopState(TabletopPosition):
         if self.pending or self.phase == "food":
             kind = "pay" if self.pending else "offer"
             return [move(kind, None, card) for card in dict.fromkeys(self.hands[self.seat])]
-        return rules.ways_to_play(self) if self.phase == "cards" else rules.feeding_options(self)
+        return self.ways_to_play() if self.phase == "cards" else self.feeding_options()
 
     def perform(self, action: Move) -> None:
         if action.kind == "offer":
@@ -131,13 +133,13 @@ class TabletopState(TabletopPosition):
                 self.shown[self.seat] = self._tableau(self.seat).masked()
             self._next_seat()
         elif self.phase == "cards":
-            rules.play_card(self, action, paid)
+            self.play_card(action, paid)
         elif action.kind == "pass":
             self.say(f"{self.names[self.seat]} passes.")
             self.idle += 1
             self._next_feeder(self.seat + 1)
         else:
-            rules.take_food(self, action, paid)
+            self.take_food(action, paid)
             self.idle = 0
             # Finding plants by intelligence does not use up the turn.
             self._next_feeder(self.seat if action.kind == "think" else self.seat + 1)
@@ -153,7 +155,7 @@ class TabletopState(TabletopPosition):
     def _next_feeder(self, seat: int) -> None:
         while self.idle < self.seats:
             self.seat = seat % self.seats
-            if any(rules.ways_to_feed(self)):
+            if any(self.ways_to_feed()):
                 return
             self.idle += 1
             seat += 1
@@ -174,24 +176,18 @@ class TabletopState(TabletopPosition):
         else:
             players = list(map(Tableau, self.rows, map(len, self.hands), self.bags))
         deciding = seat == self.seat
-        return _LiveView(
-            seat,
-            self.turn,
-            self.phase,
-            self.first,
-            self.last_round,
-            tuple(players),
-            self.hands[seat],
-            self.hole,
-            self.food_cards.get(seat),
-            frozenset(self.food_cards),
-            len(self.deck),
-            self.discards,
-            self.set_aside[seat],
-            self.pending if deciding else None,
-            self.paid if deciding else (),
-            self.idle,
-            self.settings,
+        return TabletopView(
+            *self.face_up(),
+            seat=seat,
+            round=self.turn,
+            players=tuple(players),
+            hand=self.hands[seat],
+            food_card=self.food_cards.get(seat),
+            offered=frozenset(self.food_cards),
+            deck_size=len(self.deck),
+            set_aside=self.set_aside[seat],
+            pending=self.pending if deciding else None,
+            paid=self.paid if deciding else (),
         )
 
     def scores(self) -> list[int]:
@@ -208,7 +204,7 @@ class TabletopState(TabletopPosition):
 
     def _score(self) -> None:
         points = [self._tableau(seat).points(self.settings) for seat in range(self.seats)]
-        self.say(f"\n{display.final_scores(points, self.names)}")
+        self.say(f"\n{final_scores(points, self.names)}")
         leaders = list(range(self.seats))
         for ending, measure in (
             ("points", self.scores()),
@@ -226,8 +222,8 @@ class TabletopState(TabletopPosition):
         counts = self.tally
         counts.update(
             round=self.turn,
-            plants_eaten=counts[rules.HOLE] + counts[rules.BANK],
-            meat_eaten=counts[rules.MEAT],
+            plants_eaten=counts[HOLE] + counts[BANK],
+            meat_eaten=counts[MEAT],
             plants_left=self.hole,
             species=len(living),
             carnivores=sum(["carnivore" in species.traits for species in living]),
@@ -236,7 +232,7 @@ class TabletopState(TabletopPosition):
         self.history.append({column: counts[column] for column in ROUND_COLUMNS})
         counts.clear()
 
-    def records(self) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+    def records(self) -> Records:
         seats = [(*self._tableau(s).points(self.settings), len(self.rows[s])) for s in range(self.seats)]
         return {
             "summary": [{column: sum(row[column] for row in self.history) for column in TOTALS}],
@@ -244,40 +240,29 @@ class TabletopState(TabletopPosition):
             "rounds": self.history,
         }
 
+    def fill_in(self, view: TabletopView, rng: Rng) -> None:
+        self.turn, self.pending, self.paid = view.round, view.pending, view.paid
+        self.set_aside[view.seat] = view.set_aside
+        self.bags = [player.bag for player in view.players]
+        self.shown = [player.masked() for player in view.players]
 
-class _LiveView(TabletopView):
-    """What a view does with the rules and the display, which both know it only as data."""
+        unseen = rng.shuffled(view.unseen())
+        self.rows = [tuple([_guessed(s, unseen) for s in player.species]) for player in view.players]
+        for seat, player in enumerate(view.players):
+            own = seat == view.seat
+            hand = view.hand if own else sorted(unseen.pop() for _ in range(player.hand_size))
+            self.hands[seat] = tuple(hand)
+            if seat in view.offered:
+                self.food_cards[seat] = view.food_card if own and view.food_card else unseen.pop()
+        self.deck, self.box = unseen[: view.deck_size], unseen[view.deck_size :]
 
-    __slots__ = ()
-    render, describe, question = display.render, display.describe, display.question
-
-    def guess(self, rng: Rng) -> TabletopState:
-        state = TabletopState(self.settings, Setup(rng))
-        state.seat, state.turn, state.phase, state.first = self.seat, self.round, self.phase, self.first
-        state.last_round, state.hole, state.idle = self.last_round, self.hole, self.idle
-        state.pending, state.paid, state.discards = self.pending, self.paid, self.discards
-        state.set_aside[self.seat] = self.set_aside
-        state.bags = [player.bag for player in self.players]
-        state.shown = [player.masked() for player in self.players]
-
-        unseen = rng.shuffled(self.unseen())
-        state.rows = [tuple([_guessed(s, unseen) for s in player.species]) for player in self.players]
-        for seat, player in enumerate(self.players):
-            own = seat == self.seat
-            hand = self.hand if own else sorted(unseen.pop() for _ in range(player.hand_size))
-            state.hands[seat] = tuple(hand)
-            if seat in self.offered:
-                state.food_cards[seat] = self.food_card if own and self.food_card else unseen.pop()
-        state.deck, state.box = unseen[: self.deck_size], unseen[self.deck_size :]
-
-        order = state.clockwise(self.first)
-        later = order[order.index(self.seat) + 1 :]
-        if self.phase == "food":
-            state.waiting = [seat for seat in later if state.hands[seat]]
-        elif self.phase == "cards":
+        order = self.clockwise(view.first)
+        later = order[order.index(view.seat) + 1 :]
+        if view.phase == "food":
+            self.waiting = [seat for seat in later if self.hands[seat]]
+        elif view.phase == "cards":
             # In quick play nothing is known of the others' plays, so in a guess they are all still to come.
-            state.waiting = state.clockwise(self.seat)[1:] if state.at_once else later
-        return state
+            self.waiting = self.clockwise(view.seat)[1:] if self.at_once else later
 
 
 def _guessed(species: Species, unseen: list[Card]) -> Species:
@@ -298,7 +283,8 @@ class Tabletop(Game[TabletopSettings]):
     version = 1
     settings = TabletopSettings
     state = TabletopState
-    reference = staticmethod(display.reference)
+    own_columns = COLUMNS
+    reference = staticmethod(reference)
     turn_name = "round"
     bots = STYLES
     seat_seconds = 0.006
@@ -312,10 +298,6 @@ class Tabletop(Game[TabletopSettings]):
 
     def card_names(self, settings: TabletopSettings) -> list[str]:
         return sorted({card.trait for card in settings.deck.cards})
-
-    def extra_columns(self, settings: TabletopSettings) -> Mapping[str, Columns]:
-        tables = {"summary": TOTALS, "seats": SEAT_COLUMNS, "rounds": ROUND_COLUMNS}
-        return {table: dict.fromkeys(columns, "int") for table, columns in tables.items()}
 
     def searches(self, view: TabletopView) -> bool:
         # A short play-out can't see the worth of the cards that stay in the hand.

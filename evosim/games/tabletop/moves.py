@@ -1,7 +1,5 @@
 """What a seat can do."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

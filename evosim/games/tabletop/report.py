@@ -1,16 +1,12 @@
 """The board game's report: the balance study, where points come from, and the course of a game."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from functools import partial
 
 from evosim.games.report import balance_study
-from evosim.games.report.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case
-from evosim.games.report.course import FEWEST_GAMES, draw_turns, means_by_turn
-from evosim.games.report.rates import of_case, totals
+from evosim.games.report.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case, of_case, totals
+from evosim.games.report.course import means_by_turn, turns_picture
 from evosim.report.cases import in_case
-from evosim.report.parts import Picture, Section, Table
+from evosim.report.parts import Section, Table
 from evosim.report.study import Study
 from evosim.report.words import Measure, number, spaced
 
@@ -33,27 +29,18 @@ BY_ROUND = {
 
 
 def sections(study: Study) -> Iterator[Section]:
+    caption = "Totals over all seats, averaged over the games that reached the round, with 95% intervals."
+    means = means_by_turn(study, list(BY_ROUND))
+    rounds = turns_picture(study, "The table, round by round", caption, means, BY_ROUND)
     return balance_study(
         study,
-        _own(study),
+        [Section("Course of a game", [rounds, points_table(study)])],
         measures=MEASURES,
         card="trait",
         card_name=spaced,
         seat_note="Seat 1 is the first player in round 1.",
         card_note="A trait is used when it is given to a species, and not when its card is discarded.",
     )
-
-
-def _own(study: Study) -> Iterator[Section]:
-    caption = (
-        "Totals over all seats, averaged over the games that reached the round, with 95% intervals. "
-        f"Rounds that fewer than {FEWEST_GAMES:.0%} of the games reached are left out."
-    )
-    draw = partial(
-        draw_turns, study, means_by_turn(study, "rounds", "round", list(BY_ROUND)), "round", BY_ROUND
-    )
-    rounds = Picture("rounds", "The table, round by round", caption, draw)
-    yield Section("Course of a game", [rounds, points_table(study)])
 
 
 def points_table(study: Study) -> Table:

@@ -1,14 +1,11 @@
 """The board game's settings. The defaults are the published rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, ClassVar
 
-from evosim.config.files import InputFile
-from evosim.config.kinds import File, Flag, Whole
+from evosim.config.kinds import Whole
 from evosim.config.schema import Conflict, Settings, setting
-from evosim.games.settings import Bots, GameSettings, Player, SearchSettings
+from evosim.games.settings import Bots, CardFile, GameSettings, Player, SearchSettings, Switch, usual_search
 from evosim.games.tabletop.cards import TRAIT, Card, read_deck
 
 LARGEST_DECK = 5000
@@ -18,7 +15,7 @@ Size = Annotated[int, Whole(1, 20)]
 
 
 class Deck(Settings):
-    file: Annotated[InputFile, File()] | None = setting(
+    file: CardFile = setting(
         None, "Your own cards, as CSV or YAML with trait, food and copies. None is the published deck."
     )
     without: tuple[Annotated[str, TRAIT], ...] = setting((), "Traits whose cards are left out.")
@@ -78,8 +75,8 @@ class TabletopSettings(GameSettings):
     players: tuple[Annotated[Player, Bots("grazer", "hunter", "fortress", "reader")], ...] = setting(
         ("heuristic",) * 4, "One bot for each of 2 to 6 seats. They move one seat on with each replicate."
     )
-    search: SearchSettings = setting(SearchSettings(horizon=1), "How hard the search bot thinks.")
-    quick_play: Annotated[bool, Flag()] | None = setting(
+    search: SearchSettings = usual_search(horizon=1)
+    quick_play: Switch | None = setting(
         None, "Whether all play their cards at once. None does so with six players, as the rules advise."
     )
     deck: Deck = setting(Deck(), "The trait cards.")

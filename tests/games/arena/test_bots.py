@@ -10,9 +10,8 @@ import pytest
 import evosim
 from evosim.config.resolve import read_settings
 from evosim.games.arena.cards import Card, Face
-from evosim.games.arena.model import MODEL
+from evosim.games.arena.model import MODEL, NEUTRAL, draw_reputation, draw_taste
 from evosim.games.arena.pieces import BEST, CREATURE, FEATURE, WORST, Entry, Move, Placed
-from evosim.games.arena.view import NEUTRAL, draw_reputation, draw_taste
 from evosim.games.bots import decide
 from evosim.games.rng import Rng
 from evosim.model_base import Request

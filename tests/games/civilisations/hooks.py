@@ -1,7 +1,7 @@
 """What the shared random-play test needs to know of the gods and their peoples."""
 
+from evosim.games.civilisations.ledger import DEATHS
 from evosim.games.civilisations.moves import NOBODY
-from evosim.games.civilisations.table import DEATHS
 
 HARSH_WORLD = {
     "map": ["PSM", "SSD"],

@@ -4,7 +4,6 @@ from evosim.config.resolve import read_settings
 from evosim.games.civilisations.catalogue import COLUMNS
 from evosim.games.civilisations.model import MODEL
 from evosim.games.civilisations.moves import Move, Step
-from evosim.games.civilisations.people import roll_for
 
 NAMES = ("Ada", "Ben", "Cy", "Di")
 NEEDS_MET = ("Bread trees", "Hide clothing", "Huts")
@@ -76,7 +75,7 @@ def offered(state, step):
 
 
 def roll(state, move, seat=0):
-    return str(roll_for(state, seat, state.catalogue[move].move if isinstance(move, str) else move))
+    return str(state.roll_for(seat, state.catalogue[move].move if isinstance(move, str) else move))
 
 
 def knows(state, seat, name):

@@ -8,9 +8,9 @@ import pytest
 import evosim
 from evosim.config.resolve import read_settings
 from evosim.games.bots import decide
+from evosim.games.civilisations.ledger import DEATHS, FLOWS, RULES
 from evosim.games.civilisations.model import MODEL
 from evosim.games.civilisations.moves import BOYS, END_EDENS, GIRLS, LEAVE_EDEN, NO, PASS, Move, Step
-from evosim.games.civilisations.table import DEATHS, FLOWS, RULES
 from evosim.games.rng import Rng
 from evosim.model_base import Request
 from tests.games.civilisations.positions import NEEDS_MET, column, neighbours, play, settled, teach

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import evosim
 from evosim.games.civilisations.dice import MATCHINGS, clash
 from evosim.games.civilisations.moves import NOBODY, Move
-from evosim.games.civilisations.people import War, combat_ratings, combat_rounds
+from evosim.games.civilisations.people import War
 from evosim.games.interface import Result
 from evosim.games.rng import Rng
 from tests.games.civilisations.positions import (
@@ -75,12 +75,12 @@ def test_no_side_has_more_victories_than_dice_and_their_order_is_no_matter(offen
 def test_three_advantages_less_a_strange_terrain_and_an_unknown_land_give_a_rating_of_1():
     state = neighbours(map=["MD"], **{"war.lowest_rating": 0})
     teach(state, 0, *FIGHTERS)
-    assert combat_ratings(state, 0, 1) == (1, 0)
-    assert combat_ratings(state, 1, 0) == (0, 3)
+    assert state.combat_ratings(0, 1) == (1, 0)
+    assert state.combat_ratings(1, 0) == (0, 3)
     teach(state, 0, "Keen eyes")
-    assert combat_ratings(state, 0, 1) == (2, 0)
+    assert state.combat_ratings(0, 1) == (2, 0)
     teach(state, 0, "Irrigation")
-    assert combat_ratings(state, 0, 1) == (3, 0)
+    assert state.combat_ratings(0, 1) == (3, 0)
 
 
 def test_ratings_hold_for_the_whole_war_and_may_differ_in_the_next():
@@ -92,12 +92,12 @@ def test_ratings_hold_for_the_whole_war_and_may_differ_in_the_next():
     play(state, "wars", dice=[LOW] * 3 * 3)
     play(state, "wars", dice=[LOW] * 3)
     assert state.wars == ()
-    assert combat_ratings(state, 0, 1) == (5, 1)
+    assert state.combat_ratings(0, 1) == (5, 1)
 
 
 @pytest.mark.parametrize(("years", "rounds"), [(1, 1), (9, 1), (10, 1), (19, 1), (20, 2), (40, 4)])
 def test_a_round_for_every_ten_years_and_at_least_one(years, rounds):
-    assert combat_rounds(settled().settings, years) == rounds
+    assert settled().combat_rounds(years) == rounds
 
 
 def test_forty_years_are_three_rounds_in_one_generation_and_one_in_the_next_and_then_a_draw():

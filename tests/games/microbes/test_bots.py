@@ -8,8 +8,8 @@ import pytest
 import evosim
 from evosim.games.bots import decide
 from evosim.games.microbes.model import MODEL
+from evosim.games.microbes.rules import DECKED, ENDINGS, EVOLVED, WIPED_OUT, Rule
 from evosim.games.microbes.settings import Deck
-from evosim.games.microbes.table import DECKED, ENDINGS, EVOLVED, WIPED_OUT, Rule
 from evosim.games.rng import Rng
 from evosim.model_base import Request
 from tests.games.microbes.hooks import cards_of

@@ -5,7 +5,7 @@ import pytest
 from evosim.games.interface import IllegalAction
 from evosim.games.microbes.model import MODEL
 from evosim.games.microbes.pieces import Food, Move
-from evosim.games.microbes.table import DECKED, EVOLVED, WIPED_OUT
+from evosim.games.microbes.rules import DECKED, EVOLVED, WIPED_OUT
 from tests.games.microbes.positions import (
     BLANK,
     act,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evosim.games.tabletop.model import TabletopState
 from evosim.games.tabletop.moves import Move
-from evosim.games.tabletop.rules import BANK, feed
+from evosim.games.tabletop.rules import BANK
 from tests.games.tabletop.positions import (
     PASS,
     SPARE,
@@ -108,7 +108,7 @@ def test_the_order_of_long_necks_makes_no_difference_so_nobody_is_asked(row, dat
     chosen = position(row)
     for index in data.draw(st.permutations(range(len(row)))):
         if "long_neck" in row[index].traits:
-            feed(chosen, 0, index, 1, BANK)
+            chosen.feed(0, index, 1, BANK)
     assert chosen.rows == feeding(row).rows
 
 

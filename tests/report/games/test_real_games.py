@@ -6,6 +6,7 @@ import pytest
 
 import evosim
 from evosim.games.report.cases import settings_of
+from evosim.models import get_model
 from evosim.report.methods import methods_section
 from tests.report.games.reading import findings, frame, parts_of, study_of, table, values
 
@@ -112,6 +113,13 @@ def test_the_methods_describe_the_games_that_were_played(tmp_path):
     assert "between the bots hunter and never_adapts." in alike and "The turn cap stopped 2 games" in alike
     assert "Newcombe" in alike and "Bonett" not in alike
     mixed = methods("mixed", scenarios={"a": {"players": ["hunter"] * 2}, "b": {"players": ["grazer"] * 3}})
-    assert "grazer, grazer, grazer" in mixed and "heuristic" not in mixed and "turn cap" not in mixed
+    assert "3 × grazer" in mixed and "heuristic" not in mixed and "turn cap" not in mixed
     cards = methods("cards", sweep={"vary": {"denied": [None, "horns"]}})
     assert "Bonett" in cards and "Newcombe" not in cards
+
+
+def test_a_changed_number_goes_by_its_help_and_not_by_its_key():
+    game = get_model("microbes")
+    assert game.in_words("turn.dna", 2) == "DNA gained in the start step: 2 (by default 1)"
+    assert game.in_words("search.horizon", 4).endswith(": 4")
+    assert game.in_words("decks.use", ["bloom"]) is None

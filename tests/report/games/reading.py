@@ -1,5 +1,7 @@
 """Small studies of real games, and their sections as text."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import evosim
@@ -10,7 +12,9 @@ from evosim.report.study import Study
 
 
 def study_of(folder, **config):
-    return Study([evosim.run_experiment({"seed": 1, **config}, out=folder, workers=1, quiet=True)])
+    # A worker process would take longer to start than these few games take to play.
+    with ThreadPoolExecutor(1) as thread:
+        return Study([evosim.run_experiment({"seed": 1, **config}, out=folder, client=thread, quiet=True)])
 
 
 def parts_of(study):

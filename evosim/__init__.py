@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from evosim.explorer import explore as explore
     from evosim.model_base import RunError as RunError
 
-_HOMES = {
+_MODULES = {
     "ConfigError": "config.errors",
     "DamagedFile": "config.errors",
     "EvosimWarning": "config.errors",
@@ -54,8 +54,8 @@ _HOMES = {
     "start": "api.world",
     "write_report": "api.results",
 }
-__all__ = sorted(_HOMES)
-__getattr__ = loader(__name__, _HOMES)
+__all__ = sorted(_MODULES)
+__getattr__ = loader(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

@@ -7,13 +7,13 @@ from importlib import import_module
 from typing import Any
 
 
-def loader(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
-    """A module's `__getattr__`. `homes` has the module under `evosim` that holds, or is, each name."""
+def loader(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
+    """A module's `__getattr__`. `modules` has the module under `evosim` that holds, or is, each name."""
 
     def load(name: str) -> Any:
-        if name not in homes:
+        if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module = import_module(f"evosim.{homes[name]}")
-        return module if homes[name] == name else getattr(module, name)
+        module = import_module(f"evosim.{modules[name]}")
+        return module if modules[name] == name else getattr(module, name)
 
     return load

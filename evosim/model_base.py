@@ -38,38 +38,49 @@ def ignore_progress(fraction: float) -> None:
 
 @dataclass(frozen=True)
 class Request:
-    """Which run to make. With the settings, `seed` and `replicate` decide its whole course."""
+    """Which run to make. With the settings, `seed` and `replicate` decide its whole course.
+
+    seed: the experiment's seed.
+    replicate: the replicate's number, counted from 0.
+    detailed: true for one run that a person will look at, false for a run that an experiment stores.
+    progress: to call now and then with the fraction done. It may raise to stop the run.
+    only: if given, the tables that are wanted. A model may make the usual ones too.
+    threads: how many the run may use. No result may depend on it.
+    """
 
     seed: int = 0
     replicate: int = 0
-    #: True for one run that a person will look at, False for a run that an experiment stores.
     detailed: bool = False
-    #: Called now and then with the fraction done. It may raise to stop the run.
     progress: Callable[[float], None] = ignore_progress
-    #: If given, the tables that are wanted. A model may make the usual ones too.
     only: tuple[str, ...] | None = None
-    #: How many it may use. No result may depend on it.
     threads: int = 1
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a run gives: one row of values, and its tables as Arrow record batches."""
+    """What a run gives.
+
+    summary: one value for each column of the model's `summary`.
+    tables: each other table by name, as an Arrow record batch. Text columns may be dictionary-encoded.
+    """
 
     summary: dict[str, Any]
-    #: Text columns may be dictionary-encoded.
     tables: dict[str, pa.RecordBatch] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Cost:
-    """A rough forecast for one stored run."""
+    """A rough forecast for one stored run.
+
+    seconds: the time that it takes on one core.
+    stored_bytes: the disk space of its rows.
+    memory_bytes: the memory that it needs while it runs.
+    extra_seconds: the time beyond `seconds`, if its course is hard to foresee and turns out badly.
+    """
 
     seconds: float
     stored_bytes: float
-    #: While it runs.
     memory_bytes: float = 0
-    #: Beyond `seconds`, if its course is hard to foresee and turns out as badly as it can.
     extra_seconds: float = 0
 
 
@@ -135,6 +146,9 @@ class Model(ABC, Generic[S]):
 
     `headline` names the summary columns that commands print, and `proportions` those that are 0 or 1. Set
     `releases_gil` if threads can run it in parallel; otherwise it gets processes.
+
+    In the methods, `settings` is an instance of the model's `Settings` class, `request` is a `Request`, and
+    `study` holds the results that a report is about.
     """
 
     name: str
@@ -161,10 +175,6 @@ class Model(ABC, Generic[S]):
     @abstractmethod
     def simulate(self, settings: S, request: Request) -> Outcome:
         """One run, with the summary and the tables that `columns` declares."""
-
-    def simulate_together(self, runs: Sequence[tuple[S, Request]]) -> list[Outcome]:
-        """What `simulate` gives for each of these runs. Experiments call only `simulate`."""
-        return [self.simulate(settings, request) for settings, request in runs]
 
     def begin(self, settings: S, request: Request) -> Simulation:
         """A run that is yet to be played, for `start` and `resume`."""
@@ -197,10 +207,10 @@ class Model(ABC, Generic[S]):
         return False
 
     def prepare(self, say: Callable[[str], None], settings: S | None = None) -> None:
-        """Slow work to do before workers start, such as compiling, for runs like those of these settings."""
+        """Slow work to do before workers start, such as compiling, for such runs. `say` tells the user."""
 
     def size_problem(self, settings: S, detailed: bool) -> str | None:
-        """Why a run can't fit on this machine, if it can't."""
+        """Why a run, `detailed` as in a `Request` or not, can't fit on this machine, if it can't."""
         return None
 
     def with_derived(self, summary: Any) -> Any:
@@ -232,7 +242,7 @@ class Model(ABC, Generic[S]):
         return ()
 
     def plot(self, source: Any, ax: Any, **options: Any) -> Any:
-        """The figure of `Run.plot` and `Results.plot`."""
+        """The figure of `Run.plot` and `Results.plot`, which pass on `ax` and their `options`."""
         raise ConfigError(f"{self.name} has no main figure, as there is for the ecosystem; see its report")
 
     def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
@@ -248,7 +258,7 @@ class Model(ABC, Generic[S]):
         return dict(to_plain(settings, label, defaults=False))
 
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
-        """The columns of `Run.follow`."""
+        """The columns of `Run.follow`, for the species with these `ids` in that seed and replicate's run."""
         raise ConfigError(f"only an ecological model has species to follow, and this is a run of {self.name}")
 
 

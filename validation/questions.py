@@ -16,10 +16,10 @@ from scipy.stats import kstest
 
 import evosim
 from evosim.config.files import InputFile
-from evosim.inference import posteriors, precision, thresholds
+from evosim.inference import posteriors, thresholds
 from evosim.inference.fit import check, squeezed
 from evosim.inference.observed import ObservedRounds
-from evosim.inference.until import FEWEST_REPLICATES, next_count
+from evosim.inference.until import FEWEST_REPLICATES, arms, estimates, next_count
 from evosim.report.colours import GREY
 from evosim.report.style import label_axes
 from validation.checks import SMALLEST_P, Check, Finding
@@ -96,8 +96,8 @@ def until_coverage(repeats: int = 400) -> Finding:
             )
             count, baseline = FEWEST_REPLICATES, {"scenario": 0} if runs["scenario"].any() else {}
             while True:
-                table = precision.estimates(runs[runs["replicate"] < count], "value", ["scenario"], baseline)
-                if (excess := precision.arms(table).max() / width) <= 1:
+                table = estimates(runs[runs["replicate"] < count], "value", ["scenario"], baseline)
+                if (excess := arms(table).max() / width) <= 1:
                     break
                 count = next_count(count, excess)
             hits.append(table["low"][0] <= truth <= table["high"][0])

@@ -83,9 +83,9 @@ class _Walk:
 
     def _beyond(self, value: types.FunctionType) -> list[Any]:
         """What a function takes from the user's modules, and the globals that it names in text."""
-        names = list(dict.fromkeys(_names(value.__code__)))
+        constants = [constant for block in _blocks(value.__code__) for constant in block.co_consts]
         near = [*_used_globals(value).values(), *_closed_over(value), *(value.__defaults__ or ())]
-        texts = [text for text in (*_constants(value.__code__), *near) if isinstance(text, str)]
+        texts = [text for text in (*constants, *near) if isinstance(text, str)]
         if quoted := _held_in(value.__globals__, re.findall(r"@(\w+)", " ".join(texts))):
             self.quoted.append((value, quoted))
         found, seen = [*near, *quoted.values()], set()
@@ -93,7 +93,7 @@ class _Walk:
         for held in found:
             if isinstance(held, types.ModuleType) and held not in seen and not _is_library(held.__name__):
                 seen.add(held)
-                found += _held_in(vars(held), names).values()
+                found += _held_in(vars(held), _names(value)).values()
         return found[len(near) :]
 
 
@@ -130,16 +130,16 @@ def _contents(value: Any) -> list[Any]:
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _blocks(code: types.CodeType) -> Iterator[types.CodeType]:
+    """It, and the code of all that it defines."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _names(constant)
+            yield from _blocks(constant)
 
 
-def _constants(code: types.CodeType) -> Iterator[Any]:
-    for constant in code.co_consts:
-        yield from _constants(constant) if isinstance(constant, types.CodeType) else [constant]
+def _names(function: types.FunctionType) -> list[str]:
+    return [name for block in _blocks(function.__code__) for name in block.co_names]
 
 
 def _closed_over(function: types.FunctionType) -> list[Any]:
@@ -147,7 +147,7 @@ def _closed_over(function: types.FunctionType) -> list[Any]:
 
 
 def _used_globals(function: types.FunctionType) -> dict[str, Any]:
-    return _held_in(function.__globals__, _names(function.__code__))
+    return _held_in(function.__globals__, _names(function))
 
 
 def _held_in(namespace: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ class Kind(ABC):
 
     @abstractmethod
     def parse(self, value: Any) -> Any:
-        """The typed value, or a ValueError whose message says what is wrong and what is allowed."""
+        """The typed form of `value`, or a ValueError that says what is wrong and what is allowed."""
 
     def read(self, value: Any, place: Place) -> Any:
         return self.parse(value)
@@ -93,7 +93,7 @@ def show_bound(bound: float) -> str:
 
 
 class Number(Kind):
-    """A real number from `low` to `high`."""
+    """A real number from `low` to `high`, both included."""
 
     noun = "a number"
 
@@ -119,7 +119,7 @@ class Number(Kind):
 
 
 class Whole(Number):
-    """A whole number from `low` to `high`."""
+    """A whole number from `low` to `high`, both included."""
 
     noun = "a whole number"
 
@@ -158,7 +158,11 @@ def fold(name: str) -> str:
 
 
 class Choice(Kind):
-    """One of a fixed set of names, in any letter case and with spaces, hyphens or underscores."""
+    """One of a fixed set of names, in any letter case and with spaces, hyphens or underscores.
+
+    names: those that are allowed, as the settings will hold them.
+    what: what messages call one, such as `trait`.
+    """
 
     splits = True
 
@@ -181,7 +185,7 @@ class Choice(Kind):
 
 
 class Text(Kind):
-    """The user's own words, on one line."""
+    """The user's own words, on one line of at most `longest` characters."""
 
     def __init__(self, longest: int = 200) -> None:
         self.longest = longest

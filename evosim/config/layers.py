@@ -8,9 +8,7 @@ from typing import Any
 
 from evosim.config.errors import Place, Problem, nearest, suggestion
 from evosim.config.nodes import Node, from_python
-from evosim.config.schema import Settings, Shape, shape_of
-
-KeyPath = tuple[str | int, ...]
+from evosim.config.schema import KeyPath, Settings, Shape, shape_of
 
 
 def dotted(path: KeyPath) -> str:
@@ -20,6 +18,10 @@ def dotted(path: KeyPath) -> str:
 def overlaps(one: KeyPath, other: KeyPath) -> bool:
     """Whether two paths are the same key, or one lies inside the other."""
     return one[: len(other)] == other[: len(one)]
+
+
+def given_twice(first: Place) -> str:
+    return f"is given twice{f' (first on line {first.line})' if first.line else ''}; keep one"
 
 
 @dataclass
@@ -34,36 +36,29 @@ class Layer:
     places: dict[KeyPath, Place] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     broken: list[KeyPath] = field(default_factory=list)
-    _homes: dict[KeyPath, Place] = field(default_factory=dict)
+    _first_places: dict[KeyPath, Place] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, section: type[Settings], node: Node) -> Layer:
-        layer = cls(shape_of(section))
-        layer.add((), layer.shape, node)
+    def read(cls, section: type[Settings] | Shape, *nodes: Node) -> Layer:
+        layer = cls(section if isinstance(section, Shape) else shape_of(section))
+        for node in nodes:
+            layer.add((), layer.shape, node)
         return layer
-
-    @property
-    def sweepable(self) -> bool:
-        return "sweep" in self.shape.fields
 
     def sets(self, path: KeyPath) -> bool:
         """Whether this layer gives a value at `path` or inside it."""
-        return any(self.shape.home(written)[: len(path)] == self.shape.home(path) for written in self.values)
+        stored = self.shape.stored_at(path)
+        return any(self.shape.stored_at(written)[: len(path)] == stored for written in self.values)
 
     def under(self, top: Layer) -> Layer:
         """One layer with the effect of this one and then `top`."""
-        kept = {
+        lasting = {
             path: value
             for path, value in self.values.items()
             if not any(top.values.get(path[:length], {}) != {} for length in range(1, len(path) + 1))
         }
-        return Layer(
-            self.shape,
-            kept | top.values,
-            self.places | top.places,
-            self.problems + top.problems,
-            self.broken + top.broken,
-        )
+        problems, broken = self.problems + top.problems, self.broken + top.broken
+        return Layer(self.shape, lasting | top.values, self.places | top.places, problems, broken)
 
     def complain(self, path: KeyPath, place: Place, message: str) -> None:
         self.problems.append(Problem(message, dotted(path), place))
@@ -135,7 +130,7 @@ class Layer:
             if found and child.inherited:
                 self._inherit(*found, child)
             elif found and found[0] in seen:
-                self._repeated(found[0], child.place, seen[found[0]])
+                self.complain(found[0], child.place, given_twice(seen[found[0]]))
             elif found:
                 seen[found[0]] = child.place
                 self.add(*found, child)
@@ -155,12 +150,8 @@ class Layer:
         below = Layer(self.shape)
         below.add(path, shape, node)
         both = below.under(self)
-        self.values, self.places, self.problems, self.broken = (
-            both.values,
-            both.places,
-            both.problems,
-            both.broken,
-        )
+        self.values, self.places = both.values, both.places
+        self.problems, self.broken = both.problems, both.broken
 
     def _add_value(self, path: KeyPath, shape: Shape, node: Node) -> None:
         assert shape.kind is not None
@@ -169,9 +160,8 @@ class Layer:
         elif shape.kind.takes_lists and node.items is not None and all(item.is_scalar for item in node.items):
             node = Node(node.place, [item.value for item in node.items])
         if node.is_empty or not node.is_scalar:
-            hint = (
-                ". To try each value, put the key under sweep.vary" if node.items and self.sweepable else ""
-            )
+            sweepable = node.items and "sweep" in self.shape.fields
+            hint = ". To try each value, put the key under sweep.vary" if sweepable else ""
             self.complain(path, node.place, f"expected {shape.allowed}, but found {node.describe()}{hint}")
             return
         try:
@@ -195,12 +185,8 @@ class Layer:
             self.add((*path, index), shape.item, item)
 
     def _put(self, path: KeyPath, value: Any, place: Place) -> None:
-        if (home := self.shape.home(path)) in self.values or home in self._homes:
-            self._repeated(path, place, self._homes.get(home) or self.places[home])
+        if (stored := self.shape.stored_at(path)) in self.values or stored in self._first_places:
+            self.complain(path, place, given_twice(self._first_places.get(stored) or self.places[stored]))
         else:
             self.values[path] = value
-            self.places[path] = self._homes[home] = place
-
-    def _repeated(self, path: KeyPath, place: Place, first: Place) -> None:
-        earlier = f" (first on line {first.line})" if first.line else ""
-        self.complain(path, place, f"is given twice{earlier}; keep one")
+            self.places[path] = self._first_places[stored] = place

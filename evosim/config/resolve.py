@@ -66,11 +66,11 @@ def merge(layers: Sequence[Layer], problems: list[Problem]) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for layer in layers:
         for path in sorted(layer.values, key=len):
-            value, home = layer.values[path], layer.shape.home(path)
+            value, at = layer.values[path], layer.shape.stored_at(path)
             try:
-                if home != path:
+                if at != path:
                     _assign(data, layer.shape, path[:-1], {})
-                _assign(data, layer.shape, home, copy.deepcopy(value) if isinstance(value, list) else value)
+                _assign(data, layer.shape, at, copy.deepcopy(value) if isinstance(value, list) else value)
             except IndexError as error:
                 problems.append(Problem(str(error), dotted(path), layer.places[path]))
     return data
@@ -82,7 +82,7 @@ def as_written(layer: Layer) -> dict[str, Any]:
     for path in sorted(layer.values, key=len):
         value = copy.deepcopy(held) if isinstance(held := layer.values[path], list) else held
         if outer := next((path[:n] for n in range(1, len(path)) if whole.get(path[:n])), None):
-            _assign(whole[outer], layer.shape.at(outer), layer.shape.home(path)[len(outer) :], value)
+            _assign(whole[outer], layer.shape.at(outer), layer.shape.stored_at(path)[len(outer) :], value)
         else:
             whole[path] = value
     return {dotted(path): value for path, value in whole.items()}

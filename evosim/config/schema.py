@@ -15,13 +15,18 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import Kind
 
 REQUIRED: Any = ...
+KeyPath = tuple[str | int, ...]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """Settings that are each allowed but don't go together. `keys[0]` is the one to blame."""
+    """Settings that are each allowed but don't go together.
+
+    keys: their dotted keys within the section. The first is the one to blame.
+    message: what is wrong, to follow that key's name.
+    """
 
     keys: tuple[str, ...]
     message: str
@@ -52,7 +57,7 @@ class Settings(BaseModel):
         raise NotImplementedError
 
     @classmethod
-    def stored_at(cls, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    def stored_at(cls, path: KeyPath) -> KeyPath:
         """The key that holds the value, for a setting that can be written in two ways."""
         return path
 
@@ -92,7 +97,11 @@ def memoised(derive: F) -> F:
 
 
 def setting(default: Any, description: str) -> Any:
-    """A field with its default (or REQUIRED) and help text."""
+    """A field of a `Settings` class.
+
+    default: its value if no config gives one, or `...` if one must.
+    description: its help text, for messages, reports and `evosim init`.
+    """
     return Field(default, description=description)
 
 
@@ -132,7 +141,7 @@ class Shape:
             shape = shape.item or shape.fields[str(step)]
         return shape
 
-    def home(self, path: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    def stored_at(self, path: KeyPath) -> KeyPath:
         return self.section.stored_at(path) if self.section else path
 
     def leaves(self, prefix: str = "") -> Iterator[tuple[str, Shape]]:
@@ -186,7 +195,7 @@ def to_plain(value: Any, other: Callable[[Any], Any], *, defaults: bool = True) 
     return value if value is None or isinstance(value, str | int | float) else other(value)
 
 
-def leaves_of(plain: Any, path: tuple[str | int, ...] = ()) -> dict[tuple[str | int, ...], Any]:
+def leaves_of(plain: Any, path: KeyPath = ()) -> dict[KeyPath, Any]:
     """Nested dicts as one, by path. A list or an empty dict is one value."""
     if not isinstance(plain, dict) or (path and not plain):
         return {path: plain}
@@ -213,10 +222,9 @@ def _as_released(section: type[Settings]) -> dict[str, Any]:
     defaults = {name: shape.default for name, shape in shape_of(section).fields.items()}
     for name, part in defaults.items():
         if isinstance(part, Settings):
-            unset = _as_released(type(part)).items()
-            defaults[name] = part.model_copy(
-                update={k: v for k, v in unset if k not in part.model_fields_set}
-            )
+            released = _as_released(type(part)).items()
+            update = {key: value for key, value in released if key not in part.model_fields_set}
+            defaults[name] = part.model_copy(update=update)
     return defaults | dict(section.first_defaults)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from evosim.config.errors import ConfigError, Place, Problem, collecting, unknown
 from evosim.config.kinds import SEED, Text, Whole
-from evosim.config.layers import KeyPath, Layer, dotted, overlaps
+from evosim.config.layers import KeyPath, Layer, dotted, given_twice, overlaps
 from evosim.config.nodes import Node, from_python, is_map
 from evosim.config.resolve import resolve
 from evosim.config.schema import Settings, Shape, setting, shape_of
@@ -104,48 +104,43 @@ def define(
     # The experiment's own keys are in this shape only so that a typo can be matched with them.
     fields = {**shape_of(Header).fields, **root.fields, "scenarios": Shape(), "sweep": Shape()}
     top = replace(root, fields=fields, misplaced=_NOT_AT_THE_TOP)
-    base = tuple(_read_layer(top, [parts.node(parts.settings)]) for parts in layers[:2])
+    base = tuple(Layer.read(top, parts.node(parts.settings)) for parts in layers[:2])
     if is_old_resolved_config(config):
-        unsaid = _read_layer(top, [from_python(with_old_defaults(model.name, {}), node.place)])
+        unsaid = Layer.read(top, from_python(with_old_defaults(model.name, {}), node.place))
         base = (unsaid.under(base[0]), base[1])
     scenarios = _read_scenarios(root, layers)
     sweep = _read_sweep(root, layers, axes, header.seed, problems)
     problems += axes_that_scenarios_set(sweep.axes, scenarios)
-    return Definition(
-        header.name or usual_name,
-        model,
-        header.seed,
-        header.replicates,
-        base,
-        scenarios,
-        sweep,
-        tuple(problems),
-    )
+    name = header.name or usual_name
+    return Definition(name, model, header.seed, header.replicates, base, scenarios, sweep, tuple(problems))
 
 
 def _sort_into_parts(node: Node, problems: list[Problem]) -> _Parts:
     parts = _Parts(node.place)
     sections: dict[str, Place] = {}
 
-    def once(key: str, place: Place) -> None:
-        if key in sections:
-            earlier = f" (first on line {sections[key].line})" if sections[key].line else ""
-            problems.append(Problem(f"is given twice{earlier}; keep one", key, place))
-        sections.setdefault(key, place)
+    def below(key: str, child: Node, prefix: str = "") -> Sequence[tuple[str, Node]]:
+        """The entries under a key's first step, whether it is dotted or they are nested."""
+        if "." in key:
+            return [(key.partition(".")[2], child)]
+        if (key := prefix + key) in sections:
+            problems.append(Problem(given_twice(sections[key]), key, child.place))
+        sections.setdefault(key, child.place)
+        return _entries(child, key, problems)
 
     for key, child in _entries(node, "", problems):
-        first, dot, rest = key.partition(".")
-        if key in ("scenarios", "sweep"):
-            once(key, child.place)
+        first = key.partition(".")[0]
         if first == "scenarios":
-            _sort_scenarios(parts, rest if dot else None, child, problems)
+            named = below(key, child)
+            # Only in a dotted key does a name end at a dot.
+            if key.count(".") > 1:
+                name, _, rest = named[0][0].partition(".")
+                named = [(name, Node(child.place, entries=((rest, child),)))]
+            _add_scenarios(parts, named, problems)
         elif first == "sweep":
-            for name, value in [(rest, child)] if dot else _entries(child, key, problems):
-                part, dot, rest = name.partition(".")
-                if name == "vary":
-                    once("sweep.vary", value.place)
-                if part == "vary":
-                    parts.vary += [(rest, value)] if dot else _entries(value, "sweep.vary", problems)
+            for name, value in below(key, child):
+                if (part := name.partition(".")[0]) == "vary":
+                    parts.vary += below(name, value, "sweep.")
                 elif part in Design.model_fields:
                     parts.design.append((name, value))
                 else:
@@ -156,13 +151,7 @@ def _sort_into_parts(node: Node, problems: list[Problem]) -> _Parts:
     return parts
 
 
-def _sort_scenarios(parts: _Parts, key: str | None, node: Node, problems: list[Problem]) -> None:
-    """`key` is what follows `scenarios.` in a dotted key. Under `scenarios:` a name may hold dots itself."""
-    if key is None:
-        named = _entries(node, "scenarios", problems)
-    else:
-        name, dot, rest = key.partition(".")
-        named = [(name, Node(node.place, entries=((rest, node),)) if dot else node)]
+def _add_scenarios(parts: _Parts, named: Sequence[tuple[str, Node]], problems: list[Problem]) -> None:
     seen = set()
     for written, child in named:
         try:
@@ -183,13 +172,6 @@ def _entries(node: Node, key: str, problems: list[Problem]) -> Sequence[tuple[st
     return node.entries or ()
 
 
-def _read_layer(shape: Shape, nodes: Sequence[Node]) -> Layer:
-    layer = Layer(shape)
-    for node in nodes:
-        layer.add((), shape, node)
-    return layer
-
-
 def _read_leniently(section: Any, nodes: Sequence[Node], problems: list[Problem], prefix: str = "") -> Any:
     """A flat section, with defaults in place of its mistakes so that the search for more can go on."""
     layers = [Layer.read(section, node) for node in nodes]
@@ -204,7 +186,7 @@ def _read_scenarios(root: Shape, layers: Sequence[_Parts]) -> dict[str, Layer]:
     scenarios: dict[str, Layer] = {}
     for parts in layers:
         for name, nodes in parts.scenarios.items():
-            scenarios[name] = scenarios.get(name, Layer(root)).under(_read_layer(root, nodes))
+            scenarios[name] = scenarios.get(name, Layer(root)).under(Layer.read(root, *nodes))
     return scenarios or {ONLY_SCENARIO: Layer(root)}
 
 
@@ -218,8 +200,8 @@ def _read_sweep(
     given = [list(axis_nodes(finder, parts.node(parts.vary))) for parts in layers]
     for layer in (*given, _typed_axes(finder, typed)):
         for index, (path, node) in enumerate(layer):
-            home = root.home(path)
-            if clash := next((other for other, _ in layer[:index] if overlaps(home, root.home(other))), None):
+            others = (other for other, _ in layer[:index])
+            if clash := next((o for o in others if overlaps(root.stored_at(path), root.stored_at(o))), None):
                 finder.complain(path, node.place, f"is already an axis, as {dotted(clash)}")
             nodes[path] = node
     problems += finder.problems
@@ -250,10 +232,9 @@ def _typed_axes(finder: Layer, texts: Sequence[str]) -> list[tuple[KeyPath, Node
 
 
 def axes_that_scenarios_set(axes: Sequence[Axis], scenarios: Mapping[str, Layer]) -> list[Problem]:
+    message = "scenario {!r} sets this too, and the axis would undo that; keep one"
     return [
-        Problem(
-            f"scenario {name!r} sets this too, and the axis would undo that; keep one", axis.key, axis.place
-        )
+        Problem(message.format(name), axis.key, axis.place)
         for axis in axes
         for name, layer in scenarios.items()
         if layer.sets(axis.path)

@@ -16,12 +16,11 @@ from evosim.config.kinds import Whole
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
 from evosim.experiment.numbering import Shard
-from evosim.experiment.own_code import StaleResults, check_own_code
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import DaskPool, MixedPool, Pool, ProcessPool, ThreadPool
 from evosim.experiment.reader import StoredRuns
 from evosim.experiment.runner import BatchWriter, Progress, Runner, interruption
-from evosim.experiment.store import Store
+from evosim.experiment.store import StaleResults, Store
 from evosim.experiment.tasks import TaskResult
 from evosim.machine import runs_at_once, show_bytes, spare_bytes, usable_cpus
 from evosim.model_base import Model, ignore_progress
@@ -107,23 +106,20 @@ class Job:
     def _claim(self) -> None:
         """If evosim chose the folder and it is stale, the job moves on to NAME-2, and so on."""
         store, options, name = self.store, self.options, self.store.folder.name
+        make = None if self.begun else self._make_again
         for number in count(2):
             try:
-                return store.claim(options.overwrite and not self.begun, options.grow, self._check_own_code)
+                return store.claim(options.overwrite and not self.begun, options.grow, make)
             except StaleResults:
                 if not options.default_folder:
                     raise
             store.say(f"{store.folder} holds results of an earlier form of your code, and stays as it is.")
             store.folder = store.folder.with_name(f"{name}-{number}")
 
-    def _check_own_code(self) -> None:
-        def make(runs: Collection[int], compare: Callable[[TaskResult], None]) -> None:
-            runner = self._runner(self.plan.runs, compare)
-            with interruption() as interrupted:
-                runner.run(runs, interrupted, ignore_progress)
-
-        if not self.begun:
-            check_own_code(self.store, make)
+    def _make_again(self, runs: Collection[int], receive: Callable[[TaskResult], None]) -> None:
+        runner = self._runner(self.plan.runs, receive)
+        with interruption() as interrupted:
+            runner.run(runs, interrupted, ignore_progress)
 
     def _store(self, runs: Collection[int], total: int) -> None:
         writer = BatchWriter(self.store.folder, self.plan, self.store.manifest.numbering)

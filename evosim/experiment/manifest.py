@@ -219,7 +219,7 @@ def changed_defaults(manifest: Manifest, plan: Plan) -> list[str]:
 def _full_config(plan: Plan) -> dict[str, Any]:
     """The same runs, whatever the defaults. What all scenarios share stands once, at the top."""
     definition, shape = plan.definition, plan.definition.base[0].shape
-    swept = [shape.home(axis.path) for axis in plan.sweep.axes]
+    swept = [shape.stored_at(axis.path) for axis in plan.sweep.axes]
     values = [_fixed_values(plan, number, swept) for number in range(len(plan.scenarios))]
     shared = {
         path: value for path, value in values[0].items() if all(one.get(path, ...) == value for one in values)

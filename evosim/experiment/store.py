@@ -1,30 +1,47 @@
-"""Claiming a results folder for a job, and keeping its own files in order."""
+"""Claiming a results folder for a job, if it holds the same experiment, and keeping its files in order."""
 
 from __future__ import annotations
 
 import contextlib
+import hashlib
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
+import pyarrow as pa
 from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from evosim.config.errors import ConfigError, DamagedFile
 from evosim.config.files import InputFile
+from evosim.config.fingerprints import Fingerprint
+from evosim.config.schema import to_plain
+from evosim.config.wording import counted
 from evosim.experiment import batches
+from evosim.experiment.atomic import write_text
 from evosim.experiment.export import write_overview
 from evosim.experiment.manifest import MANIFEST, Manifest, changed_defaults, differing_keys, make_manifest
 from evosim.experiment.numbering import Shard, Stage
 from evosim.experiment.ownership import CONFIG, FAILURES, PRIVATE_FOLDER, REPORT, SUMMARY, NotOurs, OwnFiles
 from evosim.experiment.plan import Plan
 from evosim.experiment.reader import StoredRuns
+from evosim.experiment.tasks import TaskResult, join
 
 _OWN_FILES = (SUMMARY, FAILURES, CONFIG, REPORT, MANIFEST)
 _WAYS_OUT = "Choose another folder, or replace its results with --overwrite"
+#: How many runs are made again while the code looks unchanged.
+_SAMPLE = 4
+_LAST_CODE = f"{PRIVATE_FOLDER}/own-code.sha256"
+
+
+class StaleResults(ConfigError):
+    """The folder was filled by code that gave other numbers."""
 
 
 class FolderLocks:
@@ -78,10 +95,10 @@ class Store:
     say: Callable[[str], None]
     warn: Callable[[str], None]
 
-    def claim(self, overwrite: bool, grow: bool, check: Callable[[], None]) -> None:
+    def claim(self, overwrite: bool, grow: bool, make: Callable[..., None] | None) -> None:
         """Lock the shard's runs and write the manifest, or refuse the folder and change nothing in it.
 
-        `check` is called once `manifest` is known, and may refuse the folder too.
+        `make(runs, receive)` makes stored runs again, if the user's own code is to be checked.
         """
         self._past(overwrite, grow)
         self.locks = FolderLocks(self.folder, self.shard)
@@ -93,7 +110,8 @@ class Store:
             if overwrite:
                 _remove_own_files(self.folder, own)
             copies = self._continue(*past)
-            check()
+            if make:
+                _check_own_code(self, make)
             if not self.locks.others():
                 for path in list(batches.leftovers(self.folder)):
                     path.unlink(missing_ok=True)
@@ -224,3 +242,68 @@ def _remove_own_files(folder: Path, own: OwnFiles) -> None:
     for path in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
             path.rmdir()
+
+
+def _check_own_code(store: Store, make: Callable[..., None]) -> None:
+    """Raises StaleResults unless the stored runs come out the same when `make` makes them again.
+
+    No fingerprint sees all that a user's measures and bots depend on, such as a file that they read. Code
+    that decides for itself when it has changed isn't checked.
+    """
+    plan, record = store.plan, store.folder / _LAST_CODE
+    functions = plan.functions.digests if plan.functions else {}
+    measures = {name: thorough for name, code in functions.items() if (thorough := _thorough(code))}
+    if not (bots := _code_in_settings(plan)) and not measures:
+        return
+
+    def refuse(why: str) -> NoReturn:
+        raise StaleResults(
+            f"{store.folder} holds results that your own code no longer gives: {why}. Choose another folder, "
+            "or replace them with --overwrite. If the code draws random numbers, seed them"
+        )
+
+    def compare(summary: pa.Table, result: TaskResult) -> None:
+        for failure in result.failures:
+            refuse(f"run {failure['run']} now fails ({failure['error']})")
+        stored_runs = summary["run"].to_numpy()
+        for row in result.tables["summary"].to_pylist():
+            (stored,) = summary.slice(np.argmax(stored_runs == row["run"]), 1).to_pylist()
+            for name in stored if bots else measures:
+                if not _agree(then := stored.get(name), now := row.get(name, then)):
+                    refuse(f"{name} of run {row['run']} was {then} and is now {now}")
+
+    digest = hashlib.sha256(repr([sorted(measures.items()), bots]).encode()).hexdigest()
+    last = record.read_text(errors="replace") if record.is_file() else None
+    summaries = [batch.summary for batch in store.read_batches() if batch.digest in store.manifest.digests]
+    runs = sorted({run for summary in summaries for run in summary["run"].to_pylist()})
+    if runs and plan.chosen is not None:
+        # A question's later runs are not yet chosen, so only its first can be made again.
+        if last not in (None, digest):
+            refuse("it has been changed since")
+        runs = [run for run in runs if run < plan.runs]
+    if last == digest:
+        runs = runs[:: max(1, math.ceil(len(runs) / _SAMPLE))]
+    elif runs:
+        store.say(f"Your code may have changed, so {counted(len(runs), 'stored run')} will be checked.")
+    if runs:
+        make(runs, partial(compare, join(summaries)))
+    write_text(record, digest)
+
+
+def _agree(then: Any, now: Any) -> bool:
+    """The last digits may differ between processors."""
+    if isinstance(then, float) and isinstance(now, float):
+        return math.isclose(then, now, rel_tol=1e-9, abs_tol=1e-300) or (math.isnan(then) and math.isnan(now))
+    return bool(then == now)
+
+
+def _code_in_settings(plan: Plan) -> list[str]:
+    digests: list[Any] = []
+    layers = [*plan.definition.base, *plan.definition.scenarios.values()]
+    written = [*(layer.values for layer in layers), *(axis.written for axis in plan.sweep.axes)]
+    to_plain(written, lambda value: digests.append(getattr(value, "digest", None)))
+    return sorted(set(filter(None, map(_thorough, digests))))
+
+
+def _thorough(digest: object) -> str | None:
+    return digest.thorough if isinstance(digest, Fingerprint) else None

@@ -39,8 +39,7 @@ def explore(
         raise ImportError(
             f'the explorer needs {", ".join(missing)}. In evosim\'s folder: pip install -e ".[notebook]"'
         )
-    from evosim.explorer.explorer import Explorer
-    from evosim.explorer.trial import Trial
+    from evosim.explorer.explorer import Explorer, Trial
 
     definition = define(config, overrides, flags={"seed": seed})
     trial = Trial(config, definition, dict(overrides or {}), replicate, threads)

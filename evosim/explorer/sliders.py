@@ -59,7 +59,7 @@ def value_in(run: Run, key: str) -> Any:
     if key == REPLICATE:
         return run.replicate
     value: Any = run.settings
-    for step in shape_of(type(run.settings)).home(_locate(run, key)[0]):
+    for step in shape_of(type(run.settings)).stored_at(_locate(run, key)[0]):
         if isinstance(step, int):
             value = value[step] if step < len(value or ()) else None
         else:

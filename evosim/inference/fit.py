@@ -78,9 +78,8 @@ class Fit(Question[ChosenPlan]):
 
         def simulate(scores: np.ndarray, from_posterior: bool) -> np.ndarray:
             plan.functions = WithStatistics(self.functions, observed, from_posterior)
-            added = self.add(job, [(plan.scenarios[0], row) for row in self._values(scores)]).tail(
-                len(scores)
-            )
+            chosen = [(plan.scenarios[0], row) for row in self._values(scores)]
+            added = self.add(job, chosen).tail(len(chosen))
             fitted.extend(added.index if from_posterior else ())
             return squeezed(added[used.index])
 

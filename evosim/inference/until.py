@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from evosim.analysis.contrasts import compare
+from evosim.analysis.intervals import aggregate, margin, numbers, proportion, wilson
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.experiment.answers import Answer
@@ -16,7 +19,7 @@ from evosim.experiment.definition import MOST_RUNS
 from evosim.experiment.job import Job
 from evosim.experiment.plan import Plan
 from evosim.inference.asking import WIDTH, Question, shown, with_interval
-from evosim.inference.precision import arms, estimates
+from evosim.inference.thresholds import is_binary
 
 FEWEST_REPLICATES, USUAL_BUDGET = 10, 10_000
 
@@ -42,13 +45,10 @@ class Until(Question[Plan]):
             plan.definition = replace(plan.definition, replicates=replicates)
             plan.runs = replicates * plan.cases
             runs = self.read(job.step(settled)[0], replicates)
-            known = runs["scenario"].eq(plan.scenarios[0]).any()
-            tables = [
-                estimates(runs, name, keys, baseline).assign(measure=name) for name in self.widths if known
-            ]
-            table = pd.concat(
-                tables or [pd.DataFrame(columns=[*keys, "estimate", "low", "high", "n", "measure"])]
-            )
+            known = self.widths if runs["scenario"].eq(plan.scenarios[0]).any() else {}
+            tables = [estimates(runs, name, keys, baseline).assign(measure=name) for name in known]
+            empty = pd.DataFrame(columns=[*keys, "estimate", "low", "high", "n", "measure"])
+            table = pd.concat(tables or [empty])
             excess = arms(table) / table["measure"].map(self.widths)
             reached = bool(len(table) and (excess <= 1).all() and replicates >= FEWEST_REPLICATES)
             if reached or replicates == most or not table["n"].any():
@@ -81,3 +81,43 @@ class Until(Question[Plan]):
                 yield f"With {done}, {what} is known to within ± {shown(width)}{value * (len(own) == 1)}."
         if replicates < FEWEST_REPLICATES:
             yield f"{self.spent} at {done}, and fewer than {FEWEST_REPLICATES} are too few to trust."
+
+
+def estimates(
+    runs: pd.DataFrame, measure: str, keys: Sequence[str], baseline: Mapping[str, Any]
+) -> pd.DataFrame:
+    """`keys`, `estimate`, `low`, `high` and `n`: differences from the baseline, or means without one."""
+    share = is_binary(numbers(runs, measure).dropna())
+    if not baseline:
+        table = (proportion if share else aggregate)(runs, measure, keys).rename(columns={"mean": "estimate"})
+        return table[[*keys, "estimate", "low", "high", "n"]]
+    table = compare(runs, measure, baseline, keys).rename(columns={"difference": "estimate"})
+    if share:
+        table["low"], table["high"] = _newcombe(table)
+    return table[[*keys, "estimate", "low", "high", "n"]]
+
+
+def _newcombe(table: pd.DataFrame) -> tuple[Any, Any]:
+    """Newcombe's interval for paired shares: the two Wilson intervals, joined through their correlation."""
+    n, theirs = table["n"].to_numpy(), table["baseline_mean"].to_numpy()
+    ours = np.clip(theirs + table["estimate"].to_numpy(), 0, 1)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        # The variance of the pairs' differences, from Student's interval.
+        gaps = ((table["high"] - table["estimate"]).to_numpy() / margin(1.0, n)) ** 2 * (n - 1) / n
+        spreads = ours * (1 - ours), theirs * (1 - theirs)
+        covariance = (sum(spreads) - gaps) / 2
+        # With his correction for continuity, so that a few agreeing pairs don't look certain.
+        covariance = np.where(covariance > 0, np.maximum(covariance - 0.5 / n, 0), covariance)
+        link = np.where(spreads[0] * spreads[1] > 1e-18, covariance / np.sqrt(spreads[0] * spreads[1]), 0)
+    (low, high), (their_low, their_high) = (wilson(np.round(share * n), n) for share in (ours, theirs))
+
+    def joined(one: Any, other: Any) -> Any:
+        return np.sqrt(np.maximum(one**2 - 2 * link * one * other + other**2, 0))
+
+    gap = ours - theirs
+    return gap - joined(ours - low, their_high - theirs), gap + joined(high - ours, theirs - their_low)
+
+
+def arms(table: pd.DataFrame) -> pd.Series:
+    """The longer side of each interval."""
+    return np.maximum(table["high"] - table["estimate"], table["estimate"] - table["low"])

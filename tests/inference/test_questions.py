@@ -14,7 +14,7 @@ import evosim
 from evosim import ConfigError, EvosimWarning
 from evosim.cli.app import commands
 from evosim.ecosystem.model import Ecosystem
-from evosim.inference.precision import estimates
+from evosim.inference.until import estimates
 from evosim.report.answers import answer_methods
 from evosim.report.study import Study
 from tests.experiment.jobs import evosim_process, wait_until

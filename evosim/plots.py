@@ -7,30 +7,33 @@ makes the whole figure and returns its first panel; `.figure.savefig(path)` save
 `frame_of` gives the numbers that a figure was drawn from.
 """
 
-from evosim.ecosystem.report.changes import plot_changes
-from evosim.ecosystem.report.climate import plot_climates
-from evosim.ecosystem.report.composition import plot_rank_abundance, plot_turnover
+from evosim.ecology.report.changes import plot_changes, plot_events
+from evosim.ecology.report.climate import plot_climates
+from evosim.ecology.report.curves import plot_curves, plot_diets, plot_rank_abundance, plot_turnover
+from evosim.ecology.report.findings import plot_heat_map, plot_response, plot_sensitivity
+from evosim.ecology.report.introductions import plot_introduced, plot_lasting
+from evosim.ecology.report.landscape import plot_diversity, plot_range_shift, plot_rows, plot_species_area
+from evosim.ecology.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
 from evosim.ecosystem.report.curves import (
     plot_against_climate,
-    plot_curves,
-    plot_diets,
+    plot_body_size,
+    plot_energy,
     plot_food,
+    plot_sizes,
     plot_species,
 )
-from evosim.ecosystem.report.deaths import plot_causes, plot_deaths, plot_extinctions, plot_kills
+from evosim.ecosystem.report.deaths import (
+    plot_causes,
+    plot_deaths,
+    plot_extinctions,
+    plot_food_web,
+    plot_kills,
+)
 from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
-from evosim.ecosystem.report.diversity import plot_diversity, plot_rows, plot_species_area
-from evosim.ecosystem.report.energy import plot_energy
-from evosim.ecosystem.report.events import plot_events
-from evosim.ecosystem.report.food_web import plot_food_web
-from evosim.ecosystem.report.introductions import plot_introduced, plot_lasting
-from evosim.ecosystem.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
-from evosim.ecosystem.report.shifts import plot_range_shift
-from evosim.ecosystem.report.sizes import plot_body_size, plot_sizes
-from evosim.ecosystem.report.summaries import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.ecosystem.report.traits import plot_lifetimes, plot_survival, plot_trait_effects, plot_traits
 from evosim.report.charts import frame_of
+from evosim.report.differences import plot_differences
 
 __all__ = [
     "animate_maps",

@@ -13,7 +13,7 @@ _HOMES = {
     "collapse_risk": "ecology.persistence",
     "compare": "analysis.contrasts",
     "drift": "ecology.persistence",
-    "event_response": "ecosystem.analysis.events",
+    "event_response": "ecology.persistence",
     "kaplan_meier": "ecosystem.analysis.survival",
     "proportion": "analysis.intervals",
     "replicates_needed": "analysis.intervals",

@@ -12,7 +12,6 @@ from typing import Any
 from evosim.api.run import warn
 from evosim.config.errors import ConfigError
 from evosim.experiment.atomic import remove_unfinished
-from evosim.experiment.comparison import Source
 from evosim.experiment.job import worker_count
 from evosim.experiment.ownership import REPORT, NotOurs, OwnFiles, figures_of
 from evosim.machine import runs_at_once
@@ -50,7 +49,7 @@ def _load_libraries(model: str) -> None:
     find_model(model)
 
 
-def _page_path(results: Sequence[Source], out: Any) -> Path:
+def _page_path(results: Sequence[Any], out: Any) -> Path:
     if out is not None:
         path = Path(out).expanduser()
         return path / REPORT if path.is_dir() else path

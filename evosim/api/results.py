@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,10 +22,7 @@ from evosim.api.reporting import write_page
 from evosim.api.run import Run, threads_for, warn
 from evosim.api.selection import select_runs, several
 from evosim.config.errors import ConfigError
-from evosim.config.nodes import is_map
 from evosim.config.wording import counted
-from evosim.experiment.axes import as_text
-from evosim.experiment.comparison import Comparison
 from evosim.experiment.export import failure_table, table_chunks
 from evosim.experiment.ownership import CONFIG, NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns, find_folder
@@ -211,7 +207,7 @@ class Results:
         A sampled design has a `point` dimension in place of its keys. What a run doesn't have is NaN.
         """
         chosen = select_runs(self.manifest, self._stored_summary, scenarios, settings, replicates, None)
-        return get_model(self.model).to_xarray(Study([self]), list(chosen), table)
+        return get_model(self.model).to_xarray(Study(self), list(chosen), table)
 
     def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
         """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column or `collapsed`.
@@ -224,12 +220,12 @@ class Results:
 
     def compare(self, measure: str, baseline: Baseline = None) -> pd.DataFrame:
         """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point."""
-        chosen = Comparison([self], self.as_baseline(baseline)).baseline or {"scenario": self.scenarios[0]}
+        chosen = Study(self, baseline).baseline or {"scenario": self.scenarios[0]}
         return compare(self._in_order, measure, chosen, self._keys(None))
 
     def sensitivity(self, measure: str) -> pd.DataFrame:
         """Each scenario's Sobol indices for a summary column, or the `reason` why there are none."""
-        return Comparison([self]).sensitivity(measure)
+        return Study(self).sensitivity(measure)
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Population and species under their climate. Takes `only` and `rounds`; see `evosim.plots`."""
@@ -256,16 +252,6 @@ class Results:
         At most `workers` processes draw the figures, by default one for each usable CPU.
         """
         return write_report(self, baseline, out, workers=workers)
-
-    def as_baseline(self, baseline: Baseline) -> Baseline:
-        """A baseline with its values as the summary stores them. Text may also be `KEY=VALUE`."""
-        if isinstance(baseline, str) and baseline not in self.scenarios:
-            key, _, text = baseline.partition("=")
-            baseline = {key.strip(): text.strip()} if key.strip() in self.axes else baseline
-        if not is_map(baseline):
-            return baseline
-        kinds = {"scenario": "text"} | {axis.key: axis.type for axis in self.manifest.axes}
-        return {key: _as_stored(value, kinds.get(key)) for key, value in baseline.items()}
 
     def replay(
         self, run: int, overrides: Mapping[str, Any] | None = None, *, threads: int | None = None
@@ -315,7 +301,7 @@ class Results:
                 *([setting_text(cell) for cell in row] for row in self.estimates.to_numpy()),
             ]
             return as_html(self.name, rows, [self.answer, f"Stored in {self.folder}."])
-        found = overview(Study([self]))
+        found = overview(Study(self))
         title = f"{self.name}: {counted(len(self._stored.runs), 'run')} of {self.model}"
         where = f"Stored in {self.folder}. Tables: {', '.join(['summary', *self.tables])}."
         return as_html(title, found.rows, filter(None, [found.caption, self.gaps, *found.warnings, where]))
@@ -323,15 +309,6 @@ class Results:
     def __repr__(self) -> str:
         runs = counted(len(self._stored.runs), "run")
         return f"<Results {self.name!r}: {runs} of {self.model} in {self.folder}>"
-
-
-def _as_stored(value: Any, kind: str | None) -> Any:
-    if kind == "text":
-        return value if value is None else as_text(value)
-    if isinstance(value, str):
-        with contextlib.suppress(ValueError):
-            return {"true": True, "false": False}[value] if value in ("true", "false") else float(value)
-    return value
 
 
 def open_results(folder: str | os.PathLike[str]) -> Results:
@@ -362,5 +339,4 @@ def write_report(
     """
     several = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
     results = [one if isinstance(one, Results) else open_results(one) for one in several]
-    study = Study(results, results[0].as_baseline(baseline) if results else None)
-    return write_page(study, out, workers)
+    return write_page(Study(results, baseline), out, workers)

@@ -4,29 +4,25 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from evosim.api.display import as_html, overview
 from evosim.api.frames import to_frame
-from evosim.api.lone_run import NAME, LoneRun
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
-from evosim.config.files import InputFile
 from evosim.config.kinds import Whole
 from evosim.config.resolve import cautions_for, resolve
-from evosim.config.schema import Settings, label, to_plain
+from evosim.config.schema import Settings
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import MOST_RUNS, define
 from evosim.experiment.job import prepare
-from evosim.experiment.manifest import Outline
 from evosim.experiment.reader import no_such_table
 from evosim.machine import usable_cpus
 from evosim.model_base import Model, Outcome, Request
 from evosim.models import get_model
-from evosim.report.study import as_study
+from evosim.report.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -96,30 +92,11 @@ class Run:
 
         `table` chooses either. Where there is no patch, values are NaN. It needs the `xarray` extra.
         """
-        arrays = get_model(self.model).to_xarray(as_study(self), [0], table)
+        arrays = get_model(self.model).to_xarray(Study(self), [0], table)
         return arrays.isel(scenario=0, replicate=0, drop=True).assign_attrs(replicate=self.replicate)
 
-    def as_source(self, *requested: str, name: str = NAME) -> LoneRun:
-        """The run as plot functions read it, with these of the tables that are made on request."""
-        model = get_model(self.model)
-        outline = Outline(
-            name=name,
-            model=self.model,
-            model_version=model.version,
-            seed=self.seed,
-            scenarios=[name],
-            tables={table: dict(self.columns.get(table, {})) for table in self.tables},
-            measures=dict.fromkeys(model.own_measures(self.settings)),
-            settings={name: to_plain(self.settings, _spelt)},
-        )
-        for table in set(requested) & set(model.on_request):
-            kinds = self.table(table).dtypes.items()
-            outline.tables[table] = {name: "int" if kind == "int64" else "text" for name, kind in kinds}
-        row = {"run": 0, "scenario": name, "replicate": 0, "case": 0, **self.summary}
-        return LoneRun(outline, model.with_derived(pd.DataFrame([row])), self.table, Path(name))
-
     def _repr_html_(self) -> str:
-        found = overview(as_study(self))
+        found = overview(Study(self))
         title = f"A run of {self.model}, seed {self.seed}, replicate {self.replicate}"
         rows = [row[1:] for row in found.rows]
         return as_html(title, rows, [*found.warnings, f"Tables: {', '.join(self.tables)}."])
@@ -140,11 +117,6 @@ class Run:
         return (
             f"<Run of {self.model}, seed {self.seed}, replicate {self.replicate}: {', '.join(self.tables)}>"
         )
-
-
-def _spelt(value: Any) -> Any:
-    """Files stay whole, since a lone run has no folder with copies of them."""
-    return value if isinstance(value, InputFile) else label(value)
 
 
 def simulate(

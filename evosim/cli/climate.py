@@ -33,7 +33,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     from evosim.cli.overview import echo_table
     from evosim.config.wording import counted
     from evosim.ecology.preview import climate_of, dry_share
-    from evosim.ecosystem.report.climate import MOST_MAPS, distinct_terrains, labelled, preview_figure
+    from evosim.ecology.report.climate import MOST_MAPS, climate_cases, distinct_terrains, preview_figure
     from evosim.experiment.numbering import Numbering
     from evosim.experiment.ownership import NotOurs, OwnFiles
     from evosim.report.style import as_bytes, off_screen
@@ -56,12 +56,15 @@ def climate(out: str | None, **experiment: Any) -> None:
         raise ConfigError(f"{error}. Move it, or choose another file with --out") from None
 
     echo_plan(plan)
-    rows = [["", "mean", "sd", "lowest", "highest", "dry rounds"]]
-    for label, own in labelled(table[table["round"] > 0]):
+    rows, dry_at = [["", "mean", "sd", "lowest", "highest"]], getattr(plan.model, "dry_at", None)
+    rows[0] += ["dry rounds"] if dry_at else []
+    for label, own in climate_cases(table[table["round"] > 0]):
         values = own["climate"]
         facts = (values.mean(), values.std(ddof=0), values.min(), values.max())
-        dry = dry_share(values.to_numpy(), settings[own["run"].iloc[0]])
-        rows.append([label, *(f"{x:z.2f}" for x in facts), f"{number(100 * dry, digits=2)}%"])
+        rows.append([label, *(f"{x:z.2f}" for x in facts)])
+        if dry_at:
+            dry = dry_share(values.to_numpy(), settings[own["run"].iloc[0]], dry_at)
+            rows[-1].append(f"{number(100 * dry, digits=2)}%")
     echo_table(rows)
     notes = [
         f"Over {'the first ' * (replicates < plan.definition.replicates)}{counted(replicates, 'replicate')}."
@@ -71,9 +74,10 @@ def climate(out: str | None, **experiment: Any) -> None:
         table["round"].max() > _MOST_ROUNDS
     )
     if maps := len(distinct_terrains([("", one) for one in of_case.values()])):
-        notes.append("The map adds to this climate in each patch, and dry rounds are over all patches.")
+        notes.append("The map adds to this climate in each patch.")
         notes += [f"{MOST_MAPS} of the {maps} maps are drawn."] * (maps > MOST_MAPS)
-    click.echo(" ".join([*notes, "The watering hole is dry from ±1 on."]))
+    notes += [f"A patch is dry from ±{dry_at:g} on, and dry rounds are over all patches."] if dry_at else []
+    click.echo(" ".join(notes))
     click.echo(f"Figure: {path}")
 
 

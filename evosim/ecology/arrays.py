@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import re
 import unicodedata
@@ -14,8 +13,8 @@ import pandas as pd
 
 from evosim.config.errors import ConfigError, unknown
 from evosim.ecology.columns import Table
-from evosim.ecology.terrains import terrain_of
 from evosim.experiment.reader import no_such_table
+from evosim.experiment.stored_settings import if_readable
 from evosim.machine import show_bytes, spare_bytes
 from evosim.report.study import Study
 from evosim.version import __version__
@@ -56,11 +55,11 @@ class RunAxes:
         self.dimensions = tuple(places)
         self.shape = tuple(len(self.coordinates[name]) for name in places)
         self._places = pd.DataFrame(places, rows["run"])
-        manifest = study.sources[0].manifest
+        source = study.sources[0]
         self.attributes = {
             "name": study.name,
             "model": study.model,
-            "seed": str(manifest.seed),
+            "seed": str(getattr(source, "manifest", source).seed),
             "source": f"evosim {__version__}",
         }
 
@@ -107,7 +106,7 @@ _DIMENSIONS = {"patches": ("round", "row", "column"), "rounds": ("round",)}
 def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapping[str, Table]) -> Any:
     xarray, axes = load_xarray(), RunAxes(study, runs)
     cases = axes.summary.drop_duplicates("case").set_index("case")["run"]
-    mapped = [case for case in cases.index if study.settings[case].get("landscape")]
+    mapped = [case for case in cases.index if study.settings[case].landscape]
     table = table or ("patches" if mapped else "rounds")
     if table not in _DIMENSIONS:
         raise ConfigError(unknown("table for arrays", table, _DIMENSIONS))
@@ -116,7 +115,8 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapp
     if table == "patches" and not mapped:
         raise ConfigError("none of these runs has a landscape, so they have no patches")
 
-    own, stored = _DIMENSIONS[table], study.sources[0].manifest.tables[table]
+    own, source = _DIMENSIONS[table], study.sources[0]
+    stored = source.manifest.tables[table] if study.folders else source.columns[table]
     names = [name for name in tables[table].columns if name in stored and name not in own]
     # The replicates of a case are recorded in the same rounds.
     seen = [piece["round"].unique() for piece in study.pieces(table, ["round"], cases)]
@@ -124,8 +124,8 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapp
     terrains = {}
     if table == "patches":
         # The stored patches need no map, so one that can't be read any more is left out.
-        with contextlib.suppress(ConfigError):
-            terrains = {case: terrain_of(study, case) for case in mapped}
+        terrains = {case: if_readable(study.settings[case].landscape, "terrain") for case in mapped}
+        terrains = terrains if all(terrains.values()) else {}
         sizes = [terrain.shift.shape for terrain in terrains.values()] or [
             piece[["row", "column"]].max() + 1 for piece in study.pieces(table, ["row", "column"], cases)
         ]

@@ -11,6 +11,7 @@ import pandas as pd
 from evosim.api.run import warn
 from evosim.config.errors import ConfigError
 from evosim.config.sources import ConfigSource
+from evosim.ecology.report.measures import column_label
 from evosim.ecology.settings import EcologicalSettings
 from evosim.environment.climate import Climate
 from evosim.experiment.definition import define
@@ -51,14 +52,18 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
         "event": climate.events(rounds),
     }
     first = {"run": run, "scenario": labels["scenario"], "replicate": replicate}
-    return pd.DataFrame(first | labels | {"round": rounds} | parts)
+    table = pd.DataFrame(first | labels | {"round": rounds} | parts)
+    table.attrs["label"] = column_label(settings, "climate")
+    return table
 
 
-def dry_share(climate: np.ndarray, settings: EcologicalSettings) -> float:
-    """The share of these rounds, over all patches, in which the watering hole is dry. Local noise aside."""
+def dry_share(climate: np.ndarray, settings: EcologicalSettings, limit: float) -> float:
+    """The share of these rounds, over all patches, that are `limit` or more from 0. Local noise aside."""
     shifts = settings.landscape.terrain.shift if settings.landscape else np.zeros(1)
     shifts = np.sort(shifts[~np.isnan(shifts)])
-    wet = np.searchsorted(shifts, 1 - climate, "left") - np.searchsorted(shifts, -1 - climate, "right")
+    wet = np.searchsorted(shifts, limit - climate, "left") - np.searchsorted(
+        shifts, -limit - climate, "right"
+    )
     return float(1 - wet.mean() / len(shifts))
 
 

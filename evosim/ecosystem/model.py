@@ -20,7 +20,10 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
     name = "ecosystem"
     version = 1
     settings = EcosystemSettings
+    measures = HEADLINE
     headline = tuple(measure.column for measure in HEADLINE)
+    #: How far from 0 the climate leaves no plants, for `evosim climate`.
+    dry_at = 1
 
     def begin(self, settings: EcosystemSettings, request: Request) -> EcosystemRun:
         return (Landscape if settings.landscape else LoneHole)(settings, request)
@@ -60,12 +63,13 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
         return in_words(key, value)
 
     def warnings(self, study: Any) -> Iterable[str]:
-        from evosim.ecosystem.report.cautions import cautions
+        from evosim.ecology.report.warnings import warnings_of
+        from evosim.ecosystem.report.warnings import free_food
 
-        return cautions(study)
+        return [*free_food(study), *warnings_of(study)]
 
     def plot(self, source: Any, ax: Any, **options: Any) -> Any:
-        from evosim.ecosystem.report.curves import plot_curves
+        from evosim.ecology.report.curves import plot_curves
 
         return plot_curves(source, ax, **options)
 

@@ -1,82 +1,118 @@
-"""Settings as a manifest holds them: nested data, in which an older folder lacks the newer keys."""
+"""The settings of stored runs, as the model's own objects again."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from evosim.config.errors import Place
+from evosim.config.errors import ConfigError, Place
+from evosim.config.files import InputFile
+from evosim.config.kinds import File
 from evosim.config.layers import Layer
 from evosim.config.nodes import from_python
-from evosim.config.resolve import resolve
-from evosim.config.schema import Settings
+from evosim.config.resolve import resolve, sections_in
+from evosim.config.schema import Settings, Shape, memoised, shape_of
 from evosim.experiment.definition import Header
-from evosim.experiment.manifest import MANIFEST, Outline
+from evosim.experiment.manifest import MANIFEST, Manifest
 from evosim.model_base import Model
 
-
-def setting_at(settings: Any, key: str, default: Any = None) -> Any:
-    """The value of a dotted key."""
-    value = settings
-    for name in key.split("."):
-        if isinstance(value, list):
-            value = value[int(name)] if int(name) < len(value) else None
-        else:
-            value = value.get(name) if isinstance(value, dict) else None
-    return default if value is None else value
-
-
-def at_point(outline: Outline, row: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings of a summary row's case."""
-    settings = outline.settings[row["scenario"]]
-    for key, value in _point(outline, row).items():
-        settings = _replaced(settings, key.split("."), value)
-    return settings
+#: Gives the folder's copy of an input file, by its stored path.
+Files = Callable[[str], InputFile]
 
 
 def rebuilt(
-    outline: Outline, folder: Path, model: Model[Any], row: Mapping[str, Any], overrides: Mapping[str, Any]
+    manifest: Manifest, folder: Path, model: Model[Any], row: Mapping[str, Any], overrides: Mapping[str, Any]
 ) -> Settings:
-    """The same as the model reads them. An override of a top-level key replaces all under it."""
-    config, place = outline.resolved, Place(str(folder / MANIFEST), folder=folder)
-    base = {
-        key: value for key, value in config.items() if key not in (*Header.model_fields, "scenarios", "sweep")
-    }
+    """Those of a summary row's case, checked and fit to run. An override replaces a whole top-level key."""
+    config, place = manifest.resolved, Place(str(folder / MANIFEST), folder=folder)
+    base = {key: config[key] for key in config if key not in (*Header.model_fields, "scenarios", "sweep")}
     nodes = [
         from_python({key: value for key, value in layer.items() if key.split(".")[0] not in overrides}, place)
-        for layer in (base, config["scenarios"][row["scenario"]], _point(outline, row))
+        for layer in (base, config["scenarios"][row["scenario"]], _point(manifest, row))
     ]
     nodes.append(from_python(overrides, Place("overrides")))
     settings: Settings = resolve(model.settings, [Layer.read(model.settings, node) for node in nodes])
     return settings
 
 
-def _point(outline: Outline, row: Mapping[str, Any]) -> dict[str, Any]:
+def settings_of(
+    manifest: Manifest, folder: Path, model: Model[Any], rows: Sequence[Mapping[str, Any]]
+) -> list[Any]:
+    """Those of these summary rows' cases, which are of one scenario, to be read but not run.
+
+    It never fails. A value that can't be had any more, such as a user's own bot, is the text that was stored,
+    and a lost file is empty. Use `if_readable` for whatever a file holds.
+    """
+    shape, files, found = shape_of(model.settings), cache(partial(_copy_in, folder)), []
+    first = restored(shape, manifest.settings[rows[0]["scenario"]], files)
+    for row in rows:
+        settings = first
+        for key, value in _point(manifest, row).items():
+            path = shape.home(tuple(key.split(".")))
+            settings = _replaced(settings, path, restored(shape.at(path), value, files))
+        found.append(settings)
+    with suppress(ConfigError):
+        # A default may follow a swept value, as `rounds` follows a series. That takes the slow way.
+        if manifest.axes and rebuilt(manifest, folder, model, rows[-1], {}) != found[-1]:
+            return [rebuilt(manifest, folder, model, row, {}) for row in rows]
+    return found
+
+
+@memoised
+def if_readable(section: Settings, attribute: str) -> Any:
+    """What a section takes from its files, or None if a folder's copy is lost or is refused by now."""
+    with suppress(ConfigError):
+        if not any(any(part.conflicts()) for _, part in sections_in(section)):
+            return getattr(section, attribute)
+    return None
+
+
+def _unread(path: str) -> InputFile:
+    return InputFile(path, "")
+
+
+def _copy_in(folder: Path, path: str) -> InputFile:
+    try:
+        return InputFile.read(folder / path)
+    except ConfigError:
+        return _unread(path)
+
+
+def restored(shape: Shape, stored: Any, files: Files = _unread) -> Any:
+    """A stored value in the types of its shape, unchecked. A key that came later has its default."""
+    if stored is None:
+        return None
+    if shape.kind:
+        with suppress(ValueError):
+            return files(stored) if isinstance(shape.kind, File) else shape.kind.parse(stored)
+    elif isinstance(stored, dict):
+        known = (key for key in stored if shape.key or key in shape.fields)
+        values = {key: restored(shape.at([key]), stored[key], files) for key in known}
+        return shape.section.model_construct(**values) if shape.section else values
+    elif shape.item:
+        return tuple(restored(shape.item, one, files) for one in stored)
+    return stored
+
+
+def _point(manifest: Manifest, row: Mapping[str, Any]) -> dict[str, Any]:
     """As the config has it. From the row, since a design's samples may change with scipy's version."""
     point = {}
-    for axis in outline.axes:
+    for axis in manifest.axes:
         value = None if pd.isna(row[axis.key]) else row[axis.key]
-        written = outline.config["sweep"]["vary"][axis.key]
+        written = manifest.config["sweep"]["vary"][axis.key]
         point[axis.key] = written[axis.values.index(value)] if axis.values else value
     return point
 
 
-def flattened(settings: Any, prefix: str = "") -> dict[str, Any]:
-    """By dotted key, with lists whole."""
-    if not isinstance(settings, dict):
-        return {prefix[:-1]: settings}
-    return {k: v for key, held in settings.items() for k, v in flattened(held, f"{prefix}{key}.").items()}
-
-
-def _replaced(holder: Any, path: Sequence[str], value: Any) -> Any:
+def _replaced(holder: Any, path: Sequence[Any], value: Any) -> Any:
     if not path:
         return value
-    if isinstance(holder, list):
-        return [
-            _replaced(item, path[1:], value) if str(n) == path[0] else item for n, item in enumerate(holder)
-        ]
-    section = holder if isinstance(holder, dict) else {}
-    return section | {path[0]: _replaced(section.get(path[0]), path[1:], value)}
+    key, *rest = path
+    if isinstance(holder, tuple):
+        return tuple(_replaced(one, rest, value) if n == int(key) else one for n, one in enumerate(holder))
+    if isinstance(holder, dict):
+        return holder | {key: _replaced(holder.get(key), rest, value)}
+    return holder.model_copy(update={key: _replaced(getattr(holder, key), rest, value)})

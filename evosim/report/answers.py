@@ -118,10 +118,8 @@ def _briefly(statistics: list[str]) -> str:
 
 def _spans(study: Study) -> dict[str, dict[str, Any]]:
     """Each varied setting's `from`, `to` and `log`, and whether it is `whole`."""
-    vary = study.sources[0].manifest.config["sweep"]["vary"]
-    return {
-        key: vary[key] | {"whole": pd.api.types.is_integer_dtype(study.summary[key])} for key in study.axes
-    }
+    whole = study.summary.dtypes.map(pd.api.types.is_integer_dtype)
+    return {key: study.vary[key] | {"whole": bool(whole[key])} for key in study.axes}
 
 
 def _ranges(study: Study) -> str:

@@ -1,22 +1,17 @@
 """A study's cases in frames, charts and sentences."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.report.charts import By, Chart, Look
-from evosim.report.marks import mark_plans
-from evosim.report.reading import BAND, has_table
+from evosim.report.parts import Picture
 from evosim.report.study import Case, Study
 from evosim.report.words import quoted
-
-#: A scenario's name, or values of `scenario` and swept keys.
-Only = str | Mapping[str, Any] | None
 
 
 def labelled(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
@@ -50,18 +45,6 @@ def case_chart(
     return Chart(labelled(study, frame), ax, panels=by_case(study, cases), x=x, y=y, **options)
 
 
-def draw_runs(chart: Chart, study: Study, y: str, by: By | None = None, marked: bool = True) -> None:
-    """A frame of `bands` over its rounds, `marked` with the planned events and changes."""
-    chart.curves("round", y, by, band_name=BAND, linewidth=1.3 if study.replicates > 1 else 0.9)
-    if marked:
-        mark_plans(chart, study)
-
-
-def samples_together(study: Study) -> int:
-    """The `samples` of `bands` for cases that share a panel. The bands of many would hide their means."""
-    return int(len(study.cases) <= 4)
-
-
 def columns_for(cases: Sequence[Case]) -> int:
     """A row for each scenario of a sweep, if that fits."""
     scenarios = len({case.scenario for case in cases})
@@ -73,9 +56,21 @@ def columns_for(cases: Sequence[Case]) -> int:
 
 def why_empty(study: Study, table: str, otherwise: str) -> dict[int, str]:
     """What each case's panel says if it has nothing to show."""
-    return {c.number: otherwise if has_table(study, c, table) else "Not recorded" for c in study.cases}
+    return {c.number: otherwise if table in c.tables else "Not recorded" for c in study.cases}
 
 
 def in_case(study: Study, case: Case) -> str:
     """Words that say which case a sentence is about, with a leading space; none if there is only one."""
     return f" in {quoted(case.label)}" if len(study.cases) > 1 else ""
+
+
+def picture(
+    study: Study, plot: Callable[..., Any], title: str, caption: str, name: str = "", **options: Any
+) -> Picture:
+    """Unless it has a `name`, its files are named after the function that draws it."""
+    name = name or plot.__name__.removeprefix("plot_").replace("_", "-")
+    return Picture(name, title, caption, partial(plot, study, **options))
+
+
+def interval_note(study: Study) -> str:
+    return " Means over replicates, with 95% intervals." * (study.replicates > 1)

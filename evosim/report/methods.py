@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
-from evosim.config.schema import shape_of
+from evosim.config.layers import dotted
+from evosim.config.schema import Shape, leaves_of, shape_of
 from evosim.config.wording import counted
 from evosim.experiment.definition import Header
 from evosim.experiment.manifest import CHOSEN
-from evosim.experiment.stored_settings import flattened
-from evosim.models import find_model
+from evosim.experiment.stored_settings import restored
+from evosim.models import find_model, get_model
 from evosim.report.answers import answer_methods
 from evosim.report.estimates import MOST_ROWS
 from evosim.report.parts import Cell, Paragraph, Section, Table
@@ -57,6 +59,10 @@ def given_settings(study: Study, told: Collection[str] = ()) -> Iterator[str]:
     yield "Settings that are not named here had that version's defaults."
 
 
+def _by_key(stored: dict[str, Any]) -> dict[str, Any]:
+    return {dotted(path): value for path, value in leaves_of(stored).items() if value != {}}
+
+
 def _within(key: str, sections: Iterable[str]) -> bool:
     return any(f"{key}.".startswith(f"{section}.") for section in sections)
 
@@ -66,17 +72,17 @@ def _baseline(study: Study) -> str:
 
 
 def _written(study: Study, scenario: str) -> dict[str, Any]:
-    source, name = study.homes[scenario]
+    source, name = study.origins[scenario]
     config, frame = source.manifest.config, (*Header.model_fields, "scenarios", "sweep")
     shared = {key: value for key, value in config.items() if key not in frame}
-    return flattened(shared) | flattened(config.get("scenarios", {}).get(name, {}))
+    return _by_key(shared) | _by_key(config.get("scenarios", {}).get(name, {}))
 
 
 def _differences(study: Study, scenario: str, other: str) -> dict[str, tuple[Any, Any]]:
     """Both values of each key that differs. Of a section that `other` lacks, the keys that were written."""
     ours, theirs = (
-        flattened(source.manifest.settings[name])
-        for source, name in (study.homes[scenario], study.homes[other])
+        _by_key(source.manifest.settings[name])
+        for source, name in (study.origins[scenario], study.origins[other])
     )
     written = [*_written(study, scenario), *_written(study, other)]
     return {
@@ -101,9 +107,17 @@ def _changes(study: Study, scenario: str, base: str, explained: bool = False) ->
             yield _phrase(study, key, ours)
 
 
+def _shape(study: Study, key: str) -> Shape | None:
+    """None if the model isn't installed, or no longer has this setting."""
+    with suppress(KeyError):
+        if model := find_model(study.model):
+            return shape_of(model.settings).at(key.split("."))
+    return None
+
+
 def _in_words(study: Study, key: str, value: Any) -> str:
-    model = find_model(study.model)
-    return _within_a_sentence((model and model.in_words(key, value)) or "")
+    shape = _shape(study, key)
+    return _within_a_sentence((shape and get_model(study.model).in_words(key, restored(shape, value))) or "")
 
 
 def _phrase(study: Study, key: str, value: Any) -> str:
@@ -116,11 +130,7 @@ def _within_a_sentence(text: str) -> str:
 
 def _meaning(study: Study, key: str) -> str:
     """The first clause of the setting's help, without the symbol that may lead it."""
-    model: Any = find_model(study.model)
-    try:
-        text = shape_of(model.settings).at(key.split(".")).description
-    except (AttributeError, KeyError):
-        return ""
+    text = shape.description if (shape := _shape(study, key)) else ""
     clause = re.split(r"[;.:] ", re.sub(r"^\w[,:] |`|\.$", "", text))[0]
     return f" ({_within_a_sentence(clause)})" if clause else ""
 
@@ -129,7 +139,7 @@ def _model(study: Study) -> Iterator[str]:
     manifests, model = [source.manifest for source in study.sources], find_model(study.model)
     versions = (f"{m.versions['evosim']} ({m.model} model, version {m.model_version})" for m in manifests)
     yield f"Simulations were run with evosim {listed(dict.fromkeys(versions))}."
-    if model and (own := model.methods(study)) is not None:
+    if model and len(study.summary) and (own := model.methods(study)) is not None:
         yield from own
         return
     rules = list(model.rules_in_force(manifests[0].settings[manifests[0].scenarios[0]])) if model else []
@@ -153,9 +163,7 @@ def _design(study: Study) -> Iterator[str]:
             yield f"In {quoted(name)}, {changes}."
         if len(others) > MOST_ROWS:
             yield f"The config gives the other {len(others) - MOST_ROWS:,}."
-    manifest = study.sources[0].manifest
-    if study.axes and study.design != CHOSEN:
-        vary = manifest.config["sweep"]["vary"]
+    if (vary := study.vary) and study.design != CHOSEN:
         ranges = "; ".join(f"{setting_name(key)}{_meaning(study, key)} {_values(vary[key])}" for key in vary)
         design = _DESIGNS.get(study.design, "a full grid")
         where = "In each scenario we" if len(study.scenarios) > 1 else "We"

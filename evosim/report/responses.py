@@ -145,7 +145,7 @@ def _samples(study: Study, measure: Measure, key: str, flag: Flag | None) -> pd.
     runs = study.summary.assign(mean=numbers(study.summary, measure.column))
     if study.design == "sensitivity":
         # The later blocks repeat these values.
-        runs = runs[runs["point"] < 2 * study.sources[0].manifest.samples]
+        runs = runs[runs["point"] < 2 * study.samples]
     points = runs.groupby("case").agg({"scenario": "first", key: "first", "mean": "mean"}).dropna()
     dots = points.groupby("scenario").head(_MOST_DOTS // min(MOST_CASES, len(study.scenarios)))
     parts = [
@@ -217,6 +217,6 @@ def _curves(study: Study, key: str) -> By:
 def _is_logarithmic(study: Study, key: str) -> bool:
     """As sampled, or a grid whose values would crowd at the low end."""
     if study.sampled or not _is_numeric(study.summary[key]):
-        return bool(study.sources[0].manifest.axes[study.axes.index(key)].log)
+        return bool(study.axis_records[key].log)
     values = np.array(list(_along(study, key).looks), float)
     return bool(len(values) > 2 and values[0] > 0 and np.diff(values).max() > 8 * np.diff(values).min())

@@ -1,33 +1,40 @@
-"""What figures and reports are drawn from."""
+"""The one form of results that figures, findings and reports are made from."""
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from typing import Any, Protocol, runtime_checkable
+from itertools import chain, groupby, pairwise, product
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from evosim.analysis.contrasts import matching
-from evosim.config.errors import ConfigError
-from evosim.experiment.comparison import Comparison, Source
-from evosim.experiment.stored_settings import flattened, setting_at
+from evosim.analysis.sensitivity import sobol_indices
+from evosim.config.errors import ConfigError, unknown
+from evosim.config.layers import dotted
+from evosim.config.nodes import is_map
+from evosim.config.schema import leaves_of
+from evosim.experiment.axes import as_text
+from evosim.experiment.stored_settings import settings_of
+from evosim.models import find_model, get_model
 from evosim.report.colours import DASHES, MARKERS, colour_at, dash_at, ramp
+from evosim.report.parts import Cell
 from evosim.report.words import case_label
+
+T = TypeVar("T")
+#: A `Run`, `Results`, or a list of those.
+Sources = Any
+#: A scenario's name, or values of `scenario` and swept keys.
+Choice = str | Mapping[str, Any] | None
 
 MOST_CASES = 12
 #: A sweep's detailed figures show about this many of its points.
 _POINTS_SHOWN = 6
-
-
-@runtime_checkable
-class SingleRun(Protocol):
-    """What a plot reads of a `Run`."""
-
-    def as_source(self, *requested: str, name: str = ...) -> Source: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +51,14 @@ class Case:
     dash: Any
     #: One for each finished replicate.
     runs: np.ndarray
+    #: As in `Study.settings`.
+    settings: Any
+    #: Folders that are compared need not have stored the same ones.
+    tables: Collection[str]
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.label, colour=self.colour)
 
     @property
     def marker(self) -> str:
@@ -51,39 +66,88 @@ class Case:
         return MARKERS[DASHES.index(self.dash)]
 
 
-class Study(Comparison):
-    """A comparison, with the cases that figures show and how they look."""
+class Study:
+    """A `Run`, `Results`, or a list of those as if their scenarios were one experiment's.
 
-    def colour(self, scenario: str) -> str:
-        return colour_at(self.scenarios.index(scenario))
+    `summary` and every table carry `run`, `scenario`, `replicate`, the swept keys, `point` and `case`. Runs
+    are numbered on from source to source. So are replicates where seeds differ, since only the same seed
+    gives the same draws.
+    """
 
-    def dash(self, scenario: str) -> Any:
-        return dash_at(self.scenarios.index(scenario))
-
-    def setting(self, case: Case | str, key: str, default: Any = None) -> Any:
-        """A setting by its dotted key, in a case, or in a scenario at the first sweep point."""
-        if isinstance(case, str):
-            source, name = self.homes[case]
-            return setting_at(source.manifest.settings[name], key, default)
-        return setting_at(self.settings[case.number], key, default)
-
-    def label(self, row: Mapping[str, Any]) -> str:
-        """A row's scenario and sweep point in words, leaving out what all rows share."""
-        several = len(self.scenarios) > 1
-        if self.sampled and "point" in row:
-            return case_label(row, ["point"], several)
-        return case_label(row, self.axes, several, self._keys)
+    def __init__(self, results: Sources, baseline: Choice = None) -> None:
+        self.sources = list(results) if isinstance(results, list | tuple) else [results]
+        #: The sources that are stored, and so have a `manifest`.
+        self.folders = [one for one in self.sources if hasattr(one, "manifest")]
+        self._check_alike()
+        first = self.folders[0].manifest if self.folders else None
+        self.model = self._header(self.sources[0]).model
+        self.design, self.points, self.samples = (
+            (first.design, first.points, first.samples) if first else ("grid", 1, None)
+        )
+        self.sampled = self.design != "grid"
+        #: Each swept key's record in the manifest, and its values or range as the config has them.
+        self.axis_records = {axis.key: axis for axis in first.axes} if first else {}
+        self.vary, self.axes = self._sweep(self.sources[0]).get("vary", {}), tuple(self.axis_records)
+        names = self._names() if isinstance(results, list | tuple) or first else ["this run"]
+        self.name = " against ".join(names)
+        #: Each scenario's source, and its name there.
+        self.origins: dict[str, tuple[Any, str]] = {}
+        for name, source in zip(names, self.sources, strict=True):
+            own = source.manifest.scenarios if source in self.folders else [name]
+            for scenario in own:
+                shown = scenario if len(names) == 1 else name if len(own) == 1 else f"{name}: {scenario}"
+                self.origins[shown] = source, scenario
+        self.scenarios = tuple(self.origins)
+        self.tables = {name for source in self.sources for name in self._tables_of(source)}
+        #: False if some sources have different seeds.
+        self.paired = len({self._header(source).seed for source in self.sources}) == 1
+        self.summary, self._first_runs = self._numbered_runs()
+        self.baseline = self._usual_baseline() if baseline is None else self._checked(baseline, "baseline")
+        self._computed: dict[Any, Any] = {}
 
     @cached_property
-    def _keys(self) -> set[str]:
-        return {
-            key for source in self.sources for key in flattened(next(iter(source.manifest.settings.values())))
-        }
+    def measures(self) -> tuple[str, ...]:
+        """The summary columns that are the user's own."""
+        own = (
+            one.manifest.measures if one in self.folders else get_model(self.model).own_measures(one.settings)
+            for one in self.sources
+        )
+        return tuple(dict.fromkeys(chain(*own)))
+
+    @cached_property
+    def grid_sizes(self) -> list[int]:
+        """How many values each axis of a grid has. The last axis changes fastest from point to point."""
+        axes = self.axis_records.values()
+        return [len(axis.values or ()) or self.summary[axis.key].nunique(dropna=False) for axis in axes]
+
+    @cached_property
+    def replicates(self) -> int:
+        """The most that any case has finished."""
+        return int(np.bincount(self.summary["case"], minlength=1).max())
+
+    @cached_property
+    def case_rows(self) -> dict[int, dict[str, Any]]:
+        """The `scenario`, `point` and swept values of every case that has a finished run, by its number."""
+        firsts = self.summary.drop_duplicates("case").set_index("case").sort_index()
+        return dict(firsts[["scenario", "point", *self.axes]].to_dict("index"))
+
+    @cached_property
+    def settings(self) -> dict[int, Any]:
+        """The `Settings` of those cases (see `settings_of`); each is None if the model isn't installed."""
+        model, found = find_model(self.model), dict.fromkeys(self.case_rows)
+        for name, group in groupby(found, lambda case: self.case_rows[case]["scenario"]):
+            (source, scenario), cases = self.origins[name], list(group)
+            if source not in self.folders:
+                found[cases[0]] = source.settings
+            elif model:
+                rows = [self.case_rows[case] | {"scenario": scenario} for case in cases]
+                found |= zip(cases, settings_of(source.manifest, source.folder, model, rows), strict=True)
+        return found
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
         """At most `MOST_CASES` with finished runs: every one if they fit, else a spread of them."""
-        return self.cases_of(self._shown())
+        return self._cases_of(self._shown())
 
     def case(self, number: int) -> Case:
         """The one of `cases` with this value in the `case` column."""
@@ -94,6 +158,18 @@ class Study(Comparison):
         """For a table's column of case labels."""
         return "Case" if self.axes else "Scenario"
 
+    def colour(self, scenario: str) -> str:
+        return colour_at(self.scenarios.index(scenario))
+
+    def dash(self, scenario: str) -> Any:
+        return dash_at(self.scenarios.index(scenario))
+
+    def label(self, case: int | Mapping[str, Any]) -> str:
+        """The scenario and sweep point of a case or a row in words, leaving out what all share."""
+        row = case if isinstance(case, Mapping) else self.case_rows[case]
+        axes = ["point"] if self.sampled and "point" in row else self.axes
+        return case_label(row, axes, len(self.scenarios) > 1, self._keys)
+
     def only(self, chosen: str | Mapping[str, Any]) -> Study:
         """The same study, showing just this scenario, or the cases with these values."""
         numbers = np.unique(self.summary["case"][matching(self.summary, self._checked(chosen, "only"))])
@@ -101,54 +177,177 @@ class Study(Comparison):
 
     def showing(self, numbers: Iterable[int]) -> Study:
         """The same study, with these as its `cases`."""
-        narrowed = copy.copy(self)
-        narrowed._kept = {}
-        narrowed.cases = self.cases_of(numbers)
+        cases, narrowed = self._cases_of(numbers), copy.copy(self)
+        narrowed.cases, narrowed._computed = cases, {}
         return narrowed
 
-    def cases_of(self, numbers: Iterable[int]) -> tuple[Case, ...]:
-        rows = self.summary[self.summary["case"].isin(list(numbers))]
+    def once(self, compute: Callable[..., T], *arguments: Any) -> T:
+        """`compute(study, *arguments)`, cached so that several figures cost one pass over a table."""
+        if (compute, arguments) not in self._computed:
+            self._computed[compute, arguments] = compute(self, *arguments)
+        return self._computed[compute, arguments]
+
+    def pieces(
+        self, table: str, columns: Sequence[str], runs: Iterable[int] | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """A table, a few whole runs at a time; nothing if it wasn't stored.
+
+        Only `run` and the `columns` are given, and these may name the labels, such as `scenario` or `case`.
+        """
+        labels = self.summary.set_index("run")[["scenario", "replicate", *self.axes, "point", "case"]]
+        chosen = labels.index.to_numpy() if runs is None else np.fromiter(runs, np.int64)
+        wanted = list(dict.fromkeys(["run", *columns]))
+        unlabelled = [name for name in wanted if name not in labels]
+        for source, (first, end) in zip(self.sources, pairwise(self._first_runs), strict=True):
+            own = chosen[(first <= chosen) & (chosen < end)] - first
+            if table not in self._tables_of(source) or not len(own):
+                continue
+            if source in self.folders:
+                stored = [name for name in unlabelled if name in source.manifest.tables[table]]
+                found = source.pieces(table, runs=own, columns=stored)
+            else:
+                found = [source.table(table).filter(unlabelled).assign(run=0)]
+            for piece in filter(len, found):
+                piece["run"] += first
+                places = labels.index.get_indexer(piece["run"])
+                added = {name: labels[name].array.take(places) for name in wanted if name in labels}
+                yield piece.assign(**added).reindex(columns=wanted)
+
+    def sensitivity(self, column: str) -> pd.DataFrame:
+        """`sobol_indices` of a summary column, for each scenario."""
+        samples = self.samples if self.design == "sensitivity" else None
+        tables = {
+            name: sobol_indices(self.summary[self.summary["scenario"] == name], column, self.axes, samples)
+            for name in self.scenarios
+        }
+        return pd.concat(tables, names=["scenario"]).reset_index(0).reset_index(drop=True)
+
+    def _header(self, source: Any) -> Any:
+        """What has its `model` and `seed`."""
+        return source.manifest if source in self.folders else source
+
+    def _sweep(self, source: Any) -> dict[str, Any]:
+        return source.manifest.config.get("sweep", {}) if source in self.folders else {}
+
+    def _tables_of(self, source: Any) -> Collection[str]:
+        return (
+            source.manifest.tables
+            if source in self.folders
+            else (*source.tables, *get_model(self.model).on_request)
+        )
+
+    def _check_alike(self) -> None:
+        if not self.sources:
+            raise ConfigError("a report needs at least one results folder")
+        first, paths = self.sources[0], [one.folder.resolve() for one in self.folders]
+        for one in self.folders:
+            if paths.count(one.folder.resolve()) > 1:
+                raise ConfigError(f"{one.folder} is given twice")
+        for one in self.sources:
+            if one not in self.folders and not hasattr(one, "tables"):
+                raise ConfigError(f"this needs a Run, Results or a list of those, not {type(one).__name__}")
+            if (model := self._header(one).model) != self._header(first).model:
+                why = f"one is of {self._header(first).model} and the other of {model}"
+            elif repr(self._sweep(one)) != repr(self._sweep(first)):
+                why = "their sweeps differ. Give both the same sweep, or report on each alone"
+            else:
+                continue
+            pair = " and ".join(str(getattr(source, "folder", "a run")) for source in (first, one))
+            raise ConfigError(f"{pair} can't be compared as scenarios: {why}")
+
+    def _names(self) -> list[str]:
+        """The shortest that tell the sources apart."""
+        for name in (lambda s: s.manifest.name, lambda s: s.folder.resolve().name, lambda s: str(s.folder)):
+            names = [name(s) if s in self.folders else f"run {n}" for n, s in enumerate(self.sources, 1)]
+            if len(set(names)) == len(names):
+                break
+        return names
+
+    def _runs_of(self, source: Any) -> pd.DataFrame:
+        """A source's summary with the numbers that it has by itself, and under the study's scenarios."""
+        names = {own: name for name, (origin, own) in self.origins.items() if origin is source}
+        if source in self.folders:
+            rows = source.every_run
+        else:
+            row = {"run": 0, "scenario": next(iter(names)), "replicate": 0, "case": 0, **source.summary}
+            rows = get_model(self.model).with_derived(pd.DataFrame([row]))
+        return rows.assign(
+            scenario=rows["scenario"].map(names).astype("str"), point=rows["case"] % self.points
+        )
+
+    def _numbered_runs(self) -> tuple[pd.DataFrame, list[int]]:
+        """The summary, and the number at which each source's runs start."""
+        frames = [self._runs_of(source) for source in self.sources]
+        seeds, first_runs = [self._header(source).seed for source in self.sources], [0]
+        stride = 1 + max(rows["replicate"].to_numpy().max(initial=0) for rows in frames)
+        for rows, seed in zip(frames, seeds, strict=True):
+            rows["replicate"] += stride * list(dict.fromkeys(seeds)).index(seed)
+            rows["run"] += first_runs[-1]
+            first_runs.append(rows["run"].to_numpy().max(initial=first_runs[-1]) + 1)
+        summary = pd.concat(frames, ignore_index=True)
+        places = pd.Index(self.scenarios).get_indexer(summary["scenario"])
+        return summary.assign(case=places * self.points + summary["point"]), first_runs
+
+    def _usual_baseline(self) -> dict[str, Any]:
+        """The first scenario, or a lone scenario's first grid point. Empty if there is none."""
+        keys = ["scenario"] if len(self.scenarios) > 1 else [] if self.sampled else self.axes
+        return {key: row[key] for row in self.summary.nsmallest(1, "case").to_dict("records") for key in keys}
+
+    def _checked(self, asked: str | Mapping[str, Any], role: str) -> dict[str, Any]:
+        """With its values as the summary has them. Text may also be `KEY=VALUE`."""
+        key, _, text = map(str.strip, str(asked).partition("="))
+        swept = key in self.axes and asked not in self.scenarios
+        given = dict(asked) if is_map(asked) else {key: text} if swept else {"scenario": str(asked)}
+        types = {"scenario": "text"} | {axis.key: axis.type for axis in self.axis_records.values()}
+        for key in given.keys() - {*types, *(["point"] if role == "only" else [])}:
+            raise ConfigError(f"{role}: {unknown('swept key', key, self.axes)}")
+        values = {key: _as_stored(value, types.get(key)) for key, value in given.items()}
+        if values.get("scenario", self.scenarios[0]) not in self.scenarios:
+            raise ConfigError(f"{role}: {unknown('scenario', values['scenario'], self.scenarios)}")
+        matching(self.summary, values)
+        return values
+
+    @cached_property
+    def _keys(self) -> set[str]:
+        firsts = (next(iter(one.manifest.settings.values())) for one in self.folders)
+        return {dotted(path) for settings in firsts for path in leaves_of(settings)}
+
+    def _cases_of(self, numbers: Iterable[int]) -> tuple[Case, ...]:
+        rows, cases = self.summary[self.summary["case"].isin(list(numbers))], []
         points = sorted(rows["point"].unique())
         shades = ramp(len(points)) if self.points > 1 and len(self.scenarios) == 1 else None
-        cases = []
-        for number, runs in rows.groupby("case"):
-            row = runs[["scenario", "point", *self.axes]].head(1).to_dict("records")[0]
+        for number, runs in rows.groupby("case")["run"]:
+            row = self.case_rows[number]
             scenario, place = row["scenario"], points.index(row["point"])
             colour = shades[place] if shades else self.colour(scenario)
             dash = self.dash(scenario) if shades or len(points) == 1 else DASHES[place % len(DASHES)]
             point = {key: row[key] for key in self.axes}
-            cases.append(Case(number, self.label(row), scenario, point, colour, dash, runs["run"].to_numpy()))
+            held = runs.to_numpy(), self.settings[number], self._tables_of(self.origins[scenario][0])
+            cases.append(Case(number, self.label(row), scenario, point, colour, dash, *held))
         return tuple(cases)
 
     def _shown(self) -> list[int]:
-        finished = np.unique(self.summary["case"])
-        if len(finished) <= MOST_CASES:
-            return list(finished)
+        if len(finished := list(self.case_rows)) <= MOST_CASES:
+            return finished
         room = max(1, min(_POINTS_SHOWN, MOST_CASES // len(self.scenarios)))
-        points = list(range(min(room, 4))) if self.sampled else spread(self.grid_sizes, room)
-        chosen = np.unique(self.summary["case"][self.summary["point"].isin(points)])
-        baseline = self.summary["case"][matching(self.summary, self.baseline)]
-        ranked = sorted(chosen if len(chosen) else finished, key=lambda case: case not in baseline.to_numpy())
-        return ranked[:MOST_CASES]
+        points = range(min(room, 4)) if self.sampled else spread(self.grid_sizes, room)
+        chosen = [case for case in finished if case % self.points in points]
+        baseline = set(self.summary["case"][matching(self.summary, self.baseline)])
+        return sorted(chosen or finished, key=lambda case: case not in baseline)[:MOST_CASES]
 
 
-#: What a plot function takes: a `Run`, `Results`, or several of either to compare.
-Sources = Study | SingleRun | Source | Sequence[Source | SingleRun]
+def as_study(results: Sources) -> Study:
+    """What a plot function was given. A report gives its own study."""
+    return results if isinstance(results, Study) else Study(results)
 
 
-def as_study(source: Sources, *tables: str) -> Study:
-    """What a plot function was given, as a study. A lone run makes these `tables` if it has to."""
-    if isinstance(source, Study):
-        return source
-    if isinstance(source, SingleRun):
-        return Study([source.as_source(*tables)])
-    sources: list[Any] = [
-        one.as_source(*tables, name=f"run {number}") if isinstance(one, SingleRun) else one
-        for number, one in enumerate(source if isinstance(source, Sequence) else [source], 1)
-    ]
-    if not all(hasattr(one, "manifest") for one in sources):
-        raise ConfigError(f"this needs a Run, Results or a list of those, not {type(source).__name__}")
-    return Study(sources)
+def _as_stored(value: Any, kind: str | None) -> Any:
+    if kind == "text":
+        return value if value is None else as_text(value)
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            return {"true": True, "false": False}[value] if value in ("true", "false") else float(value)
+    return value
 
 
 def spread(sizes: Sequence[int], room: int) -> list[int]:

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
+from evosim.report.parts import Cell
+
 MISSING = "–"
 _VAGUE_WORDS = (
     "size",
@@ -61,6 +63,12 @@ class Measure:
             return ""
         ends = (low, high) if signed else (max(low, self.limits[0]), min(high, self.limits[1]))
         return " to ".join(number(end * self.factor, signed) for end in ends)
+
+    def cell(self, value: float, low: float, high: float, signed: bool = False) -> Cell:
+        """A difference whose interval leaves out 0 is bold."""
+        return Cell(
+            self.show(value, signed), self.interval(low, high, signed), signed and (low > 0 or high < 0)
+        )
 
     def estimate(self, value: float, low: float, high: float, signed: bool = False) -> str:
         interval = self.interval(low, high, signed)

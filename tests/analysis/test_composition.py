@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import braycurtis, dice
 
-from evosim.ecosystem.analysis.composition import rank_abundance, turnover
+from evosim.ecology.community import rank_abundance, turnover
 
 
 def table(rounds):

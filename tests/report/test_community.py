@@ -1,7 +1,5 @@
 """The community's figures show the tables' numbers, or say why they can't."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +7,7 @@ from matplotlib.patches import FancyArrowPatch
 
 import evosim
 from evosim import plots
-from evosim.ecosystem.report.food_web import WEAKEST_LINK
+from evosim.ecosystem.report.deaths import WEAKEST_LINK
 from evosim.report.style import off_screen
 from tests.report.looking import SMALL, experiment, pictures, prose
 
@@ -93,10 +91,10 @@ def test_a_population_that_follows_harshness_shows_half_the_period_and_its_lag(e
     everything = evosim.simulate({"rounds": 1010, "scale": 0.002, "climate": climate}).rounds["climate"]
     population = (1000 - 900 * everything.abs().shift(6)).where(everything.index > 50, 1e6)
     rounds = run.rounds.assign(population=run.rounds["round"].map(population))
-    source = replace(run.as_source(), table=lambda _: rounds)
-    periods, power = plots.plot_spectrum(source).lines[-1].get_data()
+    run.rounds["population"] = rounds["population"]
+    periods, power = plots.plot_spectrum(run).lines[-1].get_data()
     assert periods[power.argmax()] == pytest.approx(48, rel=0.1)
-    lag = plots.plot_lag(source)
+    lag = plots.plot_lag(run)
     assert float(texts(lag).removeprefix("Lag ")) == pytest.approx(6, abs=0.05)
     signed, harshness = (line.get_ydata() for line in lag.lines)
     assert np.abs(signed).max() < 0.1 and harshness.min() < -0.99

@@ -197,7 +197,7 @@ def test_events_and_introductions_are_measured_by_each_points_own_settings():
 
 
 def test_a_cap_on_the_runs_read_is_stated(scenarios, monkeypatch):
-    monkeypatch.setattr("evosim.report.reading.MOST_RUNS_READ", 6)
+    monkeypatch.setattr("evosim.ecology.report.reading.MOST_RUNS_READ", 6)
     assert "the first 2 of 5 replicates" in prose(scenarios)
 
 

@@ -13,11 +13,11 @@ from PIL import Image
 import evosim
 from evosim import plots
 from evosim.cli.climate import climate
+from evosim.ecology.community import range_shift, slope_by_row, species_area
 from evosim.ecology.preview import dry_share
-from evosim.ecosystem.analysis.space import range_shift, slope_by_row, species_area
-from evosim.ecosystem.report.cautions import cautions
+from evosim.ecology.report.landscape import landscape_section
 from evosim.ecosystem.report.deaths import CAUSE_COLOURS
-from evosim.ecosystem.report.landscape import landscape_section
+from evosim.ecosystem.report.warnings import free_food
 from evosim.report import build
 from evosim.report.charts import By
 from evosim.report.maps import Layer, map_chart
@@ -230,11 +230,11 @@ def test_the_food_that_the_settings_offer_is_that_of_all_patches():
     config = {"record.tables": [], "rounds": 10, "climate.amplitude": 0, "landscape.habitat": HABITAT}
     config["energy"] = "free"
     study = as_study(experiment(config))
-    assert not [text for text in cautions(study) if "far above" in text]
+    assert not [text for text in free_food(study) if "far above" in text]
     study = as_study(study.sources[0])
     study.summary["final_population"] = 10**6
     # 200 plants for each of 16 units of habitat, and 10 arrivals in each of 12 patches.
-    assert [text for text in cautions(study) if "on 3,320 food a round" in text]
+    assert [text for text in free_food(study) if "on 3,320 food a round" in text]
 
 
 def test_the_animation_has_a_frame_for_each_survey_on_the_scale_of_the_stills(workspace, monkeypatch):
@@ -283,4 +283,4 @@ def test_the_climate_command_draws_the_map_and_marks_changes(workspace):
 
 def test_dry_rounds_are_counted_over_all_patches():
     settings = evosim.start(WARMING, {"landscape.climate": [[-1, 0, 0.5, None]]}).settings
-    assert dry_share(np.array([0.0, 0.5, 1.0]), settings) == pytest.approx(4 / 9)
+    assert dry_share(np.array([0.0, 0.5, 1.0]), settings, 1) == pytest.approx(4 / 9)

@@ -20,7 +20,7 @@ from evosim.ecology.columns import (
 
 _COUNTS = SPECIES | POPULATION
 _SIZE = {"body_size": whole("From 1 to 6")}
-_MEAN_SIZE = {"mean_body_size": real("Weighted by population")}
+_MEAN_SIZE = {"mean_body_size": real("Weighted by population", "size class")}
 _TRAITS = {"traits": Column("text", "Their sorted names, joined by +")}
 _GROUP = DIET | {"group": Column("text", "`all`, `size_1` to `size_6`, or a trait")}
 

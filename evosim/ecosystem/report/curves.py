@@ -1,37 +1,45 @@
-"""The community over time, and against the climate."""
+"""The community against the climate, and its food, energy and body sizes over time."""
 
-from __future__ import annotations
-
-import math
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.measures import CAUSES, CLIMATE, DIET_NAMES, DIETS, HEADCOUNT, MEAN_SIZE
-from evosim.ecosystem.report.reading import ecosystem_study
-from evosim.report import reading
-from evosim.report.cases import Only, by_case, case_chart, columns_for, draw_runs, labelled, why_empty
+from evosim.ecology.own_species import DIETS
+from evosim.ecology.report.curves import curve_parts, plot_diets
+from evosim.ecology.report.drawing import averaging_note, column_chart, draw_runs, mark_plans, plot_of
+from evosim.ecology.report.measures import CLIMATE, HEADCOUNT, POSITIVE
+from evosim.ecology.report.reading import (
+    Timeline,
+    Window,
+    after_burn_in,
+    joined,
+    mean_of,
+    over_time,
+    read_ahead,
+    replicates_read,
+    tidy,
+    timelines,
+)
+from evosim.ecosystem.report.measures import CAUSES, SIZE_NAMES
+from evosim.report.cases import by_case, case_chart, interval_note, labelled, picture, why_empty
 from evosim.report.charts import By, Chart, Look, picked
-from evosim.report.colours import CONTRAST, colour_at, dash_at
-from evosim.report.parts import Picture
-from evosim.report.pictures import averaging_note, interval_note, picture
-from evosim.report.reading import Window
-from evosim.report.study import Sources, Study
-from evosim.report.style import Panel, from_zero, new_figure, plain_ticks, styled
+from evosim.report.colours import CONTRAST, colour_at, dash_at, ramp
+from evosim.report.parts import Part, Picture, Table
+from evosim.report.study import Study
+from evosim.report.style import plain_ticks, styled
+from evosim.report.words import Measure
 
-#: From the top down.
-_STACKED = {
-    "climate": "Climate\n(+ is hot)",
-    "population": "Population\n(individuals)",
-    "species": "Species\n(count)",
-}
+ecosystem_plot = partial(plot_of, model="ecosystem")
+
+_MEAN_SIZE = "Mean body size (size class)"
 _RESPONSES = {
     "population": HEADCOUNT,
     "species": "Species (count)",
-    "mean_body_size": MEAN_SIZE,
+    "mean_body_size": _MEAN_SIZE,
     "carnivore_share": "Carnivores (% of population)",
 }
 #: One pass over the `rounds` table for all the report's figures over time.
@@ -40,34 +48,33 @@ _READ_TOGETHER = (
     *(f"{diet}_population" for diet in DIETS),
     *(f"deaths_{cause}" for cause in CAUSES),
 )
-_CLOSE_UP_ROUNDS, _CLIMATE_BINS, _MOST_SPECIES_NAMED = 200, 24, 24
+_CLIMATE_BINS, _MOST_SPECIES_NAMED = 24, 24
+#: The columns of the `energy` table.
+_LOOKS = {
+    "plants": Look("Plants eaten", "#117733"),
+    "arrived": Look("Arrivals' bodies", "#333333", ":"),
+    "spent": Look("Spent on living", "#A8C4E0"),
+    "lost": Look("Lost uneaten or unkept", "#D5D5D5"),
+    "meat": Look("Meat eaten", CONTRAST[2], "--"),
+    "stock": Look("Held in bodies and stores"),
+}
+_EATEN, _OUTFLOWS = ("plants", "arrived", "meat"), ("spent", "lost")
+_AMOUNT = Measure("amount", "Food", limits=POSITIVE)
 
 
 def population_parts(study: Study) -> Iterator[Picture]:
     if "rounds" not in study.tables:
         return
-    reading.read_ahead(study, "rounds", _READ_TOGETHER)
+    read_ahead(study, "rounds", _READ_TOGETHER)
     averaged = averaging_note(study)
-    caption = "Counts are for the end of each round."
-    caption += " Each row of panels has its own scale." * _rows_have_own_scales(study)
-    if study.replicates > 1:
-        caption += (
-            " Each replicate's climate swings in its own phase, so a mean can be flat while every run "
-            "swings. The sample runs are the first two replicates."
-        )
-    yield picture(study, plot_curves, "Population and species under their climate", caption + averaged)
-    last = min(study.setting(case, "rounds") for case in study.cases)
-    length = _CLOSE_UP_ROUNDS * max(study.setting(case, "record.every", 1) for case in study.cases)
-    if last > 3 * length:
-        title, caption = f"Rounds {last - length:,} to {last:,}, close up", "The same curves, round by round."
-        yield picture(study, plot_curves, title, caption, "curves-close-up", rounds=(last - length, last))
+    yield from curve_parts(study)
     caption = (
         "Rounds after the burn-in, grouped by their climate. Curves differ where the same weather meets a "
         "community with another history. Climates that few replicates reach are left out."
     ) + interval_note(study)
     yield picture(study, plot_against_climate, "The community against the climate", caption)
     caption = "The watering hole shrinks as the climate strays from 0 either way, and is dry beyond ±1."
-    if any(study.setting(case, "energy") == "conserved" for case in study.cases):
+    if any(case.settings.conserves_energy for case in study.cases):
         caption += (
             " Under conserved energy the supply includes the canopy and pasture, and the leftovers don't."
         )
@@ -75,85 +82,10 @@ def population_parts(study: Study) -> Iterator[Picture]:
     yield picture(study, plot_diets, "Herbivores and carnivores", "The population of each diet." + averaged)
 
 
-@styled
-def plot_curves(
-    results: Sources, ax: Axes | None = None, *, only: Only = None, rounds: Window = None
-) -> Axes:
-    """Population and species under their climate; on `ax`, just the population."""
-    study = ecosystem_study(results, only, "rounds")
-    if ax is not None:
-        return column_chart(study, ax, "population", HEADCOUNT, rounds).finish(from_zero=True)
-    frame = labelled(study, reading.over_time(study, "rounds", list(_STACKED), rounds, samples=2))
-    columns, grid, cases = columns_for(study.cases), _stacked_panels(study), by_case(study).looks
-    # The population first, since that is the panel that is returned.
-    order = sorted(grid, key=lambda place: (place[0], place[1] != "population"))
-    looks = {
-        (case, name): Look(cases[case].name * (name == "climate"), cases[case].colour) for case, name in order
-    }
-    chart = Chart(
-        frame,
-        panels=By(("case", "measure"), looks),
-        x={(case.number, "species"): "Round" for case in study.cases[-columns:]},
-        y={(case.number, name): label for case in study.cases[::columns] for name, label in _STACKED.items()},
-        columns=columns,
-        empty="Not recorded",
-        grid=[grid[place] for place in order],
-    )
-    chart.where(measure="climate").guide(y=0)
-    draw_runs(chart, study, "mean")
-    for (_, name), panel in grid.items():
-        plain_ticks(panel.xaxis, 6 if columns < 3 else 3, whole=True)
-        plain_ticks(panel.yaxis, 3, whole=name != "climate")
-        if name != "climate":
-            from_zero(panel)
-    chart.first.figure.align_ylabels([panel for panel in grid.values() if panel.get_ylabel()])
-    return chart.finish()
-
-
-def _stacked_panels(study: Study) -> dict[tuple[int, str], Axes]:
-    """For each case, three short panels one above the other."""
-    columns, apart = columns_for(study.cases), _rows_have_own_scales(study)
-    blocks = math.ceil(len(study.cases) / columns)
-    figure = new_figure(0.4 + blocks * (4.0 if len(study.cases) == 1 else 2.9))
-    cells = figure.add_gridspec(3 * blocks, columns, height_ratios=[2, 3, 3] * blocks)
-    grid: dict[tuple[int, str], Axes] = {}
-    for index, case in enumerate(study.cases):
-        block, column = divmod(index, columns)
-        for row, name in enumerate(_STACKED):
-            leader = study.cases[index - column if apart and name != "climate" else 0]
-            grid[case.number, name] = panel = figure.add_subplot(
-                cells[3 * block + row, column], axes_class=Panel, sharey=grid.get((leader.number, name))
-            )
-            panel.tick_params(labelbottom=row == 2, labelleft=column == 0)
-    return grid
-
-
-def _rows_have_own_scales(study: Study) -> bool:
-    """Whether one scale would flatten a whole row of `plot_curves`."""
-    peaks, columns = study.summary.groupby("case")["max_population"].mean(), columns_for(study.cases)
-    shown = peaks[[case.number for case in study.cases]].to_numpy()
-    rows = [shown[start : start + columns].max() for start in range(0, len(shown), columns)]
-    return bool(max(rows) > 3 * min(rows))
-
-
-def column_chart(study: Study, ax: Axes | None, column: str, label: str, rounds: Window) -> Chart:
-    """One column of the `rounds` table: a panel for each case, or all together on a caller's axes."""
-    frame = reading.over_time(study, "rounds", [column], rounds)
-    frame = frame.drop(columns="measure").rename(columns={"mean": column})
-    empty = why_empty(study, "rounds", "No species")
-    if ax is None:
-        chart = case_chart(study, frame, ax, "Round", label, empty=empty)
-    else:
-        chart = Chart(labelled(study, frame), ax, x="Round", y=label, empty=empty[study.cases[0].number])
-    draw_runs(chart, study, column, None if ax is None else by_case(study))
-    return chart
-
-
-@styled
-def plot_food(results: Sources, ax: Axes | None = None, *, only: Only = None, rounds: Window = None) -> Axes:
+@ecosystem_plot("rounds")
+def plot_food(study: Study, ax: Axes | None = None, *, rounds: Window = None) -> Axes:
     """The plants in the watering hole, and those left uneaten."""
-    study = ecosystem_study(results, only, "rounds")
-    frame = reading.over_time(study, "rounds", ["food_supply", "food_left"], rounds)
+    frame = over_time(study, "rounds", ["food_supply", "food_left"], rounds)
     names = {"food_supply": "Supply", "food_left": "Left over"}
     chart = case_chart(
         study, frame.rename(columns={"mean": "food"}), ax, "Round", "Plant food (units per round)"
@@ -162,26 +94,12 @@ def plot_food(results: Sources, ax: Axes | None = None, *, only: Only = None, ro
     return chart.finish(from_zero=True)
 
 
-@styled
-def plot_diets(results: Sources, ax: Axes | None = None, *, only: Only = None, rounds: Window = None) -> Axes:
-    """Herbivores against carnivores."""
-    study = ecosystem_study(results, only, "rounds")
-    frame = reading.over_time(study, "rounds", {f"{diet}_population": diet for diet in DIETS}, rounds)
-    frame = frame.rename(columns={"measure": "diet", "mean": "population"})
-    chart = case_chart(study, frame, ax, "Round", HEADCOUNT)
-    draw_runs(chart, study, "population", By("diet", DIET_NAMES, CONTRAST))
-    return chart.finish(from_zero=True)
-
-
-@styled
-def plot_against_climate(
-    results: Sources, ax: Axes | None = None, *, only: Only = None, column: str | None = None
-) -> Axes:
+@ecosystem_plot("rounds")
+def plot_against_climate(study: Study, ax: Axes | None = None, *, column: str | None = None) -> Axes:
     """The community against the climate of the round.
 
     column: just one of `population`, `species`, `mean_body_size` and `carnivore_share`.
     """
-    study = ecosystem_study(results, only, "rounds")
     panels = By("measure", dict.fromkeys(picked("column", column, _RESPONSES), ""))
     frame = labelled(study, _by_climate(study))
     chart = Chart(frame, ax, panels=panels, x=CLIMATE, y=_RESPONSES, share="x", columns=2, height=2.3)
@@ -199,14 +117,14 @@ def _by_climate(study: Study) -> pd.DataFrame:
     centre, reach = shown["climate_mean"], 2.5 * shown["climate_sd"]
     width = max(0.01, ((centre + reach).max() - (centre - reach).min()) / _CLIMATE_BINS)
     read = ["climate", "population", "species", "mean_body_size", "carnivore_population"]
-    runs = reading.joined(
+    runs = joined(
         rows.assign(
             bin=(rows["climate"] / width).round(),
             carnivore_share=100 * rows["carnivore_population"] / rows["population"],
         )
         .groupby(["case", "replicate", "bin"], as_index=False)[["climate", *_RESPONSES]]
         .mean()
-        for rows in reading.after_burn_in(study, "rounds", read)
+        for rows in after_burn_in(study, "rounds", read)
     )
     if runs.empty:
         return runs
@@ -218,8 +136,7 @@ def _by_climate(study: Study) -> pd.DataFrame:
     # A climate that few runs reach would say more about those runs than about the climate.
     counts = table["case"].map({case.number: len(case.runs) for case in study.cases})
     return table[
-        (table["n"] >= counts.clip(upper=3))
-        & (4 * table["n"] >= counts.clip(upper=reading.replicates_read(study)))
+        (table["n"] >= counts.clip(upper=3)) & (4 * table["n"] >= counts.clip(upper=replicates_read(study)))
     ]
 
 
@@ -241,3 +158,88 @@ def plot_species(followed: pd.DataFrame, ax: Axes | None = None) -> Axes:
     chart.curves("round", "population", lines, drawstyle="steps-post", linewidth=0.9)
     plain_ticks(chart.first.yaxis, 4, whole=True)
     return chart.finish(from_zero=True)
+
+
+def energy_parts(study: Study) -> Iterator[Part]:
+    runs = joined(
+        rows.groupby(["case", "replicate"], as_index=False).mean()
+        for rows in after_burn_in(study, "energy", list(_LOOKS))
+    )
+    if len(runs):
+        caption = (
+            "Food comes in as plants and as the bodies of arrivals, and goes out as the two stacked areas. "
+            "Meat only moves it from one species to another."
+        ) + " Means over replicates." * (study.replicates > 1)
+        yield picture(study, plot_energy, "Where the food goes", caption)
+        yield _budget(study, runs.sort_values("case"))
+
+
+@ecosystem_plot("energy")
+def plot_energy(study: Study, ax: Axes | None = None, *, rounds: Window = None) -> Axes:
+    """Under conserved energy, the food that comes in, changes hands and goes out in each round."""
+    frame = over_time(study, "energy", [*_EATEN, *_OUTFLOWS], rounds, samples=0)
+    frame = frame.rename(columns={"measure": "flow", "mean": "food"})
+    if not (cases := [case for case in study.cases if case.number in frame["case"].unique()]):
+        raise ConfigError("the energy table has no row for these cases")
+    chart = case_chart(study, frame, ax, "Round", "Food (units per round)", cases=cases)
+    chart.curves("round", "food", By("flow", {name: _LOOKS[name] for name in _EATEN}), linewidth=0.9)
+    chart.stacks("round", "food", By("flow", {name: _LOOKS[name] for name in _OUTFLOWS}))
+    mark_plans(chart, study)
+    return chart.finish(from_zero=True)
+
+
+def _budget(study: Study, runs: pd.DataFrame) -> Table:
+    columns = [aggregate(runs, name, "case").to_dict("records") for name in _LOOKS]
+    rows = []
+    for means in zip(*columns, strict=True):
+        case = study.case(means[0]["case"])
+        cells = [_AMOUNT.cell(row["mean"], row["low"], row["high"]) for row in means]
+        rows.append([case.cell, *cells])
+    caption = (
+        "Units of food per round, over the recorded rounds after the burn-in. A body holds its size. In a "
+        "settled community the first two columns add up to the next two."
+    )
+    return Table(
+        "The energy budget", [study.case_heading, *(look.name for look in _LOOKS.values())], rows, caption
+    )
+
+
+def sizes_over_time(study: Study) -> dict[int, Timeline]:
+    """Each size's mean over the two diets, which is half its population."""
+    return timelines(study, "sizes", ["population"], "body_size", coarse=True)
+
+
+def size_parts(study: Study) -> Iterator[Picture]:
+    if "rounds" in study.tables:
+        caption = (
+            "Weighted by population. “The community against the climate” above plots it against the climate."
+        )
+        yield picture(study, plot_body_size, "Mean body size", caption + averaging_note(study))
+    if "sizes" in study.tables:
+        caption = (
+            "Each size's share of the population, averaged over replicates and over short spans of rounds."
+        )
+        yield picture(study, plot_sizes, "The mix of body sizes", caption)
+
+
+@ecosystem_plot("rounds")
+def plot_body_size(study: Study, ax: Axes | None = None, *, rounds: Window = None) -> Axes:
+    """The mean body size, weighted by population."""
+    return column_chart(study, ax, "mean_body_size", rounds, _MEAN_SIZE).finish()
+
+
+@ecosystem_plot("sizes")
+def plot_sizes(study: Study, ax: Axes | None = None) -> Axes:
+    """Each body size's share of the population, over time."""
+    shares = {
+        case: line.in_percent_of(sum(line.values.values()))
+        for case, line in study.once(sizes_over_time).items()
+    }
+    frame = tidy(shares, lambda runs: {"percent": mean_of(runs)}, "body_size")
+    chart = case_chart(
+        study, frame, ax, "Round", "Share of population (%)", empty=why_empty(study, "sizes", "No species")
+    )
+    chart.stacks("round", "percent", By("body_size", SIZE_NAMES, ramp(len(SIZE_NAMES))))
+    mark_plans(chart, study, events=False)
+    chart.first.set_ylim(0, 100)
+    return chart.finish()

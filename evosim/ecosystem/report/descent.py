@@ -1,7 +1,5 @@
 """Lineages and trait combinations, under descent."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,21 +8,23 @@ from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
-from evosim.ecosystem.report.measures import HEADCOUNT
-from evosim.ecosystem.report.reading import ecosystem_study, with_descent
-from evosim.report import reading
-from evosim.report.cases import Only, by_case, case_chart, in_case, labelled
+from evosim.ecology.report.drawing import mark_plans
+from evosim.ecology.report.measures import HEADCOUNT
+from evosim.ecology.report.reading import first_run, in_percent, joined, last_rows, recorded_rounds
+from evosim.ecosystem.report.curves import ecosystem_plot
+from evosim.report.cases import by_case, case_chart, in_case, labelled, picture
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.colours import PALE, ramp
-from evosim.report.marks import mark_plans
 from evosim.report.parts import Finding, Picture
-from evosim.report.pictures import picture
-from evosim.report.study import Case, Sources, Study
-from evosim.report.style import styled
+from evosim.report.study import Case, Study
 from evosim.report.words import Measure, spaced
 
 _LINEAGES, _COMBINATIONS = 8, 12
 _SHARE = Measure("share", "Share of the final population", percent=True, limits=(0, 1))
+
+
+def with_descent(study: Study) -> list[Case]:
+    return [case for case in study.cases if case.settings.has_descent]
 
 
 def descent_parts(study: Study) -> Iterator[Picture]:
@@ -54,12 +54,11 @@ def descent_findings(study: Study) -> Iterator[Finding]:
         )
 
 
-@styled
-def plot_lineages(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
+@ecosystem_plot("lineages")
+def plot_lineages(study: Study, ax: Axes | None = None) -> Axes:
     """The largest lineages of the first replicate, as stacked bands."""
-    study = ecosystem_study(results, only, "lineages")
     cases = _needing_descent(study)
-    frame = reading.joined(_largest_lineages(study, case) for case in cases)
+    frame = joined(_largest_lineages(study, case) for case in cases)
     chart = case_chart(study, frame, ax, "Round", HEADCOUNT, cases=cases, empty="No lineages")
     names = {str(rank): "" for rank in range(1, _LINEAGES + 1)} | {
         "1": "Largest lineage",
@@ -75,44 +74,31 @@ def plot_lineages(results: Sources, ax: Axes | None = None, *, only: Only = None
 
 def _largest_lineages(study: Study, case: Case) -> pd.DataFrame:
     """Of the first run: `case`, `rank`, `lineage`, `round` and `population`. The last rank is `others`."""
-    rows = reading.joined(study.pieces("lineages", ["round", "lineage", "population"], case.runs[:1]))
-    if rows.empty:
-        return rows
+    if (rows := first_run(study, case, "lineages", ["round", "lineage", "population"])).empty:
+        return joined([])
     sizes = rows.pivot(index="round", columns="lineage", values="population")
     totals = sizes.sum(axis=1)
-    for piece in study.pieces("rounds", ["round", "population"], case.runs[:1]):
-        everyone = piece.set_index("round")["population"]
-        # A survey that found no one left no row.
-        stride = np.gcd.reduce(totals.index[:-1].to_numpy()) or len(everyone)
-        empty = everyone.index[(everyone == 0) & (everyone.index % stride == 0)]
-        totals = everyone[totals.index.union(empty)]
+    if "rounds" in case.tables:
+        everyone = first_run(study, case, "rounds", ["round", "population"]).set_index("round")["population"]
+        totals = everyone[recorded_rounds(study, case, "lineages")]
     sizes = sizes.reindex(totals.index).fillna(0)
     # Against the mean, or the last few survivors of a crash would look like giants.
     largest = sizes.div(totals.clip(lower=totals.mean()), axis=0).max().nlargest(_LINEAGES).index
     layers = [(str(rank), lineage, sizes[lineage]) for rank, lineage in enumerate(largest, 1)]
     layers.append(("others", np.nan, totals - sizes[largest].sum(axis=1)))
-    return reading.joined(
-        pd.DataFrame(
-            {
-                "case": case.number,
-                "rank": rank,
-                "lineage": lineage,
-                "round": totals.index,
-                "population": heads,
-            }
-        )
+    return joined(
+        heads.reset_index(name="population").assign(case=case.number, rank=rank, lineage=lineage)
         for rank, lineage, heads in layers
-    )
+    )[["case", "rank", "lineage", "round", "population"]]
 
 
-@styled
-def plot_combinations(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
+@ecosystem_plot("combinations")
+def plot_combinations(study: Study, ax: Axes | None = None) -> Axes:
     """The commonest combinations of diet and traits at the last round."""
-    study = ecosystem_study(results, only, "combinations")
     cases = _needing_descent(study)
     table = study.once(_commonest).sort_values("mean", ascending=False)
     rows, empty = table["combination"].nunique(), "No species was alive at the end"
-    frame = labelled(study, reading.in_percent(table.assign(low=table["low"].clip(0)), "mean"))
+    frame = labelled(study, in_percent(table.assign(low=table["low"].clip(0)), "mean"))
     chart = Chart(
         frame, ax, x=_SHARE.label, height=max(rows_height(rows, len(cases)), 0.3 * rows, 1.5), empty=empty
     )
@@ -129,7 +115,7 @@ def _needing_descent(study: Study) -> list[Case]:
 
 def _commonest(study: Study) -> pd.DataFrame:
     """`aggregate` of the share by `case` and `combination`, for each case's leading few."""
-    rows = reading.last_rows(study, "combinations", ("diet", "traits", "population"))
+    rows = last_rows(study, "combinations", ("diet", "traits", "population"))
     if rows.empty:
         return pd.DataFrame(columns=["case", "combination", "mean", "low", "high"])
     runs = study.summary.set_index("run")
@@ -140,12 +126,9 @@ def _commonest(study: Study) -> pd.DataFrame:
     )
     totals = shares.groupby(["case", "combination"], as_index=False)["share"].sum()
     totals["rank"] = totals.groupby("case")["share"].rank(method="first", ascending=False)
-    names = totals.sort_values(["rank", "share"], ascending=[True, False])["combination"].unique()[
-        :_COMBINATIONS
-    ]
+    ranked = totals.sort_values(["rank", "share"], ascending=[True, False])
+    names = ranked["combination"].drop_duplicates().head(_COMBINATIONS)
     # A run that lacks a combination has a share of 0, unless it has no one at all.
-    every = (
-        shares[["case", "replicate"]].drop_duplicates().merge(pd.Series(names, name="combination"), "cross")
-    )
+    every = shares[["case", "replicate"]].drop_duplicates().merge(names, "cross")
     every = every.merge(shares[["case", "replicate", "combination", "share"]], "left").fillna({"share": 0})
     return aggregate(every, "share", ["case", "combination"])

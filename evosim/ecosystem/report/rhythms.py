@@ -1,26 +1,35 @@
 """The population's spectrum, and its lag behind the climate."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
-from evosim.ecology.terrains import with_landscape
-from evosim.ecosystem.analysis import rhythms
-from evosim.ecosystem.report.reading import ecosystem_study
-from evosim.report import reading
-from evosim.report.cases import Only, case_chart, why_empty
+from evosim.ecology.report.reading import (
+    Timeline,
+    changes_in,
+    estimates,
+    even_rounds,
+    events_in,
+    has_cycle,
+    pieces,
+    tidy,
+    with_landscape,
+)
+from evosim.ecosystem.analysis.rhythms import (
+    FEWEST_ROUNDS,
+    cross_correlation,
+    died_out,
+    spectrum,
+    trough_lags,
+)
+from evosim.ecosystem.report.curves import ecosystem_plot
+from evosim.report.cases import case_chart, interval_note, picture, why_empty
 from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import GREY
 from evosim.report.parts import Picture
-from evosim.report.pictures import interval_note, picture
-from evosim.report.plans import changes_in, events_in, has_cycle
-from evosim.report.study import Case, Sources, Study
-from evosim.report.style import styled
+from evosim.report.study import Case, Study
 
 #: In recorded rounds.
 _LONGEST_LAG = 25
@@ -32,12 +41,10 @@ class Rhythm:
     """One case's runs after the burn-in, less those that died out. Periods and lags are in rounds."""
 
     runs: int
-    periods: np.ndarray
-    lags: np.ndarray
-    #: [run, period] for `population` and `harshness`, which is |climate|.
-    spectra: dict[str, np.ndarray]
-    #: [run, lag] of the population with `harshness` and `climate`.
-    correlations: dict[str, np.ndarray]
+    #: By period, for `population` and `harshness`, which is |climate|.
+    spectra: Timeline
+    #: By lag, of the population with `harshness` and `climate`.
+    correlations: Timeline
     #: Each run's lag behind the harshness, or NaN.
     delays: np.ndarray
 
@@ -45,7 +52,7 @@ class Rhythm:
 def rhythm_parts(study: Study) -> Iterator[Picture]:
     if "rounds" not in study.tables:
         return
-    every = max(study.setting(case, "record.every", 1) for case in study.cases)
+    every = max(case.settings.record.every for case in study.cases)
     caption = (
         "Over the rounds after the burn-in, less their linear trend. A peak is a period at which the "
         "population swings, and equal areas are equal shares of its variance. Cold and heat both do harm, so "
@@ -57,7 +64,7 @@ def rhythm_parts(study: Study) -> Iterator[Picture]:
             f" Only one round in {every:,} was recorded, so swings shorter than {2 * every:,} rounds pass "
             "for longer ones."
         )
-    if any(changes_in(own) or events_in(own) for own in (study.settings[c.number] for c in study.cases)):
+    if any(changes_in(own) or events_in(own) for own in (c.settings for c in study.cases)):
         caption += " A change or an event is no cycle, but adds to the long periods."
     yield picture(study, plot_spectrum, "The population's spectrum", caption + interval_note(study))
     caption = (
@@ -76,64 +83,60 @@ def rhythm_parts(study: Study) -> Iterator[Picture]:
 def case_rhythms(study: Study) -> dict[int, Rhythm]:
     """Of the cases that have enough rounds."""
     parts: dict[int, list[Rhythm]] = {}
-    for piece in reading.pieces(study, "rounds", ["round", "climate", "population"]):
-        for _, rows in piece.groupby("case"):
-            case = study.case(rows["case"].iloc[0])
-            if len(rounds := reading.even_rounds(study, case)) >= rhythms.FEWEST_ROUNDS:
+    for piece in pieces(study, "rounds", ["round", "climate", "population"]):
+        for number, rows in piece.groupby("case"):
+            if len(rounds := even_rounds(study, case := study.case(number), "rounds")) >= FEWEST_ROUNDS:
                 even = rows.loc[rows["round"].isin(rounds), ["climate", "population"]].to_numpy(float)
                 climate, population = even.T.reshape(2, -1, len(rounds))
-                parts.setdefault(case.number, []).append(_rhythm(study, case, climate, population))
+                parts.setdefault(number, []).append(_rhythm(case, climate, population))
     return {case: _joined(found) for case, found in parts.items()}
 
 
-def _rhythm(study: Study, case: Case, climate: np.ndarray, population: np.ndarray) -> Rhythm:
-    every, reach = study.setting(case, "record.every", 1), min(_LONGEST_LAG, population.shape[1] // 4)
-    if has_cycle(study.settings[case.number]):
+def _rhythm(case: Case, climate: np.ndarray, population: np.ndarray) -> Rhythm:
+    every, reach = case.settings.record.every, min(_LONGEST_LAG, population.shape[1] // 4)
+    if has_cycle(case.settings):
         # Half a cycle on, a lag can't be told from a lead.
-        reach = min(reach, max(2, int(study.setting(case, "climate.period") / every / 2)))
-    living, drivers = ~rhythms.died_out(population), {"harshness": np.abs(climate), "climate": climate}
-    periods, power = rhythms.spectrum(population)
-    spectra = {"population": power[living], "harshness": rhythms.spectrum(drivers["harshness"])[1][living]}
-    correlations = {k: rhythms.cross_correlation(v, population, reach)[living] for k, v in drivers.items()}
-    delays = every * rhythms.trough_lags(correlations["harshness"])
+        reach = min(reach, max(2, int(case.settings.climate.period / every / 2)))
+    living, drivers = ~died_out(population), {"harshness": np.abs(climate), "climate": climate}
+    periods, power = spectrum(population)
+    spectra = {"population": power[living], "harshness": spectrum(drivers["harshness"])[1][living]}
+    correlations = {k: cross_correlation(v, population, reach)[living] for k, v in drivers.items()}
+    delays = every * trough_lags(correlations["harshness"])
     lags = every * np.arange(-reach, reach + 1)
-    return Rhythm(len(population), every * periods, lags, spectra, correlations, delays)
+    return Rhythm(len(population), Timeline(every * periods, spectra), Timeline(lags, correlations), delays)
 
 
 def _joined(parts: list[Rhythm]) -> Rhythm:
-    first = parts[0]
-    return Rhythm(
-        sum(part.runs for part in parts),
-        first.periods,
-        first.lags,
-        {name: np.vstack([part.spectra[name] for part in parts]) for name in first.spectra},
-        {name: np.vstack([part.correlations[name] for part in parts]) for name in first.correlations},
-        np.concatenate([part.delays for part in parts]),
+    spectra, correlations = (
+        Timeline(lines[0].rounds, {k: np.vstack([line.values[k] for line in lines]) for k in lines[0].values})
+        for lines in ([part.spectra for part in parts], [part.correlations for part in parts])
     )
+    delays = np.concatenate([part.delays for part in parts])
+    return Rhythm(sum(part.runs for part in parts), spectra, correlations, delays)
 
 
-@styled
-def plot_spectrum(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
+@ecosystem_plot("rounds")
+def plot_spectrum(study: Study, ax: Axes | None = None) -> Axes:
     """The periods at which the population swings after the burn-in, beside those of |climate|."""
-    study = ecosystem_study(results, only, "rounds")
     found, empty = _drawable(study)
-    frame = _frame(found, "period", "variance_per_octave", lambda one: (one.periods, one.spectra))
+    frame = tidy({case: one.spectra for case, one in found.items()}, estimates, "series", "period")
+    frame = frame.rename(columns={"mean": "variance_per_octave"})
     chart = case_chart(
         study, frame, ax, "Period (rounds)", "Share of variance per octave", log="x", empty=empty
     )
     names = {"harshness": "|Climate|: its distance from 0", "population": "Population"}
     _draw(chart, "period", "variance_per_octave", names)
-    _note(chart, found, lambda one: _STILL * bool(np.isnan(one.spectra["harshness"]).all()))
+    _note(chart, found, lambda one: _STILL * bool(np.isnan(one.spectra.values["harshness"]).all()))
     chart.first.set_ylim(0, 1.15 * chart.first.get_ylim()[1])
     return chart.finish()
 
 
-@styled
-def plot_lag(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
+@ecosystem_plot("rounds")
+def plot_lag(study: Study, ax: Axes | None = None) -> Axes:
     """The population's correlation with the |climate| of earlier rounds, and with the climate itself."""
-    study = ecosystem_study(results, only, "rounds")
     found, empty = _drawable(study)
-    frame = _frame(found, "lag", "correlation", lambda one: (one.lags, one.correlations))
+    frame = tidy({case: one.correlations for case, one in found.items()}, estimates, "series", "lag")
+    frame = frame.rename(columns={"mean": "correlation"})
     chart = case_chart(study, frame, ax, "Rounds by which the population follows", "Correlation", empty=empty)
     for facet in chart.filled():
         facet.ax.vlines(0, -1, 1, color=GREY, linewidth=0.5)
@@ -153,28 +156,11 @@ def _drawable(study: Study) -> tuple[dict[int, Rhythm], dict[int, str]]:
     for case, rhythm in study.once(case_rhythms).items():
         if not len(rhythm.delays):
             empty[case] = "Every run died out" if rhythm.runs > 1 else "The run died out"
-        elif np.isnan(rhythm.spectra["population"]).all():
+        elif np.isnan(rhythm.spectra.values["population"]).all():
             empty[case] = "The population doesn't swing"
         else:
             found[case], empty[case] = rhythm, _STILL
     return found, empty
-
-
-def _frame(
-    found: dict[int, Rhythm],
-    x: str,
-    y: str,
-    read: Callable[[Rhythm], tuple[np.ndarray, dict[str, np.ndarray]]],
-) -> pd.DataFrame:
-    parts = []
-    for case, rhythm in found.items():
-        places, series = read(rhythm)
-        parts += [
-            pd.DataFrame({"case": case, "series": name, x: places, **reading.estimates(runs)})
-            for name, runs in series.items()
-            if not np.isnan(runs).all()
-        ]
-    return reading.joined(parts).rename(columns={"mean": y})
 
 
 def _draw(chart: Chart, x: str, y: str, names: dict[str, str]) -> None:
@@ -192,7 +178,7 @@ def _lag_text(delays: np.ndarray) -> str:
     clear = int(np.isfinite(delays).sum())
     if 2 * clear <= len(delays):
         return "No clear lag"
-    mean, _, high = (ends[0] for ends in reading.estimates(delays).values())
+    mean, _, high = (ends[0] for ends in estimates(delays).values())
     text = f"Lag {mean:z.2f}".replace("-", "−") + (f" ± {high - mean:.2f}" if clear > 1 else "")
     return text + (f" in {clear:,} of {len(delays):,} runs" if clear < len(delays) else "")
 

@@ -1,7 +1,5 @@
 """Which traits do well."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,18 +7,28 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import aggregate
-from evosim.ecosystem.analysis.survival import HORIZON, is_trait
-from evosim.ecosystem.report.measures import DIET_NAMES, DIETS, HEADCOUNT, SIZE_NAMES
-from evosim.ecosystem.report.reading import ecosystem_study, survival_tables, with_descent
-from evosim.report import reading
-from evosim.report.cases import Only, by_case, labelled
+from evosim.ecology.own_species import DIETS
+from evosim.ecology.report.drawing import mark_plans
+from evosim.ecology.report.measures import DIET_NAMES, HEADCOUNT
+from evosim.ecology.report.reading import joined, mean_of, percent, pieces, timelines
+from evosim.ecosystem.analysis.survival import (
+    COLUMNS,
+    HORIZON,
+    is_trait,
+    mean_curves,
+    mean_effects,
+    run_curves,
+    run_lifespans,
+)
+from evosim.ecosystem.report.curves import ecosystem_plot
+from evosim.ecosystem.report.descent import with_descent
+from evosim.ecosystem.report.measures import SIZE_NAMES
+from evosim.report.cases import by_case, interval_note, labelled, picture
 from evosim.report.charts import By, Chart, Look, picked, rows_height
 from evosim.report.colours import CONTRAST, PALE, ramp
-from evosim.report.marks import mark_plans
 from evosim.report.parts import Picture
-from evosim.report.pictures import interval_note, picture
-from evosim.report.study import Sources, Study
-from evosim.report.style import plain_ticks, styled
+from evosim.report.study import Study
+from evosim.report.style import plain_ticks
 from evosim.report.words import spaced
 
 _LIFETIMES = {
@@ -30,6 +38,22 @@ _LIFETIMES = {
 }
 #: The shares of the last few survivors of a crash would set the scale.
 _FEWEST_SPECIES = 30
+_AGES = 40
+
+
+def survival_tables(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`kaplan_meier` and `trait_effects` by case. Empty if there was no species."""
+    longest = max(case.settings.rounds for case in study.cases)
+    ages = np.unique(np.geomspace(1, longest, _AGES).round().astype(np.int64))
+    curves, lifespans = [], []
+    for piece in pieces(study, "survival", COLUMNS):
+        curves.append(run_curves(piece, ages, ["case"]))
+        lifespans.append(run_lifespans(piece, HORIZON, ["case"]))
+    if not curves:
+        shared = ["case", "diet", "low", "high", "n"]
+        effects = [*shared, "trait", "difference", "ratio"]
+        return joined([], [*shared, "group", "age", "survival"]), joined([], effects)
+    return mean_curves(joined(curves), ["case"]), mean_effects(joined(lifespans), ["case"])
 
 
 def trait_parts(study: Study) -> Iterator[Picture]:
@@ -59,7 +83,7 @@ def trait_parts(study: Study) -> Iterator[Picture]:
 
 
 def _effects_caption(study: Study) -> str:
-    horizon = min(HORIZON, max(study.setting(case, "rounds") for case in study.cases))
+    horizon = min(HORIZON, max(case.settings.rounds for case in study.cases))
     caption = (
         f"Mean rounds survived out of a life's first {horizon}, by Kaplan–Meier, for species with a trait "
         "over those of the same diet that have another in its place. "
@@ -70,21 +94,16 @@ def _effects_caption(study: Study) -> str:
             "traits and size, so these are associations and not effects."
         )
     caption += "Traits are dealt at random, so the comparison is fair"
-    introduced = "introduced" in study.tables or any(
-        study.setting(case, "introductions") for case in study.cases
-    )
+    introduced = any(case.settings.introductions or case.settings.species.file for case in study.cases)
     return caption + (", but for the introduced species, which count too." if introduced else ".")
 
 
-@styled
-def plot_traits(
-    results: Sources, ax: Axes | None = None, *, only: Only = None, trait: str | None = None
-) -> Axes:
+@ecosystem_plot("traits", "rounds")
+def plot_traits(study: Study, ax: Axes | None = None, *, trait: str | None = None) -> Axes:
     """The share of living species that have each trait, over time.
 
     trait: just this one, such as `long_neck`.
     """
-    study = ecosystem_study(results, only, "traits", "rounds")
     frame = labelled(study, study.once(_prevalence))
     panels = By("trait", {name: spaced(name) for name in picked("trait", trait, frame["trait"].unique())})
     y = "Species with the trait (%)"
@@ -98,34 +117,28 @@ def plot_traits(
 
 
 def _prevalence(study: Study) -> pd.DataFrame:
-    having = reading.timelines(study, "traits", ["species"], "trait", coarse=True)
-    totals, parts = reading.timelines(study, "rounds", ["species"], coarse=True), []
+    having = timelines(study, "traits", ["species"], "trait", coarse=True)
+    totals, parts = timelines(study, "rounds", ["species"], coarse=True), []
     names = list({name: None for line in having.values() for name in line.values})
     for case in sorted(having.keys() & totals.keys()):
         line, everyone = having[case], totals[case].values["species"]
-        alive = reading.mean_of(everyone)
+        alive = mean_of(everyone)
         for name in names:
-            share = reading.mean_of(reading.percent(line.values.get(name, 0), everyone))
+            share = mean_of(percent(line.values.get(name, 0), everyone))
             share[alive < min(_FEWEST_SPECIES, alive.max() / 20)] = np.nan
             parts.append(pd.DataFrame({"case": case, "trait": name, "round": line.rounds, "percent": share}))
-    return reading.joined(parts, ["case", "trait"])
+    return joined(parts, ["case", "trait"])
 
 
-@styled
+@ecosystem_plot("lifetimes")
 def plot_lifetimes(
-    results: Sources,
-    ax: Axes | None = None,
-    *,
-    only: Only = None,
-    diet: str = DIETS[0],
-    column: str | None = None,
+    study: Study, ax: Axes | None = None, *, diet: str = DIETS[0], column: str | None = None
 ) -> Axes:
     """The lives of one diet's species, by trait.
 
     diet: `herbivore` or `carnivore`.
     column: just one of `mean_rounds_survived`, `mean_food_eaten` and `mean_population`.
     """
-    study = ecosystem_study(results, only, "lifetimes")
     table = study.once(_lifetimes)
     table = table[table["diet"].isin(picked("diet", diet, DIETS))]
     names = _ranked(table[table["measure"] == "mean_rounds_survived"], "mean")
@@ -144,24 +157,21 @@ def plot_lifetimes(
 
 def _lifetimes(study: Study) -> pd.DataFrame:
     keys = ["case", "diet", "trait", "measure"]
-    runs = reading.joined(
+    runs = joined(
         piece[is_trait(piece["group"]) & piece["mean_rounds_survived"].notna()]
         .rename(columns={"group": "trait"})
         .melt(["case", "replicate", "diet", "trait"], list(_LIFETIMES), "measure")
-        for piece in reading.pieces(study, "lifetimes", ["diet", "group", *_LIFETIMES])
+        for piece in pieces(study, "lifetimes", ["diet", "group", *_LIFETIMES])
     )
     return aggregate(runs, "value", keys) if len(runs) else pd.DataFrame(columns=[*keys, "mean"])
 
 
-@styled
-def plot_trait_effects(
-    results: Sources, ax: Axes | None = None, *, only: Only = None, diet: str | None = None
-) -> Axes:
+@ecosystem_plot("survival")
+def plot_trait_effects(study: Study, ax: Axes | None = None, *, diet: str | None = None) -> Axes:
     """How many times as long a species lasts with a trait as without, within each diet.
 
     diet: just `herbivore` or `carnivore`.
     """
-    study = ecosystem_study(results, only, "survival")
     effects = study.once(survival_tables)[1]
     frame = effects[effects["ratio"] > 0].drop(columns=["difference", "low", "high"])
     frame = frame.rename(columns={"ratio_low": "low", "ratio_high": "high"})
@@ -188,21 +198,15 @@ def plot_trait_effects(
     return chart.finish()
 
 
-@styled
+@ecosystem_plot("survival")
 def plot_survival(
-    results: Sources,
-    ax: Axes | None = None,
-    *,
-    only: Only = None,
-    by: str | None = None,
-    diet: str | None = None,
+    study: Study, ax: Axes | None = None, *, by: str | None = None, diet: str | None = None
 ) -> Axes:
     """Kaplan–Meier curves by scenario, and in the first scenario by size and by trait.
 
     by: just one of `scenario`, `size` and `trait`.
     diet: just `herbivore` or `carnivore`.
     """
-    study = ecosystem_study(results, only, "survival")
     first, (curves, effects) = study.cases[0], study.once(survival_tables)
     frame, of = _survival(curves, first.number), f": {first.label}" * (len(study.cases) > 1)
     titles = {
@@ -221,7 +225,7 @@ def plot_survival(
         height=2.3,
         empty="None lasted a round",
     )
-    longest = max(2, *(study.setting(case, "rounds") for case in study.cases))
+    longest = max(2, *(case.settings.rounds for case in study.cases))
     lowest = np.clip(0.7 * min(frame["percent_alive"], default=1), 0.01, 10)
     chart.first.set(xlim=(1, longest), ylim=(lowest, 110))
     for split, name in (facet.value for facet in chart.filled()):

@@ -1,10 +1,9 @@
-"""How designed species fare."""
-
-from __future__ import annotations
+"""How the user's own species fare."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,17 +12,15 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
 from evosim.ecology.persistence import chance_of_lasting
-from evosim.ecosystem.report.measures import HEADCOUNT, POSITIVE
-from evosim.ecosystem.report.reading import ecosystem_study
-from evosim.report import reading
-from evosim.report.cases import Only, by_case, draw_runs, in_case, labelled, samples_together
+from evosim.ecology.report.drawing import draw_runs, mark_plans, plot_of, samples_together
+from evosim.ecology.report.measures import HEADCOUNT, POSITIVE
+from evosim.ecology.report.reading import bands, in_percent, last_rows, tidy, timelines
+from evosim.experiment.stored_settings import if_readable
+from evosim.report.cases import by_case, in_case, labelled, picture
 from evosim.report.charts import By, Chart, picked, rows_height
 from evosim.report.estimates import MOST_ROWS
-from evosim.report.marks import mark_plans
 from evosim.report.parts import Cell, Finding, Part, Table
-from evosim.report.pictures import picture
-from evosim.report.study import Case, Sources, Study
-from evosim.report.style import styled
+from evosim.report.study import Case, Study
 from evosim.report.words import Measure, listed, number
 
 _MOST_NAMES = 12
@@ -34,19 +31,12 @@ _ALIVE = Measure("species", "Species alive at the end", limits=POSITIVE)
 def introduction_parts(study: Study) -> Iterator[Part]:
     if (table := study.once(_lasting)).empty:
         return
-    rows = [
-        [
-            Cell(row["name"]),
-            Cell(study.case(row["case"]).label, colour=study.case(row["case"]).colour),
-            Cell(_CHANCE.show(row["chance"]), _CHANCE.interval(row["low"], row["high"])),
-            Cell(
-                number(row["mean"]) + (f" of {row['count']:,.0f}" if row["count"] > 0 else ""),
-                _ALIVE.interval(row["alive_low"], row["alive_high"]),
-            ),
-            Cell(f"{row['n']:,}"),
-        ]
-        for row in table.head(MOST_ROWS).to_dict("records")
-    ]
+    rows = []
+    for row in table.head(MOST_ROWS).to_dict("records"):
+        among = f" of {row['count']:,.0f}" if row["count"] > 0 else ""
+        alive = Cell(number(row["mean"]) + among, _ALIVE.interval(row["low_alive"], row["high_alive"]))
+        lasted = _CHANCE.cell(row["chance"], row["low"], row["high"])
+        rows.append([Cell(row["name"]), study.case(row["case"]).cell, lasted, alive, Cell(f"{row['n']:,}")])
     header = ["Design", study.case_heading, _CHANCE.name, _ALIVE.name, "Replicates"]
     note = "With 95% intervals. Daughters are not counted."
     note += f" These are the first {MOST_ROWS} of {len(table):,} rows." if len(table) > MOST_ROWS else ""
@@ -76,47 +66,32 @@ def introduction_findings(study: Study) -> Iterator[Finding]:
     yield Finding(" ".join(sentences))
 
 
-@styled
-def plot_introduced(
-    results: Sources, ax: Axes | None = None, *, only: Only = None, name: str | None = None
-) -> Axes:
+@plot_of("introduced")
+def plot_introduced(study: Study, ax: Axes | None = None, *, name: str | None = None) -> Axes:
     """The population of each introduced design, over time.
 
     name: just the design of this name.
     """
-    study = ecosystem_study(results, only, "introduced")
     names = picked("introduced name", name, _names(study))[:_MOST_NAMES]
-    frame = reading.joined(
-        pd.DataFrame(
-            {
-                "case": case,
-                "name": design,
-                "round": line.rounds,
-                **reading.bands(runs, samples_together(study)),
-            }
-        )
-        for case, line in reading.timelines(study, "introduced", ["population"], "name").items()
-        for design, runs in line.values.items()
-    )
+    lines = timelines(study, "introduced", ["population"], "name")
+    frame = tidy(lines, partial(bands, samples=samples_together(study)), "name")
     frame = labelled(study, frame.rename(columns={"mean": "population"}))
     layout: dict[str, Any] = {"share": "x", "columns": 2 if len(names) < 5 else 3, "height": 1.9}
     chart = Chart(frame, ax, panels=By("name", names), x="Round", y=HEADCOUNT, **layout)
     draw_runs(chart, study, "population", by_case(study), marked=False)
     mark_plans(chart, study, events=False)
-    rounds = [entry["round"] for case in study.cases for entry in _entries(study, case)]
-    first = 0 if any(study.setting(case, "species.file") for case in study.cases) else min(rounds)
+    first = min((one.round for case in study.cases for one in _designs(case)), default=0)
     last = chart.first.get_xlim()[1]
     chart.first.set_xlim(max(0, first - max(1, (last - first) / 20)), last)
     return chart.finish(from_zero=True)
 
 
-@styled
-def plot_lasting(results: Sources, ax: Axes | None = None, *, only: Only = None) -> Axes:
+@plot_of("introduced")
+def plot_lasting(study: Study, ax: Axes | None = None) -> Axes:
     """Each introduced design's chance of lasting to the end, with its interval."""
-    study = ecosystem_study(results, only, "introduced")
     names = _names(study)[:_MOST_NAMES]
     table = study.once(_lasting)
-    frame = reading.in_percent(
+    frame = in_percent(
         table.loc[table["name"].isin(names), ["case", "name", "chance", "low", "high", "n"]], "chance"
     )
     height = 0.1 + 1.5 * rows_height(len(names), len(study.cases))
@@ -124,10 +99,6 @@ def plot_lasting(results: Sources, ax: Axes | None = None, *, only: Only = None)
     chart.intervals("percent", "name", by_case(study))
     chart.first.set_xlim(-1, 101)
     return chart.finish()
-
-
-def _entries(study: Study, case: Case) -> list[dict]:
-    return [{"round": 1, "count": 1} | entry for entry in study.setting(case, "introductions", [])]
 
 
 def _names(study: Study) -> list[str]:
@@ -138,21 +109,20 @@ def _names(study: Study) -> list[str]:
 
 def _lasting(study: Study) -> pd.DataFrame:
     """By `name` and `case`: `chance_of_lasting`, the `count` introduced and the `mean` of them alive."""
-    rows = reading.last_rows(study, "introduced", ("name", "species", "population"))
+    rows = last_rows(study, "introduced", ("name", "species", "population"))
     if rows.empty:
         return rows
     counts: Counter[tuple[int, str]] = Counter()
     for case in study.cases:
-        for entry in _entries(study, case):
-            counts[case.number, str(entry["name"])] += entry["count"]
-    alive = aggregate(rows, "species", ["case", "name"]).rename(
-        columns={"low": "alive_low", "high": "alive_high"}
-    )
-    table = chance_of_lasting(rows, "case").merge(alive)
-    # The stored settings name a species file, but don't say how many it lists.
-    filed = {case.number for case in study.cases if study.setting(case, "species.file")}
-    keys = zip(table["case"], table["name"], strict=True)
-    table["count"] = [math.nan if key[0] in filed else counts[key] for key in keys]
-    return (
-        table.assign(place=pd.factorize(table["name"])[0]).query("count != 0").sort_values(["place", "case"])
-    )
+        for design in _designs(case):
+            counts[case.number, design.name] += getattr(design, "count", 1)
+    alive = aggregate(rows, "species", ["case", "name"])
+    table = chance_of_lasting(rows, "case").merge(alive, on=["case", "name", "n"], suffixes=("", "_alive"))
+    table["count"] = [counts.get(key, math.nan) for key in zip(table["case"], table["name"], strict=True)]
+    table["place"] = pd.factorize(table["name"])[0]
+    return table.query("count != 0").sort_values(["place", "case"])
+
+
+def _designs(case: Case) -> Sequence[Any]:
+    """None at all if the folder's copy of a species file can't be read."""
+    return () if if_readable(case.settings.species, "listed") is None else case.settings.designs

@@ -1,11 +1,14 @@
-"""Stored tables, boiled down a piece at a time to what figures need. No table is ever loaded whole."""
+"""What the settings plan, and stored tables boiled down a piece at a time. No table is ever loaded whole."""
 
 from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +16,9 @@ import pandas as pd
 
 from evosim.analysis.intervals import margin
 from evosim.config.errors import ConfigError
-from evosim.report.plans import has_cycle
+from evosim.ecology.settings import EcologicalSettings
+from evosim.environment.changes import Change
+from evosim.environment.climate_settings import Event
 from evosim.report.study import Case, Study
 
 #: Keeps a report's time and memory level however many replicates there are.
@@ -22,7 +27,6 @@ MOST_RUNS_READ = 2400
 BAND = "Middle 80% of runs"
 #: Up to this many recorded rounds are drawn one by one; more are averaged into `_SPANS`.
 _MOST_POINTS, _SPANS, _COARSE_SPANS = 1201, 250, 100
-
 #: The first and the last round.
 Window = tuple[int, int] | None
 
@@ -34,6 +38,28 @@ class Timeline:
     rounds: np.ndarray
     #: [run, point] for each column or category.
     values: dict[Any, np.ndarray]
+
+    def in_percent_of(self, whole: Any) -> Timeline:
+        return Timeline(self.rounds, {name: percent(runs, whole) for name, runs in self.values.items()})
+
+
+def changes_in(settings: EcologicalSettings) -> list[Change]:
+    """Those that come before the run ends, in order of time."""
+    return sorted((one for one in settings.changes if one.round <= settings.rounds), key=attrgetter("round"))
+
+
+def events_in(settings: EcologicalSettings) -> list[Event]:
+    """The same for the planned climate events."""
+    events = settings.climate.events
+    return sorted((one for one in events if one.round <= settings.rounds), key=attrgetter("round"))
+
+
+def has_cycle(settings: EcologicalSettings) -> bool:
+    return any(stage.climate.has_cycle for stage in settings.stages)
+
+
+def with_landscape(study: Study) -> list[Case]:
+    return [case for case in study.cases if case.settings.landscape]
 
 
 def replicates_read(study: Study) -> int:
@@ -52,27 +78,57 @@ def joined(frames: Iterable[pd.DataFrame], columns: Sequence[str] = ("case",)) -
     return pd.concat(found, ignore_index=True) if found else pd.DataFrame(columns=list(columns))
 
 
-def has_table(study: Study, case: Case, table: str) -> bool:
-    """Folders that are compared need not have stored the same tables."""
-    return table in study.homes[case.scenario][0].manifest.tables
+def runs_of(study: Study, case: Case, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """The rows of each of the case's runs that are read, in order. A run may have none."""
+    runs = case.runs[: replicates_read(study)]
+    # Without the labels, which would double a piece of millions of rows.
+    found = (rows for piece in study.pieces(table, columns, runs) for rows in split_by_run(piece))
+    rows = next(found, None)
+    for run in runs:
+        if rows is not None and rows["run"].iloc[0] == run:
+            yield rows
+            rows = next(found, None)
+        else:
+            yield pd.DataFrame(columns=list(columns), dtype=np.int64)
 
 
-def even_rounds(study: Study, case: Case) -> np.ndarray:
+def split_by_run(piece: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    firsts = np.flatnonzero(np.diff(piece["run"].to_numpy())) + 1
+    return (piece.iloc[first:end] for first, end in pairwise([0, *firsts, len(piece)]))
+
+
+def first_run(study: Study, case: Case, table: str, columns: Sequence[str]) -> pd.DataFrame:
+    return next(
+        study.pieces(table, columns, case.runs[:1]), pd.DataFrame(columns=list(columns), dtype=np.int64)
+    )
+
+
+def recorded_rounds(study: Study, case: Case, table: str) -> np.ndarray:
+    """Those of a table, with the ones that have no row because nothing was left."""
+    last, stride = case.settings.rounds, case.settings.record.every
+    if case.settings.TABLES[table].rows == "survey":
+        # Not from the settings, since a run that was cut short keeps the stride that it began with.
+        seen = first_run(study, case, table, ["round"])["round"].unique()
+        stride = int(np.gcd.reduce(seen[seen < last])) or max(1, last)
+    return np.append(np.arange(0, last, stride), last)
+
+
+def even_rounds(study: Study, case: Case, table: str) -> np.ndarray:
     """The recorded rounds after the burn-in, without a last one that is out of step, unless it is alone."""
-    last, every = study.setting(case, "rounds"), study.setting(case, "record.every", 1)
-    first = (study.setting(case, "record.burn_in", 0) // every + 1) * every
-    return np.arange(min(first, last), last + 1, every)
+    rounds = study.once(recorded_rounds, case, table)
+    even = rounds[(rounds > case.settings.record.burn_in) & (rounds % max(1, rounds[:2].max()) == 0)]
+    return even if len(even) else rounds[-1:]
 
 
 def after_burn_in(study: Study, table: str, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-    burn_in = {case.number: study.setting(case, "record.burn_in", 0) for case in study.cases}
+    burn_in = {case.number: case.settings.record.burn_in for case in study.cases}
     for piece in pieces(study, table, ["round", *columns]):
         yield piece[piece["round"] > piece["case"].map(burn_in)]
 
 
 def last_rows(study: Study, table: str, columns: tuple[str, ...]) -> pd.DataFrame:
     """The rows of each run's last round."""
-    last = {case.number: study.setting(case, "rounds") for case in study.cases}
+    last = {case.number: case.settings.rounds for case in study.cases}
     found = pieces(study, table, ["round", *columns])
     return joined([piece[piece["round"] == piece["case"].map(last)] for piece in found])
 
@@ -89,15 +145,27 @@ def over_time(
     if window and not found:
         raise ConfigError(f"no round from {window[0]} to {window[1]} was recorded")
     names = columns if isinstance(columns, Mapping) else dict(zip(columns, columns, strict=True))
-    return joined(
-        (
-            pd.DataFrame({"case": case, "measure": names[name], "round": line.rounds, **bands(runs, samples)})
-            for case, line in found.items()
-            for name in columns
-            if not np.isnan(runs := line.values[name]).all()
-        ),
-        ["case", "measure", "round", "mean"],
+    lines = {
+        case: Timeline(line.rounds, {names[c]: line.values[c] for c in columns})
+        for case, line in found.items()
+    }
+    return tidy(lines, partial(bands, samples=samples))
+
+
+def tidy(
+    lines: Mapping[int, Timeline],
+    summarise: Callable[[np.ndarray], Mapping[str, np.ndarray]],
+    key: str = "measure",
+    x: str = "round",
+) -> pd.DataFrame:
+    """`case`, `key`, `x` and what `summarise` makes of the runs, for each series that has any value."""
+    frames = (
+        pd.DataFrame({"case": case, key: name, x: line.rounds, **summarise(runs)})
+        for case, line in lines.items()
+        for name, runs in line.values.items()
+        if not np.isnan(runs).all()
     )
+    return joined(frames, ["case", key, x, "mean"])
 
 
 def read_ahead(
@@ -161,7 +229,7 @@ def timelines(
     coarse: bool = False,
 ) -> dict[int, Timeline]:
     """By case: the runs of each column, or of one column in each `category`. `coarse` has fewer points."""
-    spans = {case.number: Spans(study, case, window, coarse) for case in study.cases}
+    spans = {case.number: Spans(case.settings, window, coarse) for case in study.cases}
     blocks: dict[int, dict[Any, list[np.ndarray]]] = {}
     for piece in pieces(study, table, ["round", *columns, *([category] if category else [])]):
         piece = piece[piece["round"].between(*window)] if window else piece
@@ -185,15 +253,14 @@ def timelines(
 class Spans:
     """Which point of a curve each recorded round falls in."""
 
-    def __init__(self, study: Study, case: Case, window: Window = None, coarse: bool = False) -> None:
-        last, self.every = study.setting(case, "rounds"), study.setting(case, "record.every", 1)
-        recorded = np.append(np.arange(0, last, self.every), last)
+    def __init__(self, settings: EcologicalSettings, window: Window = None, coarse: bool = False) -> None:
+        self.every, recorded = settings.record.every, settings.kept_rounds
         self.skipped = int(np.searchsorted(recorded, window[0])) if window else 0
         recorded = recorded[self.skipped : np.searchsorted(recorded, window[1], "right") if window else None]
         most = _COARSE_SPANS if coarse else _SPANS if len(recorded) > _MOST_POINTS else _MOST_POINTS
         self.step = max(1, math.ceil((len(recorded) - 1) / most))
-        cycle = study.setting(case, "climate.period", math.inf) / self.every
-        if self.step > 1 and cycle < 4 * self.step and has_cycle(study.settings[case.number]):
+        cycle = settings.climate.period * settings.pace / self.every
+        if self.step > 1 and cycle < 4 * self.step and has_cycle(settings):
             # Spans that cut across so short a cycle would beat against it, and show a swing that isn't there.
             self.step = round(math.ceil(self.step / cycle) * cycle)
         #: How many rounds a point averages, or 0 if each is one recorded round.

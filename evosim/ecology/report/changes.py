@@ -1,0 +1,323 @@
+"""What changes during a run did, against the same runs without them, and how planned events were met."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from evosim.analysis.intervals import margin
+from evosim.config.errors import ConfigError
+from evosim.config.wording import counted
+from evosim.ecology.persistence import RECOVERED_AT, ROUNDS_BEFORE, mean_response, run_responses
+from evosim.ecology.report.drawing import draw_runs, mark_events, mark_plans, plot_of, samples_together
+from evosim.ecology.report.measures import POSITIVE
+from evosim.ecology.report.methods import deeds_of
+from evosim.ecology.report.reading import (
+    bands,
+    changes_in,
+    events_in,
+    joined,
+    mean_of,
+    percent,
+    pieces,
+    replicates_read,
+    timelines,
+)
+from evosim.environment.changes import Change
+from evosim.report.cases import by_case, case_chart, in_case, labelled, picture
+from evosim.report.charts import By, Chart
+from evosim.report.colours import CONTRAST
+from evosim.report.parts import Cell, Finding, Paragraph, Part, Table
+from evosim.report.study import Case, Study
+from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted
+
+_MEASURED = {
+    "population": "Population",
+    "species": "Species",
+    "herbivore_population": "Herbivores",
+    "carnivore_population": "Carnivores",
+}
+_HOW_TO_COMPARE = "add a scenario that differs only in having none, such as `unchanged: {changes: []}`"
+_RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
+_MOST_EVENTS, _HIGHEST_PERCENT = 6, 200
+_VALUES = ("population", "species")
+_CHANGE = Measure("change", "Change")
+
+
+@dataclass(frozen=True)
+class Response:
+    """A case with changes beside its control, in the replicates that both have."""
+
+    case: Case
+    control: Case
+    rounds: np.ndarray
+    #: [run, point] for each column of the `rounds` table.
+    changed: dict[str, np.ndarray]
+    unchanged: dict[str, np.ndarray]
+    #: The round of the first change that the control doesn't have.
+    start: int
+
+    @property
+    def late(self) -> np.ndarray:
+        """The last quarter of the rounds from the start on."""
+        return np.asarray(self.rounds >= self.rounds[-1] - max(0, self.rounds[-1] - self.start) / 4)
+
+    def over_time(self, column: str) -> np.ndarray:
+        return _relative(self.changed[column], self.unchanged[column])
+
+    def in_the_end(self, column: str) -> np.ndarray:
+        return _relative(
+            *(runs[column][:, self.late].mean(axis=1) for runs in (self.changed, self.unchanged))
+        )
+
+
+def _relative(changed: np.ndarray, unchanged: np.ndarray) -> np.ndarray:
+    """The difference of the means over runs, and the ends of its 95% interval, in percent of the control."""
+    base = unchanged.mean(axis=0, dtype=float)
+    base = np.where(base > 0, base, np.nan)
+    ratio = changed.mean(axis=0, dtype=float) / base
+    # The delta method for a ratio of paired means.
+    spread = (changed - ratio * unchanged).std(axis=0, ddof=min(1, len(changed) - 1))
+    half = margin(spread, len(changed)) / base
+    return 100 * np.array([ratio - 1, np.maximum(-1, ratio - 1 - half), ratio - 1 + half])
+
+
+def responses(study: Study) -> list[Response]:
+    """For the cases shown. A control may be any finished case."""
+    controls = {case.number: other for case in study.cases if (other := _control(study, case)) is not None}
+    if not controls:
+        return []
+    both = study.showing({*controls, *controls.values()})
+    lines = timelines(both, "rounds", list(_MEASURED))
+    replicates = study.summary.set_index("run")["replicate"]
+    found = []
+    for changing, other in controls.items():
+        case, control = study.case(changing), both.case(other)
+        read = (replicates[one.runs[: replicates_read(both)]] for one in (case, control))
+        shared, *rows = np.intersect1d(*read, return_indices=True)
+        if len(shared) and {changing, other} <= lines.keys():
+            changed, unchanged = (
+                {column: lines[one].values[column][own] for column in _MEASURED}
+                for one, own in zip((changing, other), rows, strict=True)
+            )
+            start = _lacking(control.settings, case.settings)[0].round
+            found.append(Response(case, control, lines[other].rounds, changed, unchanged, start))
+    return found
+
+
+def _control(study: Study, case: Case) -> int | None:
+    """Of the cases that differ only in lacking some of its changes, the one that lacks the most."""
+    own, none = case.settings, {"changes": None}
+    candidates = {
+        other: len(lacking)
+        for other, theirs in (study.settings.items() if own.changes else ())
+        if vars(theirs) | none == vars(own) | none
+        and not _lacking(own, theirs)
+        and (lacking := _lacking(theirs, own))
+    }
+    return max(candidates, key=candidates.__getitem__, default=None)
+
+
+def _lacking(settings: Any, other: Any) -> list[Change]:
+    """The changes of `other` that `settings` doesn't have."""
+    own = changes_in(settings)
+    return [change for change in changes_in(other) if change not in own]
+
+
+def change_parts(study: Study) -> Iterator[Part]:
+    planned = {case: changes for case in study.cases if (changes := changes_in(case.settings))}
+    if not planned:
+        return
+    sentences = {
+        case: "; ".join(f"round {one.round:,}: {deeds_of(one)}" for one in own)
+        for case, own in planned.items()
+    }
+    rows = [[case.cell, Cell(f"R{text[1:]}.")] for case, text in sentences.items()]
+    yield Table("What changes", [study.case_heading, "Changes"], rows, labels=2)
+    found = study.once(responses)
+    if found:
+        caption = "In percent of the same runs without the changes. Each replicate is compared with itself."
+        yield picture(study, plot_changes, "The response to the changes", caption)
+        yield _table(study)
+    compared = {case.number for response in found for case in (response.case, response.control)}
+    if "rounds" not in study.tables:
+        yield Paragraph("To measure the response, record.tables must include rounds.")
+    elif alone := [quoted(case.label) for case in planned if case.number not in compared]:
+        yield Paragraph(f"To measure what the changes do in {listed(alone)}, {_HOW_TO_COMPARE}.")
+
+
+def change_findings(study: Study) -> Iterator[Finding]:
+    if not (found := study.once(responses)):
+        return
+    sentences = []
+    for column, subject in (("population", "the population"), ("species", "the number of species")):
+        ends = {quoted(response.case.label): response.in_the_end(column) for response in found}
+        ranked = sorted(ends.items(), key=lambda end: -abs(np.nan_to_num(end[1][0])))
+        phrases = [
+            _percent(mean) + f" ({_CHANGE.interval(low, high, True)})" * math.isfinite(low) + f" in {label}"
+            for label, (mean, low, high) in ranked
+        ]
+        sentences.append(f"{subject} differed by {briefly(phrases)}")
+    yield Finding(f"In the end, against the same runs without the changes, {'; '.join(sentences)}.")
+
+
+def _percent(value: float) -> str:
+    return number(value, True) + "%" if np.isfinite(value) else MISSING
+
+
+def _table(study: Study) -> Table:
+    rows = []
+    for response in study.once(responses):
+        first, last = response.rounds[response.late][[0, -1]]
+        cells = [response.case.cell, Cell(response.control.label)]
+        cells.append(Cell(f"{first:,.0f} to {last:,.0f}"))
+        for mean, low, high in map(response.in_the_end, _MEASURED):
+            cells.append(
+                Cell(_percent(mean), _CHANGE.interval(low, high, True), strong=bool(low > 0 or high < 0))
+            )
+        rows.append([*cells, Cell(f"{len(response.changed['population']):,}")])
+    caption = (
+        "Over the last quarter of the rounds since the first change, in percent of the runs without the "
+        "changes. Bold differences have a 95% interval that leaves out 0."
+    )
+    header = [study.case_heading, "Against", "Rounds", *_MEASURED.values(), "Replicates"]
+    return Table("What the changes did in the end", header, rows, caption, labels=3)
+
+
+@plot_of("rounds")
+def plot_changes(study: Study, ax: Axes | None = None) -> Axes:
+    """Population and species under `changes`, against the scenario that differs only in lacking them."""
+    if not (found := study.once(responses)):
+        raise ConfigError(f"this plot needs runs with changes and runs without: {_HOW_TO_COMPARE}")
+    drawn, parts = {column: _MEASURED[column] for column in ("population", "species")}, []
+    for response, column in product(found, drawn):
+        labels = {"case": response.case.number, "against": response.control.label, "measure": column}
+        difference = dict(zip(("percent", "low", "high"), response.over_time(column), strict=True))
+        parts.append(pd.DataFrame({**labels, "round": response.rounds, **difference}))
+    cases = [response.case for response in found]
+    chart = case_chart(study, joined(parts), ax, "Round", "Difference (%)", cases=cases)
+    chart.curves("round", "percent", By("measure", drawn, CONTRAST), band_name="95% interval", linewidth=0.9)
+    chart.guide(y=0)
+    mark_plans(chart, study)
+    return chart.finish()
+
+
+def _recoveries(study: Study) -> pd.DataFrame:
+    """`event_response` by `case`, `event` (its place in `events_in`) and `value`."""
+    planned, found = {case.number: events_in(case.settings) for case in study.cases}, []
+    for piece in pieces(study, "rounds", ["round", *_VALUES]) if any(planned.values()) else ():
+        for case, rows in piece.groupby("case"):
+            for index, event in enumerate(planned[case][:_MOST_EVENTS]):
+                start, duration = event.round, event.duration
+                later = [e.round for e in planned[case] if e.round >= start + duration]
+                for value in _VALUES:
+                    runs = run_responses(rows, start, duration, value, ["case"], min([math.inf, *later]))
+                    found.append(runs.assign(event=index, value=value))
+    if not found:
+        return pd.DataFrame()
+    return mean_response(joined(found).sort_values(["event", "case"]), ["case", "event", "value"])
+
+
+def event_parts(study: Study) -> Iterator[Part]:
+    if (table := study.once(_recoveries)).empty:
+        return
+    rows = []
+    for (index, which), both in table.groupby(["event", "case"]):
+        case, own = study.case(which), both.to_dict("records")
+        event = _describe(events_in(case.settings)[index])
+        rows.append([Cell(event), case.cell, *chain(*map(_cells, own)), Cell(f"{own[0]['n']:,}")])
+    header = ["Event", study.case_heading]
+    header += [
+        f"{value.capitalize()}: {what}" for value in _VALUES for what in ("resistance", "recovery (rounds)")
+    ]
+    note = (
+        f"Resistance is the lowest value during the event, as a share of the mean of the {ROUNDS_BEFORE} "
+        "rounds before; the rest is the dip. Recovery is the median time from the event's last round until "
+        f"{RECOVERED_AT:.0%} of that mean is regained; “never” means not before the run ends or the next "
+        "event starts. Intervals are for 95%. The ordinary swings of the climate go on meanwhile, and count "
+        "too."
+    )
+    if any(len(events_in(case.settings)) > _MOST_EVENTS for case in study.cases):
+        note += f" Only the first {_MOST_EVENTS} events are measured."
+    caption = f"Each run is measured against its own mean over the {ROUNDS_BEFORE} rounds before the event."
+    if table["n"].any():
+        yield picture(study, plot_events, "Dip and recovery", caption)
+    else:
+        yield Paragraph(
+            "No event can be measured: that takes a recorded round during it, and life before it."
+        )
+    yield Table("Resistance and recovery", [*header, "Replicates"], rows, note, labels=2)
+
+
+def event_findings(study: Study) -> Iterator[Finding]:
+    table = study.once(_recoveries)
+    if len(table) and len(rows := table.query("value == 'population' and n > 0")):
+        row = rows.loc[rows["resistance"].idxmin()]
+        case = study.case(row["case"])
+        start = events_in(case.settings)[row["event"]].round
+        back = (
+            f"recovery took a median of {row['recovery']:g} rounds"
+            if math.isfinite(row["recovery"])
+            else f"{row['recovered']} of {counted(row['n'], 'run')} recovered"
+        )
+        where = in_case(study, case)
+        yield Finding(
+            f"The deepest dip came with the event of round {start:,}{where}: at its lowest the population "
+            f"was {_RESISTANCE.estimate(row['resistance'], row['low'], row['high'])} of what it had been, "
+            f"and {back}."
+        )
+
+
+@plot_of("rounds")
+def plot_events(study: Study, ax: Axes | None = None) -> Axes:
+    """Population and species around each planned event, as a share of their level before it."""
+    if (table := study.once(_recoveries)).empty or not table["n"].any():
+        raise ConfigError("these runs have no event that can be measured; see climate.events")
+    parts, marked = [], {}
+    titles: dict[tuple[int, str], str] = {}
+    for index, rows in table.query("n > 0").groupby("event"):
+        events = {case: events_in(study.settings[case])[index] for case in rows["case"].unique()}
+        waits = rows["recovery"][np.isfinite(rows["recovery"])]
+        after = int(np.clip(2 * max(waits, default=0), 40, 400))
+        for case, event in events.items():
+            parts += [part.assign(event=index + 1) for part in _around(study, case, event, after)]
+        marked[index + 1] = distinct = {_describe(event): event for event in events.values()}
+        title = next(iter(distinct)) if len(distinct) == 1 else f"Event {index + 1}"
+        titles |= {(index + 1, value): title for value in _VALUES}
+    frame = labelled(study, joined(parts).rename(columns={"mean": "percent"}))
+    y = {(event, value): f"{value.capitalize()} (% of before)" for event, value in titles}
+    panels = By(("event", "measure"), titles)
+    chart = Chart(frame, ax, panels=panels, x="Round", y=y, share="", columns=2, height=2.3)
+    draw_runs(chart, study, "percent", by_case(study), marked=False)
+    chart.guide(y=100 * RECOVERED_AT, name="Recovered")
+    for facet in chart:
+        mark_events(chart, facet, list(marked[facet.value[0]].values()))
+        facet.ax.set_ylim(0, min(_HIGHEST_PERCENT, facet.ax.get_ylim()[1]))
+    return chart.finish()
+
+
+def _around(study: Study, case: int, event: Any, after: int) -> Iterator[pd.DataFrame]:
+    window = (event.round - ROUNDS_BEFORE, event.round + event.duration + after)
+    line = study.once(timelines, "rounds", _VALUES, None, window)[case]
+    for value, runs in line.values.items():
+        before = mean_of(runs[:, line.rounds < event.round].T)[:, None]
+        shares = bands(percent(runs, before), samples_together(study))
+        yield pd.DataFrame({"case": case, "measure": value, "round": line.rounds, **shares})
+
+
+def _describe(event: Any) -> str:
+    return f"{event.shift:+g} for {counted(event.duration, 'round')} from {event.round:,}".replace("-", "−")
+
+
+def _cells(row: Mapping[str, Any]) -> list[Cell]:
+    def rounds(value: float) -> str:
+        return "never" if value == math.inf else MISSING if math.isnan(value) else f"{value:,g}"
+
+    low, high = row["recovery_low"], row["recovery_high"]
+    recovery = Cell(rounds(row["recovery"]), "" if math.isnan(low) else f"{rounds(low)} to {rounds(high)}")
+    return [_RESISTANCE.cell(row["resistance"], row["low"], row["high"]), recovery]

@@ -7,13 +7,12 @@ from importlib import import_module
 from importlib.util import find_spec
 from operator import attrgetter
 from types import SimpleNamespace
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
 from evosim.config.errors import ConfigError, unknown
 from evosim.config.schema import shape_of
-from evosim.experiment.stored_settings import rebuilt
 from evosim.games.bots import RandomBot, SearchBot, play_match, seating, verdict
 from evosim.games.interface import TURN_CAP, Bot, S, Setup, State
 from evosim.games.rng import Rng
@@ -130,29 +129,11 @@ class Game(Model[S]):
         module = own if own[0] != "." and find_spec(own) else "evosim.games.report"
         return import_module(module).sections(study)
 
-    def settings_of(self, study: Any, case: int) -> S | None:
-        """A stored case's rules and cards. A user's own bot is stored by name only, so `random` stands in.
-
-        None if the folder is from another version of the game, or its copies of the card files are gone.
-        """
-        row = study.summary[study.summary["case"] == case].head(1).to_dict("records")[0]
-        source, scenario = study.homes[row["scenario"]]
-        if self.version != source.manifest.model_version:
-            return None
-        known = (*self.bots, "search")
-        seats = {"players": [name if name in known else "random" for name in players_of(study, case)]}
-        try:
-            return cast(S, rebuilt(source.manifest, source.folder, self, row | {"scenario": scenario}, seats))
-        except ConfigError:
-            return None
-
     def warnings(self, study: Any) -> Iterator[str]:
         """Of numbers that differ from the published ones, where a bot at the table can't read them."""
         published = self.settings() if self.unread else None
         found: dict[str | None, tuple[set[str], set[str]]] = {}
-        for case in study.summary["case"].unique() if published else ():
-            if (settings := self.settings_of(study, case)) is None:
-                continue
+        for settings in study.settings.values() if published else ():
             for key, reader in self.unread.items():
                 blind = {str(bot) for bot in settings.players if bot in self.bots and bot != reader}
                 if blind and attrgetter(key)(settings) != attrgetter(key)(published):
@@ -178,7 +159,7 @@ class Game(Model[S]):
     def methods(self, study: Any) -> Iterator[str]:
         from evosim.report.methods import given_settings
 
-        tables = {tuple(players_of(study, case)) for case in study.summary["case"].unique()}
+        tables = {tuple(map(str, settings.players)) for settings in study.settings.values()}
         same = len(tables) == 1
         who = f"the bots {listed(next(iter(tables)), 10)}" if same else "the bots that its case names"
         yield f"A replicate was one game of {self.title} between {who}."
@@ -231,11 +212,6 @@ class Game(Model[S]):
 def _tries_cards(study: Any) -> bool:
     """Whether the study is the sweep that `evosim cards` makes."""
     return list(study.axes) == ["denied"] and study.summary["denied"].isna().any()
-
-
-def players_of(study: Any, case: int) -> list[str]:
-    """The names of a stored case's bots, users' own included."""
-    return study.settings[case]["players"]
 
 
 def _rows(state: State[Any], labels: Sequence[str]) -> dict[str, Rows]:

@@ -1,11 +1,13 @@
 """A study's cases as games: their measures, their rules, and the totals of their tables."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evosim.config.errors import ConfigError
 from evosim.games.game import Game
 from evosim.models import find_model
 from evosim.report.study import Case, Study
@@ -26,9 +28,13 @@ def length_of(study: Study) -> Measure:
 
 
 def settings_of(study: Study, case: Case) -> Any:
-    """See `Game.settings_of`."""
-    game = find_model(study.model)
-    return game.settings_of(study, case.number) if isinstance(game, Game) else None
+    """A case's rules and cards, or None if they are of another version of the game or a card file is lost."""
+    game, manifest = find_model(study.model), getattr(study.origins[case.scenario][0], "manifest", None)
+    with suppress(ConfigError):
+        if isinstance(game, Game) and (manifest is None or manifest.model_version == game.version):
+            game.card_names(case.settings)
+            return case.settings
+    return None
 
 
 def games_in(study: Study, case: Case) -> Any:

@@ -8,6 +8,7 @@ import evosim
 from evosim.games.report.cases import settings_of
 from evosim.models import get_model
 from evosim.report.methods import methods_section
+from evosim.report.study import Study
 from tests.report.games.reading import findings, frame, parts_of, study_of, table, values
 
 HEADER = "creature,strength,speed,wits,charm,feature,feature_strength,copies\n"
@@ -88,7 +89,7 @@ def test_cards_that_nobody_used_are_named_from_the_folders_own_copy(tmp_path):
     assert [settings_of(study, case).hand for case in study.cases] == [3, 4]
     assert "nobody used “Dud_1”." in findings(parts_of(study))
     shutil.rmtree(tmp_path / "out" / "inputs")
-    assert "nobody used" not in findings(parts_of(study))
+    assert "nobody used" not in findings(parts_of(Study(study.sources)))
 
 
 @pytest.mark.parametrize(

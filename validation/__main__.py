@@ -12,6 +12,7 @@ from tqdm import tqdm
 import evosim
 from validation.balance import littles_law, sketches
 from validation.browser import browser_simulator
+from validation.cards import planted_cards
 from validation.checks import Finding, as_table
 from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
@@ -52,6 +53,7 @@ STUDIES: Sequence[Callable[[], Finding]] = [
     fit_with_ties,
     fit_check,
     fit_verdicts,
+    planted_cards,
 ]
 
 

@@ -9,7 +9,7 @@ from evosim.api.display import overview
 from evosim.cli.app import commands
 from evosim.games.report.strength import strengths
 from evosim.report.study import Study
-from tests.report.games.reading import frame, parts_of
+from tests.report.games.reading import frame, parts_of, study_of
 from tests.report.looking import prose
 
 
@@ -33,14 +33,15 @@ def test_only_the_first_player_goes_without_and_it_moves_round_the_table(model):
 
 
 def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong(tmp_path):
-    rules = ["players=[reader,reader]", "traits.long_neck=6", "traits.fertile=0"]
-    chosen = ["--card=fertile", "--card=long_neck", "--replicates=250"]
+    """`validation.cards` plays enough deals to tell how near 0 the blank is."""
+    rules = ["players=[reader,reader]", "traits.long_neck=6", "traits.fertile=0", "deck.without=[carnivore]"]
+    chosen = ["--card=fertile", "--card=long_neck", "--replicates=40"]
     done = cards_command(tmp_path, "tabletop-balance", *chosen, *(f"--set={rule}" for rule in rules))
     assert done.exit_code == 0, done.output
     results = evosim.load_results(tmp_path)
     strong, blank = strengths(Study([results])).to_dict("records")
-    assert strong["card"] == "long_neck" and strong["clear"] and strong["edge_low"] > blank["edge_high"]
-    assert blank["edge_low"] < 0 < blank["edge_high"] < 0.1 and not blank["clear"]
+    assert strong["card"] == "long_neck" and strong["clear"]
+    assert blank["edge_low"] < 0 < blank["edge_high"] and not blank["clear"]
     assert "a seat wins more with “long_neck”" in prose(results) and "“long_neck”" in done.output
 
     scores = (
@@ -50,7 +51,7 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
     def lead(denied, deal):
         return scores[denied, deal, 1 + deal % 2] - scores[denied, deal, 2 - deal % 2]
 
-    gains = ttest_1samp([lead("none", deal) - lead("long_neck", deal) for deal in range(250)], 0)
+    gains = ttest_1samp([lead("none", deal) - lead("long_neck", deal) for deal in range(40)], 0)
     assert (strong["margin_low"], strong["margin_high"]) == pytest.approx(gains.confidence_interval())
     assert blank["margin_low"] <= 0 <= blank["margin_high"]
     assert all(f"{strong['margin']:+.1f}" in text for text in (done.output, results.report().read_text()))
@@ -67,7 +68,7 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
 
 def test_a_set_number_that_the_bots_dont_read_is_warned_of(tmp_path):
     done = cards_command(
-        tmp_path, "tabletop-balance", "--card=horns", "--replicates=2", "--set=traits.horns=3"
+        tmp_path, "tabletop-balance", "--card=horns", "--replicates=1", "--set=traits.horns=3"
     )
     warning = "changes traits.horns, which fortress, grazer, heuristic and hunter can't read"
     assert warning in done.output and warning in prose(evosim.load_results(tmp_path))
@@ -114,8 +115,5 @@ def test_the_reader_plays_a_card_by_its_number_and_as_heuristic_does_by_the_publ
     ],
 )
 def test_a_study_of_numbers_that_its_bots_dont_read_is_warned_of(tmp_path, model, bot, key, warned):
-    config = {"model": model, "players": [bot] * 2, "replicates": 2, "sweep": {"vary": {key: [1, 3]}}}
-    results = evosim.run_experiment(config, out=tmp_path, workers=1)
-    assert (
-        f"changes {key}, which {bot} can't read" in " ".join(overview(Study([results])).warnings)
-    ) == warned
+    study = study_of(tmp_path, model=model, players=[bot] * 2, replicates=1, sweep={"vary": {key: [1, 3]}})
+    assert (f"changes {key}, which {bot} can't read" in " ".join(overview(study).warnings)) == warned

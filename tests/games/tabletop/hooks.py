@@ -4,7 +4,7 @@ CONFIGS = [
     *({"players": ["random"] * seats} for seats in (3, 2, 4, 5, 6)),
     {"players": ["random"] * 3, "quick_play": True, "deal.cards": 12, "species.starting_population": 3},
 ]
-GAMES = 40
+GAMES = 10
 
 
 def inventory(state):

@@ -10,7 +10,7 @@ makes the whole figure and returns its first panel; `.figure.savefig(path)` save
 from evosim.ecology.report.changes import plot_changes, plot_events
 from evosim.ecology.report.climate import plot_climates
 from evosim.ecology.report.curves import plot_curves, plot_diets, plot_rank_abundance, plot_turnover
-from evosim.ecology.report.findings import plot_heat_map, plot_response, plot_sensitivity
+from evosim.ecology.report.findings import plot_differences, plot_heat_map, plot_response, plot_sensitivity
 from evosim.ecology.report.introductions import plot_introduced, plot_lasting
 from evosim.ecology.report.landscape import plot_diversity, plot_range_shift, plot_rows, plot_species_area
 from evosim.ecology.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain
@@ -33,7 +33,6 @@ from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
 from evosim.ecosystem.report.traits import plot_lifetimes, plot_survival, plot_trait_effects, plot_traits
 from evosim.report.charts import frame_of
-from evosim.report.differences import plot_differences
 
 __all__ = [
     "animate_maps",

@@ -51,7 +51,7 @@ def settings_of(
     for row in rows:
         settings = first
         for key, value in _point(manifest, row).items():
-            path = shape.home(tuple(key.split(".")))
+            path = shape.stored_at(tuple(key.split(".")))
             settings = _replaced(settings, path, restored(shape.at(path), value, files))
         found.append(settings)
     with suppress(ConfigError):

@@ -10,7 +10,7 @@ from evosim.analysis.intervals import aggregate
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, of_case, seat_count, totals
 from evosim.games.report.ranking import against_chance, extremes
-from evosim.games.report.rates import RATE, Estimate, case_cell, draw_rates, in_percent, with_rate
+from evosim.games.report.rates import RATE, draw_rates, in_percent, with_rate
 from evosim.report.cases import by_case, in_case, labelled
 from evosim.report.charts import Chart, rows_height
 from evosim.report.colours import GREY
@@ -92,13 +92,13 @@ def _length_finding(rates: pd.DataFrame) -> Finding:
 
 
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
-    length = Estimate("length", "Length", "rounds")
+    length = length_of(study)
     rows: list[list[Cell | str]] = [
         [
-            case_cell(study, case),
+            case.cell,
             str(row["players"]),
-            length.cell(row),
-            RATE.cell(row),
+            length.cell(row["length"], row["length_low"], row["length_high"]),
+            RATE.cell_of(row),
             RATE.show(row["usual"]),
         ]
         for row, case in sorted(

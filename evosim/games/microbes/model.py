@@ -1,7 +1,7 @@
 """The microbe card game as a model: setting up, then turns of a start, a main and an end step."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from evosim.games.game import Game
 from evosim.games.interface import Bot, Records
@@ -280,6 +280,12 @@ class Microbes(Game[MicrobesSettings]):
 
     def card_names(self, settings: MicrobesSettings) -> list[str]:
         return sorted({card.name for deck in settings.decks_in_use for card in deck.cards})
+
+    def in_words(self, key: str, value: Any) -> str | None:
+        card, _, number = key.removeprefix("cards.changes.").rpartition(".")
+        if key.startswith("cards.changes.") and isinstance(value, int):
+            return f"the card {card} has {number.replace('dna', 'DNA cost').replace('_', ' ')} {value}"
+        return super().in_words(key, value)
 
     def searches(self, view: MicrobesView) -> bool:
         # A short play-out can't judge the opening or a discard, and an idle chance to mutate comes again.

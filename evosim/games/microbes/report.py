@@ -28,9 +28,16 @@ MOST_DECKS = 6
 
 def sections(study: Study) -> Iterator[Section]:
     study, deck_wins = with_deck_wins(study)
+    main, rates = main_case(study), matchups(study)
+    own = [
+        Section(FINDINGS, [*_unmet(study), *_deck_findings(study, rates), *_first_player(study, main)]),
+        Section("Decks", list(_deck_parts(study, rates))),
+        Section("Cards in each deck", list(_card_parts(study, main))),
+        rules_section(study, list(map(str, Rule))),
+    ]
     return balance_study(
         study,
-        _own(study),
+        own,
         measures=[FIRST_PLAYER, *deck_wins],
         seat_note="Unless the toss is turned off, a seat says nothing of who goes first.",
         card_note="A card is used when paid for. It shares its deck's fortunes; see “Cards in each deck”.",
@@ -52,14 +59,6 @@ def with_deck_wins(study: Study) -> tuple[Study, list[Measure]]:
     widened = copy.copy(study)
     widened.summary = games.assign(**columns)
     return widened, measures
-
-
-def _own(study: Study) -> Iterator[Section]:
-    main, rates = main_case(study), matchups(study)
-    yield Section(FINDINGS, [*_unmet(study), *_deck_findings(study, rates), *_first_player(study, main)])
-    yield Section("Decks", list(_deck_parts(study, rates)))
-    yield Section("Cards in each deck", list(_card_parts(study, main)))
-    yield rules_section(study, list(map(str, Rule)))
 
 
 def seat_totals(study: Study) -> pd.DataFrame:
@@ -134,7 +133,7 @@ def _deck_parts(study: Study, rates: pd.DataFrame) -> Iterator[Part]:
 
 
 def _matchup_table(study: Study, case: Case, rates: pd.DataFrame) -> Table:
-    cells = {(row["deck"], row["opposing_deck"]): RATE.cell(row) for row in rates.to_dict("records")}
+    cells = {(row["deck"], row["opposing_deck"]): RATE.cell_of(row) for row in rates.to_dict("records")}
     decks = sorted(set(rates["deck"]))
     rows = [[Cell(deck), *(cells.get((deck, rival), Cell(MISSING)) for rival in decks)] for deck in decks]
     fewest, most = int(rates["rows"].min()), int(rates["rows"].max())

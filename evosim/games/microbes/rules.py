@@ -201,7 +201,7 @@ class MicrobesRules(State[MicrobesSettings], MicrobesBoard):
 
     def affordable(self, seat: int) -> list[Card]:
         side = self.sides[seat]
-        return [card for card in dict.fromkeys(side.hand) if card.dna <= side.dna]
+        return list(dict.fromkeys([card for card in side.hand if card.dna <= side.dna]))
 
     def main_moves(self) -> Iterator[Move]:
         for card in self.affordable(self.seat):

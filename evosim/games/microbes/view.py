@@ -85,8 +85,8 @@ class MicrobesView(MicrobesBoard, BoardView[MicrobesSettings]):
 
     def successors(self, microbe: Microbe) -> list[Card]:
         """The cards in this seat's hand that the microbe could evolve into, whatever they cost."""
-        step = self.settings.evolution.step
-        return [card for card in self.hand if card.tier > 1 and microbe.card.evolves_into(card, step)]
+        parent, step = microbe.card, self.settings.evolution.step
+        return [card for card in self.hand if card.tier > parent.tier and parent.evolves_into(card, step)]
 
     def wins_by_evolving(self, microbe: Microbe) -> bool:
         return microbe.card.tier >= self.settings.evolution.winning_tier

@@ -138,7 +138,7 @@ def _table(title: str, noun: str, rates: pd.DataFrame) -> Table:
             row["name"],
             RATE.show(row["use"]),
             number(row["per_game"]),
-            RATE.cell(row | {"clear": False}),
+            RATE.cell_of(row | {"clear": False}),
             edge_cell(row),
         ]
         for row in extremes(rates).to_dict("records")

@@ -15,7 +15,7 @@ MOST_CARDS = 24
 #: With fewer seats than this on either side, no edge is called clear.
 FEWEST_SEATS = 30
 
-edge_cell = partial(Rate("edge", "Edge").cell, signed=True)
+edge_cell = partial(Rate("edge", "Edge").cell_of, signed=True, ends="edge_")
 
 
 def luck(successes: Any, trials: Any, expected: Any) -> Any:

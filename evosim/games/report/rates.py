@@ -17,7 +17,7 @@ from evosim.report.cases import by_case, labelled
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.colours import GREY
 from evosim.report.parts import Cell, Picture, Table
-from evosim.report.study import Case, Study
+from evosim.report.study import Study
 from evosim.report.style import plain_ticks, styled
 from evosim.report.words import MISSING, Measure
 
@@ -25,32 +25,27 @@ from evosim.report.words import MISSING, Measure
 _MOST_INTERVALS = 7
 
 
-class Estimate(Measure):
-    """A column of a frame. Its interval is in `<column>_low` and `<column>_high`, or in `low` and `high`."""
-
-    def cell(self, row: Mapping[str, Any], signed: bool = False) -> Cell:
-        """Bold if the row is marked `clear`."""
-        low, high = (row.get(f"{self.column}_{end}", row.get(end, np.nan)) for end in ("low", "high"))
-        value = self.show(row[self.column], signed)
-        return Cell(value, self.interval(low, high, signed), bool(row.get("clear")))
-
-    def text(self, row: Mapping[str, Any]) -> str:
-        """`31.0% (27.9 to 34.3)`."""
-        return self.estimate(row[self.column], row["low"], row["high"])
-
-    def span(self, rows: pd.DataFrame) -> str:
-        """`22.0% to 27.5%`, for values that can't be told apart."""
-        return " to ".join(dict.fromkeys(map(self.show, rows[self.column].agg(["min", "max"]))))
-
-
-class Rate(Estimate):
-    """To a tenth of a point, so that large and small rates line up."""
+class Rate(Measure):
+    """A column of shares, shown to a tenth of a point, so that large and small rates line up."""
 
     def show(self, value: float, signed: bool = False) -> str:
         return MISSING if np.isnan(value) else _tenths(value, signed) + (" pp" if signed else "%")
 
     def interval(self, low: float, high: float, signed: bool = False) -> str:
         return "" if np.isnan(low) else f"{_tenths(low, signed)} to {_tenths(high, signed)}"
+
+    def cell_of(self, row: Mapping[str, Any], signed: bool = False, ends: str = "") -> Cell:
+        """Bold if the row is marked `clear`. `ends` is a prefix of the columns `low` and `high`."""
+        interval = self.interval(row[f"{ends}low"], row[f"{ends}high"], signed)
+        return Cell(self.show(row[self.column], signed), interval, bool(row.get("clear")))
+
+    def text(self, row: Mapping[str, Any]) -> str:
+        """`31.0% (27.9 to 34.3)`."""
+        return self.estimate(row[self.column], row["low"], row["high"])
+
+    def span(self, rows: pd.DataFrame) -> str:
+        """`22.0% to 27.5%`, for rates that can't be told apart."""
+        return " to ".join(dict.fromkeys(map(self.show, rows[self.column].agg(["min", "max"]))))
 
 
 def _tenths(share: float, signed: bool) -> str:
@@ -69,10 +64,6 @@ def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame
     return counts.assign(mean=hits / np.where(tries > 0, tries, np.nan), low=low, high=high)
 
 
-def case_cell(study: Study, case: Case) -> Cell:
-    return Cell(case.label, colour=case.colour if len(study.cases) > 1 else None)
-
-
 def rates_table(
     study: Study, title: str, rates: pd.DataFrame, name: str, caption: str = "", signed: bool = False
 ) -> Table:
@@ -81,8 +72,8 @@ def rates_table(
     if len(names) > _MOST_INTERVALS:
         rates = rates.assign(low=np.nan)
     for case in study.cases:
-        if cells := {row[name]: RATE.cell(row, signed) for row in of_case(rates, case).to_dict("records")}:
-            rows.append([case_cell(study, case), *(cells.get(key, Cell(MISSING)) for key in names)])
+        if cells := {row[name]: RATE.cell_of(row, signed) for row in of_case(rates, case).to_dict("records")}:
+            rows.append([case.cell, *(cells.get(key, Cell(MISSING)) for key in names)])
     return Table(title, [study.case_heading, *map(str, names)], rows, caption)
 
 

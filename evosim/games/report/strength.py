@@ -12,13 +12,13 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import LEVEL, margin
 from evosim.config.wording import counted
 from evosim.games.report.ranking import by_support, edge_cell, extremes
-from evosim.games.report.rates import RATE, Estimate
+from evosim.games.report.rates import RATE
 from evosim.models import get_model
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import styled
-from evosim.report.words import listed
+from evosim.report.words import Measure, listed
 
 _METHOD = (
     "A card's strength is the first player's share of the wins with it, less that without it on the same "
@@ -94,7 +94,8 @@ def _table(cards: pd.DataFrame, where: str) -> Table:
 
 
 def margin_cell(row: Mapping[str, Any]) -> Cell:
-    return Estimate("margin", "Score margin").cell({**row, "clear": False}, signed=True)
+    cell = Measure("margin", "Score margin").cell(row["margin"], row["margin_low"], row["margin_high"], True)
+    return Cell(cell.text, cell.detail)
 
 
 def verdict(rows: pd.DataFrame, where: str = "") -> str:

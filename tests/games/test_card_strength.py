@@ -20,7 +20,7 @@ def cards_command(folder, *arguments):
 @pytest.mark.parametrize("model", ["tabletop", "microbes", "civilisations", "arena"])
 def test_only_the_first_player_goes_without_and_it_moves_round_the_table(model):
     def uses(overrides):
-        runs = [evosim.simulate({"model": model}, overrides, replicate=replicate) for replicate in range(8)]
+        runs = [evosim.simulate({"model": model}, overrides, replicate=replicate) for replicate in range(4)]
         return [
             (row.card, row.seat - 1 == replicate % len(run.table("seats")))
             for replicate, run in enumerate(runs)

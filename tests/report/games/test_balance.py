@@ -48,6 +48,7 @@ def made_up(scenarios, count, players=("a", "b"), cards=lambda game, seat, bot: 
     design = {
         "design": "grid",
         "points": 1,
+        "samples": None,
         "axes": [],
         "scenarios": list(scenarios),
         "seed": 0,

@@ -10,16 +10,17 @@ import numpy as np
 
 from evosim.compiled import draws
 from evosim.compiled.casts import Array
-from evosim.compiled.fields import allocate, record_of
+from evosim.compiled.fields import record_of
 from evosim.compiled.jit import unchecked
 from evosim.ecology.simulation import EcologicalRun, Rows, fill, prefixed, require
 from evosim.environment.patches import Patches
 from evosim.foodweb import tables
 from evosim.foodweb.columns import TABLES
 from evosim.foodweb.kernel import state
+from evosim.foodweb.kernel.dispersal import disperse
 from evosim.foodweb.kernel.process import MOST_STEPS_A_YEAR
-from evosim.foodweb.kernel.rounds import COUNT, DISPERSE, LIVE, RECORD, play_rounds
-from evosim.foodweb.kernel.state import SPECIES_AT_ONCE, Batch, Living, Totals, Web, Work
+from evosim.foodweb.kernel.rounds import COUNT, LIVE, RECORD, play_rounds
+from evosim.foodweb.kernel.state import SPECIES_AT_ONCE, Totals, Web, Work
 from evosim.foodweb.settings import FoodWebSettings
 from evosim.foodweb.species import Pool
 from evosim.model_base import Request, RunError, SavedState
@@ -65,7 +66,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         )
         self._work: list[Work] = []
         self._weather: tuple[int, Array, Array] = (0, (), ())
-        self._failure = ""
+        self._failure, self._dispersing = "", False
 
     @property
     def round(self) -> int:
@@ -92,7 +93,8 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
                 *self._turns[later : later + 1],
             ]
         )
-        alone = founding or ramping or len(self.map.noise) or len(shares) > 1
+        in_phases = not founding and (self._dispersing or len(shares) > 1)
+        alone = founding or ramping or in_phases or len(self.map.noise)
         climates, temperatures, capacities = self._weather_of(now, now + 1 if alone else end)
         if turning:
             self._lose_patches(now, capacities[0])
@@ -101,14 +103,16 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         def call(work: Work, phases: int) -> int:
             return unchecked(play_rounds)(self.web, work, now, temperatures, capacities, phases, CHUNK_WORK)
 
-        played = 1
-        if len(shares) == 1:
-            played = call(shares[0], COUNT | RECORD | (0 if founding else LIVE | DISPERSE))
-        else:
-            for phases in (LIVE, DISPERSE | COUNT):
-                self.in_threads([partial(call, work, phases) for work in shares])
-            call(shares[0], RECORD)
-        self._check(shares, now + played - (len(shares) > 1))
+        def move_and_count(work: Work) -> None:
+            if self._dispersing:
+                unchecked(disperse)(self.web, work, now)
+            call(work, COUNT)
+
+        if in_phases:
+            self.in_threads([partial(call, work, LIVE) for work in shares])
+            self.in_threads([partial(move_and_count, work) for work in shares])
+        played = call(shares[0], RECORD if in_phases else COUNT | RECORD | (0 if founding else LIVE))
+        self._check(shares, now + played - 1)
         self._round, self.web.patches["temperature"] = now + played - 1, temperatures[played - 1]
         if self._round >= 0:
             self.web.rounds["climate"][max(now, 0) : now + played] = climates[max(-now, 0) : played]
@@ -122,13 +126,13 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             self.pool.liking(settings),
         )
         self.web = self.web._replace(species=species, liking=liking, liked_by=liking.T.copy())
+        self._dispersing = settings.landscape is not None and species.dispersal.any()
         rules = {
             "steps": settings.steps,
             "rounds_per_year": settings.rounds_per_year,
             "established": settings.record.established,
             "burn_in": settings.record.burn_in,
             "has_immigrants": species.immigration.any(),
-            "has_dispersal": settings.landscape is not None and species.dispersal.any(),
             "regrowth": settings.plants.regrowth,
             "grazing_saturation": settings.grazing.half_saturation,
             "predation_saturation": settings.predation.half_saturation,
@@ -190,7 +194,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         if len(self.map.noise):
             temperatures += self.map.local_noise(now, first=now == settings.first_round)
         warming = self.in_force.plants.per_degree * (temperatures - settings.starting_temperatures.mean())
-        return climates, temperatures, self.in_force.plants.capacity * growth * np.exp(warming)
+        return climates, temperatures, self.in_force.plants.capacity * growth * np.exp(warming.clip(max=100))
 
     def _plant_growth(self, rounds: Array) -> Array:
         """The factor on every patch's capacity in these rounds."""
@@ -232,25 +236,15 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             guild_sums=np.zeros((guilds, 2)),
             **{name: np.zeros(guilds) for name in ("guild_fed", "guild_hunted")},
             **{name: np.zeros(moving) for name in ("arrivals", "arrived_optima")},
-            living=allocate(Living, species + 1),
-            batch=allocate(Batch, state.BATCH),
+            living=_aligned(state.LIVING, species // state.BATCH + 1),
+            counts=_aligned(state.COUNTS, 1),
         )
 
     def _check(self, shares: list[Work], now: int) -> None:
         when = f"round {now:,}" if now > 0 else "the spin-up"
         for work in (work for work in shares[::-1] if work.task[0]["stuck"]):
-            living = Living._make(array[: work.task[0]["living"]] for array in work.living)
-            rates = {
-                "birth rate, which species.birth sets": living.birth,
-                "death rate, which species.death sets": living.base_death,
-                "death rate from crowding, which species.crowding sets": living.crowding * living.population,
-                "death rate from being caught, which predation.intake sets": living.openness * living.hunted,
-            }
-            table = np.array(list(rates.values())) * (living.population > 0)
-            rate, place = np.unravel_index(table.argmax(), table.shape)
             self._failure = (
-                f"{when} would take over {MOST_STEPS_A_YEAR:,} steps in a year. The fastest rate, at "
-                f"{table[rate, place]:,.0f} a year, is species {living.id[place]}'s {list(rates)[rate]}"
+                f"{when} would take over {MOST_STEPS_A_YEAR:,} steps in a year. {self._blame(work)}"
             )
         if not self._failure and not self.web.totals.population.sum() < _MOST_INDIVIDUALS:
             self._failure = (
@@ -258,6 +252,23 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             )
         if self._failure:
             raise RunError(self._failure)
+
+    def _blame(self, work: Work) -> str:
+        living = work.living[: work.task[0]["batches"]]
+        rates = {
+            ("birth rate", "species", "birth"): living["birth"],
+            ("death rate", "species", "death"): living["base_death"],
+            ("death rate from crowding", "species", "crowding"): living["crowding"] * living["midway"],
+            ("death rate from being caught", "predation", "intake"): living["openness"] * living["hunted"],
+        }
+        alive = (np.arange(state.BATCH) < living["length"][:, None]) & (living["midway"] > 0)
+        table = np.array([rate[alive] for rate in rates.values()])
+        row, place = np.unravel_index(table.argmax(), table.shape)
+        (rate, section, key), one = list(rates)[row], living["id"][alive][place]
+        design = self.pool.designs[one - self.pool.size] if one >= self.pool.size else None
+        who = design.name if design else f"species {one}, of {self.pool.mass[one]:.2g} kg"
+        cause = f"{section}.{key}" if getattr(design, key, None) is None else f"its own `{key}`"
+        return f"The fastest rate, at {table[row, place]:,.0f} a year, is the {rate} of {who}. Lower {cause}"
 
     @property
     def population_steps(self) -> int:
@@ -319,3 +330,9 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             "patches",
         )
         return state
+
+
+def _aligned(kind: np.dtype[Any], length: int) -> Array:
+    """Zeros that start at a line of the cache, so that no vector lies across two."""
+    space = np.zeros(length * kind.itemsize + 64, np.uint8)
+    return np.frombuffer(space, kind, length, -space.ctypes.data % 64)

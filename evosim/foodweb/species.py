@@ -60,7 +60,7 @@ class Pool:
             carnivore=self.carnivore.astype(float),
             guild=self.guild,
             first_optimum=self.optimum,
-            niche=niche,
+            selection=1 / niche,
             birth=birth * breadth / np.sqrt(niche),
             death=death,
             crowding=death * self.own("crowding", usual.crowding) * self.need,

@@ -52,7 +52,8 @@ def exp(x: float) -> float:
 def log_factor(x: float) -> float:
     """−log(1 − x)/x, to 13 digits for x from −1 to 0.5."""
     inverse = 1 / (2 - x)
-    return 2 * inverse * polynomial(_ATANH, (x * inverse) ** 2)
+    ratio = x * inverse
+    return 2 * inverse * polynomial(_ATANH, ratio * ratio)
 
 
 @rule

@@ -77,6 +77,6 @@ def record_round(web: Web, now: int, temperatures: Array) -> None:
         total * total / squares,
     )
     row["mean_optimum"], row["felt_temperature"] = optima / total, felt / total
-    row["optimum_sd"] = math.sqrt(abs(optima_squared / total - (optima / total) ** 2))
+    row["optimum_sd"] = math.sqrt(abs(optima_squared - optima * row["mean_optimum"]) / total)
     row["thermal_lag"], row["alpha_diversity"] = (felt - optima) / total, colonies / intact
     row["beta_diversity"] = living / row["alpha_diversity"]

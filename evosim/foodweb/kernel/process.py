@@ -1,131 +1,93 @@
 """Births, deaths, grazing and hunting in one patch, for the length of a round.
 
-Each step is as long as the fastest rate allows. Its rates are those of a half step without chance.
+Each step is as long as the fastest rate allows. Its rates are those of a half step without chance, which
+starts from the food and the hunters of the half step before.
 """
 
 import math
 
 import numpy as np
 
-from evosim.compiled.casts import Array, Record
+from evosim.compiled.casts import Record
 from evosim.compiled.draws import Bits, draw
-from evosim.compiled.jit import rule, step
+from evosim.compiled.jit import step
 from evosim.foodweb.kernel.arithmetic import exp, from_order, in_order, int32
-from evosim.foodweb.kernel.sampling import give_birth_and_die
-from evosim.foodweb.kernel.state import OFFERED, WANTED, Living, Web, Work
+from evosim.foodweb.kernel.sampling import give_birth_and_die, lanes
+from evosim.foodweb.kernel.state import OFFERED, WANTED, Web, Work
 
 MOST_STEPS_A_YEAR = 10**5
-#: The most that a birth or death rate times the step may be, at the step's start and at its middle.
+#: The most that a birth or death rate times the step may be: as foreseen, and as found at its middle.
 MOST_EVENTS, MOST_EVENTS_MIDWAY = 0.5, 0.6
-#: A step is shortened if a growth rate changes in its first half by more than this, over the step.
-MOST_CHANGE = 0.05
+#: The most by which a growth rate times the step may differ from what was foreseen.
+MOST_SURPRISE = 0.025
 
 
 @step
-def live(
-    web: Web, work: Work, count: int, patch: Record, temperature: float, capacity: float, key: Bits
-) -> bool:
+def live(web: Web, work: Work, patch: Record, temperature: float, capacity: float, key: Bits) -> bool:
     """Return False if it would take too many steps."""
-    rules, living = web.rules[0], work.living
-    left, longest, number = 1 / rules["rounds_per_year"], math.inf, 0
-    suit(living, living.optimum, count, temperature)
-    while left > 0:
-        patch["steps"] += 1
-        if patch["steps"] > MOST_STEPS_A_YEAR:
-            return False
-        add_up_guilds(work, living.population, count)
-        fastest = set_rates(web, work, living.population, count, patch["plants"])
-        pace = max(rules["steps"], fastest / MOST_EVENTS, 1 / longest)
-        span = left / max(np.ceil(left * pace - 1e-9), 1.0)
-
-        take_half_step(living, count, span, temperature, rules["variance"])
-        grazing = add_up_guilds(work, living.midway, count)
-        plants = regrow(rules, patch["plants"], capacity, grazing, span / 2)
-        fastest = set_rates(web, work, living.midway, count, plants)
-        change = largest_change(living, count) * span
-        # The change goes as the square of the step.
-        longest = span * 0.8 * math.sqrt(MOST_CHANGE / max(change, 1e-9))
-        if change > MOST_CHANGE or fastest * span > MOST_EVENTS_MIDWAY:
-            longest = min(longest, span * 0.8)
-        else:
-            patch["plants"] = regrow(rules, patch["plants"], capacity, grazing, span)
-            give_birth_and_die(living, count, work.batch, span, draw(key, number))
-            tally(living, count)
-            if rules["variance"] > 0:
-                adapt(
-                    living,
-                    living.optimum,
-                    living.midway_optimum,
-                    count,
-                    rules["variance"] * span,
-                    temperature,
-                )
+    rules, task = web.rules[0], work.task[0]
+    left, pace, number = 1 / rules["rounds_per_year"], 0.0, 0
+    # A step of no length finds the present rates, at the start and after a step that proves too long.
+    span = last_span = last_grazing = 0.0
+    while patch["steps"] < MOST_STEPS_A_YEAR:
+        grazing = take_half_step(web, work, span, temperature)
+        feed_guilds(web, work, regrow(rules, patch["plants"], capacity, grazing, span / 2))
+        fastest, surprise = set_rates(work)
+        if span > 0:
+            patch["steps"] += 1
+            # The surprise goes as the square of the step.
+            pace = 1.25 * math.sqrt(surprise / (MOST_SURPRISE * span))
+            if surprise * span > MOST_SURPRISE or fastest * span > MOST_EVENTS_MIDWAY:
+                pace, span = max(pace, 1.25 / span), 0.0
+                continue
+            # Plants that settle quickly must end where the grazers end, so each half has its own grazing.
+            rise = (grazing - last_grazing) * span / (span + last_span)
+            rise = min(max(rise, -grazing), grazing)
+            plants = regrow(rules, patch["plants"], capacity, grazing - rise, span / 2)
+            patch["plants"] = regrow(rules, plants, capacity, grazing + rise, span / 2)
+            for batch in range(task["batches"]):
+                living = work.living[batch]
+                give_birth_and_die(living, work.counts[0], span, draw(key, number))
+                if rules["variance"] > 0:
+                    adapt(living, rules["variance"] * span, temperature)
+                task["population_steps"] += living.length
             left, number = left - span, number + 1
-            work.task[0]["population_steps"] += count
-        if rules["variance"] > 0:
-            suit(living, living.optimum, count, temperature)
-    return True
+            if left <= 0:
+                return True
+        pace = max(max(pace, fastest / MOST_EVENTS), float(rules["steps"]))
+        last_span, last_grazing, span = span, grazing, left / np.ceil(left * pace * (1 - 1e-9))
+    return False
 
 
 @step
-def suit(living: Living, optimum: Array, count: int, temperature: float) -> None:
-    for k in range(count):
-        misfit = temperature - optimum[k]
-        living.suited_birth[k] = living.best_birth[k] * exp(-0.5 * misfit * misfit * living.niche[k])
-
-
-@step
-def adapt(living: Living, moved: Array, seen: Array, count: int, gain: float, temperature: float) -> None:
-    """Move the optima, by selection on those `seen`. `gain` is the heritable variance times the time."""
-    for k in range(count):
-        living.fed[k] = gain * living.birth[k] * (temperature - seen[k]) * living.niche[k]
-    for k in range(count):
-        moved[k] = living.optimum[k] + living.fed[k]
-
-
-@step
-def add_up_guilds(work: Work, population: Array, count: int) -> float:
-    """Return the most kg/km² that the herbivores can eat in a year."""
-    sums, living, grazing = work.guild_sums, work.living, 0.0
+def take_half_step(web: Web, work: Work, span: float, temperature: float) -> float:
+    """Add up the guilds there, and return the most kg/km² that the herbivores can eat in a year."""
+    sums, gain, grazing = work.guild_sums, web.rules[0]["variance"] * span / 2, 0.0
     for guild in range(len(sums)):
         sums[guild, OFFERED] = sums[guild, WANTED] = 0.0
-    for k in range(count):
-        guild, individuals, as_prey, intake = (
-            living.guild[k],
-            population[k],
-            living.as_prey[k],
-            living.intake[k],
-        )
-        offered, wanted = sums[guild, OFFERED], sums[guild, WANTED]
-        sums[guild, OFFERED], sums[guild, WANTED] = (
-            offered + individuals * as_prey,
-            wanted + individuals * intake,
-        )
+    for batch in range(work.task[0]["batches"]):
+        living = work.living[batch]
+        for k in range(lanes(living)):
+            population = living.population[k]
+            growth = living.birth[k] - living.death[k] - living.crowding[k] * (population - living.midway[k])
+            x = growth * (span / 2)
+            living.growth[k], living.midway[k] = growth, population * (1 + x * (1 + x * 0.5))
+        for k in range(lanes(living) if gain > 0 or span == 0 else 0):
+            optimum, selection = living.optimum[k], living.selection[k]
+            optimum += gain * living.birth[k] * (temperature - optimum) * selection
+            living.midway_optimum[k], misfit = optimum, temperature - optimum
+            living.suited_birth[k] = living.best_birth[k] * exp(-0.5 * misfit * misfit * selection)
+        for k in range(living.length):
+            guild, population = living.guild[k], living.midway[k]
+            offered, wanted = population * living.as_prey[k], population * living.intake[k]
+            sums[guild, OFFERED] += offered
+            sums[guild, WANTED] += wanted
     for guild in range(len(sums) // 2):
         grazing += sums[guild, WANTED]
     return grazing
 
 
 @step
-def set_rates(web: Web, work: Work, population: Array, count: int, plants: float) -> float:
-    """Return the fastest."""
-    living, fastest = work.living, int32(0)
-    feed_guilds(web, work, plants)
-    for k in range(count):
-        guild = living.guild[k]
-        living.fed[k], living.hunted[k] = work.guild_fed[guild], work.guild_hunted[guild]
-    for k in range(count):
-        birth = living.suited_birth[k] * living.fed[k]
-        death = (
-            living.base_death[k] + living.crowding[k] * population[k] + living.openness[k] * living.hunted[k]
-        )
-        birth, death = (birth, death) if population[k] > 0 else (0.0, 0.0)
-        living.birth[k], living.death[k] = birth, death
-        fastest = max(fastest, in_order(max(birth, death)))
-    return from_order(fastest)
-
-
-@rule
 def feed_guilds(web: Web, work: Work, plants: float) -> None:
     """How well fed each guild is, and how hard it is hunted."""
     rules, sums, classes = web.rules[0], work.guild_sums, len(web.liking)
@@ -148,31 +110,31 @@ def feed_guilds(web: Web, work: Work, plants: float) -> None:
 
 
 @step
-def take_half_step(living: Living, count: int, span: float, temperature: float, variance: float) -> None:
-    for k in range(count):
-        growth = living.growth[k] = living.birth[k] - living.death[k]
-        x = growth * (span / 2)
-        living.midway[k] = living.population[k] * (1 + x * (1 + x * 0.5))
-    if variance > 0:
-        adapt(living, living.midway_optimum, living.optimum, count, variance * span / 2, temperature)
-        suit(living, living.midway_optimum, count, temperature)
+def set_rates(work: Work) -> tuple[float, float]:
+    """Return the fastest, and the most by which a growth rate differs from what was foreseen."""
+    fastest = surprise = int32(0)
+    for batch in range(work.task[0]["batches"]):
+        living = work.living[batch]
+        for k in range(living.length):
+            guild = living.guild[k]
+            living.fed[k], living.hunted[k] = work.guild_fed[guild], work.guild_hunted[guild]
+        for k in range(lanes(living)):
+            population, birth = living.midway[k], living.suited_birth[k] * living.fed[k]
+            death = living.base_death[k] + living.crowding[k] * population
+            death += living.openness[k] * living.hunted[k]
+            error = abs(birth - death - living.growth[k])
+            birth, death, error = (birth, death, error) if population > 0 else (0.0, 0.0, 0.0)
+            living.birth[k], living.death[k] = birth, death
+            fastest, surprise = max(fastest, in_order(max(birth, death))), max(surprise, in_order(error))
+    return from_order(fastest), from_order(surprise)
 
 
 @step
-def largest_change(living: Living, count: int) -> float:
-    largest = int32(0)
-    for k in range(count):
-        largest = max(largest, in_order(abs(living.birth[k] - living.death[k] - living.growth[k])))
-    return from_order(largest)
-
-
-@step
-def tally(living: Living, count: int) -> None:
-    for k in range(count):
-        lived = living.lived[k]
-        living.births[k] += lived * living.birth[k]
-        living.deaths[k] += lived * living.death[k]
-        living.caught[k] += lived * living.hunted[k]
+def adapt(living: Record, gain: float, temperature: float) -> None:
+    """`gain` is the heritable variance times the step."""
+    for k in range(lanes(living)):
+        misfit = temperature - living.midway_optimum[k]
+        living.optimum[k] += gain * living.birth[k] * misfit * living.selection[k]
 
 
 @step

@@ -2,19 +2,18 @@
 
 from evosim.compiled import draws
 from evosim.compiled.addresses import by_address
-from evosim.compiled.casts import Array, index, int64
+from evosim.compiled.casts import Array, Record, index, int64
 from evosim.compiled.draws import EPOCH, Bits, draw, upper_half
 from evosim.compiled.jit import entry, rule, step
 from evosim.foodweb.kernel.arithmetic import exp, normal
 from evosim.foodweb.kernel.census import count_species, record_round
-from evosim.foodweb.kernel.dispersal import disperse
 from evosim.foodweb.kernel.process import live
-from evosim.foodweb.kernel.sampling import draw_counts
+from evosim.foodweb.kernel.sampling import draw_counts, lanes
 from evosim.foodweb.kernel.state import BATCH, Web, Work
 
-#: Threads share out the patches to LIVE, and then the species to DISPERSE and COUNT. A lone thread does all
-#: four phases, for many rounds at a call.
-LIVE, DISPERSE, COUNT, RECORD = 1, 2, 4, 8
+#: Threads share out the patches to LIVE, and then the species to COUNT. Between the two comes `dispersal`,
+#: which is compiled only if it is needed. Without it, a lone thread plays many rounds at a call.
+LIVE, COUNT, RECORD = 1, 2, 4
 
 
 @entry
@@ -23,7 +22,7 @@ def play_rounds(
 ) -> int:
     """A round for each row of `temperatures` and `capacities`, which have a column for each patch.
 
-    Returns how many it played: it stops once its populations have taken `most_steps`, or a patch is stuck.
+    Returns how many it began: it stops once its populations have taken `most_steps`, or a patch is stuck.
     """
     web, work = by_address(web), by_address(work)
     task = work.task[0]
@@ -36,11 +35,9 @@ def play_rounds(
                     before = task["population_steps"]
                     admit_immigrants(web, work, patch, now)
                     if not play_patch(web, work, patch, now, temperatures[k, patch], capacities[k, patch]):
-                        task["stuck"] = patch + 1
-                        return k
+                        task["stuck"] = 1
+                        return k + 1
                     web.patches[patch]["work"] = task["population_steps"] - before
-        if phases & DISPERSE and web.rules[0]["has_dispersal"]:
-            disperse(web, work, draw(web.keys[draws.DISPERSAL], EPOCH + now))
         if phases & COUNT and now >= 0:
             count_species(web, work, temperatures[k])
         if phases & RECORD and now >= 0:
@@ -57,68 +54,71 @@ def key_at(web: Web, stream: int, patch: int, now: int) -> Bits:
 
 @step
 def admit_immigrants(web: Web, work: Work, patch: int, now: int) -> None:
-    rules, species, batch, key = (
-        web.rules[0],
-        web.species,
-        work.batch,
-        key_at(web, draws.IMMIGRANTS, patch, now),
-    )
+    species, counts, key = web.species, work.counts[0], key_at(web, draws.IMMIGRANTS, patch, now)
     population, optimum, area = web.population[patch], web.optimum[patch], web.patches[patch]["area"]
-    length, arrived = 1 / rules["rounds_per_year"], 0.0
-    for first in range(0, len(population) if rules["has_immigrants"] else 0, BATCH):
-        size = min(BATCH, len(population) - first)
-        for k in range(size):
-            number = index(first + k)
-            batch.mean[k] = min(species.immigration[number], species.immigration_cap[number] * area) * length
-            batch.shape[k], batch.bits[k] = 0.0, draw(key, number)
-        draw_counts(batch, size)
-        for k in range(size):
-            number, immigrants = index(first + k), batch.count[k]
-            population[number] += immigrants
-            difference = species.first_optimum[number] - optimum[number]
-            optimum[number] += immigrants * difference / max(population[number], 1.0)
-        for k in range(size):
-            arrived += batch.count[k]
+    years, arrived = 1 / web.rules[0]["rounds_per_year"], 0.0
+    for first in range(0, len(population) if web.rules[0]["has_immigrants"] else 0, BATCH):
+        counts.length = min(BATCH, len(population) - first)
+        for k in range(counts.length):
+            one = index(first + k)
+            counts.expected[k] = min(species.immigration[one], species.immigration_cap[one] * area) * years
+            counts.dispersion[k], counts.bits[k] = 0.0, draw(key, one)
+        draw_counts(counts)
+        for k in range(counts.length):
+            one, immigrants = index(first + k), counts.count[k]
+            if immigrants > 0:
+                population[one] += immigrants
+                optimum[one] += immigrants / population[one] * (species.first_optimum[one] - optimum[one])
+                arrived += immigrants
     web.patches[patch]["immigrants"] += arrived * (now >= 0)
 
 
 @step
 def play_patch(web: Web, work: Work, number: int, now: int, temperature: float, capacity: float) -> bool:
     """Its living populations are laid side by side, live through the round, and are put back."""
-    rules, species, living, patch = web.rules[0], web.species, work.living, web.patches[number]
-    population, optimum, count, density = web.population[number], web.optimum[number], 0, 1 / patch["area"]
-    for one in range(len(population)):
-        living.id[index(count)] = one
-        count += int64(population[one] > 0)
-    for k in range(count):
-        one = living.id[k]
-        living.guild[k], living.population[k], living.optimum[k] = (
-            species.guild[one],
-            population[one],
-            optimum[one],
-        )
-        living.niche[k], living.best_birth[k] = 1 / species.niche[one], species.birth[one]
-        living.base_death[k], living.crowding[k] = species.death[one], species.crowding[one] * density
-        living.openness[k], living.intake[k] = species.openness[one], species.intake[one] * density
-        living.as_prey[k] = species.openness[one] * species.mass[one] * density
-        living.births[k] = living.deaths[k] = living.caught[k] = 0.0
-    noise, key = (
-        rules["noise"],
-        draw(web.keys[draws.GOOD_YEARS], EPOCH + (now - 1) // rules["rounds_per_year"]),
-    )
-    for k in range(count):
-        living.best_birth[k] *= exp(noise * (normal(upper_half(draw(key, living.id[k]))) - noise / 2))
-    if (now - 1) % rules["rounds_per_year"] == 0:
+    patch, population, optimum = web.patches[number], web.population[number], web.optimum[number]
+    year, season = divmod(now - 1, web.rules[0]["rounds_per_year"])
+    if season == 0:
         patch["steps"] = 0
+    batches = one = 0
+    while one < len(population):
+        living, length = work.living[batches], 0
+        while one < len(population) and length < BATCH:
+            living.id[index(length)] = one
+            one, length = one + 1, length + int64(population[index(one)] > 0)
+        living.length, batches = length, batches + 1
+        lay_out(web, living, number, draw(web.keys[draws.GOOD_YEARS], EPOCH + year))
+    work.task[0]["batches"] = batches
 
-    work.task[0]["living"] = count
-    if not live(web, work, count, patch, temperature, capacity, key_at(web, draws.DEMOGRAPHY, number, now)):
+    if not live(web, work, patch, temperature, capacity, key_at(web, draws.DEMOGRAPHY, number, now)):
         return False
 
     births = deaths = caught = 0.0
-    for k in range(count):
-        population[living.id[k]], optimum[living.id[k]] = living.population[k], living.optimum[k]
-        births, deaths = births + living.births[k], deaths + living.deaths[k]
-        caught += living.caught[k] * living.openness[k]
+    for batch in range(batches):
+        living = work.living[batch]
+        for k in range(living.length):
+            population[living.id[k]], optimum[living.id[k]] = living.population[k], living.optimum[k]
+            births, deaths = births + living.births[k], deaths + living.deaths[k]
+            caught += living.caught[k] * living.openness[k]
     patch["births"], patch["deaths"], patch["caught"] = births, deaths, caught
     return True
+
+
+@step
+def lay_out(web: Web, living: Record, patch: int, key: Bits) -> None:
+    """Fill a batch from its ids. `key` draws each species' good or bad year."""
+    species, population, optimum = web.species, web.population[patch], web.optimum[patch]
+    density, noise = 1 / web.patches[patch]["area"], web.rules[0]["noise"]
+    for k in range(lanes(living)):
+        living.population[k] = living.best_birth[k] = 0.0
+        living.births[k] = living.deaths[k] = living.caught[k] = 0.0
+    for k in range(living.length):
+        one = living.id[k]
+        living.population[k], living.optimum[k] = population[one], optimum[one]
+        living.guild[k], living.selection[k] = species.guild[one], species.selection[one]
+        living.best_birth[k], living.base_death[k] = species.birth[one], species.death[one]
+        living.crowding[k], living.intake[k] = species.crowding[one] * density, species.intake[one] * density
+        openness = living.openness[k] = species.openness[one]
+        living.as_prey[k] = openness * species.mass[one] * density
+    for k in range(lanes(living)):
+        living.best_birth[k] *= exp(noise * (normal(upper_half(draw(key, living.id[k]))) - noise / 2))

@@ -1,6 +1,6 @@
 """Everything that the kernel reads and writes. Counts are whole numbers held as floats, for speed."""
 
-from typing import Annotated, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ class Species(NamedTuple):
     carnivore: Array  # 1 or 0
     guild: Array  # its size class, plus the number of classes for a carnivore
     first_optimum: Array
-    niche: Array  # σ² + V
+    selection: Array  # 1/(σ² + V)
     birth: Array  # at its optimum, and fully fed
     death: Array
     crowding: Array  # the death rate that one more in a km² adds
@@ -47,7 +47,7 @@ PATCH = record_of(
 NOWHERE = -1
 #: The settings that aren't a species' own.
 RULES = record_of(
-    "steps rounds_per_year established burn_in has_immigrants has_dispersal",
+    "steps rounds_per_year established burn_in has_immigrants",
     "regrowth grazing_saturation predation_saturation noise variance",
 )
 
@@ -67,61 +67,63 @@ class Web(NamedTuple):
     totals: Totals
 
 
-class Living(NamedTuple):
-    """The populations of the patch that is being played, side by side. Densities are folded in."""
-
-    id: Annotated[Array, np.uint32]
-    guild: Annotated[Array, np.uint32]
-    population: Annotated[Array, float]
-    optimum: Annotated[Array, float]
-    niche: Annotated[Array, float]  # 1/(σ² + V)
-    best_birth: Annotated[Array, float]  # in this year
-    suited_birth: Annotated[Array, float]  # and at this temperature
-    base_death: Annotated[Array, float]
-    crowding: Annotated[Array, float]
-    openness: Annotated[Array, float]
-    as_prey: Annotated[Array, float]  # the kg/km² that an individual offers
-    intake: Annotated[Array, float]
-    fed: Annotated[Array, float]  # F
-    hunted: Annotated[Array, float]  # h, before its openness
-    birth: Annotated[Array, float]  # B
-    death: Annotated[Array, float]  # with being caught
-    growth: Annotated[Array, float]  # births less deaths, at the start of the step
-    midway: Annotated[Array, float]  # the population at the half step
-    midway_optimum: Annotated[Array, float]
-    lived: Annotated[Array, float]  # the individual-years that the step is expected to hold
-    births: Annotated[Array, float]
-    deaths: Annotated[Array, float]
-    caught: Annotated[Array, float]
+#: Populations are stepped and counts are drawn so many at a time, which fit the nearest cache. A batch is a
+#: record of arrays, so the compiler knows that they don't overlap. At a power of two they would share a few
+#: of the cache's sets.
+BATCH = 224
 
 
-#: So many counts are drawn at a time, which keeps their working space in the nearest cache.
-BATCH = 256
+def _batch_of(**fields: Any) -> np.dtype[Any]:
+    arrays = [(name, kind, BATCH) for name, kind in fields.items()]
+    return np.dtype((np.record, [*arrays, ("length", np.int64), ("padding", np.int64, 7)]), align=True)
 
 
-class Batch(NamedTuple):
-    """Counts to be drawn. From `place` on, the arrays are for those that are drawn by inversion."""
-
-    bits: Annotated[Array, np.uint64]
-    upper_bits: Annotated[Array, np.uint32]
-    mean: Annotated[Array, float]
-    shape: Annotated[Array, float]
-    variance: Annotated[Array, float]
-    normal: Annotated[Array, np.float32]
-    count: Annotated[Array, float]
-    source: Annotated[
-        Array, np.int64
-    ]  # for dispersal: the patch, the species, and those yet to choose a side
-    species: Annotated[Array, np.int64]
-    leaving: Annotated[Array, float]
-    place: Annotated[Array, np.uint32]
-    small_mean: Annotated[Array, float]
-    small_shape: Annotated[Array, float]
-    chance: Annotated[Array, float]
-    luck: Annotated[Array, float]
-    small_count: Annotated[Array, float]
-
-
+#: Populations of the patch that is being played. Rates are for one individual, at the last half step.
+LIVING = _batch_of(
+    id=np.uint32,
+    guild=np.uint32,
+    population=float,
+    optimum=float,
+    selection=float,  # 1/(σ² + V)
+    best_birth=float,  # in this year
+    suited_birth=float,  # and at this temperature
+    base_death=float,
+    crowding=float,  # the death rate that one more in the patch adds
+    openness=float,
+    as_prey=float,  # the kg/km² that it offers
+    intake=float,  # the most kg/km² that it eats in a year
+    fed=float,  # F
+    hunted=float,  # h, before its openness
+    birth=float,  # B
+    death=float,  # with crowding and being caught
+    growth=float,  # births less deaths, as foreseen at the start of the step
+    midway=float,  # the population at the half step
+    midway_optimum=float,
+    births=float,  # these three are expected, in the round so far
+    deaths=float,
+    caught=float,
+)
+#: Counts to be drawn; see `sampling`. From `place` on, the arrays list those that are drawn by inversion.
+COUNTS = _batch_of(
+    bits=np.uint64,
+    upper_bits=np.uint32,
+    normal=np.float32,
+    expected=float,
+    dispersion=float,
+    variance=float,
+    born=float,  # an individual's expected births and deaths in a step, with its offspring's
+    died=float,
+    count=float,
+    source=np.uint32,  # for dispersal: the patch, the species, and those yet to choose a side
+    species=np.uint32,
+    leaving=float,
+    place=np.uint32,
+    small_expected=float,
+    small_dispersion=float,
+    chance=float,
+    luck=float,
+    small_count=float,
+)
 #: So many species disperse at a time.
 SPECIES_AT_ONCE = 32
 OFFERED, WANTED = range(2)
@@ -136,10 +138,10 @@ class Work(NamedTuple):
     guild_hunted: Array  # [guild]: h, before openness
     arrivals: Array  # [patch, species of those dispersing]
     arrived_optima: Array  # the same: the sum of their optima less the residents'
-    living: Living
-    batch: Batch
+    living: Array  # [batch]
+    counts: Array  # [1]
 
 
-#: A thread's patches and species, and what it has done. `stuck` is 1 more than a patch that needs too many
-#: steps, whose `living` populations are left in the working space.
-TASK = record_of("first_patch end_patch first_species end_species population_steps stuck living")
+#: A thread's patches and species, and what it has done. It is `stuck` if a patch needs too many steps,
+#: and then that patch's `batches` of living populations are left in the working space.
+TASK = record_of("first_patch end_patch first_species end_species population_steps stuck batches")

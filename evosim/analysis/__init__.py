@@ -7,7 +7,7 @@ counts replicates.
 
 from evosim.lazy import loader
 
-_HOMES = {
+_MODULES = {
     "aggregate": "analysis.intervals",
     "chance_of_lasting": "ecology.persistence",
     "collapse_risk": "ecology.persistence",
@@ -20,8 +20,8 @@ _HOMES = {
     "sobol_indices": "analysis.sensitivity",
     "trait_effects": "ecosystem.analysis.survival",
 }
-__all__ = sorted(_HOMES)
-__getattr__ = loader(__name__, _HOMES)
+__all__ = sorted(_MODULES)
+__getattr__ = loader(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

@@ -77,7 +77,7 @@ def until_of(plan: Plan, until: Any, max_runs: Any) -> Until | None:
 
 
 def carry_out(plan: Plan, question: Question | None, out: Out, options: JobOptions, quiet: bool) -> Results:
-    warn(plan.cautions, depth=2)
+    warn(plan.warnings, depth=2)
     folder = temporary_folder() if out is False else folder_for(plan, out)
     options = replace(options, default_folder=out is None)
     cautions: list[str] = []

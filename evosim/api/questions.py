@@ -12,9 +12,9 @@ from evosim.api.experiments import Measures, Out, carry_out, with_measures
 from evosim.api.results import Results
 from evosim.config.errors import ConfigError, Place, unknown
 from evosim.config.sources import ConfigSource
-from evosim.experiment.chosen import with_ranges
 from evosim.experiment.definition import Definition, define
 from evosim.experiment.job import JobOptions
+from evosim.inference.asking import with_ranges
 from evosim.inference.find import Find
 from evosim.inference.fit import Fit
 from evosim.inference.observed import from_table

@@ -13,7 +13,7 @@ from evosim.api.frames import to_frame
 from evosim.api.progress import Log
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
 from evosim.config.kinds import Whole
-from evosim.config.resolve import cautions_for, resolve
+from evosim.config.resolve import resolve, warnings_for
 from evosim.config.schema import Settings
 from evosim.config.sources import ConfigSource
 from evosim.experiment.definition import MOST_RUNS, define
@@ -164,7 +164,7 @@ def one_run(
         settings = resolve(definition.model.settings, layers, new=True)
     if problems:
         raise ConfigError(*problems)
-    warn(cautions_for(settings, layers), depth=2)
+    warn(warnings_for(settings, layers), depth=2)
     return definition.model, settings, definition.seed, replicate
 
 

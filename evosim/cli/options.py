@@ -70,7 +70,7 @@ def read_plan(**given: Any) -> Plan:
 
     config, axes = split_arguments(given["arguments"])
     plan = Plan(read_definition(config, given, axes=axes))
-    warn(*plan.cautions)
+    warn(*plan.warnings)
     return plan
 
 

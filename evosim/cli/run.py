@@ -127,7 +127,7 @@ def find(where: str, within: str | None, max_runs: str | None, **given: Any) -> 
     from evosim.inference.find import Find
 
     question = Find(_read_ranges(given), None, pairs([where], "--where"), within, max_runs)
-    warn(*question.plan.cautions)
+    warn(*question.plan.warnings)
     _carry_out(question.plan, question, given, None)
 
 
@@ -153,13 +153,13 @@ def fit(to: str, max_runs: str | None, **given: Any) -> None:
     from evosim.inference.observed import from_table
 
     question = Fit(_read_ranges(given), None, partial(from_table, to), max_runs)
-    warn(*question.plan.cautions)
+    warn(*question.plan.warnings)
     _carry_out(question.plan, question, given, echo_statistics)
 
 
 def _read_ranges(given: dict[str, Any]) -> Any:
     from evosim.api.questions import only_scenario
-    from evosim.experiment.chosen import with_ranges
+    from evosim.inference.asking import with_ranges
 
     config, ranges = split_arguments(given["arguments"])
     definition = only_scenario(read_definition(config, given), given.get("scenario"))

@@ -109,9 +109,9 @@ def superseded_in(settings: Settings) -> dict[KeyPath, KeyPath]:
     }
 
 
-def cautions_for(settings: Settings, layers: Sequence[Layer]) -> Iterator[str]:
+def warnings_for(settings: Settings, layers: Sequence[Layer]) -> Iterator[str]:
     """`layers` are those that gave the settings, the config's own first."""
-    yield from (caution for _, part in sections_in(settings) for caution in part.cautions())
+    yield from (warning for _, part in sections_in(settings) for warning in part.cautions())
     config, *later = layers
     for idle, other in superseded_in(settings).items():
         # To supersede a config's value from outside is no mistake, nor is a default from a template.

@@ -32,7 +32,7 @@ def climates(
     series. `event` is the part of that which the planned events add.
     """
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
-    warn(plan.cautions)
+    warn(plan.warnings)
     return pd.concat([climate_of(plan, run) for run in range(plan.runs)], ignore_index=True)
 
 

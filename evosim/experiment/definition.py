@@ -54,7 +54,7 @@ class Definition:
     scenarios: Mapping[str, Layer]
     sweep: Sweep
     problems: tuple[Problem, ...]
-    cautions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.wording import counted
-from evosim.experiment.answers import Answer
+from evosim.experiment.manifest import Answer
 from evosim.experiment.numbering import Shard
 from evosim.experiment.plan import Plan
 from evosim.experiment.pools import DaskPool, MixedPool, Pool, ProcessPool, ThreadPool

@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 from pydantic import BaseModel, ValidationError
 
@@ -17,7 +18,6 @@ from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
 from evosim.config.resolve import as_written, merge, superseded_in
 from evosim.config.schema import identity_of, label, leaves_of, to_plain
-from evosim.experiment.answers import Answer
 from evosim.experiment.atomic import write_text
 from evosim.experiment.axes import Axis, Span
 from evosim.experiment.migrations import FIRST_FULL_FORMAT, FULL_CONFIG_HEADING, with_old_defaults
@@ -34,6 +34,37 @@ HOW_TO_MEND = "Run the command that made this folder again, without --overwrite,
 _LIBRARIES = ("numpy", "numba", "scipy", "pandas", "pyarrow", "pydantic")
 
 
+class Answer(BaseModel):
+    """What a question came to, stored so that no later version has to work it out again."""
+
+    #: `until`, `find` or `fit`.
+    question: str
+    #: The answer first.
+    sentences: list[str]
+    #: False if the budget or the range didn't suffice.
+    reached: bool
+    #: What follows the config on the command line.
+    arguments: list[str]
+    tables: dict[str, dict[str, list[Any]]]
+    facts: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, frames: dict[str, pd.DataFrame], **fields: Any) -> Answer:
+        def cells(column: pd.Series) -> list[Any]:
+            return [None if pd.isna(cell) else cell for cell in column.tolist()]
+
+        tables = {name: {key: cells(frame[key]) for key in frame} for name, frame in frames.items()}
+        return cls(tables=tables, **fields)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                key: [float("nan") if cell is None else cell for cell in cells]
+                for key, cells in self.tables[name].items()
+            }
+        )
+
+
 class AxisRecord(BaseModel):
     key: str
     #: One of `COLUMN_TYPES`.
@@ -43,9 +74,7 @@ class AxisRecord(BaseModel):
     log: bool = False
 
 
-class Outline(BaseModel):
-    """What some runs are of, whether or not they are stored."""
-
+class Manifest(BaseModel):
     name: str
     model: str
     model_version: int
@@ -65,9 +94,6 @@ class Outline(BaseModel):
     settings: dict[str, dict[str, Any]]
     #: The summary columns that are the user's own, with the digest of each that is a Python function.
     measures: dict[str, str | None] = {}
-
-
-class Manifest(Outline):
     format_version: int = FORMAT_VERSION
     digest: str
     replicates: int

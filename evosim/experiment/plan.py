@@ -17,7 +17,7 @@ from typing import Any
 from evosim.config.errors import MOST_PROBLEMS_SHOWN, ConfigError, Place, Problem
 from evosim.config.files import InputFile
 from evosim.config.layers import KeyPath, Layer, dotted, overlaps
-from evosim.config.resolve import cautions_for, resolve, sections_in, superseded_in
+from evosim.config.resolve import resolve, sections_in, superseded_in, warnings_for
 from evosim.config.schema import Settings, identity_of, leaves_of
 from evosim.config.wording import counted
 from evosim.experiment.definition import MOST_RUNS, Definition
@@ -45,7 +45,7 @@ class Plan:
         self.label_columns |= {axis.key: axis.column_type for axis in self.sweep.axes}
         #: Each table's own columns, over all cases.
         self.tables: dict[str, dict[str, str]] = {}
-        self.cautions = [*self.sweep.design.cautions(), *self._overridden()]
+        self.warnings = [*self.sweep.design.cautions(), *self._overridden()]
         #: The names of the user's own measures.
         self.measures: dict[str, None] = {}
         #: How each input file was read.
@@ -85,7 +85,7 @@ class Plan:
         return resolve(self.model.settings, self.layers(case), new=True), self.labels(case)
 
     def _survey(self) -> str:
-        """Visit every case for its mistakes, cautions, tables and cost, and return the digest of them all."""
+        """Visit every case for its mistakes, warnings, tables and cost, and return the digest of them all."""
         identity = [self.model.name, self.model.version, self.definition.seed, self.sweep.design.design]
         digest = hashlib.sha256(json.dumps([*identity, self.scenarios, list(self.label_columns)]).encode())
         first_cases: dict[Problem | str, int] = {}
@@ -98,7 +98,7 @@ class Plan:
             except ConfigError as error:
                 found: list[Problem | str] = list(error.problems)
             else:
-                found = [*cautions_for(settings, self.layers(case)), *self._idle_axes(settings)]
+                found = [*warnings_for(settings, self.layers(case)), *self._idle_axes(settings)]
                 self.readings |= {line: None for _, part in sections_in(settings) for line in part.readings()}
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
@@ -131,7 +131,7 @@ class Plan:
             if isinstance(finding, Problem):
                 problems.append(replace(finding, message=finding.message + where))
             else:
-                self.cautions.append(finding + where)
+                self.warnings.append(finding + where)
         if problems:
             raise ConfigError(*sorted(problems, key=_reading_order))
         times = self.definition.replicates

@@ -11,12 +11,18 @@ import pandas as pd
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Number, Whole
 from evosim.config.wording import counted
-from evosim.experiment.answers import Answer
-from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
+from evosim.experiment.manifest import Answer
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.inference.asking import ANY_NUMBER, Question, SummaryOnly, as_argument, shown, with_interval
+from evosim.inference.asking import (
+    ANY_NUMBER,
+    ChosenPlan,
+    Question,
+    as_argument,
+    shown,
+    with_interval,
+)
 from evosim.inference.thresholds import SCAN_VALUES, Crossing, Range, search
 
 #: For each scenario.
@@ -32,7 +38,7 @@ class Find(Question[ChosenPlan]):
         within: Any,
         max_runs: Any,
     ) -> None:
-        plan = ChosenPlan(definition, SummaryOnly(functions))
+        plan = ChosenPlan(definition, functions)
         super().__init__(plan, max_runs, USUAL_BUDGET * len(plan.scenarios))
         levels = self.targets(where, ANY_NUMBER, "where")
         if len(plan.spans) > 1 or len(levels) > 1:

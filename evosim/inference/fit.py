@@ -14,13 +14,12 @@ from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
 from evosim.config.schema import Settings
 from evosim.config.wording import counted
-from evosim.experiment.answers import Answer
-from evosim.experiment.chosen import ChosenPlan
 from evosim.experiment.definition import Definition
 from evosim.experiment.job import Job
+from evosim.experiment.manifest import Answer
 from evosim.experiment.plan import Plan
 from evosim.experiment.tasks import MeasureFunctions
-from evosim.inference.asking import Question, SummaryOnly, as_argument, shown, with_interval
+from evosim.inference.asking import ChosenPlan, Question, SummaryOnly, as_argument, shown, with_interval
 from evosim.inference.observed import Observed
 from evosim.inference.posteriors import FEWEST_DRAWS, FITTED_RUNS, Posterior, failing, sample
 from evosim.model_base import Model, Outcome, Request
@@ -60,7 +59,7 @@ class Fit(Question[ChosenPlan]):
             raise ConfigError(
                 f"a fit is of one scenario; choose it with --scenario from {', '.join(definition.scenarios)}"
             )
-        plan = ChosenPlan(definition, SummaryOnly(functions))
+        plan = ChosenPlan(definition, functions)
         super().__init__(plan, max_runs, USUAL_BUDGET)
         self.functions, self.observed = functions, read(plan)
         data = self.observed.data

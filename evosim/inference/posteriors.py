@@ -4,7 +4,7 @@ A setting is drawn as a score that is standard normal under its prior. After eac
 
 1. A regression turns a run's many statistics into guesses at its scores and their squares (Fearnhead and
    Prangle's semi-automatic statistics).
-2. The runs whose guesses are nearest to the data's are kept, and corrected for the distance that is left
+2. The runs whose guesses are nearest to the data's are accepted, and corrected for the distance that is left
    (Beaumont, Zhang and Balding's local linear adjustment).
 3. A few runs are drawn from that posterior, to check that they look like the data in every statistic.
 4. The next generation is drawn from a normal distribution wider than the posterior. Every run of every
@@ -27,8 +27,8 @@ Array = Any
 #: Each generation's runs to search with, and then from its posterior. They end at round budgets.
 FIRST_GENERATIONS, LATER_GENERATIONS = ((100, 30), (110, 60), (140, 60), (220, 0), (220, 60)), (440, 60)
 FITTED_RUNS, FOLDS = 60, 10
-#: The share of the runs that is kept, and how many times the posterior's spread a proposal has.
-KEPT, FEWEST_KEPT, WIDER = 0.3, 60, 2.5
+#: The share of the runs that is accepted, and how many times the posterior's spread a proposal has.
+ACCEPTED, FEWEST_ACCEPTED, WIDER = 0.3, 60, 2.5
 #: An answer from fewer effective draws is too rough to trust.
 FEWEST_DRAWS = 25
 
@@ -115,10 +115,11 @@ def weigh(scores: Array, statistics: Array, observed: Array, importance: Array, 
     centred = fractions - training @ fractions
     gaps = _gaps(statistics, observed, np.hstack([fractions, centred**2]), training)
     distance = np.linalg.norm(gaps, axis=1)
-    tolerance = np.quantile(distance, max(KEPT, min(1, FEWEST_KEPT / len(distance)))) * (1 + 1e-9) + 1e-12
-    kept = distance < tolerance
-    weights = _normalised(importance[kept]) * (1 - (distance[kept] / tolerance) ** 2)
-    weights, gaps, fractions = weights / weights.sum(), gaps[kept, : scores.shape[1]], fractions[kept]
+    share = max(ACCEPTED, min(1, FEWEST_ACCEPTED / len(distance)))
+    tolerance = np.quantile(distance, share) * (1 + 1e-9) + 1e-12
+    accepted = distance < tolerance
+    weights = _normalised(importance[accepted]) * (1 - (distance[accepted] / tolerance) ** 2)
+    weights, gaps, fractions = weights / weights.sum(), gaps[accepted, : scores.shape[1]], fractions[accepted]
     root = np.sqrt(weights)[:, None]
     slopes = np.linalg.lstsq(
         (gaps - weights @ gaps) * root, (fractions - weights @ fractions) * root, rcond=1e-3

@@ -14,9 +14,9 @@ from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import aggregate, margin, numbers, proportion, wilson
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
-from evosim.experiment.answers import Answer
 from evosim.experiment.definition import MOST_RUNS
 from evosim.experiment.job import Job
+from evosim.experiment.manifest import Answer
 from evosim.experiment.plan import Plan
 from evosim.inference.asking import WIDTH, Question, shown, with_interval
 from evosim.inference.thresholds import is_binary

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from evosim.config.wording import counted
-from evosim.experiment.answers import Answer
+from evosim.experiment.manifest import Answer
 from evosim.inference.thresholds import response, scan_means
 from evosim.report.charts import By, Chart, Look, with_frame
 from evosim.report.colours import CONTRAST, PALE

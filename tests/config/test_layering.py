@@ -95,7 +95,7 @@ def test_numpy_values_are_taken_as_overrides():
 def test_an_override_that_is_undone_is_named_in_a_caution():
     text = WOLF + "scenarios: {a: {}, b: {climate.mean: 1, species.disabled_traits: []}}"
     overrides = ["climate.mean=2", "scale=2", "species.disabled_traits=horns,ambush", "rounds=200"]
-    assert plan_of(text, assignments=overrides, axes=["scale=1,3"]).cautions == [
+    assert plan_of(text, assignments=overrides, axes=["scale=1,3"]).warnings == [
         "--set climate.mean is overridden by scenario 'b'",
         "--set scale is overridden by the axis scale",
         "--set species.disabled_traits is overridden by scenario 'b'",
@@ -104,7 +104,7 @@ def test_an_override_that_is_undone_is_named_in_a_caution():
 
 def test_an_axis_on_an_item_of_an_overridden_list_is_named_too():
     plan = plan_of("", assignments=[WOLF.replace(": ", "=", 1)], axes=["introductions.0.count=1,3"])
-    assert plan.cautions == ["--set introductions.0.count is overridden by the axis introductions.0.count"]
+    assert plan.warnings == ["--set introductions.0.count is overridden by the axis introductions.0.count"]
 
 
 def test_an_axis_on_a_key_that_a_scenario_sets_is_a_mistake():

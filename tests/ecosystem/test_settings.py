@@ -68,17 +68,17 @@ def test_an_introduction_before_round_0_is_refused():
     ],
 )
 def test_settings_that_give_other_than_they_seem_to_get_a_caution(text, caution):
-    (only,) = plan_of(text).cautions
+    (only,) = plan_of(text).warnings
     assert caution in only
 
 
 @pytest.mark.parametrize("text", ["record.burn_in: 900", "rounds: 5\nclimate: {amplitude: 0, period: 6}"])
 def test_sound_settings_get_no_caution(text):
-    assert plan_of(text).cautions == []
+    assert plan_of(text).warnings == []
 
 
 def test_a_caution_says_where_it_applies():
-    (only,) = plan_of("scenarios: {long: {}, short: {rounds: 10}}").cautions
+    (only,) = plan_of("scenarios: {long: {}, short: {rounds: 10}}").warnings
     assert only.endswith("(in scenario 'short')")
 
 

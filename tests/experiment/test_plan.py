@@ -142,7 +142,7 @@ def test_the_sensitivity_design_takes_one_axis_at_a_time_from_its_second_sample(
 
 
 def test_a_sobol_sample_that_is_no_power_of_two_gets_a_caution():
-    assert "power of two" in plan_of("sweep: {design: sobol, samples: 5, vary: {scale: '1:2'}}").cautions[0]
+    assert "power of two" in plan_of("sweep: {design: sobol, samples: 5, vary: {scale: '1:2'}}").warnings[0]
 
 
 def test_the_digest_ignores_what_does_not_change_the_runs():

@@ -13,9 +13,9 @@ import evosim
 from evosim import ConfigError, EvosimWarning
 from evosim.api.experiments import carry_out
 from evosim.config.errors import Place
-from evosim.experiment.chosen import with_ranges
 from evosim.experiment.definition import define
 from evosim.experiment.job import JobOptions
+from evosim.inference.asking import with_ranges
 from evosim.inference.fit import Fit
 from evosim.inference.observed import from_table
 from evosim.inference.posteriors import failing, sample

@@ -29,7 +29,7 @@ def config_for(content, keys="column: Temp °C, time: Year"):
 
 def read(*arguments):
     plan = plan_of(config_for(*arguments))
-    return plan.case(0)[0].climate.series.shifts.tolist(), plan.cautions
+    return plan.case(0)[0].climate.series.shifts.tolist(), plan.warnings
 
 
 SAVED_OTHERWISE = {

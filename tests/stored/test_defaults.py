@@ -101,7 +101,7 @@ def written_out(config):
         Path(name).write_bytes(copy.content)
     file.write_text(manifest.config_text, encoding="utf-8")
     again = Plan(define(file))
-    assert (again.digest, set(again.cautions) - set(plan.cautions)) == (plan.digest, set())
+    assert (again.digest, set(again.warnings) - set(plan.warnings)) == (plan.digest, set())
     return again
 
 

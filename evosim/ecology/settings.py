@@ -48,6 +48,9 @@ class RecordSettings(Settings):
 class EcologicalSettings(Settings):
     """A model declares the fields that are listed here, among its own."""
 
+    #: Left by `with_entry` for the schedule. A slot, so that it is in no copy, comparison or pickle.
+    __slots__ = ("_earlier_moves",)
+
     TABLES: ClassVar[Mapping[str, Table]]
     SUMMARY: ClassVar[Mapping[str, Column]]
     SECTIONS_WITH_SERIES: ClassVar[tuple[str, ...]] = ("climate",)
@@ -76,7 +79,11 @@ class EcologicalSettings(Settings):
     @property
     @memoised
     def schedule(self) -> Schedule[Self]:
-        return Schedule(self, self.changes)
+        return Schedule(self.before_changes(), self.changes, getattr(self, "_earlier_moves", None))
+
+    def before_changes(self) -> Self:
+        """With a value for everything that a change sets."""
+        return self
 
     @property
     @memoised
@@ -197,6 +204,8 @@ class EcologicalSettings(Settings):
         """With one more of its `changes` or `introductions`. Those of earlier rounds aren't checked again."""
         added = getattr(read_settings(_only_lists(type(self)), {key: [entry]}, "this world"), key)
         settings = self.model_copy(update={key: (*getattr(self, key), *added)})
+        if key == "changes":
+            object.__setattr__(settings, "_earlier_moves", self.schedule.moves)
         if conflicts := list(settings.conflicts(since=entry["round"])):
             raise ConfigError(*(Problem(one.message, one.keys[0], Place("this world")) for one in conflicts))
         return settings
@@ -226,7 +235,7 @@ class EcologicalSettings(Settings):
     def conflicts(self, since: int = 0) -> Iterator[Conflict]:
         """The changes and introductions before round `since` are known to be sound."""
         for index, change in enumerate(self.changes):
-            if ("landscape", "loss") in change.values and not self.landscape:
+            if change.round >= since and ("landscape", "loss") in change.values and not self.landscape:
                 yield Conflict((f"changes.{index}.set.landscape.loss", "landscape"), "needs a `landscape`")
                 return
         yield from self.own_conflicts(since)

@@ -90,12 +90,18 @@ def _on_ramp(old: Any, new: Any, steps: Any, over: Any) -> Any:
     return old + (new - old) * steps / over
 
 
+#: For each setting that changes, in order of time.
+Moves = Mapping[KeyPath, Sequence[Move]]
+
+
 class Schedule(Generic[S]):
-    def __init__(self, settings: S, changes: Sequence[Change] = ()) -> None:
-        self.settings = settings
-        #: For each setting that changes, in order of time.
+    def __init__(self, settings: S, changes: Sequence[Change] = (), earlier: Moves | None = None) -> None:
+        """`earlier` may hold the moves of all the changes but the last, which are then not made again."""
+        self.settings, known = settings, 0
         self.moves: dict[KeyPath, list[Move]] = {}
-        for index, change in sorted(enumerate(changes), key=lambda entry: entry[1].round):
+        if earlier and all(moves[-1].round <= changes[-1].round for moves in earlier.values()):
+            self.moves, known = {path: list(moves) for path, moves in earlier.items()}, len(changes) - 1
+        for index, change in sorted(enumerate(changes[known:], known), key=lambda entry: entry[1].round):
             for path, new in change.values.items():
                 moves = self.moves.setdefault(path, [])
                 old = moves[-1].at(max(change.round - 1, moves[-1].round)) if moves else _get(settings, path)
@@ -134,6 +140,8 @@ class Schedule(Generic[S]):
         path = tuple(key.split("."))
         if not (moves := self.moves.get(path)):
             return np.full(len(rounds), _get(self.settings, path), float)
+        past = bisect_right(moves, rounds.min(initial=MOST_ROUNDS), key=lambda move: move.round)
+        moves = moves[max(0, past - 1) :]
         first, over, old, new = map(
             np.array, zip(*((m.round, m.over, m.old, m.new) for m in moves), strict=True)
         )

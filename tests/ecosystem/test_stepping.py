@@ -213,7 +213,12 @@ def test_the_few_stages_hold_every_extreme(seed):
         every_round = [attrgetter(key)(found.schedule.at(now)) for now in range(13)]
         stages = list(map(attrgetter(key), found.stages))
         assert (min(stages), max(stages)) == (min(every_round), max(every_round))
-        assert found.schedule.numbers(key, np.arange(13)).tolist() == every_round
+        for first in (0, 7):
+            assert found.schedule.numbers(key, np.arange(first, 13)).tolist() == every_round[first:]
+    one_by_one = settings_of({"rounds": 12})
+    for change in changes:
+        one_by_one = one_by_one.with_entry("changes", change)
+    assert one_by_one.schedule.moves == found.schedule.moves
 
 
 def rewritten(path, name, change):

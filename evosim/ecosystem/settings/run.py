@@ -40,7 +40,7 @@ from evosim.ecosystem.settings.traits import (
     unknown_traits,
 )
 from evosim.ecosystem.traits import TraitTable
-from evosim.environment.changes import MOST_ROUNDS, Schedule
+from evosim.environment.changes import MOST_ROUNDS
 from evosim.environment.climate_settings import ClimateSettings
 from evosim.environment.landscape import LandscapeSettings
 from evosim.inputs.maps import Grid
@@ -123,15 +123,13 @@ class EcosystemSettings(EcologicalSettings):
         arrivals[0] = self.initial_species
         return int(arrivals @ (self.patches - self.lost_patches(rounds))) + introduced
 
-    @property
-    @memoised
-    def schedule(self) -> Schedule[EcosystemSettings]:
+    def before_changes(self) -> EcosystemSettings:
         if not any(change.set.traits for change in self.changes):  # type: ignore[attr-defined]
-            return Schedule(self, self.changes)
+            return self
         # A change finds a trait by its folded name, and any of its numbers may be ramped from.
         rows = self.trait_table.rows
         traits = {key: TraitSettings.of(rows[key]) for key in rows}
-        return Schedule(self.model_copy(update={"traits": traits}), self.changes)
+        return self.model_copy(update={"traits": traits})
 
     @property
     @memoised

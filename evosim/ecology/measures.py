@@ -69,6 +69,9 @@ class Measure(Settings):
         numbers = (name for name, column in table.columns.items() if column.type != "text")
         if self.column not in (columns := [name for name in numbers if name not in ("round", *table.keys)]):
             yield Conflict(("column", "table"), unknown(f"column of {self.table}:", self.column, columns))
+        elif table.columns[self.column].type == "float" and (keys := {*table.keys} - {*self.where}):
+            message = f"must choose one `{min(keys)}`, since {self.column} can't be added up over rows"
+            yield Conflict(("where", "column"), message)
         for key, value in self.where.items():
             try:
                 if key not in table.keys:
@@ -107,12 +110,14 @@ def measured(measure: Measure, table: pa.RecordBatch, settings: Any) -> float | 
         )
         table = table.filter(pc.equal(wanted, value))
     rounds, values = table["round"].to_numpy(), np.zeros(len(table))
-    # A run that lacks a feature has no columns for it. Its counts are 0.
+    is_count = measure.tables[measure.table].columns[measure.column].type != "float"
+    # Where a run lacks a feature's columns, or a round has no row, counts are 0 and the rest is undefined.
     if measure.column in table.schema.names:
         values = table[measure.column].to_numpy(zero_copy_only=False)
-    elif measure.tables[measure.table].columns[measure.column].type == "float":
+    elif not is_count:
         return None
-    totals = np.bincount(rounds, values, last + 1)[first : last + 1].astype(float)
+    totals = np.bincount(rounds, values, last + 1)
+    totals = np.where(is_count | (np.bincount(rounds, None, last + 1) > 0), totals, np.nan)[first : last + 1]
     if np.isnan(totals).all():
         return None
     result = float(STATISTICS[measure.statistic](totals))

@@ -1,20 +1,23 @@
-"""The settings reference and the `default` preset, written from the schema."""
+"""The settings reference and the presets of the defaults, written from the schema."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import replace
 
 from evosim.config.partial import Partial
-from evosim.config.schema import REQUIRED, Shape, shape_of
+from evosim.config.schema import REQUIRED, Settings, Shape, shape_of
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.experiment.axes import Design, as_text
 from evosim.experiment.definition import Header
+from evosim.foodweb.settings import FoodWebSettings
 
 _INTRODUCTION = """# Settings
 
 Generated from the schema by `make docs`. [model.md](model.md) says how the ecosystem uses them
-and lists the traits. [configs.md](configs.md) says how to write them, and each game's page lists its own."""
+and lists the traits, and [foodweb.md](foodweb.md) does so for the [food web](#food-web).
+[configs.md](configs.md) says how to write them, and each game's page lists its own."""
 
 
 def settings_page() -> str:
@@ -22,19 +25,28 @@ def settings_page() -> str:
     header = ["| Key | Default | Allowed | Meaning |", "|---|---|---|---|"]
     lines = [_INTRODUCTION, "", "## Experiment", "", *header, *experiment]
     lines += ["", "## Ecosystem", "", *header, *_rows(shape_of(EcosystemSettings))]
+    lines += ["", "## Food web", "", *header, *_rows(shape_of(FoodWebSettings))]
     return "\n".join(lines) + "\n"
 
 
 def default_preset() -> str:
-    lines = [
-        "# Every ecosystem setting at its default, with what it means.",
+    return _preset("ecosystem", EcosystemSettings, {}, {"rounds", "climate.amplitude"})
+
+
+def food_web_preset() -> str:
+    dependent = {"rounds", "temperature", "climate.sd", "species.immigration"}
+    return _preset("food web", FoodWebSettings, {"name": "foodweb", "model": "foodweb"}, dependent)
+
+
+def _preset(model: str, section: type[Settings], header: Mapping[str, str], dependent: Set[str]) -> str:
+    """The `dependent` keys are comments, or they would override the defaults that other settings bring."""
+    fields = shape_of(Header).fields.items()
+    first = Shape(fields={key: replace(one, default=header.get(key, one.default)) for key, one in fields})
+    opening = [
+        f"# Every {model} setting at its default, with what it means.",
         "# Delete what you don't change.",
-        "",
     ]
-    return (
-        "\n".join([*lines, *_commented(shape_of(Header), ""), *_commented(shape_of(EcosystemSettings), "")])
-        + "\n"
-    )
+    return "\n".join([*opening, "", *_commented(first), *_commented(shape_of(section), dependent), ""])
 
 
 def _default(shape: Shape) -> str:
@@ -70,15 +82,15 @@ def _rows(section: Shape, prefix: str = "") -> Iterator[str]:
         )
 
 
-def _commented(section: Shape, indent: str) -> Iterator[str]:
+def _commented(section: Shape, dependent: Set[str] = frozenset(), prefix: str = "") -> Iterator[str]:
+    indent = "  " * prefix.count(".")
     for name, shape in section.fields.items():
         nested = shape.section is not None and not shape.optional
         text = shape.description if nested else f"{shape.description} ({shape.allowed})"
         if nested:
             yield ""
         yield from textwrap.wrap(text, 100, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
-        # Written out, these would override the defaults that a measured series brings.
-        mark = "# " if name in ("rounds", "amplitude") else ""
+        mark = "# " if prefix + name in dependent else ""
         yield f"{indent}{mark}{name}:" + ("" if nested else f" {_default(shape)}")
         if nested:
-            yield from _commented(shape, indent + "  ")
+            yield from _commented(shape, dependent, f"{prefix}{name}.")

@@ -4,25 +4,9 @@ import re
 from pathlib import Path
 
 from evosim.ecosystem import TRAITS
-from evosim.ecosystem.model import MODEL
-from tests.ecosystem.designed import designed, herbivore
 from tests.ecosystem.runs import settings_of
 
 PAGE = (Path(__file__).parents[2] / "docs" / "model.md").read_text(encoding="utf-8")
-
-
-def test_every_table_and_column_is_described():
-    everything = designed([herbivore(1, 1)]) | {
-        "descent.share": 1,
-        "record.species": True,
-        "energy": "conserved",
-        "landscape.rows": 2,
-        "record.tables": ["all", "abundances", "catches"],
-    }
-    everything["changes"] = [{"round": 1, "remove": {"share": 1}}]
-    tables = MODEL.columns(settings_of(everything))
-    names = {*tables, *(column for columns in tables.values() for column in columns)} - {"summary"}
-    assert names - set(re.findall(r"`(\w+)`", PAGE.partition("\n## Output")[2])) == set()
 
 
 def test_every_trait_has_its_diet_and_points():

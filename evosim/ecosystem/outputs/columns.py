@@ -20,7 +20,7 @@ from evosim.ecology.columns import (
 
 _COUNTS = SPECIES | POPULATION
 _SIZE = {"body_size": whole("From 1 to 6")}
-_MEAN_SIZE = {"mean_body_size": real("Weighted by population", "size class")}
+_MEAN_SIZE = {"mean_body_size": real("The mean body size of individuals", "size class")}
 _TRAITS = {"traits": Column("text", "Their sorted names, joined by +")}
 _GROUP = DIET | {"group": Column("text", "`all`, `size_1` to `size_6`, or a trait")}
 
@@ -53,10 +53,12 @@ _ENERGY = {
     **ROUND,
     "stock": whole("All bodies, at their body size each, and all stored food", "food"),
     "arrived": whole("The bodies of the arrivals", "food"),
-    "plants": whole("Plants eaten", "food"),
-    "meat": whole("Meat eaten", "food"),
+    "plants": whole("Plants eaten from the hole, canopy and pasture", "food"),
+    "meat": whole("Meat eaten from carcasses", "food"),
     "spent": whole("Used up by the living, with upkeep and without births", "food"),
-    "lost": whole("Bodies that no one ate, and food that no one stored", "food"),
+    "lost": whole(
+        "Bodies that no one ate, and food that no one stored, also by removal and dispersal", "food"
+    ),
 }
 _LIFETIMES = {
     **_GROUP,
@@ -74,14 +76,14 @@ _SURVIVAL = {
 }
 _KILLS = {
     "hunter_size": whole("The hunter's body size"),
-    "prey_size": whole("The prey's"),
+    "prey_size": whole("The prey's body size"),
     "prey_diet": DIET["diet"],
     "kills": whole("Prey caught", "individuals"),
 }
 _CATCHES = {
     **ROUND,
     "hunter": whole("The hunter's id"),
-    "prey": whole("The prey's"),
+    "prey": whole("The prey's id"),
     "kills": _KILLS["kills"],
 }
 _SPECIES = {
@@ -91,15 +93,17 @@ _SPECIES = {
     **_SIZE,
     **_TRAITS,
     "arrived": whole("The round in which it arrived"),
-    "died": Column("int?", "The round in which it died"),
-    "cause": Column("text", "What took the last of its population"),
+    "died": Column("int?", "The round in which it died; missing for the living"),
+    "cause": Column("text", "What took its last individuals: a cause of the `deaths_` columns of `rounds`"),
     "rounds_survived": whole("The rounds from 1 on at whose end it was alive", "rounds"),
-    "food_eaten": whole("All the food that it gained", "food"),
+    "food_eaten": whole("All the food that it gained. Stored food counts when it is eaten", "food"),
     "peak_population": whole("Its largest, on arrival or at the end of a round", "individuals"),
-    "parent": Column("int?", "Its parent's id", needs="has_descent"),
+    "parent": Column("int?", "Its parent's id, if it has one", needs="has_descent"),
     "lineage": Column("int?", "Its first ancestor's id", needs="has_descent"),
 }
-_PATCHES = ROUND | PLACE | {"climate": real("The patch's own")} | _COUNTS | shared.CARNIVORES | _MEAN_SIZE
+_PATCHES = (
+    ROUND | PLACE | {"climate": real("The patch's own climate")} | _COUNTS | shared.CARNIVORES | _MEAN_SIZE
+)
 
 TABLES = {
     "rounds": Table("The whole community in each round", _ROUNDS, "round"),
@@ -114,13 +118,13 @@ TABLES = {
         "Your own species, without their daughters", ROUND | NAME | _COUNTS, "round", ("name",), "designs"
     ),
     "lineages": Table(
-        "The 50 largest families",
+        "The 50 most populous families",
         ROUND | {"lineage": whole("The first ancestor's id")} | _COUNTS,
         "survey",
         needs="has_descent",
     ),
     "combinations": Table(
-        "The 50 commonest sets of traits", ROUND | DIET | _TRAITS | _COUNTS, "survey", needs="has_descent"
+        "The 50 most populous sets of traits", ROUND | DIET | _TRAITS | _COUNTS, "survey", needs="has_descent"
     ),
     "energy": Table("Where the food came from and went", _ENERGY, "round", needs="conserves_energy"),
     "patches": Table("Each intact patch", _PATCHES, "survey", needs="landscape"),

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from evosim.ecology.explorer import collapse_notes, ending_map
 from evosim.ecosystem.report.measures import HEADLINE
-from evosim.explorer.view import CLIMATE_PANEL, CLIMATE_SLIDERS, LANDSCAPE_SLIDERS, Map, Panel, Slider, View
+from evosim.explorer.view import CLIMATE_PANEL, CLIMATE_SLIDERS, LANDSCAPE_SLIDERS, Panel, Slider, View
 
 _DIETS = {"herbivore_population": "Herbivores", "carnivore_population": "Carnivores"}
 _PANELS = (
@@ -53,21 +51,5 @@ def view_of(run: Any) -> View:
     for name, row in settings.traits.items():
         given = (slider for slider in _TRAIT if slider.key in dict(row))
         sliders[f"Trait: {name}"] = tuple(replace(one, key=f"traits.{name}.{one.key}") for one in given)
-    ending = landscape and Map("population", "Population at the end", ~np.isnan(landscape.terrain.habitat))
-    return View(sliders, _PANELS, HEADLINE, ending, list(_collapse(run)))
-
-
-def _collapse(run: Any) -> Iterator[str]:
-    record, rounds, counted = run.settings.record, run.rounds, run.summary["collapse_round"]
-    if np.isnan(counted):
-        return
-    left = "no" if record.collapse_below == 1 else f"fewer than {record.collapse_below:,}"
-    when, word = counted, "in"
-    if record.burn_in and counted == record.burn_in + 1:
-        # The summary starts here, but the curve may have been down for long.
-        standing = rounds["round"][(rounds["species"] >= record.collapse_below) & (rounds["round"] < counted)]
-        when = min(counted, max(standing, default=-record.every) + record.every)
-        word = "in" if record.every == 1 else "by"
-    yield f"The community collapsed {word} round {when:,.0f}, which ended with {left} species."
-    if when < counted:
-        yield f"The summary leaves out the burn-in, so its collapse_round is {counted:,.0f}."
+    ending = ending_map(run, "population", "Population at the end")
+    return View(sliders, _PANELS, HEADLINE, ending, list(collapse_notes(run)))

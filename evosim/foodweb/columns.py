@@ -35,14 +35,14 @@ _OPTIMA = {
 }
 _KILLS = {
     "hunter_mass": real("The hunters' size class", "kg"),
-    "prey_mass": real("The prey's", "kg"),
+    "prey_mass": real("The prey's size class", "kg"),
     "biomass": real("The prey that is eaten in a year", _DENSITY),
 }
 _PATCHES = {
     **ROUND,
     **PLACE,
-    "climate": real("The patch's own, before the baseline", "°C"),
-    "temperature": real("The patch's own", "°C"),
+    "climate": real("The patch's own c(t), before the baseline", "°C"),
+    "temperature": real("The patch's own temperature", "°C"),
     **_PLANTS,
     **SPECIES,
     **POPULATION,
@@ -54,9 +54,9 @@ _SPECIES = {
     **ID,
     **_NAME,
     **DIET,
-    "mass": real("An individual's", "kg"),
+    "mass": real("The mass of an individual", "kg"),
     "optimum": real("The thermal optimum of its founders and immigrants", "°C"),
-    "defence": real("From 0 to 1"),
+    "defence": real("δ, from 0 to 1"),
     "first_population": whole("At round 0", "individuals"),
     "mean_population": real("Over the summarised rounds", "individuals"),
     "final_population": whole("At the end", "individuals"),

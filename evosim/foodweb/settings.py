@@ -14,7 +14,7 @@ from evosim.ecology import settings as shared
 from evosim.ecology.measures import measure_settings
 from evosim.ecology.own_species import Design, Diet, Round, SpeciesFile
 from evosim.environment.changes import MOST_ROUNDS, Change, Midway, NewLandscape, NewNoise
-from evosim.environment.climate_settings import ClimateSettings, Shift, Spread
+from evosim.environment.climate_settings import ClimateSettings, NoiseSettings, Shift, Spread
 from evosim.environment.landscape import LandscapeSettings
 from evosim.environment.series import SeriesSettings
 from evosim.foodweb.columns import SUMMARY, TABLES
@@ -47,7 +47,7 @@ def _masses(name: str, lightest: float, heaviest: float) -> Any:
     """`from` can't be written as a name in a class."""
     ends: Any = {
         "from": (Mass, setting(lightest, "The least, in kg")),
-        "to": (Mass, setting(heaviest, "The most")),
+        "to": (Mass, setting(heaviest, "The most, in kg")),
     }
     return create_model(name, __base__=_Masses, __module__=__name__, **ends)
 
@@ -55,6 +55,12 @@ def _masses(name: str, lightest: float, heaviest: float) -> Any:
 PoolMasses: Any = _masses("PoolMasses", 0.01, 1000.0)
 RemovedMasses: Any = _masses("RemovedMasses", 1e-6, 1e5)
 MeasureSettings: Any = measure_settings(TABLES, __name__)
+
+
+class Noise(NoiseSettings):
+    autocorrelation: Annotated[float, Number(-1, 1)] = setting(
+        0.0, "Its correlation from one year to the next: 0 is white noise, and 0.9 gives long spells"
+    )
 
 
 class Climate(ClimateSettings):
@@ -67,6 +73,7 @@ class Climate(ClimateSettings):
     period: Annotated[float, Number(1e-3, 1e9)] = setting(100.0, "P, the years after which the cycle repeats")
     mean: Shift = setting(0.0, "The °C added to every round")
     trend: Shift = setting(0.0, "The °C added for every year since round 0")
+    noise: Noise = setting(Noise(), "Gaussian noise in °C, added to every round")
 
     @model_validator(mode="before")
     @classmethod
@@ -102,7 +109,7 @@ class OwnSpecies(Design):
     breadth: Breadth | None = setting(None, "Its own σ, in °C")
     defence: Chance = setting(0.0, "δ, from 0 to 1")
     birth: Rate | None = setting(None, "Its own b a year, which isn't scaled by its mass")
-    death: Rate | None = setting(None, "Its own d, likewise")
+    death: Rate | None = setting(None, "Its own d a year, which isn't scaled either")
     crowding: Crowding | None = setting(None, "Its own γ, in km²")
     dispersal: Moves | None = setting(None, "Its own `dispersal.rate`")
     immigration: Immigration = setting(0.0, "Individuals a year that reach each patch, from its `round` on")
@@ -233,7 +240,9 @@ class FoodWebSettings(shared.EcologicalSettings):
     SUMMARY: ClassVar = SUMMARY
     SECTIONS_WITH_SERIES: ClassVar = ("climate", "plants")
 
-    rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(300, "The length of a run")
+    rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(
+        300, "The length of a run. With a measured series it defaults to what that covers"
+    )
     rounds_per_year: Annotated[int, Whole(1, 10**4)] = setting(
         1, "The temperature holds for a round, and the tables have a row for each"
     )
@@ -245,11 +254,11 @@ class FoodWebSettings(shared.EcologicalSettings):
     )
     area: Annotated[float, Number(1e-9, 1e12)] = setting(100.0, "A, the km² of a patch, times its habitat")
     temperature: Temperature = setting(
-        15.0, "The baseline in °C. With `landscape.climate` or `climate.series` it defaults to 0"
+        15.0,
+        "The baseline in °C, on which the pool's optima are centred. "
+        "With `landscape.climate` or `climate.series` it defaults to 0",
     )
-    climate: Climate = setting(
-        Climate(), "What is added to the baseline, in °C. Its noise's memory is for a year"
-    )
+    climate: Climate = setting(Climate(), "What is added to the baseline, in °C")
     plants: PlantSettings = setting(PlantSettings(), "The herbivores' food")
     species: SpeciesSettings = setting(SpeciesSettings(), "The pool of random species, and the rates of all")
     grazing: GrazingSettings = setting(GrazingSettings(), "How herbivores eat")
@@ -327,12 +336,19 @@ class FoodWebSettings(shared.EcologicalSettings):
 
     def cautions(self) -> Iterator[str]:
         yield from super().cautions()
+        changed = ("species", "immigration") in self.schedule.moves
+        given = changed or "immigration" in self.species.model_fields_set
+        if given and self.species.pool and (share := max(stage.capped_share for stage in self.stages)) > 0.5:
+            yield (
+                f"species.immigration_cap cuts species.immigration for about {share:.0%} of the species. "
+                "Raise the cap if they should all come at that rate"
+            )
+
+    @property
+    def capped_share(self) -> float:
+        """Of the pool, the species whose immigration to a patch of the mean size is cut by the cap."""
         species, masses = self.species, np.geomspace(*self.species.mass.ends, num=101)
-        if "immigration" in species.model_fields_set and species.pool:
-            most = species.immigration_cap * species.density * self.area * masses**-0.75
-            cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
-            if (share := np.dot(cut, [1 - species.carnivore_share, species.carnivore_share])) > 0.5:
-                yield (
-                    f"species.immigration_cap cuts species.immigration for about {share:.0%} of the species. "
-                    "Raise the cap if they should all come at that rate"
-                )
+        area = self.area * (np.nanmean(self.landscape.terrain.habitat) if self.landscape else 1)
+        most = species.immigration_cap * species.density * area * masses**-0.75
+        cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
+        return float(np.dot(cut, [1 - species.carnivore_share, species.carnivore_share]))

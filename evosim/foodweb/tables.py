@@ -96,6 +96,13 @@ def _colonies(run: FoodWebRun) -> Rows:
     return places | {"id": ids, "population": web.population[living], "optimum": web.optimum[living]}
 
 
+def _patch_sums(run: FoodWebRun, weights: Array) -> Array:
+    """Own species are added one by one, so that one that is yet to come can't change a last digit."""
+    population, size = run.web.population, run.pool.size
+    of_pool = np.einsum("ps,s->p", population[:, :size], weights[:size])
+    return np.column_stack([of_pool, population[:, size:] * weights[size:]]).cumsum(axis=1)[:, -1]
+
+
 def _patches(run: FoodWebRun) -> Rows:
     web, hunts = run.web, run.web.species.carnivore
     weights = {
@@ -104,7 +111,7 @@ def _patches(run: FoodWebRun) -> Rows:
         "herbivore_biomass": (1 - hunts) * web.species.mass,
         "carnivore_biomass": hunts * web.species.mass,
     }
-    rows = {name: np.einsum("ps,s->p", web.population, each) for name, each in weights.items()}
+    rows = {name: _patch_sums(run, each) for name, each in weights.items()}
     rows |= {name: rows[name] / web.patches["area"] for name in rows if name.endswith("biomass")}
     rows |= {name: web.patches[name] for name in ("row", "column", "temperature", "plants")}
     rows |= {

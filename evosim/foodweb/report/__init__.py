@@ -1,0 +1,1 @@
+"""The food web's report and figures."""

@@ -1,4 +1,4 @@
-"""Every figure of the ecosystem's report, as a function.
+"""Every figure of an ecological model's report, as a function.
 
 Each takes a `Run`, `Results` or a list of those, and an optional `ax`, which it returns. Without `ax` it
 makes the whole figure and returns its first panel; `.figure.savefig(path)` saves it, and a notebook or
@@ -7,6 +7,7 @@ makes the whole figure and returns its first panel; `.figure.savefig(path)` save
 `frame_of` gives the numbers that a figure was drawn from.
 """
 
+# ruff: noqa: F401
 from evosim.ecology.report.changes import plot_changes, plot_events
 from evosim.ecology.report.climate import plot_climates
 from evosim.ecology.report.curves import plot_curves, plot_diets, plot_rank_abundance, plot_turnover
@@ -29,51 +30,15 @@ from evosim.ecosystem.report.deaths import (
     plot_food_web,
     plot_kills,
 )
-from evosim.ecosystem.report.descent import plot_combinations, plot_lineages
 from evosim.ecosystem.report.rhythms import plot_lag, plot_spectrum
-from evosim.ecosystem.report.traits import plot_lifetimes, plot_survival, plot_trait_effects, plot_traits
+from evosim.ecosystem.report.traits import (
+    plot_combinations,
+    plot_lifetimes,
+    plot_lineages,
+    plot_survival,
+    plot_trait_effects,
+    plot_traits,
+)
 from evosim.report.charts import frame_of
 
-__all__ = [
-    "animate_maps",
-    "frame_of",
-    "plot_against_climate",
-    "plot_body_size",
-    "plot_causes",
-    "plot_changes",
-    "plot_climates",
-    "plot_combinations",
-    "plot_curves",
-    "plot_deaths",
-    "plot_diets",
-    "plot_differences",
-    "plot_diversity",
-    "plot_energy",
-    "plot_events",
-    "plot_extinctions",
-    "plot_food",
-    "plot_food_web",
-    "plot_heat_map",
-    "plot_introduced",
-    "plot_kills",
-    "plot_lag",
-    "plot_lasting",
-    "plot_lifetimes",
-    "plot_lineages",
-    "plot_maps",
-    "plot_range_shift",
-    "plot_rank_abundance",
-    "plot_response",
-    "plot_rows",
-    "plot_sensitivity",
-    "plot_sizes",
-    "plot_species",
-    "plot_species_area",
-    "plot_species_left",
-    "plot_spectrum",
-    "plot_survival",
-    "plot_terrain",
-    "plot_trait_effects",
-    "plot_traits",
-    "plot_turnover",
-]
+__all__ = [name for name in dir() if name.startswith(("plot_", "animate_", "frame_"))]

@@ -1,7 +1,5 @@
 """Differences from a baseline, replicate by replicate."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +17,7 @@ def compare(frame: pd.DataFrame, value: str, baseline: Mapping[str, Any], by: Ke
     `baseline` gives a value to some columns, such as `{"scenario": "calm"}`, and each group is compared with
     the one that has those values and agrees with it on the rest of `by`. `n` counts the replicates that have
     a value on both sides. Groups with no replicate in common are independent: they get Welch's interval,
-    `paired` is false, and `n` is the smaller side's.
+    `paired` is false, and `n` is the smaller side's. `frame`, `value` and `by` are as for `aggregate`.
     """
     keys = as_keys(frame, [*as_keys(frame, by), *baseline])
     units = by_replicate(frame, value, keys)

@@ -1,8 +1,6 @@
-"""Means and proportions with their intervals."""
+"""Means and proportions with their intervals, for one run's table or an experiment's."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import NormalDist
 from typing import Any
 
@@ -12,7 +10,6 @@ import pandas as pd
 from evosim.config.errors import ConfigError, unknown
 
 LEVEL = 0.95
-
 Keys = str | Sequence[str]
 
 
@@ -67,7 +64,11 @@ def by_replicate(frame: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataF
 def aggregate(frame: pd.DataFrame, value: str, by: Keys = (), level: float = LEVEL) -> pd.DataFrame:
     """`by`, `mean`, `low`, `high` and `n`, the number of replicates that have a value.
 
-    Rows of one group that share a `replicate` are averaged first, because they are not independent.
+    frame: a table with `replicate`. A group's rows of one replicate are averaged first, as they aren't
+        independent.
+    value: the column to average.
+    by: the columns to group by; by default none.
+    level: the chance that the interval covers the true mean.
     """
     keys = as_keys(frame, by)
     units = by_replicate(frame, value, keys)
@@ -97,6 +98,7 @@ def proportion(frame: pd.DataFrame, value: str, by: Keys = ()) -> pd.DataFrame:
     """`by`, `mean`, `low`, `high` and `n` of a value from 0 to 1, with a binomial interval.
 
     A replicate is one trial. Where it has several rows or a part share, the interval errs on the wide side.
+    `frame`, `value` and `by` are as for `aggregate`.
     """
     keys = as_keys(frame, by)
     units = by_replicate(frame, value, keys)
@@ -108,9 +110,11 @@ def proportion(frame: pd.DataFrame, value: str, by: Keys = ()) -> pd.DataFrame:
 
 
 def replicates_needed(estimates: pd.DataFrame, within: float, relative: bool = False) -> pd.DataFrame:
-    """Add `needed` to what `aggregate` or `compare` gave: the replicates for an interval of ± `within`.
+    """Add `needed`, the replicates for a narrower interval, as forecast from the spread seen so far.
 
-    With `relative`, `within` is a share of the estimate. It is a forecast from the spread seen so far.
+    estimates: what `aggregate` or `compare` gave.
+    within: half the width that the interval should have.
+    relative: whether that is a share of the estimate.
     """
     if not within > 0:
         raise ConfigError(f"within must be above 0, but is {within}")
@@ -124,3 +128,22 @@ def replicates_needed(estimates: pd.DataFrame, within: float, relative: bool = F
     while (short := margin(sd, needed) > wanted * (1 + 1e-9)).any():
         needed += short
     return estimates.assign(needed=pd.array(needed, dtype="Int64"))
+
+
+def with_runs(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `run` and `replicate` columns. A lone run's table has neither."""
+    if "replicate" not in table:
+        table = table.assign(replicate=table.get("run", 0))
+    if "run" not in table:
+        table = table.assign(
+            run=table.groupby(["scenario", "replicate"] if "scenario" in table else "replicate").ngroup()
+        )
+    return table
+
+
+def label_keys(table: pd.DataFrame, by: Keys | None, own: Collection[str]) -> list[str]:
+    """`by`, or by default what an experiment adds to a table's `own` columns: scenario and swept keys."""
+    as_keys(table, list(own))
+    if by is not None:
+        return as_keys(table, by)
+    return [name for name in table.columns if name not in {*own, "run", "replicate"}]

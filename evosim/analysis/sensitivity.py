@@ -1,7 +1,5 @@
 """Sobol indices: how much of an output's variance each swept setting explains."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,11 +15,13 @@ _VALUES_AT_ONCE = 2_000_000
 def sobol_indices(runs: pd.DataFrame, value: str, axes: Sequence[str], samples: int | None) -> pd.DataFrame:
     """`setting`, the `first`-order and `total` index with their intervals, `noise_floor`, `n` and `reason`.
 
-    `runs` has `point` and `replicate`, from Saltelli's design of this many `samples` (None for any other
-    design): the points A, then B, then A with each axis in turn taken from B. The output is a point's mean
-    over the `n` replicates that cover the whole design. Intervals allow for the choice of both points and
-    replicates. `noise_floor` is the total index of a setting that does nothing but stir the random draws; it
-    takes two replicates. Where there can be no indices they are missing, and `reason` says why.
+    runs: a summary with `point` and `replicate`. The points are A, B, and A with each axis in turn from B.
+    value: the output's column. A point's is its mean over the `n` replicates that cover the whole design.
+    axes: the swept keys, in the design's order.
+    samples: those of Saltelli's design, or None for any other design.
+
+    Intervals allow for the choice of both points and replicates. `noise_floor`, which takes two replicates,
+    is the total index of a setting that only stirs the random draws. `reason` says why any are missing.
     """
     as_keys(runs, ["point", "replicate"])
     values = numbers(runs, value)

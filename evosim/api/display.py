@@ -1,7 +1,5 @@
 """A few numbers that sum up results, for a terminal or a notebook cell. Loads no plotting library."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -31,7 +29,7 @@ def overview(study: Study) -> Overview:
         return Overview([], "No run has finished.", [])
     model, keys = find_model(study.model), row_keys(study)
     columns = [*(model.headline if model else ()), *study.measures]
-    runs = runs_in_order(study, keys)
+    runs = runs_in_order(study.summary, keys)
     # A column that an older folder lacks is left out.
     tables = {name: aggregate(runs, name, keys).to_dict("records") for name in columns if name in runs}
     rows = [

@@ -1,7 +1,5 @@
 """Running a whole experiment from Python."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Callable, Mapping
@@ -45,12 +43,21 @@ def run_experiment(
 ) -> Results:
     """Do all the runs that a config describes and that its folder doesn't yet hold.
 
-    `out` defaults to the folder that `evosim run` would use; False gives a temporary one, removed with the
-    results. `scheduler` is a Dask scheduler's address; `client` is a Dask client or any standard executor.
-    `grow` lets the config have more scenarios, at its end, than the folder holds. `measures` adds
-    columns to the summary: by name, a function of a `Run` that gives a number, or a mapping as in a config.
-    `until` adds replicates until these measures are known to within ± so much, or until there are `max_runs`
-    runs, by default 10,000.
+    config: a path, a preset's name, a mapping, or None for the defaults.
+    overrides: settings to lay over it, with nested or dotted keys.
+    out: the results folder; by default that of `evosim run`. False gives one that goes with the results.
+    workers: how many runs to make at a time; by default one for each usable CPU.
+    seed, replicates: in place of the config's.
+    scheduler: the address of a Dask scheduler to make the runs on.
+    client: in its place, a Dask client or any standard executor.
+    shard: such as "3/20", to make only the third of twenty shares of the runs.
+    overwrite: whether to discard the runs that the folder holds.
+    quiet: whether to show no progress.
+    grow: whether the config may have more scenarios, at its end, than the folder holds.
+    measures: more summary columns by name, each a function from a `Run` to a number or a mapping as in a
+        config.
+    until: a half-width for each of some measures. Replicates are added until all are known to within ± that.
+    max_runs: the most runs that `until` may make; by default 10,000.
     """
     overrides, functions = with_measures(overrides, measures)
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}), functions)
@@ -80,9 +87,9 @@ def carry_out(plan: Plan, question: Question | None, out: Out, options: JobOptio
     warn(plan.warnings, depth=2)
     folder = temporary_folder() if out is False else folder_for(plan, out)
     options = replace(options, default_folder=out is None)
-    cautions: list[str] = []
+    notices: list[str] = []
     try:
-        stored, _ = run_job(plan, folder, options, choose_progress(quiet), cautions.append, question)
+        stored, _ = run_job(plan, folder, options, choose_progress(quiet), notices.append, question)
     except BaseException:
         if out is False:
             shutil.rmtree(folder, ignore_errors=True)
@@ -91,12 +98,12 @@ def carry_out(plan: Plan, question: Question | None, out: Out, options: JobOptio
     if out is False:
         stored.make_temporary()
     if answer := stored.manifest.answer:
-        cautions += [" ".join(answer.sentences)] if stored.failures or not answer.reached else []
+        notices += [" ".join(answer.sentences)] if stored.failures or not answer.reached else []
     elif stored.failures:
-        cautions.append(
+        notices.append(
             f"{results.gaps} The first failure, of those in `failures`: {stored.failures[0]['error']}"
         )
-    warn(cautions, depth=2)
+    warn(notices, depth=2)
     return results
 
 

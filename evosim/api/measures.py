@@ -1,7 +1,5 @@
 """Measures that are functions of a `Run`."""
 
-from __future__ import annotations
-
 import math
 import numbers
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """Progress: a bar for a person, occasional plain lines for a log, or nothing."""
 
-from __future__ import annotations
-
 import sys
 import time
 from typing import Any, TextIO

@@ -1,7 +1,5 @@
 """Writing a report and its figures."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -35,12 +33,12 @@ def write_page(study: Study, out: str | os.PathLike[str] | None, workers: int | 
         # Here, so that loading results doesn't wait for matplotlib.
         from evosim.report.build import build_report
 
-        report = build_report(study, figures_of(page).name, call_each)
+        html, figures = build_report(study, figures_of(page).name, call_each)
     try:
-        own.write(page, report.html.encode(errors="replace"))
+        own.write(page, html.encode(errors="replace"))
     except NotOurs as error:
         raise ConfigError(f"{error}. Move it, or choose another page with `evosim report --out`") from None
-    _replace_figures(own, figures_of(page), report.figures)
+    _replace_figures(own, figures_of(page), figures)
     return page
 
 

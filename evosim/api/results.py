@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,27 +15,24 @@ import pandas as pd
 import pyarrow as pa
 
 from evosim.analysis.contrasts import compare
-from evosim.analysis.intervals import Keys, aggregate, proportion, whole_replicates
+from evosim.analysis.intervals import Keys, aggregate, proportion
 from evosim.api.display import as_html, overview
-from evosim.api.frames import to_frame
-from evosim.api.replay import replay
 from evosim.api.reporting import write_page
 from evosim.api.run import Run, threads_for, warn
-from evosim.api.selection import select_runs, several
+from evosim.api.tables import select_runs, several, to_frame
 from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.experiment.export import failure_table, table_chunks
 from evosim.experiment.ownership import CONFIG, NotOurs, OwnFiles
 from evosim.experiment.reader import StoredRuns, find_folder
+from evosim.experiment.stored_settings import rebuilt
 from evosim.models import find_model, get_model
-from evosim.report.study import Study
+from evosim.report.estimates import runs_in_order
+from evosim.report.study import Choice, Study
 from evosim.report.words import setting_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-#: A scenario's name, values of swept keys (and of `scenario`), or None for the first scenario.
-Baseline = str | Mapping[str, Any] | None
 
 
 class Results:
@@ -71,21 +69,14 @@ class Results:
     def every_run(self) -> pd.DataFrame:
         """The measures in `summary`, for every finished run and under its stored labels and `case`."""
         stored, labels = self._stored_summary, ["run", "scenario", "replicate", *self.axes]
-        edited = (
-            self.summary.reset_index()
-            if self.summary.index.name == "run" and "run" not in self.summary
-            else self.summary
-        )
-        edited = (
-            (edited if "run" in edited else stored)
-            .drop_duplicates("run")
-            .set_index("run")
-            .drop(columns=labels, errors="ignore")
-        )
-        kept, edited = stored["run"].isin(edited.index), edited.reindex(stored["run"]).set_axis(stored.index)
+        indexed = self.summary.index.name == "run" and "run" not in self.summary
+        edited = self.summary.reset_index() if indexed else self.summary
+        edited = (edited if "run" in edited else stored).drop_duplicates("run").set_index("run")
+        edited = edited.drop(columns=labels, errors="ignore")
+        left, edited = stored["run"].isin(edited.index), edited.reindex(stored["run"]).set_axis(stored.index)
         runs = stored.copy()
         for name, column in edited.items():
-            runs[name] = column if kept.all() or name not in stored else column.where(kept, stored[name])
+            runs[name] = column if left.all() or name not in stored else column.where(left, stored[name])
         model = find_model(self.model)
         return (model.with_derived(runs) if model else runs).assign(case=self._stored.cases)
 
@@ -106,11 +97,8 @@ class Results:
         lacks += [f"{len(self._stored.failures):,} failed"] if self._stored.failures else []
         if not lacks:
             return None
-        damage = (
-            f" ({counted(len(self._stored.damaged), 'stored file')} can't be read)"
-            if self._stored.damaged
-            else ""
-        )
+        damaged = len(self._stored.damaged)
+        damage = f" ({counted(damaged, 'stored file')} can't be read)" if damaged else ""
         return (
             f"Of {counted(self.manifest.runs, 'planned run')}: {' and '.join(lacks)}{damage}. "
             "The command that made the folder will do just those, if it is run without --overwrite."
@@ -122,9 +110,8 @@ class Results:
         verb, arguments = "run", []
         if answer := self.manifest.answer:
             verb = "run" if answer.question == "until" else answer.question
-            arguments = answer.arguments + (
-                [str(self.folder / answer.facts["data"])] if verb == "fit" else []
-            )
+            data = [str(self.folder / answer.facts["data"])] if verb == "fit" else []
+            arguments = answer.arguments + data
         again = f"{self.folder.resolve().name}-again"
         return shlex.join(["evosim", verb, str(self.folder / CONFIG), *arguments, "--out", again])
 
@@ -172,11 +159,15 @@ class Results:
     ) -> pd.DataFrame:
         """A table, in run order. Only the files and columns that the selection needs are read.
 
-        `settings` maps swept keys to a value or a list of values. `run`, `scenario`, `replicate` and the
-        swept keys come with any choice of `columns`.
+        name: `summary`, or one of `tables`.
+        scenarios, replicates, runs: a name or number, or a list of those to keep; by default all.
+        settings: a value or a list of values to keep, by swept key.
+        columns: those to read; by default all. `run`, `scenario`, `replicate` and the swept keys come too.
         """
         chosen = select_runs(self.manifest, self._stored_summary, scenarios, settings, replicates, runs)
-        rows = pa.concat_tables(self._stored.pieces(name, chosen, self._with_labels(columns)))
+        labels = ["run", "scenario", "replicate", *self.axes]
+        wanted = None if columns is None else list(dict.fromkeys([*labels, *several(columns)]))
+        rows = pa.concat_tables(self._stored.pieces(name, chosen, wanted))
         return to_frame(rows, self.manifest.tables[name])
 
     def pieces(
@@ -186,13 +177,15 @@ class Results:
         runs: int | Iterable[int] | None = None,
         columns: str | Sequence[str] | None = None,
     ) -> Iterator[pd.DataFrame]:
-        """A table too large for memory, a few whole runs at a time. `run` comes with any `columns`."""
+        """A table too large for memory, a few whole runs at a time.
+
+        name, runs, columns: as for `table`, but only `run` comes with any choice of columns.
+        """
         chosen = select_runs(self.manifest, self._stored_summary, None, None, None, runs)
         wanted = None if columns is None else list(dict.fromkeys(["run", *several(columns)]))
         self._stored.schema(name, wanted)
-        return (
-            to_frame(piece, self.manifest.tables[name]) for piece in self._stored.pieces(name, chosen, wanted)
-        )
+        types = self.manifest.tables[name]
+        return (to_frame(piece, types) for piece in self._stored.pieces(name, chosen, wanted))
 
     def to_xarray(
         self,
@@ -202,80 +195,91 @@ class Results:
         settings: Mapping[str, Any] | None = None,
         replicates: int | Iterable[int] | None = None,
     ) -> Any:
-        """As `Run.to_xarray`, also by scenario, each swept key and replicate. Runs are chosen as in `table`.
+        """As `Run.to_xarray` of this `table`, and also by scenario, each swept key and replicate.
 
         A sampled design has a `point` dimension in place of its keys. What a run doesn't have is NaN.
+        `scenarios`, `settings` and `replicates` choose runs as they do for `table`.
         """
         chosen = select_runs(self.manifest, self._stored_summary, scenarios, settings, replicates, None)
         return get_model(self.model).to_xarray(Study(self), list(chosen), table)
 
     def aggregate(self, measure: str, by: Keys | None = None) -> pd.DataFrame:
-        """`mean`, `low`, `high` (a 95% interval) and `n` of a summary column or `collapsed`.
+        """`mean`, `low`, `high` (a 95% interval) and `n` replicates.
 
-        `by` defaults to the scenario and the swept keys. Others are averaged within each replicate.
+        measure: a summary column, or `collapsed`.
+        by: the columns to group by; by default the scenario and the swept keys. Others are averaged within
+            each replicate.
         """
-        keys, model = self._keys(by), find_model(self.model)
+        keys, model = ["scenario", *self.axes] if by is None else by, find_model(self.model)
         estimate = proportion if model and measure in model.proportions else aggregate
-        return estimate(whole_replicates(self._in_order, keys), measure, keys)
+        return estimate(runs_in_order(self.every_run, keys), measure, keys)
 
-    def compare(self, measure: str, baseline: Baseline = None) -> pd.DataFrame:
-        """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point."""
-        chosen = Study(self, baseline).baseline or {"scenario": self.scenarios[0]}
-        return compare(self._in_order, measure, chosen, self._keys(None))
+    def compare(self, measure: str, baseline: Choice = None) -> pd.DataFrame:
+        """`difference` from the baseline, `low`, `high` and `n` pairs, for each scenario and sweep point.
+
+        measure: a summary column, or `collapsed`.
+        baseline: a scenario's name, or values of `scenario` and swept keys; by default the first.
+        """
+        study = Study(self, baseline)
+        runs, chosen = study.summary.sort_values("case", kind="stable"), study.baseline
+        return compare(runs, measure, chosen or {"scenario": self.scenarios[0]}, ["scenario", *self.axes])
 
     def sensitivity(self, measure: str) -> pd.DataFrame:
-        """Each scenario's Sobol indices for a summary column, or the `reason` why there are none."""
+        """Each scenario's Sobol indices for the summary column `measure`, or the `reason` for none."""
         return Study(self).sensitivity(measure)
 
     def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
-        """Population and species under their climate. Takes `only` and `rounds`; see `evosim.plots`."""
+        """Population and species under their climate. `ax` and the `options` are as for `plot_curves`."""
         return get_model(self.model).plot(self, ax, **options)
-
-    def _keys(self, by: Keys | None) -> Keys:
-        return ["scenario", *self.axes] if by is None else by
-
-    @property
-    def _in_order(self) -> pd.DataFrame:
-        """The summary by scenario and sweep point, whichever runs are missing."""
-        return self.every_run.sort_values("case", kind="stable")
 
     def report(
         self,
-        baseline: Baseline = None,
+        baseline: Choice = None,
         out: str | os.PathLike[str] | None = None,
         *,
         workers: int | None = None,
     ) -> Path:
-        """Write `report.html` and `figures/` in the folder, or the page `out`, and return the page's path.
+        """Write the report, and return its page's path.
 
-        `baseline` is the scenario or sweep point that the others are compared with, by default the first.
-        At most `workers` processes draw the figures, by default one for each usable CPU.
+        baseline: the scenario or sweep point that the others are compared with; by default the first.
+        out: the page; by default `report.html` in the folder, with `figures/` beside it.
+        workers: the most processes that draw the figures; by default one for each usable CPU.
         """
         return write_report(self, baseline, out, workers=workers)
 
     def replay(
         self, run: int, overrides: Mapping[str, Any] | None = None, *, threads: int | None = None
     ) -> Run:
-        """That run again, in full detail. `overrides` returns what a folder can't hold, such as a bot."""
-        rows = np.flatnonzero(self._stored.runs == run)
-        if not len(rows):
-            held = (
-                f"runs {self._stored.runs[0]} to {self._stored.runs[-1]}"
-                if len(self._stored.runs)
-                else "none"
-            )
+        """A stored run again, in full detail.
+
+        run: its number in the `run` column.
+        overrides: settings that a folder can't hold, such as your own bot.
+        threads: how many play a landscape; by default one for each CPU.
+        """
+        runs, manifest = self._stored.runs, self.manifest
+        if not len(places := np.flatnonzero(runs == run)):
+            held = f"runs {runs[0]} to {runs[-1]}" if len(runs) else "none"
             raise ConfigError(f"{self.folder} has no finished run {run!r}; it holds {held}")
-        return replay(
-            self._stored,
-            self._stored.summary.slice(rows[0], 1).to_pylist()[0],
-            {} if overrides is None else dict(overrides),
-            threads_for(threads),
-        )
+        (row,), model = self._stored.summary.slice(places[0], 1).to_pylist(), get_model(self.model)
+        if model.version != manifest.model_version:
+            raise ConfigError(
+                f"{self.folder} was made by version {manifest.model_version} of {model.name}, and this is "
+                f"version {model.version}, so a replay would differ. Its tables and report still work; to "
+                f"replay, install evosim {manifest.versions.get('evosim')}"
+            )
+        settings = rebuilt(manifest, self.folder, model, row, {} if overrides is None else dict(overrides))
+        again = Run(model, settings, manifest.seed, row["replicate"], threads=threads_for(threads))
+        for name, value in again.summary.drop(list(model.corrected_columns(settings))).items():
+            if name in row and not _same(value, row[name]):
+                raise ConfigError(
+                    f"the replay of run {run} gives {name} = {value}, but {row[name]} is stored"
+                )
+        return again
 
     def export(
         self, out: str | os.PathLike[str] | None = None, tables: str | Sequence[str] = ()
     ) -> list[Path]:
-        """Write tables (all by default) as CSV files into `out` (by default, `csv` in the folder)."""
+        """Write `tables` (by default all) as CSV files into `out` (by default the folder's `csv`)."""
         folder = self.folder / "csv" if out is None else Path(out).expanduser()
         paths = {name: folder / f"{name}.csv" for name in several(tables) or self.manifest.tables}
         for name in paths:
@@ -289,16 +293,11 @@ class Results:
             raise ConfigError(f"{error}. Move it, or export to another folder") from None
         return list(paths.values())
 
-    def _with_labels(self, columns: str | Sequence[str] | None) -> list[str] | None:
-        if columns is None:
-            return None
-        return list(dict.fromkeys(["run", "scenario", "replicate", *self.axes, *several(columns)]))
-
     def _repr_html_(self) -> str:
         if self.answer:
             rows = [
                 list(self.estimates),
-                *([setting_text(cell) for cell in row] for row in self.estimates.to_numpy()),
+                *(list(map(setting_text, row)) for row in self.estimates.to_numpy()),
             ]
             return as_html(self.name, rows, [self.answer, f"Stored in {self.folder}."])
         found = overview(Study(self))
@@ -311,12 +310,19 @@ class Results:
         return f"<Results {self.name!r}: {runs} of {self.model} in {self.folder}>"
 
 
+def _same(replayed: Any, stored: Any) -> bool:
+    if isinstance(replayed, float):
+        # Another machine's cosine may differ in its last digit.
+        return math.isnan(replayed) if stored is None else math.isclose(replayed, stored, abs_tol=1e-12)
+    return bool(replayed == stored)
+
+
 def open_results(folder: str | os.PathLike[str]) -> Results:
     return Results(StoredRuns(find_folder(folder)))
 
 
 def load_results(folder: str | os.PathLike[str]) -> Results:
-    """Open a results folder, by its path or by its experiment's name under `results/`."""
+    """Open a results `folder`, by its path or by its experiment's name under `results/`."""
     results = open_results(folder)
     warn([f"{results.folder} is unfinished. {results.gaps}"] if results.gaps else [])
     return results
@@ -327,16 +333,18 @@ Folder = Results | str | os.PathLike[str]
 
 def write_report(
     folders: Folder | Sequence[Folder],
-    baseline: Baseline = None,
+    baseline: Choice = None,
     out: str | os.PathLike[str] | None = None,
     *,
     workers: int | None = None,
 ) -> Path:
     """Write the report on one results folder, or on several compared as scenarios, and return its path.
 
-    One folder's goes to its `report.html` and `figures/`. Any other page NAME.html has `NAME-figures/` beside
-    it; that of several folders goes next to the first. `baseline` and `workers` are as in `Results.report`.
+    folders: a path, an experiment's name or `Results`, or a list of those.
+    out: the page NAME.html, which has `NAME-figures/` beside it. By default one folder's goes to its
+        `report.html` and `figures/`, and that of several next to the first.
+    baseline, workers: as for `Results.report`.
     """
-    several = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
-    results = [one if isinstance(one, Results) else open_results(one) for one in several]
+    given = folders if isinstance(folders, Sequence) and not isinstance(folders, str) else [folders]
+    results = [one if isinstance(one, Results) else open_results(one) for one in given]
     return write_page(Study(results, baseline), out, workers)

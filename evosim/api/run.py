@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from evosim.api.display import as_html, overview
-from evosim.api.frames import to_frame
 from evosim.api.progress import Log
+from evosim.api.tables import several, to_frame
 from evosim.config.errors import ConfigError, EvosimWarning, Place, Problem, collecting, unknown
 from evosim.config.kinds import Whole
 from evosim.config.resolve import resolve, warnings_for
@@ -57,9 +58,7 @@ class Run:
     @property
     def summary(self) -> pd.Series:
         """The run in one row. What is undefined is NaN."""
-        return pd.Series(
-            {name: float("nan") if value is None else value for name, value in self._summary.items()}
-        )
+        return pd.Series({name: math.nan if held is None else held for name, held in self._summary.items()})
 
     @property
     def transcript(self) -> str:
@@ -67,24 +66,28 @@ class Run:
         return "\n".join(self.table("transcript")["text"])
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of its `tables`. The ecosystem's `abundances`, `catches` and `colonies` are made on request."""
+        """The table of this `name`: one of its `tables` or, like `abundances`, one made on request."""
         if name not in self._frames:
             if name not in self.tables:
                 if name not in (model := get_model(self.model)).on_request:
                     raise ConfigError(no_such_table(self.model, name, [*self.tables, *model.on_request]))
-                self._arrow |= model.simulate(
-                    self.settings, Request(self.seed, self.replicate, only=(name,), threads=self._threads)
-                ).tables
+                request = Request(self.seed, self.replicate, only=(name,), threads=self._threads)
+                self._arrow |= model.simulate(self.settings, request).tables
             self._frames[name] = to_frame(self._arrow.pop(name), self.columns.get(name))
         return self._frames[name]
 
     def follow(self, ids: int | Iterable[int]) -> pd.DataFrame:
-        """`round`, `id` and `population` of these species, from arrival to death, by replaying the run."""
-        chosen = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-        return pd.DataFrame(get_model(self.model).follow(self.settings, self.seed, self.replicate, chosen))
+        """`round`, `id` and `population` of the species with these `ids`, by replaying the run."""
+        return pd.DataFrame(
+            get_model(self.model).follow(self.settings, self.seed, self.replicate, several(ids))
+        )
 
     def plot(self, ax: Axes | None = None, rounds: tuple[int, int] | None = None) -> Axes:
-        """Population and species under the climate; on `ax`, just the population. See also `evosim.plots`."""
+        """Population and species under the climate. See also `evosim.plots`.
+
+        ax: matplotlib axes, to draw just the population on.
+        rounds: the first and the last round to show; by default all.
+        """
         return get_model(self.model).plot(self, ax, rounds=rounds)
 
     def to_xarray(self, table: str | None = None) -> Any:
@@ -114,9 +117,8 @@ class Run:
         return sorted({*super().__dir__(), *self.tables})
 
     def __repr__(self) -> str:
-        return (
-            f"<Run of {self.model}, seed {self.seed}, replicate {self.replicate}: {', '.join(self.tables)}>"
-        )
+        tables = ", ".join(self.tables)
+        return f"<Run of {self.model}, seed {self.seed}, replicate {self.replicate}: {tables}>"
 
 
 def simulate(
@@ -130,9 +132,12 @@ def simulate(
 ) -> Run:
     """Make one run, in this process, and store nothing.
 
-    `config` is a path, a preset's name, a mapping or None for the defaults. `overrides` is laid over it, with
-    nested or dotted keys. `seed` defaults to the config's. The config's sweep is ignored, and so are its
-    scenarios unless `scenario` names one. A landscape is played on `threads`, by default one for each CPU.
+    config: a path, a preset's name, a mapping, or None for the defaults. Its sweep is ignored.
+    overrides: settings to lay over it, with nested or dotted keys.
+    seed: in place of the config's.
+    replicate: which of the seed's independent runs to make, counted from 0.
+    scenario: the name of one of the config's scenarios; by default none applies.
+    threads: how many play a landscape; by default one for each CPU.
     """
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
     return Run(model, settings, seed, replicate, threads=threads_for(threads))
@@ -174,7 +179,7 @@ def get_ready(model: Model[Any], settings: Settings) -> None:
     prepare(model, Log().say, settings)
 
 
-def warn(cautions: Iterable[str], depth: int = 1) -> None:
+def warn(messages: Iterable[str], depth: int = 1) -> None:
     """Warn the caller of a public function, which is this many calls up."""
-    for caution in cautions:
-        warnings.warn(caution, EvosimWarning, stacklevel=2 + depth)
+    for message in messages:
+        warnings.warn(message, EvosimWarning, stacklevel=2 + depth)

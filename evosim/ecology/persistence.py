@@ -13,10 +13,11 @@ from evosim.analysis.intervals import (
     as_keys,
     by_replicate,
     grouped,
+    label_keys,
     numbers,
     proportion,
+    with_runs,
 )
-from evosim.analysis.units import label_keys, with_runs
 
 #: With enough replicates any drift is clear of 0, but one below this moves no conclusion.
 SMALLEST_DRIFT = 0.01
@@ -43,13 +44,13 @@ def collapse_rule(cases: Iterable[tuple[int, int, int]]) -> str:
 
 
 def collapse_risk(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
-    """`by`, `risk`, `low`, `high` and `n`: the chance of a collapse (see `record.collapse_below`)."""
+    """`by`, `risk`, `low`, `high` and `n`: the chance of a collapse in each group of a `summary`'s rows."""
     as_keys(summary, ["collapse_round"])
     return proportion(with_collapsed(summary), "collapsed", by).rename(columns={"mean": "risk"})
 
 
 def drift(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
-    """`by`, the `mean` of `species_drift`, `low`, `high`, `n` and `drifting`.
+    """`by`, the `mean` of `species_drift`, `low`, `high`, `n` and `drifting`, from a `summary`.
 
     `drifting` is true where the interval leaves out 0 and the mean is at least 1%. The number of species is
     then still changing when the runs end, so their means depend on `rounds`. Replicates that share one
@@ -63,7 +64,7 @@ def drift(summary: pd.DataFrame, by: Keys = ()) -> pd.DataFrame:
 def chance_of_lasting(introduced: pd.DataFrame, by: Keys | None = None) -> pd.DataFrame:
     """`by`, `name`, `chance`, `low`, `high` and `n`: that any species of that name is alive at the end.
 
-    `by` defaults to the scenario and swept keys.
+    `introduced` is that table, and `by` defaults to its scenario and swept keys.
     """
     keys = label_keys(introduced, by, ("round", "name", "species", "population"))
     table = with_runs(introduced)
@@ -83,9 +84,14 @@ def event_response(
     """`by`, `resistance`, `low`, `high`, `recovery`, `recovery_low`, `recovery_high`, `recovered` and `n`.
 
     `resistance` is the lowest value during the event over the mean of the 20 rounds before, so 1 is no dip.
-    `recovery` is the median of the rounds from the event's last until the value is back to 95% of that mean.
-    A run that isn't back by its end, or before round `until`, counts as infinitely slow; `recovered` counts
-    the others. The median's interval needs six replicates. `by` defaults to the scenario and swept keys.
+    `recovery` is the median of the rounds from the event's last until the value is back to 95% of that mean,
+    and its interval needs six replicates. `recovered` counts the runs that got back.
+
+    rounds: that table, of a run or an experiment.
+    start, duration: the event's first round, and how many it lasts.
+    value: the column to measure.
+    by: the columns to group by; by default the scenario and swept keys.
+    until: a run that isn't back before this round, or by its end, counts as infinitely slow.
     """
     table = with_runs(rounds)
     if by is None:

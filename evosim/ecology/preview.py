@@ -1,7 +1,5 @@
 """The climates that a config would give, without running the model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,6 +28,8 @@ def climates(
 
     `forcing` is the climate less its Fourier series: the mean, trend, events, shocks, noise and measured
     series. `event` is the part of that which the planned events add.
+
+    config, overrides, seed, replicates: as for `run_experiment`.
     """
     plan = Plan(define(config, overrides, flags={"seed": seed, "replicates": replicates}))
     warn(plan.warnings)

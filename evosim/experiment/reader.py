@@ -1,7 +1,5 @@
 """Reading a results folder, finished or not, a piece at a time."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

@@ -46,7 +46,8 @@ def settings_of(
     It never fails. A value that can't be had any more, such as a user's own bot, is the text that was stored,
     and a lost file is empty. Use `if_readable` for whatever a file holds.
     """
-    shape, files, found = shape_of(model.settings), cache(partial(_copy_in, folder)), []
+    section: Any = model.settings
+    shape, files, found = shape_of(section), cache(partial(_copy_in, folder)), []
     first = restored(shape, manifest.settings[rows[0]["scenario"]], files)
     for row in rows:
         settings = first

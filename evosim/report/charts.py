@@ -221,13 +221,8 @@ class Chart:
                 ax.plot(places, rows[name].to_numpy(), color=look.colour, linewidth=0.4, alpha=0.65)
                 notes["Sample run" + "s" * (len(samples) > 1)] = Line2D([], [], color=GREY, linewidth=0.4)
             lone = look.marker if np.isfinite(values).sum() == 1 else ""
-            usual: dict[str, Any] = {
-                "color": look.colour,
-                "linestyle": look.dash,
-                "linewidth": look.width,
-                "marker": lone,
-            }
-            ax.plot(places, values, **usual | line)
+            usual: dict[str, Any] = {"linestyle": look.dash, "linewidth": look.width, "marker": lone}
+            ax.plot(places, values, color=look.colour, **usual | line)
             ax.set_xmargin(0)
         if band_name:
             self.key |= {"Mean": Line2D([], [], color=GREY)} | notes if len(notes) > 1 else notes
@@ -274,9 +269,8 @@ class Chart:
                 _whiskers(facet.ax, own, ends, y, color=colour, marker="|", markersize=3)
                 size = 4.2 if not by or len(by.looks) < 4 else 3.6
                 dot: dict[str, Any] = {"color": colour, "markersize": size, "markeredgewidth": 0}
-                facet.ax.plot(
-                    own[value].to_numpy(float), y, look.marker, clip_on=False, in_layout=False, **dot
-                )
+                x = own[value].to_numpy(float)
+                facet.ax.plot(x, y, look.marker, clip_on=False, in_layout=False, **dot)
 
     def bars(
         self, value: str, rows: By | str, by: By | str, *, stacked: bool = False, ends: Ends = ("low", "high")
@@ -362,9 +356,8 @@ class Chart:
                 continue
             names = rows if isinstance(rows, By) else By(rows, {v: spell(v) for v in known[rows].unique()})
             style.name_rows(ax, names.names, 48 if len(self.facets) == 1 else 30)
-            style.plain_ticks(
-                ax.xaxis, 6 if ax.get_xscale() == "log" else (5, 4, 4, 2)[min(self.across, 4) - 1]
-            )
+            ticks = 6 if ax.get_xscale() == "log" else (5, 4, 4, 2)[min(self.across, 4) - 1]
+            style.plain_ticks(ax.xaxis, ticks)
             ax.yaxis.grid(visible=False)
             ax.xaxis.grid(visible=True)
             if striped:

@@ -1,7 +1,5 @@
 """Means and differences of summary measures, as frames and as tables, for any model."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,9 +21,11 @@ def row_keys(study: Study) -> list[str]:
     return ["scenario"] if pooled else ["scenario", *study.axes]
 
 
-def means(study: Study, measure: Measure, by: Sequence[str]) -> pd.DataFrame:
+def means(
+    study: Study, measure: Measure, by: Sequence[str], runs: pd.DataFrame | None = None
+) -> pd.DataFrame:
     estimate = proportion if measure.binary else aggregate
-    return estimate(runs_in_order(study, by), measure.column, by)
+    return estimate(runs_in_order(study.summary if runs is None else runs, by), measure.column, by)
 
 
 def differences(study: Study, measure: Measure) -> pd.DataFrame:
@@ -35,11 +35,11 @@ def differences(study: Study, measure: Measure) -> pd.DataFrame:
 
 def _differences(study: Study, measure: Measure) -> pd.DataFrame:
     keys = row_keys(study)
-    return compare(runs_in_order(study, keys), measure.column, study.baseline, keys)
+    return compare(runs_in_order(study.summary, keys), measure.column, study.baseline, keys)
 
 
-def runs_in_order(study: Study, by: Sequence[str]) -> pd.DataFrame:
-    return whole_replicates(study.summary.sort_values("case", kind="stable"), by)
+def runs_in_order(summary: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    return whole_replicates(summary.sort_values("case", kind="stable"), by)
 
 
 def as_shown(table: pd.DataFrame, measure: Measure, value: str = "mean") -> pd.DataFrame:
@@ -56,8 +56,10 @@ def is_clear(row: Any) -> bool:
     return bool(row["low"] > 0 or row["high"] < 0)
 
 
-def means_table(study: Study, measures: Sequence[Measure]) -> Table:
-    columns = [means(study, measure, row_keys(study)).to_dict("records") for measure in measures]
+def means_table(study: Study, measures: Sequence[Measure], runs: pd.DataFrame | None = None) -> Table:
+    """`runs` is a summary with more columns, to read in place of the study's."""
+    keys = row_keys(study)
+    columns = [means(study, measure, keys, runs).to_dict("records") for measure in measures]
     caption = "Means over replicates, with 95% intervals." if study.replicates > 1 else "One replicate."
     return _table(study, "Means", measures, columns, "mean", caption)
 
@@ -85,15 +87,13 @@ def _table(
     for estimates in list(zip(*columns, strict=True))[:MOST_ROWS]:
         first, counts = estimates[0], sorted({estimate["n"] for estimate in estimates})
         colour = study.colour(first["scenario"]) if len(study.scenarios) > 1 else None
-        name = study.label(first) or "all points"
-        cells = [
-            Cell(m.show(e[value], signed), m.interval(e["low"], e["high"], signed), signed and is_clear(e))
-            for m, e in zip(measures, estimates, strict=True)
-        ]
-        count = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
-        rows.append(
-            [Cell(name, "" if first.get("paired", True) else "unpaired", colour=colour), *cells, Cell(count)]
+        name = Cell(
+            study.label(first) or "all points", "" if first.get("paired", True) else "unpaired", colour=colour
         )
+        pairs = zip(measures, estimates, strict=True)
+        cells = [measure.cell(row[value], row["low"], row["high"], signed) for measure, row in pairs]
+        count = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
+        rows.append([name, *cells, Cell(count)])
     if study.axes and row_keys(study) == ["scenario"]:
         caption += f" Each row is averaged over the {study.points:,} sweep points."
     if len(columns[0]) > MOST_ROWS:

@@ -1,32 +1,85 @@
-"""Maps of a tidy frame, still or in motion, for any model.
+"""Maps of a tidy frame for any model: still, or in motion with a player for the page and a GIF to keep.
 
 The frame has a row for every cell of an even grid: its two coordinates, a value, and `patch`, which is one of
-`INTACT`, `EMPTY`, `LOST` and `NO_PATCH`.
+`STATES`.
 """
 
-from __future__ import annotations
-
+import base64
+import io
 import math
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
+from PIL import Image
 
-from evosim.report.animation import Animation, animate
+from evosim.config.errors import ConfigError
 from evosim.report.charts import By, Chart
 from evosim.report.colours import GREY, SEQUENTIAL
 from evosim.report.style import WIDTH, Panel, colour_bar, new_figure, off_screen, plain_ticks
 
-INTACT, EMPTY, LOST, NO_PATCH = STATES = ("intact", "empty", "lost", "none")
-_KEY = {EMPTY: ("Empty patch", "#F8D5CC"), LOST: ("Lost patch", "#999999"), NO_PATCH: ("No patch", "white")}
+STATES = ("intact", "empty", "lost", "none")
+_KEY = {"empty": ("Empty patch", "#F8D5CC"), "lost": ("Lost patch", "#999999"), "none": ("No patch", "white")}
 #: A map longer than this many times its width is stretched across.
 _LONGEST = 4
+_DPI = 120
+_FRAME_MS, _LAST_FRAME_MS = 160, 1500
+_FRAME = Markup('<img alt="{}" src="data:image/png;base64,{}" style="max-width: 100%; display: {}">')
+# Handlers in place of a script, so that a player needs no id, however often a notebook shows it.
+_PLAYER = Markup("""<form class="player" oninput="
+  const frames = this.querySelectorAll('img');
+  frames.forEach((frame, n) => frame.style.display = n == slider.value ? 'block' : 'none');
+  clock.value = frames[slider.value].alt;">{frames}
+<div style="display: flex; gap: .8em; align-items: center; max-width: {width}px">
+<button type="button" name="toggle" style="min-width: 5em" onclick="
+  const step = () => {{
+    slider.value = (+slider.value + 1) % {count};
+    form.oninput();
+    if (slider.value == slider.max) this.click();
+  }};
+  this.timer = this.timer ? clearInterval(this.timer) : setInterval(step, {delay});
+  this.textContent = this.timer ? 'Pause' : 'Play';">Play</button>
+<input type="range" name="slider" aria-label="Round" max="{last}" value="0" autocomplete="off"
+  style="flex: 1; min-width: 0" onpointerdown="if (toggle.timer) toggle.click()">
+<output name="clock" style="min-width: 6em">{first}</output></div></form>""")
+
+
+@dataclass(frozen=True)
+class Animation:
+    """A notebook shows it with a play button and a slider."""
+
+    frames: Sequence[Image.Image] = field(repr=False)
+    #: One for each frame, such as "Round 20".
+    labels: Sequence[str] = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it as a GIF that loops. `path` ends in .gif."""
+        if Path(path).suffix.lower() != ".gif":
+            raise ConfigError(f"an animation is saved as a GIF, so {str(path)!r} should end in .gif")
+        first, *rest = self.frames
+        timing: dict[str, Any] = {"duration": [_FRAME_MS] * len(rest) + [_LAST_FRAME_MS], "loop": 0}
+        first.save(Path(path).expanduser(), save_all=True, append_images=rest, optimize=False, **timing)
+
+    def _repr_html_(self) -> str:
+        frames = Markup().join(
+            _FRAME.format(label, as_base64_png(frame), "none" if index else "block")
+            for index, (frame, label) in enumerate(zip(self.frames, self.labels, strict=True))
+        )
+        count, width = len(self.frames), self.frames[0].width
+        return _PLAYER.format(
+            frames=frames, count=count, last=count - 1, first=self.labels[0], width=width, delay=_FRAME_MS
+        )
 
 
 @dataclass(frozen=True)
@@ -60,9 +113,8 @@ def animated_maps(frame: pd.DataFrame, panels: By, layer: Layer, time: str = "ro
         chart.first.figure.legend(chart.key.values(), chart.key, loc="outside lower right", ncols=3)
 
         def show(step: int) -> None:
-            for pair, rows in zip(
-                images, panels.split(frame.iloc[list(moments.values())[step]]), strict=True
-            ):
+            moment = frame.iloc[list(moments.values())[step]]
+            for pair, rows in zip(images, panels.split(moment), strict=True):
                 for image, cells in zip(pair, _cells(rows, layer), strict=True):
                     image.set_data(cells)
 
@@ -134,3 +186,43 @@ def _edges(centres: pd.Series) -> tuple[float, float]:
 
 def _tallness(rows: pd.DataFrame, layer: Layer) -> float:
     return float(np.clip(rows[layer.y].nunique() / rows[layer.x].nunique(), 1 / _LONGEST, _LONGEST))
+
+
+def animate(
+    figure: Any, moving: Sequence[Artist], show: Callable[[int], None], labels: Sequence[str]
+) -> Animation:
+    """`show(frame)` sets the `moving` artists. All else is laid out and drawn once."""
+    figure.set_dpi(_DPI)
+    canvas, frames, clock = figure.canvas, [], figure.suptitle(labels[0])
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for artist in (clock, *moving):
+        artist.set_visible(False)
+    canvas.draw()
+    still = canvas.copy_from_bbox(figure.bbox)
+    for frame, label in enumerate(labels):
+        clock.set_text(label)
+        show(frame)
+        canvas.restore_region(still)
+        for artist in (clock, *moving):
+            artist.set_visible(True)
+            figure.draw_artist(artist)
+        frames.append(np.array(canvas.buffer_rgba())[..., :3])
+    return Animation(in_one_palette(frames), labels)
+
+
+def in_one_palette(frames: Sequence[np.ndarray]) -> list[Image.Image]:
+    """In 255 colours, pictures pack to a third of their size, and what stands still doesn't flicker."""
+    sample = np.vstack([frames[n] for n in sorted({0, len(frames) // 2, len(frames) - 1})])
+    colours = Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE).getpalette() or []
+    # Pillow looks colours up at 6 bits each, which would turn the white page grey.
+    near_white = np.min(np.reshape(colours, (-1, 3)), axis=1).repeat(3) >= 248
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.where(near_white, 255, colours).tolist())
+    return [Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
+
+
+def as_base64_png(image: Image.Image) -> str:
+    stream = io.BytesIO()
+    image.save(stream, "png")
+    return base64.b64encode(stream.getvalue()).decode()

@@ -1,7 +1,5 @@
 """What was done, in words: what each scenario changes, and the methods for a paper."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -80,10 +78,8 @@ def _written(study: Study, scenario: str) -> dict[str, Any]:
 
 def _differences(study: Study, scenario: str, other: str) -> dict[str, tuple[Any, Any]]:
     """Both values of each key that differs. Of a section that `other` lacks, the keys that were written."""
-    ours, theirs = (
-        _by_key(source.manifest.settings[name])
-        for source, name in (study.origins[scenario], study.origins[other])
-    )
+    origins = study.origins[scenario], study.origins[other]
+    ours, theirs = (_by_key(source.manifest.settings[name]) for source, name in origins)
     written = [*_written(study, scenario), *_written(study, other)]
     return {
         key: (ours.get(key), theirs.get(key))
@@ -97,9 +93,8 @@ def _differences(study: Study, scenario: str, other: str) -> dict[str, tuple[Any
 def _changes(study: Study, scenario: str, base: str, explained: bool = False) -> Iterator[str]:
     for key, (ours, theirs) in _differences(study, scenario, base).items():
         if words := _in_words(study, key, ours):
-            yield words + f", in place of the baseline's {setting_name(key)}" * (
-                isinstance(theirs, list) and bool(theirs)
-            )
+            replaces = isinstance(theirs, list) and bool(theirs)
+            yield words + f", in place of the baseline's {setting_name(key)}" * replaces
         elif explained:
             other = "" if theirs is None else f", not {as_words(theirs)}"
             yield _phrase(study, key, ours) + other + _meaning(study, key)
@@ -110,8 +105,8 @@ def _changes(study: Study, scenario: str, base: str, explained: bool = False) ->
 def _shape(study: Study, key: str) -> Shape | None:
     """None if the model isn't installed, or no longer has this setting."""
     with suppress(KeyError):
-        if model := find_model(study.model):
-            return shape_of(model.settings).at(key.split("."))
+        if section := getattr(find_model(study.model), "settings", None):
+            return shape_of(section).at(key.split("."))
     return None
 
 
@@ -153,9 +148,8 @@ def _design(study: Study) -> Iterator[str]:
         base = _baseline(study)
         others = [name for name in study.scenarios if name != base]
         varied = {key: own for name in others for key, (own, _) in _differences(study, base, name).items()}
-        own = "; ".join(
-            _phrase(study, key, value) for key, value in varied.items() if value not in (None, [])
-        )
+        phrases = [_phrase(study, key, value) for key, value in varied.items() if value not in (None, [])]
+        own = "; ".join(phrases)
         yield f"We compared {len(study.scenarios)} scenarios."
         yield f"The baseline was {quoted(base)}" + f", where {own}" * bool(own) + "."
         for name in others[:MOST_ROWS]:
@@ -183,7 +177,7 @@ def _values(written: Any) -> str:
 
 
 def _runs(study: Study) -> Iterable[str]:
-    seeds = listed(dict.fromkeys(str(source.manifest.seed) for source in study.sources))
+    seeds = listed(dict.fromkeys(map(str, study.seeds)))
     cases, runs = len(study.scenarios) * study.points, len(study.summary)
     if study.design == CHOSEN or cases == 1:
         yield f"We made {counted(runs, 'independent run')}, with seed {seeds}."

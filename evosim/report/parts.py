@@ -10,8 +10,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from evosim.report.animation import Animation
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -78,7 +76,8 @@ class AnimatedPicture:
     name: str
     title: str
     caption: str
-    draw: Callable[[], Animation]
+    #: Gives an `Animation`.
+    draw: Callable[[], Any]
 
 
 Part = Finding | Paragraph | Listing | Table | Picture | AnimatedPicture

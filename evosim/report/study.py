@@ -80,14 +80,14 @@ class Study:
         self.folders = [one for one in self.sources if hasattr(one, "manifest")]
         self._check_alike()
         first = self.folders[0].manifest if self.folders else None
-        self.model = self._header(self.sources[0]).model
-        self.design, self.points, self.samples = (
-            (first.design, first.points, first.samples) if first else ("grid", 1, None)
-        )
+        self.model, self.seeds = _header(self.sources[0]).model, [_header(one).seed for one in self.sources]
+        self.design: str = first.design if first else "grid"
+        self.points: int = first.points if first else 1
+        self.samples: Any = first and first.samples
         self.sampled = self.design != "grid"
         #: Each swept key's record in the manifest, and its values or range as the config has them.
         self.axis_records = {axis.key: axis for axis in first.axes} if first else {}
-        self.vary, self.axes = self._sweep(self.sources[0]).get("vary", {}), tuple(self.axis_records)
+        self.vary, self.axes = _sweep(self.sources[0]).get("vary", {}), tuple(self.axis_records)
         names = self._names() if isinstance(results, list | tuple) or first else ["this run"]
         self.name = " against ".join(names)
         #: Each scenario's source, and its name there.
@@ -100,7 +100,7 @@ class Study:
         self.scenarios = tuple(self.origins)
         self.tables = {name for source in self.sources for name in self._tables_of(source)}
         #: False if some sources have different seeds.
-        self.paired = len({self._header(source).seed for source in self.sources}) == 1
+        self.paired = len(set(self.seeds)) == 1
         self.summary, self._first_runs = self._numbered_runs()
         self.baseline = self._usual_baseline() if baseline is None else self._checked(baseline, "baseline")
         self._computed: dict[Any, Any] = {}
@@ -222,19 +222,10 @@ class Study:
         }
         return pd.concat(tables, names=["scenario"]).reset_index(0).reset_index(drop=True)
 
-    def _header(self, source: Any) -> Any:
-        """What has its `model` and `seed`."""
-        return source.manifest if source in self.folders else source
-
-    def _sweep(self, source: Any) -> dict[str, Any]:
-        return source.manifest.config.get("sweep", {}) if source in self.folders else {}
-
     def _tables_of(self, source: Any) -> Collection[str]:
-        return (
-            source.manifest.tables
-            if source in self.folders
-            else (*source.tables, *get_model(self.model).on_request)
-        )
+        if source in self.folders:
+            return source.manifest.tables
+        return (*source.tables, *get_model(self.model).on_request)
 
     def _check_alike(self) -> None:
         if not self.sources:
@@ -246,9 +237,9 @@ class Study:
         for one in self.sources:
             if one not in self.folders and not hasattr(one, "tables"):
                 raise ConfigError(f"this needs a Run, Results or a list of those, not {type(one).__name__}")
-            if (model := self._header(one).model) != self._header(first).model:
-                why = f"one is of {self._header(first).model} and the other of {model}"
-            elif repr(self._sweep(one)) != repr(self._sweep(first)):
+            if (model := _header(one).model) != _header(first).model:
+                why = f"one is of {_header(first).model} and the other of {model}"
+            elif repr(_sweep(one)) != repr(_sweep(first)):
                 why = "their sweeps differ. Give both the same sweep, or report on each alone"
             else:
                 continue
@@ -271,17 +262,16 @@ class Study:
         else:
             row = {"run": 0, "scenario": next(iter(names)), "replicate": 0, "case": 0, **source.summary}
             rows = get_model(self.model).with_derived(pd.DataFrame([row]))
-        return rows.assign(
-            scenario=rows["scenario"].map(names).astype("str"), point=rows["case"] % self.points
-        )
+        scenarios = rows["scenario"].map(names).astype("str")
+        return rows.assign(scenario=scenarios, point=rows["case"] % self.points)
 
     def _numbered_runs(self) -> tuple[pd.DataFrame, list[int]]:
         """The summary, and the number at which each source's runs start."""
         frames = [self._runs_of(source) for source in self.sources]
-        seeds, first_runs = [self._header(source).seed for source in self.sources], [0]
+        seeds, first_runs = list(dict.fromkeys(self.seeds)), [0]
         stride = 1 + max(rows["replicate"].to_numpy().max(initial=0) for rows in frames)
-        for rows, seed in zip(frames, seeds, strict=True):
-            rows["replicate"] += stride * list(dict.fromkeys(seeds)).index(seed)
+        for rows, seed in zip(frames, self.seeds, strict=True):
+            rows["replicate"] += stride * seeds.index(seed)
             rows["run"] += first_runs[-1]
             first_runs.append(rows["run"].to_numpy().max(initial=first_runs[-1]) + 1)
         summary = pd.concat(frames, ignore_index=True)
@@ -334,6 +324,15 @@ class Study:
         chosen = [case for case in finished if case % self.points in points]
         baseline = set(self.summary["case"][matching(self.summary, self.baseline)])
         return sorted(chosen or finished, key=lambda case: case not in baseline)[:MOST_CASES]
+
+
+def _header(source: Any) -> Any:
+    """What has its `model` and `seed`."""
+    return getattr(source, "manifest", source)
+
+
+def _sweep(source: Any) -> dict[str, Any]:
+    return source.manifest.config.get("sweep", {}) if hasattr(source, "manifest") else {}
 
 
 def as_study(results: Sources) -> Study:

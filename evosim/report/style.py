@@ -1,7 +1,5 @@
 """One look for every figure. None needs a display."""
 
-from __future__ import annotations
-
 import io
 import math
 import sys

@@ -1,7 +1,5 @@
 """What the runs can tell apart: which cases lead, and which way a sweep goes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -32,12 +30,9 @@ def trend_findings(study: Study, measures: Sequence[Measure]) -> Iterator[Findin
     summary = study.summary
     numeric = summary[list(study.axes)].select_dtypes("number")
     keys = [key for key in numeric if numeric[key].nunique() > 1 and study.design != "sensitivity"]
-    apart = 1 < len(study.scenarios) <= _MOST_SCENARIOS
-    groups = (
-        {f" in {quoted(s)}": runs for s, runs in summary.groupby("scenario", sort=False)}
-        if apart
-        else {"": summary}
-    )
+    groups = {"": summary}
+    if 1 < len(study.scenarios) <= _MOST_SCENARIOS:
+        groups = {f" in {quoted(name)}": runs for name, runs in summary.groupby("scenario", sort=False)}
     pooled = ["the scenarios"] * (len(study.scenarios) > _MOST_SCENARIOS)
     pooled += ["the other swept settings"] * (len(study.axes) > 1 and not study.sampled)
     trend = _sampled_trend if study.sampled else _grid_trend
@@ -85,7 +80,6 @@ def _sampled_trend(runs: pd.DataFrame, measure: Measure, key: str) -> str:
     if len(points) > 4 and points.nunique().min() > 1:
         correlation, chance = spearmanr(points[key], points[measure.column])
         if chance < 1 - LEVEL:
-            return (
-                f"{'rose' if correlation > 0 else 'fell'} (rank correlation {number(correlation, digits=2)})"
-            )
+            way = "rose" if correlation > 0 else "fell"
+            return f"{way} (rank correlation {number(correlation, digits=2)})"
     return "showed no clear trend"

@@ -1,7 +1,5 @@
 """Numbers and names as text. The commands use this too, so it imports nothing heavy."""
 
-from __future__ import annotations
-
 import math
 import re
 import textwrap
@@ -14,7 +12,8 @@ from typing import Any
 from evosim.report.parts import Cell
 
 MISSING = "–"
-_VAGUE_WORDS = (
+#: Last parts of keys that say too little alone.
+_VAGUE_WORDS = {
     "size",
     "seed",
     "round",
@@ -26,7 +25,7 @@ _VAGUE_WORDS = (
     "duration",
     "chance",
     "sd",
-)
+}
 
 
 @dataclass(frozen=True)
@@ -121,9 +120,8 @@ def case_label(
     """A row's scenario and swept values. An axis is cut to as much as tells it from the other `keys`."""
     words = [row["scenario"]] if "scenario" in row and (several_scenarios or not axes) else []
     known = frozenset({*axes, *keys})
-    return ", ".join(
-        words + [f"{_enough_of(key, known)} {setting_text(row[key])}" for key in axes if key in row]
-    )
+    values = [f"{_enough_of(key, known)} {setting_text(row[key])}" for key in axes if key in row]
+    return ", ".join(words + values)
 
 
 @lru_cache(maxsize=64)
@@ -132,11 +130,8 @@ def _enough_of(key: str, known: frozenset[str]) -> str:
     parts = key.split(".")
     for first in reversed(range(1, len(parts) - (len(parts) > 2))):
         end = ".".join(parts[first:])
-        if (
-            end not in _VAGUE_WORDS
-            and not end[0].isdigit()
-            and not any(f".{other}".endswith(f".{end}") for other in known - {key})
-        ):
+        shared = any(f".{other}".endswith(f".{end}") for other in known - {key})
+        if not (shared or end in _VAGUE_WORDS or end[0].isdigit()):
             return end
     return key
 

@@ -6,9 +6,8 @@ from itertools import combinations
 from matplotlib.text import Text
 
 import evosim
-from evosim.report.build import sections_of
+from evosim.report.build import lay_out, sections_of
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Table
-from evosim.report.render import lay_out
 from evosim.report.study import as_study
 from evosim.report.style import off_screen
 

@@ -134,7 +134,7 @@ def test_climate_keeps_a_short_event_in_a_very_long_run():
     ("arguments", "message"),
     [
         (["--out", "my.yaml"], ".png"),
-        (["--set", "model=tabletop"], "only the ecosystem"),
+        (["--set", "model=tabletop"], "only an ecological model"),
         (["--set", "climate.amp=1"], "amplitude"),
     ],
 )

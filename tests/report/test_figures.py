@@ -116,7 +116,7 @@ def test_lineages_stack_up_to_the_whole_population(results):
 def test_reading_in_pieces_gives_what_the_whole_table_gives(results, monkeypatch):
     monkeypatch.setattr("evosim.experiment.reader.ROWS_AT_ONCE", 1)
     study = as_study(results)
-    assert len(list(study.pieces("survival"))) == 6
+    assert len(list(study.pieces("survival", ["age"]))) == 6
     whole = analysis.trait_effects(results.table("survival")).query("ratio > 0")
     both = whole.merge(frame(plots.plot_trait_effects, study), on=["scenario", "diet", "trait"])
     assert len(both) == len(whole) > 70

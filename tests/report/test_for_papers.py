@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 import evosim
 from evosim import plots
+from evosim.report.build import render
 from evosim.report.parts import Picture
-from evosim.report.render import render
 from evosim.report.style import plain_ticks
 from evosim.report.words import case_label
 from tests.report.looking import SMALL, experiment

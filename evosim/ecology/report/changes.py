@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, product
 from typing import Any
 
@@ -18,6 +19,7 @@ from evosim.ecology.report.drawing import draw_runs, mark_events, mark_plans, pl
 from evosim.ecology.report.measures import POSITIVE
 from evosim.ecology.report.methods import deeds_of
 from evosim.ecology.report.reading import (
+    Timeline,
     bands,
     changes_in,
     events_in,
@@ -26,6 +28,7 @@ from evosim.ecology.report.reading import (
     percent,
     pieces,
     replicates_read,
+    tidy,
     timelines,
 )
 from evosim.environment.changes import Change
@@ -51,29 +54,16 @@ _CHANGE = Measure("change", "Change")
 
 @dataclass(frozen=True)
 class Response:
-    """A case with changes beside its control, in the replicates that both have."""
+    """How a case with changes differs from its control, in the replicates that both have."""
 
     case: Case
     control: Case
-    rounds: np.ndarray
-    #: [run, point] for each column of the `rounds` table.
-    changed: dict[str, np.ndarray]
-    unchanged: dict[str, np.ndarray]
-    #: The round of the first change that the control doesn't have.
-    start: int
-
-    @property
-    def late(self) -> np.ndarray:
-        """The last quarter of the rounds from the start on."""
-        return np.asarray(self.rounds >= self.rounds[-1] - max(0, self.rounds[-1] - self.start) / 4)
-
-    def over_time(self, column: str) -> np.ndarray:
-        return _relative(self.changed[column], self.unchanged[column])
-
-    def in_the_end(self, column: str) -> np.ndarray:
-        return _relative(
-            *(runs[column][:, self.late].mean(axis=1) for runs in (self.changed, self.unchanged))
-        )
+    replicates: int
+    #: For each column of the `rounds` table, what `_relative` gives at each point.
+    over_time: Timeline
+    #: The last quarter of the rounds since the first change that the control lacks, and the same over those.
+    late: np.ndarray
+    in_the_end: dict[str, np.ndarray]
 
 
 def _relative(changed: np.ndarray, unchanged: np.ndarray) -> np.ndarray:
@@ -99,14 +89,14 @@ def responses(study: Study) -> list[Response]:
     for changing, other in controls.items():
         case, control = study.case(changing), both.case(other)
         read = (replicates[one.runs[: replicates_read(both)]] for one in (case, control))
-        shared, *rows = np.intersect1d(*read, return_indices=True)
+        shared, ours, theirs = np.intersect1d(*read, return_indices=True)
         if len(shared) and {changing, other} <= lines.keys():
-            changed, unchanged = (
-                {column: lines[one].values[column][own] for column in _MEASURED}
-                for one, own in zip((changing, other), rows, strict=True)
-            )
-            start = _lacking(control.settings, case.settings)[0].round
-            found.append(Response(case, control, lines[other].rounds, changed, unchanged, start))
+            pairs = {c: (lines[changing].values[c][ours], lines[other].values[c][theirs]) for c in _MEASURED}
+            rounds, start = lines[other].rounds, _lacking(control.settings, case.settings)[0].round
+            late = rounds >= rounds[-1] - max(0, rounds[-1] - start) / 4
+            line = Timeline(rounds, {column: _relative(*pairs[column]) for column in _VALUES})
+            ends = {c: _relative(*(runs[:, late].mean(axis=1) for runs in pairs[c])) for c in _MEASURED}
+            found.append(Response(case, control, len(shared), line, rounds[late], ends))
     return found
 
 
@@ -133,14 +123,10 @@ def change_parts(study: Study) -> Iterator[Part]:
     planned = {case: changes for case in study.cases if (changes := changes_in(case.settings))}
     if not planned:
         return
-    sentences = {
-        case: "; ".join(f"round {one.round:,}: {deeds_of(one)}" for one in own)
-        for case, own in planned.items()
-    }
-    rows = [[case.cell, Cell(f"R{text[1:]}.")] for case, text in sentences.items()]
+    told = {case: [f"{one.round:,}: {deeds_of(one)}" for one in own] for case, own in planned.items()}
+    rows = [[case.cell, Cell(f"Round {'; round '.join(deeds)}.")] for case, deeds in told.items()]
     yield Table("What changes", [study.case_heading, "Changes"], rows, labels=2)
-    found = study.once(responses)
-    if found:
+    if found := study.once(responses):
         caption = "In percent of the same runs without the changes. Each replicate is compared with itself."
         yield picture(study, plot_changes, "The response to the changes", caption)
         yield _table(study)
@@ -156,7 +142,7 @@ def change_findings(study: Study) -> Iterator[Finding]:
         return
     sentences = []
     for column, subject in (("population", "the population"), ("species", "the number of species")):
-        ends = {quoted(response.case.label): response.in_the_end(column) for response in found}
+        ends = {quoted(response.case.label): response.in_the_end[column] for response in found}
         ranked = sorted(ends.items(), key=lambda end: -abs(np.nan_to_num(end[1][0])))
         phrases = [
             _percent(mean) + f" ({_CHANGE.interval(low, high, True)})" * math.isfinite(low) + f" in {label}"
@@ -173,14 +159,16 @@ def _percent(value: float) -> str:
 def _table(study: Study) -> Table:
     rows = []
     for response in study.once(responses):
-        first, last = response.rounds[response.late][[0, -1]]
-        cells = [response.case.cell, Cell(response.control.label)]
-        cells.append(Cell(f"{first:,.0f} to {last:,.0f}"))
-        for mean, low, high in map(response.in_the_end, _MEASURED):
-            cells.append(
-                Cell(_percent(mean), _CHANGE.interval(low, high, True), strong=bool(low > 0 or high < 0))
-            )
-        rows.append([*cells, Cell(f"{len(response.changed['population']):,}")])
+        cells = [
+            response.case.cell,
+            Cell(response.control.label),
+            Cell(f"{response.late[0]:,.0f} to {response.late[-1]:,.0f}"),
+        ]
+        cells += [
+            replace(_CHANGE.cell(end[0], end[1], end[2], True), text=_percent(end[0]))
+            for end in response.in_the_end.values()
+        ]
+        rows.append([*cells, Cell(f"{response.replicates:,}")])
     caption = (
         "Over the last quarter of the rounds since the first change, in percent of the runs without the "
         "changes. Bold differences have a 95% interval that leaves out 0."
@@ -194,13 +182,11 @@ def plot_changes(study: Study, ax: Axes | None = None) -> Axes:
     """Population and species under `changes`, against the scenario that differs only in lacking them."""
     if not (found := study.once(responses)):
         raise ConfigError(f"this plot needs runs with changes and runs without: {_HOW_TO_COMPARE}")
-    drawn, parts = {column: _MEASURED[column] for column in ("population", "species")}, []
-    for response, column in product(found, drawn):
-        labels = {"case": response.case.number, "against": response.control.label, "measure": column}
-        difference = dict(zip(("percent", "low", "high"), response.over_time(column), strict=True))
-        parts.append(pd.DataFrame({**labels, "round": response.rounds, **difference}))
-    cases = [response.case for response in found]
-    chart = case_chart(study, joined(parts), ax, "Round", "Difference (%)", cases=cases)
+    lines = {response.case.number: response.over_time for response in found}
+    frame = tidy(lines, lambda ends: dict(zip(("percent", "low", "high"), ends, strict=True)))
+    frame.insert(1, "against", frame["case"].map({one.case.number: one.control.label for one in found}))
+    chart = case_chart(study, frame, ax, "Round", "Difference (%)", cases=[one.case for one in found])
+    drawn = {column: _MEASURED[column] for column in _VALUES}
     chart.curves("round", "percent", By("measure", drawn, CONTRAST), band_name="95% interval", linewidth=0.9)
     chart.guide(y=0)
     mark_plans(chart, study)
@@ -231,16 +217,13 @@ def event_parts(study: Study) -> Iterator[Part]:
         case, own = study.case(which), both.to_dict("records")
         event = _describe(events_in(case.settings)[index])
         rows.append([Cell(event), case.cell, *chain(*map(_cells, own)), Cell(f"{own[0]['n']:,}")])
-    header = ["Event", study.case_heading]
-    header += [
-        f"{value.capitalize()}: {what}" for value in _VALUES for what in ("resistance", "recovery (rounds)")
-    ]
+    kinds = product(map(str.capitalize, _VALUES), ("resistance", "recovery (rounds)"))
+    header = ["Event", study.case_heading, *map(": ".join, kinds)]
     note = (
         f"Resistance is the lowest value during the event, as a share of the mean of the {ROUNDS_BEFORE} "
         "rounds before; the rest is the dip. Recovery is the median time from the event's last round until "
         f"{RECOVERED_AT:.0%} of that mean is regained; “never” means not before the run ends or the next "
-        "event starts. Intervals are for 95%. The ordinary swings of the climate go on meanwhile, and count "
-        "too."
+        "event starts. Intervals are for 95%. The climate's ordinary swings go on meanwhile, and count too."
     )
     if any(len(events_in(case.settings)) > _MOST_EVENTS for case in study.cases):
         note += f" Only the first {_MOST_EVENTS} events are measured."
@@ -248,9 +231,7 @@ def event_parts(study: Study) -> Iterator[Part]:
     if table["n"].any():
         yield picture(study, plot_events, "Dip and recovery", caption)
     else:
-        yield Paragraph(
-            "No event can be measured: that takes a recorded round during it, and life before it."
-        )
+        yield Paragraph("No event can be measured: that takes a recorded round in it, and life before it.")
     yield Table("Resistance and recovery", [*header, "Replicates"], rows, note, labels=2)
 
 
@@ -284,8 +265,8 @@ def plot_events(study: Study, ax: Axes | None = None) -> Axes:
         events = {case: events_in(study.settings[case])[index] for case in rows["case"].unique()}
         waits = rows["recovery"][np.isfinite(rows["recovery"])]
         after = int(np.clip(2 * max(waits, default=0), 40, 400))
-        for case, event in events.items():
-            parts += [part.assign(event=index + 1) for part in _around(study, case, event, after)]
+        lines = {case: _around(study, case, event, after) for case, event in events.items()}
+        parts.append(tidy(lines, partial(bands, samples=samples_together(study))).assign(event=index + 1))
         marked[index + 1] = distinct = {_describe(event): event for event in events.values()}
         title = next(iter(distinct)) if len(distinct) == 1 else f"Event {index + 1}"
         titles |= {(index + 1, value): title for value in _VALUES}
@@ -301,13 +282,11 @@ def plot_events(study: Study, ax: Axes | None = None) -> Axes:
     return chart.finish()
 
 
-def _around(study: Study, case: int, event: Any, after: int) -> Iterator[pd.DataFrame]:
+def _around(study: Study, case: int, event: Any, after: int) -> Timeline:
     window = (event.round - ROUNDS_BEFORE, event.round + event.duration + after)
     line = study.once(timelines, "rounds", _VALUES, None, window)[case]
-    for value, runs in line.values.items():
-        before = mean_of(runs[:, line.rounds < event.round].T)[:, None]
-        shares = bands(percent(runs, before), samples_together(study))
-        yield pd.DataFrame({"case": case, "measure": value, "round": line.rounds, **shares})
+    before = {name: mean_of(runs[:, line.rounds < event.round].T) for name, runs in line.values.items()}
+    return Timeline(line.rounds, {name: percent(line.values[name], before[name][:, None]) for name in before})
 
 
 def _describe(event: Any) -> str:

@@ -153,26 +153,20 @@ def _composition(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     # A run in which no species grew so large counts as 0 there.
     wide = joined(ranks).pivot(index=["case", "replicate"], columns="population", values="rank")
     filled = wide.fillna(0).melt(value_name="rank", ignore_index=False).reset_index()
-    steps = aggregate(filled, "rank", ["case", "population"]).query("mean > 0")
-    steps = steps.rename(columns={"mean": "rank"}).sort_values(
-        ["case", "population"], ascending=[True, False]
-    )
+    steps = aggregate(filled, "rank", ["case", "population"]).rename(columns={"mean": "rank"})
+    steps = steps.query("rank > 0").sort_values(["case", "population"], ascending=[True, False])
     species = steps["rank"] - steps.groupby("case")["rank"].shift(fill_value=0)
     pairs = joined(similarities).sort_values(["case", "lag"])
     pairs = pairs.melt(["case", "replicate", "lag"], list(_INDICES), "index")
-    return (
-        steps.assign(low=steps["low"].clip(0), species=species),
-        aggregate(pairs, "value", ["case", "index", "lag"]).rename(columns={"mean": "similarity"}),
-    )
+    alike = aggregate(pairs, "value", ["case", "index", "lag"]).rename(columns={"mean": "similarity"})
+    return steps.assign(low=steps["low"].clip(0), species=species), alike
 
 
 @plot_of("abundances")
 def plot_rank_abundance(study: Study, ax: Axes | None = None) -> Axes:
     """The species from the most populous to the least, in the mean round after the burn-in."""
-    empty = why_empty(study, "abundances", "No species")
-    chart = case_chart(
-        study, study.once(_composition)[0], ax, "Rank among the species", HEADCOUNT, empty=empty
-    )
+    frame, empty = study.once(_composition)[0], why_empty(study, "abundances", "No species")
+    chart = case_chart(study, frame, ax, "Rank among the species", HEADCOUNT, empty=empty)
     if (tallest := max(chart.frame.get("population", []), default=1)) > _TALLEST_STAIRCASE:
         chart.curves("rank", "population", band=None, drawstyle="steps-pre")
         chart.first.set(yscale="log", xlim=(0, None))

@@ -30,21 +30,21 @@ from evosim.report.charts import By, Chart, Facet
 from evosim.report.study import Choice, Sources, Study, as_study
 from evosim.report.style import styled
 
+Plot = Callable[..., Any]
+
 _MOST_MARKED = 100
 _CHANGE: dict[str, Any] = {"color": "#882255", "linewidth": 0.7, "linestyle": (0, (4, 1.5, 1, 1.5))}
 _RAMP: dict[str, Any] = {"color": "#882255", "linewidth": 3, "alpha": 0.45, "solid_capstyle": "butt"}
 
 
-def plot_of(
-    *tables: str, model: str = "", landscape: bool = False
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def plot_of(*tables: str, model: str = "", landscape: bool = False) -> Callable[[Plot], Plot]:
     """Make a public plot function, which takes `results` and `only`, from one that takes a study.
 
     That study holds these `tables`, is of any ecological model or of this `model`, and if asked shows only
     the cases that have a `landscape`.
     """
 
-    def publish(draw: Callable[..., Any]) -> Callable[..., Any]:
+    def publish(draw: Plot) -> Plot:
         @wraps(draw)
         def plot(results: Sources, *args: Any, only: Choice = None, **options: Any) -> Any:
             study = _holding(as_study(results), tables, model)
@@ -77,10 +77,8 @@ def _holding(study: Study, tables: Sequence[str], wanted: str) -> Study:
 def _on_landscapes(study: Study, tables: Sequence[str]) -> Study:
     cases = [case for case in with_landscape(study) if all(name in case.tables for name in tables)]
     if not cases:
-        raise ConfigError(
-            "this plot needs runs with a `landscape`"
-            + "".join(f", and their {name} table" for name in tables[:1])
-        )
+        also = f", and their {tables[0]} table" if tables else ""
+        raise ConfigError(f"this plot needs runs with a `landscape`{also}")
     if tables != ("rounds",) and not all(if_readable(case.settings.landscape, "terrain") for case in cases):
         raise ConfigError("this plot needs a map whose copy in the folder's inputs can't be read")
     numbers = tuple(case.number for case in cases)

@@ -1,6 +1,5 @@
 """What the runs of any ecological model show, in sentences, tables and figures of the summary."""
 
-import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,15 +20,13 @@ from evosim.ecology.report.measures import (
 from evosim.ecology.report.reading import replicates_read, with_landscape
 from evosim.ecology.report.warnings import diagnosed, drifting
 from evosim.models import find_model, get_model
-from evosim.report import differences as dots
 from evosim.report.cases import picture
 from evosim.report.charts import picked
 from evosim.report.estimates import differences, differences_table, is_clear, means, means_table, row_keys
-from evosim.report.indices import index_bars, indices_of
 from evosim.report.parts import Finding, Paragraph, Part, Table
-from evosim.report.responses import Flag, heat_maps, response_curves
 from evosim.report.study import MOST_CASES, Choice, Sources, Study, as_study
 from evosim.report.style import styled
+from evosim.report.sweeps import Flag, difference_dots, heat_maps, index_bars, response_curves
 from evosim.report.trends import leaders, trend_findings
 from evosim.report.words import Measure, as_measure, briefly, listed, number, quoted, setting_text
 
@@ -55,30 +52,26 @@ def summary_parts(study: Study, measures: Sequence[Measure]) -> Iterator[Part]:
         yield table
         if len(differences(study, measures[0])) <= 2 * MOST_CASES:
             caption = "The table above as a picture. A line that crosses 0 is no clear difference."
-            yield picture(study, dots.plot_differences, table.title, caption, measures=measures)
+            yield picture(study, difference_dots, table.title, caption, "differences", measures=measures)
     table = means_table(study, measures)
     yield replace(table, folded=len(table.rows) > MOST_CASES)
     yield _climate_table(study)
 
 
 def _climate_table(study: Study) -> Table:
-    runs = copy.copy(study)
     # A mean over whole cycles is 0 but for its last digits.
-    runs.summary = study.once(diagnosed).round({"climate_mean": 4, "climate_sd": 6})
-    table = means_table(runs, [one for one in (*REALISED_CLIMATE, VARIABILITY) if one.column in runs.summary])
+    runs = study.once(diagnosed).round({"climate_mean": 4, "climate_sd": 6})
+    table = means_table(study, [one for one in (*REALISED_CLIMATE, VARIABILITY) if one.column in runs], runs)
     caption = f"Over the rounds after the burn-in. {table.caption}"
     if any(settings.landscape for settings in study.settings.values()):
         caption += " On a landscape, the map and local noise add to this climate in each patch."
-    if runs.summary["climate_autocorrelation"].isna().any():
+    if runs["climate_autocorrelation"].isna().any():
         caption += " The autocorrelation takes a climate that varies, and every round of the rounds table."
-    return replace(
-        table,
-        title="The climate that the runs got, and how the population swung",
-        header=table.header[:-1],
-        rows=[row[:-1] for row in table.rows],
-        caption=caption,
-        folded=len(table.rows) > MOST_CASES,
+    title, rows = (
+        "The climate that the runs got, and how the population swung",
+        [row[:-1] for row in table.rows],
     )
+    return Table(title, table.header[:-1], rows, caption, folded=len(rows) > MOST_CASES)
 
 
 def scope_parts(study: Study, wanted: Sequence[str]) -> Iterator[Part]:
@@ -108,22 +101,20 @@ def scope_parts(study: Study, wanted: Sequence[str]) -> Iterator[Part]:
         yield Table("The sampled points shown", ["Point", *study.axes], rows)
 
 
-def _estimate(measure: Measure, row: Mapping[str, Any]) -> str:
-    return measure.estimate(row["mean"], row["low"], row["high"])
+def _estimate(study: Study, measure: Measure) -> str:
+    """Of a study's only case."""
+    return measure.estimate(*means(study, measure, ["case"]).loc[0, ["mean", "low", "high"]])
 
 
 def _levels(study: Study, richness: Measure) -> Iterator[str]:
-    if study.summary["case"].nunique() == 1:
-        population, species = (
-            _estimate(m, means(study, m, ["case"]).iloc[0]) for m in (POPULATION, richness)
-        )
+    if len(study.case_rows) == 1:
+        population, species = _estimate(study, POPULATION), _estimate(study, richness)
         yield f"A round held on average {population} individuals in {species} species."
         if CARNIVORES.column in study.summary and study.summary[CARNIVORES.column].notna().any():
-            share = _estimate(CARNIVORES, means(study, CARNIVORES, ["case"]).iloc[0])
-            yield f"Carnivores were {share} of the population."
+            yield f"Carnivores were {_estimate(study, CARNIVORES)} of the population."
         return
-    table = means(study, POPULATION, ["case"]).set_index("case")
-    least, most = (_estimate(POPULATION, table.loc[case]) for case in table["mean"].agg(["idxmin", "idxmax"]))
+    table = means(study, POPULATION, ["case"]).set_index("case")[["mean", "low", "high"]]
+    least, most = (POPULATION.estimate(*table.loc[case]) for case in table["mean"].agg(["idxmin", "idxmax"]))
     if table["mean"].nunique() == 1:
         yield f"The mean population was the same throughout: {least}."
         return
@@ -131,11 +122,8 @@ def _levels(study: Study, richness: Measure) -> Iterator[str]:
     for word in () if study.sampled else ("highest", "lowest"):
         cases = leaders(study.summary, POPULATION.column, "case", lowest=word == "lowest")
         where = some_cases([study.label(case) for case in cases], len(table), " cases")
-        yield (
-            f"It was {word} in {where}."
-            if len(cases) == 1
-            else f"There is no one {word}: {where} can't be told apart."
-        )
+        tied = f"There is no one {word}: {where} can't be told apart."
+        yield tied if len(cases) > 1 else f"It was {word} in {where}."
 
 
 def _differences(study: Study, richness: Measure) -> Iterator[str]:
@@ -185,11 +173,8 @@ def certainty(study: Study) -> Iterator[str]:
     if len(table):
         needed = replicates_needed(table, _PRECISION, relative=True)["needed"].max()
         goal = f"{'each' if len(table) > 1 else 'the'} mean population to within {_PRECISION:.0%}"
-        yield (
-            f"That fixes {goal}."
-            if needed <= table["n"].min()
-            else f"It would take about {needed:,} to fix {goal}."
-        )
+        enough = needed <= table["n"].min()
+        yield f"That fixes {goal}." if enough else f"It would take about {needed:,} to fix {goal}."
 
 
 def drift_flag(study: Study) -> Flag | None:
@@ -204,9 +189,8 @@ def plot_response(results: Sources, measure: str, axis: str | None = None, ax: A
     axis: the swept key, by default the first.
     """
     study = as_study(results)
-    return response_curves(
-        study, [_measure(study, measure)], [_swept_key(study, axis)], drift_flag(study), ax
-    )
+    key = _swept_key(study, axis)
+    return response_curves(study, [_measure(study, measure)], [key], drift_flag(study), ax)
 
 
 @styled
@@ -239,7 +223,7 @@ def plot_heat_map(
 def plot_sensitivity(results: Sources, measure: str, ax: Axes | None = None) -> Axes:
     """A measure's first-order and total Sobol indices, with intervals and the noise floor."""
     study = as_study(results)
-    if (reasons := study.once(indices_of, measure)["reason"]).notna().all():
+    if (reasons := study.once(Study.sensitivity, measure)["reason"]).notna().all():
         raise ConfigError(f"there are no indices to plot: {reasons.iloc[0]}")
     return index_bars(study, [_measure(study, measure)], ax)
 
@@ -260,7 +244,7 @@ def plot_differences(
     study = as_study(results) if baseline is None else Study(as_study(results).sources, baseline)
     measures = get_model(study.model).headline if measures is _USUAL else measures
     chosen = [_measure(study, name) for name in ([measures] if isinstance(measures, str) else measures)]
-    return dots.plot_differences(study, chosen, ax)
+    return difference_dots(study, chosen, ax)
 
 
 def _swept_key(study: Study, key: str | None, position: int = 0) -> str:

@@ -38,7 +38,7 @@ def introduction_parts(study: Study) -> Iterator[Part]:
         lasted = _CHANCE.cell(row["chance"], row["low"], row["high"])
         rows.append([Cell(row["name"]), study.case(row["case"]).cell, lasted, alive, Cell(f"{row['n']:,}")])
     header = ["Design", study.case_heading, _CHANCE.name, _ALIVE.name, "Replicates"]
-    note = "With 95% intervals. Daughters are not counted."
+    note = "With 95% intervals." + " Daughters are not counted." * ("lineages" in study.tables)
     note += f" These are the first {MOST_ROWS} of {len(table):,} rows." if len(table) > MOST_ROWS else ""
     curves = "The population of all the species of one design together."
     curves += f" These are the first {_MOST_NAMES} designs." if table["name"].nunique() > _MOST_NAMES else ""
@@ -57,10 +57,8 @@ def introduction_findings(study: Study) -> Iterator[Finding]:
         f"{row['name']} {_CHANCE.estimate(row['chance'], row['low'], row['high'])}{labels[row['case']]}"
         for row in best.query("chance > 0").to_dict("records")
     ]
-    lead = (
-        "Each introduced design's best chance" if len(study.cases) > 1 else "The introduced designs' chance"
-    )
-    sentences = [f"{lead} of lasting to the end: {listed(lasted)}."] if lasted else []
+    lead = "Each introduced design's best" if len(study.cases) > 1 else "The introduced designs'"
+    sentences = [f"{lead} chance of lasting to the end: {listed(lasted)}."] if lasted else []
     if lost := list(best.query("chance == 0")["name"]):
         sentences.append(f"Died out in every run: {listed(lost)}.")
     yield Finding(" ".join(sentences))
@@ -90,10 +88,8 @@ def plot_introduced(study: Study, ax: Axes | None = None, *, name: str | None = 
 def plot_lasting(study: Study, ax: Axes | None = None) -> Axes:
     """Each introduced design's chance of lasting to the end, with its interval."""
     names = _names(study)[:_MOST_NAMES]
-    table = study.once(_lasting)
-    frame = in_percent(
-        table.loc[table["name"].isin(names), ["case", "name", "chance", "low", "high", "n"]], "chance"
-    )
+    table = study.once(_lasting)[["case", "name", "chance", "low", "high", "n"]]
+    frame = in_percent(table[table["name"].isin(names)], "chance")
     height = 0.1 + 1.5 * rows_height(len(names), len(study.cases))
     chart = Chart(labelled(study, frame), ax, x=_CHANCE.label, height=height)
     chart.intervals("percent", "name", by_case(study))

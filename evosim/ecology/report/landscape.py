@@ -37,6 +37,7 @@ from evosim.report.style import colour_bar, plain_ticks
 from evosim.report.words import MISSING, Measure, listed, number, quoted
 
 _MOST_TOLD, _AREAS = 4, 30
+_OCCUPANCY = ["patches", "species"]
 _ISOTHERM = "#D55E00"
 #: The columns of the `rounds` table that show a landscape's diversity.
 _DIVERSITY = {
@@ -72,9 +73,8 @@ def landscape_findings(study: Study, arrivals: str) -> Iterator[Finding]:
         for row in alpha.iloc[spread([len(alpha)], 2) if len(alpha) else []].itertuples()
     ]
     if phrases:
-        yield Finding(
-            f"A patch held on average {'from ' * (len(phrases) > 1)}{' to '.join(phrases)} species."
-        )
+        span = " to ".join(phrases)
+        yield Finding(f"A patch held on average {'from ' * (len(phrases) > 1)}{span} species.")
     if not _why_no_maps(study):
         yield Finding(" ".join(_where_species_last(study, arrivals)))
         yield from _shift_findings(study)
@@ -89,18 +89,15 @@ def _where_species_last(study: Study, arrivals: str) -> Iterator[str]:
             yield f"{text}, no species was left."
             continue
         share = found.inhabited.sum() / found.intact.sum()
-        text += (
-            f", species lived in {'all' if share == 1 else number(100 * share) + '%'} of the intact patches"
-        )
+        part = "all" if share == 1 else f"{number(100 * share)}%"
+        text += f", species lived in {part} of the intact patches"
         species, shift = found.species_left[intact], shift[intact]
         if (colder := shift < (shift.min() + shift.max()) / 2).any():
             cold, warm = (number(species[side].mean()) for side in (colder, ~colder))
             text += f": {cold} to a patch in the colder half of the map's climates, and {warm} in the warmer"
         yield f"{text}."
-    if any(
-        one.schedule.numbers(arrivals, np.arange(one.record.burn_in, one.rounds) + 1).any()
-        for one in (case.settings for case in cases)
-    ):
+    late = {case: np.arange(case.settings.record.burn_in, case.settings.rounds) + 1 for case in cases}
+    if any(case.settings.schedule.numbers(arrivals, rounds).any() for case, rounds in late.items()):
         yield "These counts include species that arrived after the burn-in."
 
 
@@ -174,9 +171,8 @@ def plot_rows(study: Study, ax: Axes | None = None) -> Axes:
     # The founders of round 0 are often far more than a patch can hold.
     top = np.nanmax(frame["species"][frame["round"] > 0].to_numpy(), initial=1)
     for facet in chart:
-        species, climate = (
-            facet.rows.pivot(index="row", columns="round", values=v) for v in ("species", "climate")
-        )
+        wide = facet.rows.pivot(index="row", columns="round", values=["species", "climate"])
+        species, climate = wide["species"], wide["climate"]
         rounds, rows = species.columns, species.index
         mesh = facet.ax.pcolormesh(rounds, rows, species, cmap=SEQUENTIAL, vmin=0, vmax=top, rasterized=True)
         crosses = climate.min(axis=None) < 0 < climate.max(axis=None)
@@ -230,13 +226,9 @@ def _area_curves(study: Study) -> pd.DataFrame:
     for case in study.cases:
         if (intact := study.once(survey, case).intact).all():
             areas = np.unique(np.geomspace(1, intact.min(), _AREAS).round().astype(int))
-            runs = zip(runs_of(study, case, "occupancy", ["patches", "species"]), intact, strict=True)
-            curves = np.array(
-                [
-                    species_area(rows["patches"], rows["species"].to_numpy(), count, areas)
-                    for rows, count in runs
-                ]
-            )
+            runs = (rows[_OCCUPANCY].to_numpy().T for rows in runs_of(study, case, "occupancy", _OCCUPANCY))
+            pairs = zip(runs, intact, strict=True)
+            curves = np.array([species_area(held, species, n, areas) for (held, species), n in pairs])
             curve = {"patches": areas, **estimates(curves), "n": len(curves), "case": case.number}
             found += [pd.DataFrame(curve)] if curves.any() else []
     return joined(found, ["case", "patches", "mean"])
@@ -251,22 +243,19 @@ def _shifts(study: Study) -> dict[Case, Timeline]:
         rows, cold = study.once(survey, case), -np.sign(slope)
         first = int(np.searchsorted(rows.rounds, case.settings.record.burn_in, "right")) - 1
         weather, centre = (values[:, first:] - values[:, [first]] for values in (rows.weather, rows.centre))
-        found[case] = line = Timeline(
-            rows.rounds[first:], {"isotherms": weather / abs(slope), "centre": cold * centre}
-        )
+        line = Timeline(rows.rounds[first:], {"isotherms": weather / abs(slope), "centre": cold * centre})
         runs = runs_of(study, case, "ranges", ["round", "id", "population", "mean_row"])
         moves = [range_shift(own, line.rounds) if len(own) else line.rounds * np.nan for own in runs]
         if not np.isnan(moves).all():
             line.values["ranges"] = cold * np.array(moves)
+        found[case] = line
     return found
 
 
 def _warms(case: Case) -> bool:
     """Whether the climate is set to move for good, either way."""
-    climate = case.settings.climate
-    return bool(climate.trend or climate.series) or any(
-        ("climate", "mean") in change.values for change in changes_in(case.settings)
-    )
+    climate, changes = case.settings.climate, changes_in(case.settings)
+    return bool(climate.trend or climate.series or any(("climate", "mean") in one.values for one in changes))
 
 
 @plot_of("patches", landscape=True)
@@ -327,7 +316,7 @@ def _shift_findings(study: Study) -> Iterator[Finding]:
 
 
 def _among(study: Study, cases: list[Case]) -> str:
-    return f" in {listed(quoted(case.label) for case in cases)}" * (study.summary["case"].nunique() > 1)
+    return f" in {listed(quoted(case.label) for case in cases)}" * (len(study.case_rows) > 1)
 
 
 def _end(shift: Timeline, name: str) -> tuple[float, float, float]:

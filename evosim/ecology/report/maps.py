@@ -13,22 +13,10 @@ from evosim.ecology.report.drawing import plot_of
 from evosim.ecology.report.measures import column_label
 from evosim.ecology.report.reading import first_run, recorded_rounds, replicates_read, runs_of
 from evosim.environment.landscape import Terrain
-from evosim.report.animation import Animation
 from evosim.report.cases import by_case, labelled
 from evosim.report.charts import By, Chart, picked
 from evosim.report.colours import SEQUENTIAL
-from evosim.report.maps import (
-    EMPTY,
-    INTACT,
-    LOST,
-    NO_PATCH,
-    STATES,
-    Layer,
-    animated_maps,
-    draw_maps,
-    explain,
-    map_chart,
-)
+from evosim.report.maps import STATES, Animation, Layer, animated_maps, draw_maps, explain, map_chart
 from evosim.report.study import Case, Study, spread
 from evosim.report.style import Panel
 
@@ -93,7 +81,7 @@ def cells_of(terrain: Terrain, population: np.ndarray | None = None) -> pd.DataF
     row, column = np.indices(terrain.habitat.shape, np.int32).reshape(2, -1)
     habitat = terrain.habitat.ravel()
     living = np.ones(len(row)) if population is None else population.ravel()
-    patch = np.select([np.isnan(habitat), np.isnan(living), living == 0], [NO_PATCH, LOST, EMPTY], INTACT)
+    patch = np.select([np.isnan(habitat), np.isnan(living), living == 0], ["none", "lost", "empty"], "intact")
     cells = pd.DataFrame({"row": row, "column": column, "patch": pd.Categorical(patch, STATES)})
     return cells.assign(climate_shift=terrain.shift.ravel(), habitat=habitat) if population is None else cells
 
@@ -200,10 +188,8 @@ def _shared_layer(study: Study, column: str, also: Mapping[Case, np.ndarray]) ->
     mapped = [name for name in settings.TABLES["patches"].columns if name not in ("round", "row", "column")]
     picked("column", column, mapped)
     for case in study.cases:
-        rows, first = (
-            first_run(study, case, "patches", ["round", column]),
-            _rounds_shown(study, case, None)[0],
-        )
+        rows = first_run(study, case, "patches", ["round", column])
+        first = _rounds_shown(study, case, None)[0]
         values.append(rows[column][(rows["round"] >= first) | rows["round"].isin(also.get(case, ()))])
     label = _OF_A_PATCH.get(column) or column_label(settings, column, "patches")
     return _layer(column, label, np.concatenate(values))

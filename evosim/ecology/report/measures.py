@@ -21,7 +21,7 @@ REALISED_CLIMATE = (
     Measure("climate_autocorrelation", "Autocorrelation", "one round apart", limits=(-1, 1)),
 )
 DIET_NAMES = {diet: f"{diet.capitalize()}s" for diet in DIETS}
-CLIMATE = "Climate (− cold, + hot)"
+CLIMATE = "Climate (+ is hot)"
 HEADCOUNT = "Population (individuals)"
 
 

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -55,7 +55,7 @@ def events_in(settings: EcologicalSettings) -> list[Event]:
 
 
 def has_cycle(settings: EcologicalSettings) -> bool:
-    return any(stage.climate.has_cycle for stage in settings.stages)
+    return settings.climate.has_cycle or any(stage.climate.has_cycle for stage in settings.stages)
 
 
 def with_landscape(study: Study) -> list[Case]:
@@ -82,7 +82,7 @@ def runs_of(study: Study, case: Case, table: str, columns: Sequence[str]) -> Ite
     """The rows of each of the case's runs that are read, in order. A run may have none."""
     runs = case.runs[: replicates_read(study)]
     # Without the labels, which would double a piece of millions of rows.
-    found = (rows for piece in study.pieces(table, columns, runs) for rows in split_by_run(piece))
+    found = chain.from_iterable(map(_split_by_run, study.pieces(table, columns, runs)))
     rows = next(found, None)
     for run in runs:
         if rows is not None and rows["run"].iloc[0] == run:
@@ -92,7 +92,7 @@ def runs_of(study: Study, case: Case, table: str, columns: Sequence[str]) -> Ite
             yield pd.DataFrame(columns=list(columns), dtype=np.int64)
 
 
-def split_by_run(piece: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _split_by_run(piece: pd.DataFrame) -> Iterator[pd.DataFrame]:
     firsts = np.flatnonzero(np.diff(piece["run"].to_numpy())) + 1
     return (piece.iloc[first:end] for first, end in pairwise([0, *firsts, len(piece)]))
 
@@ -172,16 +172,15 @@ def read_ahead(
     study: Study, table: str, columns: Sequence[str], window: Window = None
 ) -> dict[int, Timeline]:
     """`timelines` of at least these columns. Each is read once, so naming many saves later passes."""
-    read, found = study.once(_nothing_read, table, window)
-    if missing := [name for name in columns if name not in read]:
+    found: dict[int, Timeline] = study.once(_nothing_read, table, window)
+    if missing := [name for name in columns if not any(name in line.values for line in found.values())]:
         for case, line in timelines(study, table, missing, window=window).items():
             found.setdefault(case, line).values.update(line.values)
-        read.update(missing)
     return found
 
 
-def _nothing_read(study: Study, table: str, window: Window) -> tuple[set[str], dict[int, Timeline]]:
-    return set(), {}
+def _nothing_read(study: Study, table: str, window: Window) -> dict[int, Timeline]:
+    return {}
 
 
 def bands(runs: np.ndarray, samples: int = 1) -> dict[str, np.ndarray]:

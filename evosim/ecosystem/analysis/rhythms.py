@@ -4,8 +4,6 @@ A series is [run, round], evenly spaced. Periods and lags are in its steps. Each
 out first, and a run that has no swings left gets NaN.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 FEWEST_ROUNDS = 16

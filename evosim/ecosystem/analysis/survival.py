@@ -4,15 +4,12 @@ A species that died at age a came through a rounds and not the next. One censore
 rounds and was never tried in the next, so it is not among those at risk of dying at that age.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from evosim.analysis.intervals import Keys, grouped, margin, plain
-from evosim.analysis.units import label_keys, with_runs
+from evosim.analysis.intervals import Keys, grouped, label_keys, margin, plain, with_runs
 from evosim.config.errors import ConfigError
 
 COLUMNS = ("diet", "group", "age", "died", "censored")
@@ -24,8 +21,11 @@ def kaplan_meier(
 ) -> pd.DataFrame:
     """`by`, `diet`, `group`, `age`, `survival`, `low`, `high`, `n`: the chance of lasting `age` rounds.
 
-    Each run gets its own Kaplan–Meier curve, and these are averaged. `by` defaults to the scenario and swept
-    keys, and `ages` to every age at which a curve changes. Past the oldest survivor a curve is missing.
+    Each run gets its own Kaplan–Meier curve, and these are averaged. Past the oldest survivor it is missing.
+
+    survival: that table, of a run or an experiment.
+    by: the columns to group by; by default the scenario and swept keys.
+    ages: those to give; by default every age at which a curve changes.
     """
     keys, table = label_keys(survival, by, COLUMNS), with_runs(survival)
     if ages is None:
@@ -39,6 +39,7 @@ def trait_effects(survival: pd.DataFrame, by: Keys | None = None, horizon: int =
     `with_trait` and `without_trait` are the mean rounds survived out of the first `horizon`, by Kaplan–Meier.
     Also `by`, `diet`, `trait`, `difference` (`low`, `high`), `ratio` (`ratio_low`, `ratio_high`) and `n`.
     It is cause and effect only while traits are dealt at random, which they are not under descent.
+    `survival` and `by` are as for `kaplan_meier`.
     """
     if horizon < 1:
         raise ConfigError(f"horizon must be at least 1 round, but is {horizon}")

@@ -25,10 +25,15 @@ from evosim.ecology.report.landscape import landscape_findings, landscape_sectio
 from evosim.ecology.report.measures import COLLAPSE, VARIABILITY
 from evosim.ecosystem.report.curves import energy_parts, population_parts, size_parts, sizes_over_time
 from evosim.ecosystem.report.deaths import cause_shares, death_parts, food_web_parts
-from evosim.ecosystem.report.descent import descent_findings, descent_parts, with_descent
 from evosim.ecosystem.report.measures import HEADLINE
 from evosim.ecosystem.report.rhythms import rhythm_parts
-from evosim.ecosystem.report.traits import survival_tables, trait_parts
+from evosim.ecosystem.report.traits import (
+    descent_findings,
+    descent_parts,
+    survival_tables,
+    trait_parts,
+    with_descent,
+)
 from evosim.report.parts import Cell, Part, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section

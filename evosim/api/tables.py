@@ -1,18 +1,30 @@
-"""Choosing stored runs by scenario, axis values and replicate."""
-
-from __future__ import annotations
+"""Tables as DataFrames, and choosing stored runs by scenario, swept values and replicate."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evosim.config.errors import ConfigError, unknown
 from evosim.config.kinds import Flag
 from evosim.config.wording import first_few
 from evosim.experiment.axes import as_text
 from evosim.experiment.manifest import Manifest
+
+
+def to_frame(table: pa.Table | pa.RecordBatch, types: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Counts and flags may be missing where they have gaps, or where `types` says `int?` or `bool?`."""
+    columns = {}
+    for name, column in zip(table.schema.names, table.columns, strict=True):
+        if pa.types.is_dictionary(column.type):
+            column = column.cast(column.type.value_type)
+        may_be_missing = column.null_count or (types or {}).get(name, "").endswith("?")
+        dtypes = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+        # A copy, because Arrow's buffers are read-only.
+        columns[name] = column.to_pandas(types_mapper=dtypes.get if may_be_missing else None).copy()
+    return pd.DataFrame(columns, copy=False)
 
 
 def select_runs(
@@ -37,9 +49,8 @@ def select_runs(
         if axes[key].type == "text":
             # A list is one value of a list setting, or else several values.
             whole = as_text(values) in (axes[key].values or ())
-            values = [
-                None if one is None else as_text(one) for one in ([values] if whole else several(values))
-            ]
+            values = [values] if whole else several(values)
+            values = [None if one is None else as_text(one) for one in values]
         elif axes[key].type.startswith("bool"):
             values = [None if one is None else Flag().argument(key, one) for one in several(values)]
         chosen &= _matching(summary[key], values)

@@ -313,6 +313,18 @@ class FoodWebSettings(shared.EcologicalSettings):
         )
 
     @property
+    def is_open(self) -> bool:
+        """Whether any species can immigrate after the spin-up."""
+        pools = (self.schedule.at(now).species for now in (1, *self.schedule.turning_points(self.rounds)))
+        reached = any(one.pool and one.immigration and one.immigration_cap and one.density for one in pools)
+        return reached or any(design.immigration for design in self.designs)
+
+    @property
+    def mean_area(self) -> float:
+        """Of a patch, in km²."""
+        return self.area * (float(np.nanmean(self.landscape.terrain.habitat)) if self.landscape else 1)
+
+    @property
     @memoised
     def starting_temperatures(self) -> Array:
         """Each patch's. Scenarios that differ in the rest of the climate share them, and so their species."""
@@ -348,7 +360,6 @@ class FoodWebSettings(shared.EcologicalSettings):
     def capped_share(self) -> float:
         """Of the pool, the species whose immigration to a patch of the mean size is cut by the cap."""
         species, masses = self.species, np.geomspace(*self.species.mass.ends, num=101)
-        area = self.area * (np.nanmean(self.landscape.terrain.habitat) if self.landscape else 1)
-        most = species.immigration_cap * species.density * area * masses**-0.75
+        most = species.immigration_cap * species.density * self.mean_area * masses**-0.75
         cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
         return float(np.dot(cut, [1 - species.carnivore_share, species.carnivore_share]))

@@ -187,6 +187,9 @@ record:
   # Keep the `species` table. Unset: yes in `simulate`, and in experiments if `tables` names it
   # (true or false)
   species: none
+  # The chance that a run's census, for `patterns` and `fit --census`, counts an individual (a
+  # number from 0 to 1)
+  detection: 1
   # What an experiment stores beside the summary: some of these, `all` or `[]`. The last three need
   # introductions or descent. `energy`, `patches` and `occupancy` can be named too, and come with
   # the full list. `abundances`, `catches` and `colonies` are kept only if they are named, and

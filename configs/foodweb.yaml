@@ -189,6 +189,9 @@ record:
   # Keep the `species` table. Unset: yes in `simulate`, and in experiments if `tables` names it
   # (true or false)
   species: none
+  # The chance that a run's census, for `patterns` and `fit --census`, counts an individual (a
+  # number from 0 to 1)
+  detection: 1
   # What an experiment stores beside the summary: some of these, `all` or `[]`. `abundances` and
   # `colonies` are kept only if they are named (a list, each a table name)
   tables: [rounds, optima, kills, introduced, patches, species, ranges]

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from evosim.api.experiments import run_experiment as run_experiment
     from evosim.api.questions import find as find
     from evosim.api.questions import fit as fit
+    from evosim.api.questions import patterns as patterns
+    from evosim.api.questions import predict as predict
     from evosim.api.results import Results as Results
     from evosim.api.results import load_results as load_results
     from evosim.api.results import write_report as write_report
@@ -46,8 +48,10 @@ _MODULES = {
     "find": "api.questions",
     "fit": "api.questions",
     "load_results": "api.results",
+    "patterns": "api.questions",
     "plots": "plots",
     "plugin": "plugin",
+    "predict": "api.questions",
     "resume": "api.world",
     "run_experiment": "api.experiments",
     "simulate": "api.run",

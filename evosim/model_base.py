@@ -261,6 +261,16 @@ class Model(ABC, Generic[S]):
         """The columns of `Run.follow`, for the species with these `ids` in that seed and replicate's run."""
         raise ConfigError(f"only an ecological model has species to follow, and this is a run of {self.name}")
 
+    def census_rounds(self, settings: S, census: Any) -> Sequence[int]:
+        """The rounds of a run that match the times of a user's `census`."""
+        raise ConfigError(
+            f"only an ecological model has species to count, and this config is for {self.name}"
+        )
+
+    def take_census(self, settings: S, request: Request, rounds: Sequence[int]) -> Outcome:
+        """A run with the table `census`: the `count` of each species, by `id`, in each `round` of these."""
+        raise NotImplementedError
+
 
 def arrow_schema(columns: Columns) -> pa.Schema:
     return pa.schema(

@@ -15,6 +15,7 @@ _MODULES = {
     "drift": "ecology.persistence",
     "event_response": "ecology.persistence",
     "kaplan_meier": "ecosystem.analysis.survival",
+    "patterns": "analysis.censuses",
     "proportion": "analysis.intervals",
     "replicates_needed": "analysis.intervals",
     "sobol_indices": "analysis.sensitivity",

@@ -15,7 +15,7 @@ import click
 from evosim.cli.climate import climate
 from evosim.cli.options import echo_plan, experiment_options, read_plan, warn, write_with_warnings
 from evosim.cli.play import play
-from evosim.cli.run import cards, find, fit, run, sweep
+from evosim.cli.run import cards, find, fit, patterns, run, sweep
 from evosim.config.errors import ConfigError, unknown
 from evosim.config.wording import counted
 from evosim.version import __version__
@@ -60,7 +60,7 @@ def commands() -> None:
     """
 
 
-for command in (run, sweep, find, fit, cards, climate, play):
+for command in (run, sweep, find, fit, patterns, cards, climate, play):
     commands.add_command(command)
 
 

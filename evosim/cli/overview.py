@@ -9,9 +9,12 @@ from typing import Any
 
 import click
 
+from evosim.analysis.censuses import patterns_of, why_undefined
 from evosim.api.display import overview
 from evosim.api.results import Results
+from evosim.cli.options import warn
 from evosim.config.wording import counted
+from evosim.inputs.censuses import read_census
 from evosim.models import get_model
 from evosim.report.study import Study
 from evosim.report.words import number
@@ -31,13 +34,21 @@ def echo_overview(results: Results) -> None:
 
 
 def echo_statistics(results: Results) -> None:
-    rows = [
-        [name, *(number(value, digits=4) for value in (observed, low, high)), "fails" * fails]
-        for name, observed, _, low, high, fails in results.statistics.to_numpy()
-    ]
-    if rows:
-        echo_table([["Statistic", "Data", "95% of fitted runs from", "to", ""], *rows])
+    rows = [["Statistic", "Data", "Median run", "95% of runs from", "to", ""]]
+    for name, observed, median, low, high, *fails in results.statistics.to_numpy():
+        verdict = "fails" if any(fails) else "outside" * (observed < low or observed > high)
+        rows.append([name, *(number(value, digits=4) for value in (observed, median, low, high)), verdict])
+    if rows[1:]:
+        echo_table(rows)
         click.echo()
+
+
+def echo_patterns(source: str) -> None:
+    census = read_census(source)
+    found, (times, species) = patterns_of(census.counts.to_numpy(), census.one_step), census.counts.shape
+    click.echo(f"Read {species:,} species at {times:,} times.\n")
+    echo_table([[name, number(value, digits=4)] for name, value in found.items()])
+    warn(*why_undefined(found))
 
 
 def echo_ranking(results: Results) -> None:

@@ -1,10 +1,9 @@
-"""The commands that do runs and store them: `run`, `sweep`, `cards`, `find` and `fit`."""
+"""The commands that do runs and store them: `run`, `sweep`, `cards`, `find`, `fit` and `patterns`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -133,26 +132,62 @@ def find(where: str, within: str | None, max_runs: str | None, **given: Any) -> 
 
 @click.command()
 @options.config_options("[CONFIG] KEY=FROM:TO...")
+@click.option("--to", metavar="FILE", help="A table with `round` and some columns of `rounds`.")
+@click.option("--census", metavar="FILE", help="Or counts by time and species, to fit by their patterns.")
 @click.option(
-    "--to", required=True, metavar="FILE", help="A table with `round` and some columns of `rounds`."
+    "--hold-out", multiple=True, metavar="PATTERN", help="Predict it, and don't fit it; repeatable."
 )
 @click.option("--scenario", metavar="NAME", help="The one to fit, if the config has several.")
 @click.option("--max-runs", metavar="N", help="The runs to make.  [default: 3,000]")
 @folder_options
-def fit(to: str, max_runs: str | None, **given: Any) -> None:
+def fit(
+    to: str | None, census: str | None, hold_out: Sequence[str], max_runs: str | None, **given: Any
+) -> None:
     """Find the settings that make runs like your data.
 
     \b
     evosim fit study.yaml watering_hole.size=2000:40000 exposure.severity=0:10 --to counts.csv
+    evosim fit portal species.noise=0:1.5 plants.noise=0:1.5 --census portal-rodents
 
     A prior is even over its range, or with FROM:TO:log over its logarithm.
     The exit status is 1 if nothing fits.
     """
+    from evosim.api.questions import reader
     from evosim.cli.overview import echo_statistics
     from evosim.inference.fit import Fit
-    from evosim.inference.observed import from_table
 
-    question = Fit(_read_ranges(given), None, partial(from_table, to), max_runs)
+    question = Fit(_read_ranges(given), None, reader(to, census, hold_out), max_runs)
+    warn(*question.plan.warnings)
+    _carry_out(question.plan, question, given, echo_statistics)
+
+
+@click.command()
+@click.argument("census")
+@click.argument("config", required=False)
+@options.set_option
+@options.seed_option
+@click.option("--scenario", metavar="NAME", help="The one to run, if the config has several.")
+@click.option("--replicates", metavar="N", help="The runs to make.  [default: the config's, or else 100]")
+@folder_options
+def patterns(census: str, config: str | None, **given: Any) -> None:
+    """Print the patterns of a census, and with CONFIG those of its runs beside them.
+
+    \b
+    evosim patterns counts.csv
+    evosim patterns portal-rodents portal
+
+    CENSUS has a time column and a column for each species, or else the columns time, species and count.
+    """
+    from evosim.api.questions import only_scenario
+    from evosim.cli.overview import echo_patterns, echo_statistics
+    from evosim.inference.censuses import USUAL_REPLICATES, Patterns
+
+    if config is None:
+        if any(given.values()):
+            raise ConfigError("the options are for runs, so they need a CONFIG after the census")
+        return echo_patterns(census)
+    definition = read_definition(config, given, usual={"replicates": USUAL_REPLICATES})
+    question = Patterns(only_scenario(definition, given["scenario"]), census)
     warn(*question.plan.warnings)
     _carry_out(question.plan, question, given, echo_statistics)
 

@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
+from evosim.compiled import draws
 from evosim.compiled.jit import is_cold, is_loaded
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Whole
@@ -77,6 +80,39 @@ class EcologicalModel(Model[S]):
             rows.append(np.stack([np.full_like(arrived, run.round), arrived, populations]))
             waiting = np.setdiff1d(waiting, ended, assume_unique=True)
         return dict(zip(("round", "id", "population"), np.hstack(rows), strict=True))
+
+    def census_rounds(self, settings: S, census: Any) -> Sequence[int]:
+        """A step is a round, unless the times are rounds already, or both they and the model have years."""
+        times, pace = census.times - census.times[0], getattr(settings, "rounds_per_year", None)
+        step = np.diff(times).min()
+        factor = 1 if census.in_rounds else pace * census.years if pace and census.years else 1 / step
+        rounds = settings.record.burn_in + 1 + np.floor(times * factor + 0.5)
+        if not np.diff(rounds).all():
+            fix = f". Set rounds_per_year to {np.ceil(settings.pace / (step * factor) - 1e-6):.0f} or more"
+            census.file.refuse("has two times that fall in one round" + fix * bool(pace))
+        if rounds[-1] > settings.rounds:
+            span = f"rounds {rounds[0]:,.0f} to {rounds[-1]:,.0f}"
+            census.file.refuse(f"takes {span}, and the run ends at {settings.rounds:,}. Raise `rounds`")
+        return [int(one) for one in rounds]
+
+    def take_census(self, settings: S, request: Request, rounds: Sequence[int]) -> Outcome:
+        run, surveys = self.begin(settings, replace(request, only=())), []
+        for now in rounds:
+            run.play_to(now)
+            living = run.surveyed["abundances"](run)
+            surveys.append(
+                np.stack([np.full(len(living["id"]), now), living["id"], living["population"]], dtype=float)
+            )
+            request.progress(now / settings.rounds)
+        run.play_to(settings.rounds, request.progress)
+        when, ids, counts = np.hstack(surveys)
+        if (detection := settings.record.detection) < 1:
+            from scipy.stats import binom
+
+            keys = draws.split_mix(run.keys[draws.DETECTION], when)
+            counts = binom.ppf(draws.uniforms(keys, ids), counts, detection)
+        table = pa.record_batch({"round": when.astype(int), "id": ids.astype(int), "count": counts})
+        return Outcome(run.outcome(request.progress).summary, {"census": table})
 
     def own_measures(self, settings: S) -> Collection[str]:
         return settings.measures.keys()

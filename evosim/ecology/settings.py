@@ -11,7 +11,7 @@ import pyarrow as pa
 from pydantic import create_model, model_validator
 
 from evosim.config.errors import ConfigError, Place, Problem, unknown
-from evosim.config.kinds import Flag, Whole
+from evosim.config.kinds import Chance, Flag, Whole
 from evosim.config.resolve import read_settings
 from evosim.config.schema import Conflict, Settings, label, memoised, setting, to_plain
 from evosim.ecology.columns import Column, Table
@@ -37,6 +37,9 @@ class RecordSettings(Settings):
     )
     species: Annotated[bool, Flag()] | None = setting(
         None, "Keep the `species` table. Unset: yes in `simulate`, and in experiments if `tables` names it"
+    )
+    detection: Chance = setting(
+        1.0, "The chance that a run's census, for `patterns` and `fit --census`, counts an individual"
     )
     if TYPE_CHECKING:
         tables: tuple[str, ...]

@@ -80,8 +80,12 @@ def define(
     axes: Sequence[str] = (),
     flags: Mapping[str, Any] | None = None,
     flag_prefix: str = "",
+    usual: Mapping[str, Any] | None = None,
 ) -> Definition:
-    """Read a config. `assignments` and `axes` are `KEY=VALUE` texts; `flags` that are None are ignored."""
+    """Read a config. `assignments` and `axes` are `KEY=VALUE` texts; `flags` that are None are ignored.
+
+    `usual` replaces defaults of the `Header`.
+    """
     problems: list[Problem] = []
     if overrides is not None and not is_map(overrides):
         raise ConfigError(f"overrides should map keys to values, but is a {type(overrides).__name__}")
@@ -95,7 +99,8 @@ def define(
     nodes = (node, Node(Place("overrides"), entries=tuple(laid_over)), Node(Place("flags"), entries=flagged))
     layers = [_sort_into_parts(layer, problems) for layer in nodes]
 
-    header = _read_leniently(Header, [parts.node(parts.header) for parts in layers], problems)
+    headers = [from_python(usual or {}, Place("defaults")), *(parts.node(parts.header) for parts in layers)]
+    header = _read_leniently(Header, headers, problems)
     if any(problem.key == "model" for problem in problems):
         raise ConfigError(*problems)
     model = get_model(header.model)

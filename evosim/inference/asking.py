@@ -1,4 +1,4 @@
-"""What the three questions share: a budget, an answer, and plans whose runs are chosen as they go."""
+"""What the questions share: a budget, an answer, and plans whose runs are chosen as they go."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from evosim.config.nodes import from_python, is_map
 from evosim.config.resolve import resolve
 from evosim.config.schema import Settings
 from evosim.config.wording import counted
-from evosim.experiment.axes import Design, Span, Sweep, read_axis
+from evosim.experiment.axes import Axis, Design, Span, Sweep, read_axis
 from evosim.experiment.definition import MOST_RUNS, Definition, axes_that_scenarios_set
 from evosim.experiment.job import Job
 from evosim.experiment.manifest import Answer
@@ -54,7 +54,12 @@ def with_ranges(definition: Definition, vary: Mapping[str, Any], place: Place) -
     problems = [*definition.problems, *finder.problems, *axes_that_scenarios_set(axes, definition.scenarios)]
     if problems:
         raise ConfigError(*problems)
-    design = Design(design="latin_hypercube", samples=2 ** len(axes))
+    return with_axes(definition, axes)
+
+
+def with_axes(definition: Definition, axes: Sequence[Axis]) -> Definition:
+    """With these spans, if any, in place of its sweep."""
+    design = Design(design="latin_hypercube", samples=2 ** len(axes)) if axes else Design()
     dropped = [axis.key for axis in definition.sweep.axes if axis.path not in [one.path for one in axes]]
     warnings = tuple(f"the config's sweep over {key} is left out" for key in dropped)
     sweep = Sweep(design, tuple(axes), definition.seed, corners=True)
@@ -180,5 +185,5 @@ def shown(value: float, width: float = 0.0) -> str:
 
 
 def with_interval(value: float, low: float, high: float, whole: bool = False) -> str:
-    width = 10.0 if whole else high - low
+    width = 10.0 if whole else min(high - low, 10 * low if low > 0 else np.inf)
     return f"{shown(value, width)} (95% interval: {shown(low, width)} to {shown(high, width)})"

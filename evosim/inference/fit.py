@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,19 +30,18 @@ _MOST_NAMED = 5
 
 
 class WithStatistics(SummaryOnly):
-    """Adds them to a run's summary. A `fitted` run also keeps what they were worked out from."""
+    """Adds them to a run's summary. The runs that are `shown` also keep what they were worked out from."""
 
-    def __init__(self, functions: MeasureFunctions | None, observed: Observed, fitted: bool) -> None:
+    def __init__(self, functions: MeasureFunctions | None, observed: Observed, shown: range) -> None:
         super().__init__(functions)
-        self.observed, self.fitted = observed, fitted
+        self.observed, self.shown = observed, shown
 
     def simulate(self, model: Model[Any], settings: Settings, request: Request) -> Outcome:
-        if not (tables := self.observed.tables):
+        if not self.observed.tables:
             return super().simulate(model, settings, request)
-        run = model.simulate(model.in_every_round(settings), replace(request, only=tables, detailed=True))
+        run, data = self.observed.observe(model, settings, request)
         summary = (super().simulate(model, settings, request) if self.functions else run).summary
-        data = self.observed.observe(run)
-        stored = {"fitted": pa.record_batch(data)} if self.fitted else {}
+        stored = {"fitted": pa.record_batch(data)} if request.replicate in self.shown else {}
         return Outcome(summary | dict(self.observed.statistics(data)), stored)
 
 
@@ -56,9 +54,8 @@ class Fit(Question[ChosenPlan]):
         max_runs: Any,
     ) -> None:
         if len(definition.scenarios) > 1:
-            raise ConfigError(
-                f"a fit is of one scenario; choose it with --scenario from {', '.join(definition.scenarios)}"
-            )
+            names = ", ".join(definition.scenarios)
+            raise ConfigError(f"data is compared with one scenario; choose it with --scenario from {names}")
         plan = ChosenPlan(definition, functions)
         super().__init__(plan, max_runs, USUAL_BUDGET)
         self.functions, self.observed = functions, read(plan)
@@ -67,7 +64,12 @@ class Fit(Question[ChosenPlan]):
         if self.observed.tables:
             plan.tables["summary"] |= dict.fromkeys(self.statistics.index, "float")
             plan.tables["fitted"] = {name: "int" if name == "round" else "float" for name in data}
-        question = ["fit", [span.written for span in plan.spans], sorted(self.observed.held_out)]
+        self.data_path = f"inputs/{self.observed.file.digest[:12]}/{self.observed.file.name}"
+        question = [
+            type(self).__name__.lower(),
+            [span.written for span in plan.spans],
+            sorted(self.observed.held_out),
+        ]
         plan.ask(question, [self.observed.file])
 
     def answer(self, job: Job) -> Answer:
@@ -76,11 +78,11 @@ class Fit(Question[ChosenPlan]):
         fitted: list[int] = []
 
         def simulate(scores: np.ndarray, from_posterior: bool) -> np.ndarray:
-            plan.functions = WithStatistics(self.functions, observed, from_posterior)
+            checking = range(plan.runs, plan.runs + len(scores) * from_posterior)
+            plan.functions = WithStatistics(self.functions, observed, checking[: observed.runs_shown])
             chosen = [(plan.scenarios[0], row) for row in self._values(scores)]
-            added = self.add(job, chosen).tail(len(chosen))
-            fitted.extend(added.index if from_posterior else ())
-            return squeezed(added[used.index])
+            fitted.extend(checking)
+            return squeezed(self.add(job, chosen).tail(len(chosen))[used.index])
 
         rng = np.random.default_rng(plan.definition.seed)
         posterior = sample(simulate, squeezed(used), len(plan.spans), self.budget, rng)
@@ -88,17 +90,29 @@ class Fit(Question[ChosenPlan]):
         latest = complete[complete.index.isin(fitted[-FITTED_RUNS:])]
         (estimates, draws), checked = self._estimates(posterior), check(self.statistics, latest, complete)
         enough = posterior is not None and min(posterior.effective_draws, len(latest)) >= FEWEST_DRAWS
+        held = checked["statistic"].isin(observed.held_out)
+        options = [word for name in sorted(observed.held_out) for word in ("--hold-out", name)]
         return self.conclude(
             names,
             {"estimates": estimates, "statistics": checked, "posterior": draws, "data": observed.data},
-            sentences=list(self._sentences(posterior, estimates, checked, len(latest))),
-            reached=enough and not checked["fails"].any(),
-            arguments=[*map(as_argument, plan.spans), "--max-runs", str(self.budget), "--to"],
+            sentences=[
+                *self._sentences(posterior, estimates, checked[~held], len(latest)),
+                *_predictions(checked[held]),
+                *observed.notes,
+            ],
+            reached=enough and not checked["fails"][~held].any(),
+            arguments=[
+                *map(as_argument, plan.spans),
+                *options,
+                "--max-runs",
+                str(self.budget),
+                observed.option,
+            ],
             facts={
                 "curves": observed.curves,
                 "statistics": list(used.index),
                 "fitted_runs": fitted[-FITTED_RUNS:],
-                "data": f"inputs/{observed.file.digest[:12]}/{observed.file.name}",
+                "data": self.data_path,
             },
         )
 
@@ -144,7 +158,7 @@ class Fit(Question[ChosenPlan]):
                 "The estimates only say where the model comes nearest."
             )
         else:
-            values = " and ".join(
+            values = ("; " if narrowed.sum() > 2 else " and ").join(
                 f"{row.setting} = "
                 + with_interval(row.median, row.low, row.high, isinstance(span.shape.kind, Whole))
                 for span, row in zip(self.plan.spans, estimates.itertuples(), strict=True)
@@ -170,18 +184,33 @@ class Fit(Question[ChosenPlan]):
         yield "A fit to a stylised model is not a forecast."
 
 
+def _predictions(held_out: pd.DataFrame) -> Iterator[str]:
+    for row in held_out.itertuples():
+        where = "inside" if row.low <= row.observed <= row.high else "outside"
+        predicted = with_interval(row.median, row.low, row.high)
+        yield (
+            f"Held out of the fit, {row.statistic} is predicted as {predicted}, "
+            f"and the data's {shown(row.observed, row.high - row.low)} is {where} that."
+        )
+
+
 def squeezed(statistics: Any) -> np.ndarray:
     """Like a logarithm for large counts, whose noise grows with them, but defined at 0 and below."""
     return np.arcsinh(statistics.astype(float).to_numpy())
 
 
+def compared(observed: pd.Series, runs: pd.DataFrame) -> pd.DataFrame:
+    """Each statistic beside the median and the 95% range of the runs that have it."""
+    table = pd.DataFrame({"statistic": observed.index, "observed": observed.to_numpy()})
+    table[["median", "low", "high"]] = runs.quantile([0.5, 0.025, 0.975]).to_numpy().T
+    return table
+
+
 def check(observed: pd.Series, fitted: pd.DataFrame, every_run: pd.DataFrame) -> pd.DataFrame:
-    """Each statistic beside the fitted runs' median and 95% range. It is empty if they are too few."""
+    """As `compared`, with whether each statistic `fails`. It is empty if the fitted runs are too few."""
     if len(fitted) < FEWEST_DRAWS:
         return pd.DataFrame(columns=["statistic", "observed", "median", "low", "high", "fails"]).astype(bool)
     target = squeezed(observed)
     # A statistic that hardly varies shouldn't fail for the rounding of the data, or for a trifle.
     floor = np.maximum(0.01 * squeezed(every_run).std(axis=0), 0.001 * np.clip(np.abs(target), 1e-6, 1))
-    table = pd.DataFrame({"statistic": observed.index, "observed": observed.to_numpy()})
-    table[["median", "low", "high"]] = np.quantile(fitted, [0.5, 0.025, 0.975], axis=0).T
-    return table.assign(fails=failing(squeezed(fitted), target, floor))
+    return compared(observed, fitted).assign(fails=failing(squeezed(fitted), target, floor))

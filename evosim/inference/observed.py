@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,12 @@ import pandas as pd
 from evosim.config.errors import ConfigError, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Flag, Whole, fold
+from evosim.config.schema import Settings
 from evosim.experiment.plan import Plan
 from evosim.inference.asking import ANY_NUMBER, measures_of
 from evosim.inputs.rows import is_missing
 from evosim.inputs.tables import REMARKS, TextTable, read_table
-from evosim.model_base import Columns, Outcome
+from evosim.model_base import Columns, Model, Outcome, Request
 
 Array = Any
 #: A curve is compared by its means over this many spans of the observed rounds.
@@ -35,6 +36,11 @@ class Observed:
     This one is a row of measures that a run's summary has already, so it needs no `tables`.
     """
 
+    #: The command's option that names its file.
+    option: ClassVar[str] = "--to"
+    #: Of each batch of fitted runs, so many keep what `observe` gave, for the report. None means all.
+    runs_shown: ClassVar[int | None] = None
+
     file: InputFile
     data: pd.DataFrame
     #: Statistics that take no part in the fit, and are only checked.
@@ -43,9 +49,13 @@ class Observed:
     tables: tuple[str, ...] = ()
     #: Whether runs should follow the data round by round, and not only look like it.
     curves: bool = False
+    #: Sentences about the data, for the answer.
+    notes: list[str] = field(default_factory=list)
 
-    def observe(self, run: Outcome) -> Mapping[str, Array]:
-        """The columns that `data` would have, had it been collected from this run."""
+    def observe(
+        self, model: Model[Any], settings: Settings, request: Request
+    ) -> tuple[Outcome, Mapping[str, Array]]:
+        """A run, and the columns that `data` would have, had it been collected from that run."""
         raise NotImplementedError
 
     def statistics(self, data: Mapping[str, Array]) -> Iterator[tuple[str, float]]:
@@ -61,11 +71,16 @@ class ObservedRounds(Observed):
         self.rounds = data["round"].to_numpy()
         self.known = {name: data[name].notna().to_numpy() for name in data if name != "round"}
 
-    def observe(self, run: Outcome) -> Mapping[str, Array]:
+    def observe(
+        self, model: Model[Any], settings: Settings, request: Request
+    ) -> tuple[Outcome, Mapping[str, Array]]:
+        run = model.simulate(
+            model.in_every_round(settings), replace(request, only=self.tables, detailed=True)
+        )
         table = run.tables["rounds"]
         played, size = table["round"].to_numpy(), int(self.rounds[-1]) + 1
         seen = np.where(np.bincount(played, minlength=size)[self.rounds] > 0, 1, np.nan)
-        return {"round": self.rounds} | {
+        return run, {"round": self.rounds} | {
             name: seen * np.bincount(played, table[name].to_numpy(zero_copy_only=False), size)[self.rounds]
             for name in self.known
         }

@@ -23,7 +23,7 @@ _ORDERS = ("dmy", "mdy", "ymd", "ym", "my")
 #: The days in a year: None for the real calendar. Climate models have others, which no date parser reads.
 _CALENDARS = (None, 365, 360)
 #: Months, and years given as rounded decimals, are only nearly equal in length.
-_LEEWAY = 0.25
+LEEWAY = 0.25
 _AGE = re.compile(r"ages?|b2k|[km](a|yrs?)(bp)?|(cal|c|y|yrs?|years?)?bp")
 _AGES_ADVICE = "Set `ages: true` if a larger number is earlier, or else `ages: false`"
 
@@ -59,7 +59,7 @@ def _suggests_age(name: str) -> bool:
 
 
 def _sorted(table: TextTable, timed: Sequence[int], source: SeriesSource) -> tuple[TextTable, Floats]:
-    times, numeric = _read_times(table, timed, bool(source.step))
+    times, numeric = read_times(table, timed, bool(source.step))
     times = -times if source.ages else times
     order = np.argsort(times, kind="stable")
     table, times = replace(table, rows=tuple(table.rows[index] for index in order)), times[order]
@@ -97,7 +97,7 @@ def _refuse_mixed_years(table: TextTable, timed: int) -> None:
             table.refuse_column(column, f"would be out of order. Set `time: [{name}, {table.name(timed)}]`")
 
 
-def _read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool) -> tuple[Floats, bool]:
+def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool) -> tuple[Floats, bool]:
     """The times, and whether they are bare numbers. Dates are in days, or in months if they have no day.
 
     One reading must fit every row, and of those that do, the one with the most even steps is taken.
@@ -129,7 +129,7 @@ def _uneven_steps(times: Floats) -> np.ndarray:
     """For each step between sorted times, whether it is unlike most."""
     steps = np.diff(times)
     usual = np.sort(steps)[(len(steps) - 1) // 2] if len(steps) else 0
-    return np.asarray((abs(steps - usual) > _LEEWAY * usual) | (steps == 0))
+    return np.asarray((abs(steps - usual) > LEEWAY * usual) | (steps == 0))
 
 
 def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[partial[float]]:

@@ -1,7 +1,5 @@
 """The section, the methods and the figures of a question's report."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import pairwise, product
 from pathlib import PurePosixPath
@@ -16,6 +14,8 @@ from matplotlib.patches import Patch
 from evosim.config.wording import counted
 from evosim.experiment.manifest import Answer
 from evosim.inference.thresholds import response, scan_means
+from evosim.report.cases import picture
+from evosim.report.censuses import census_figures
 from evosim.report.charts import By, Chart, Look, with_frame
 from evosim.report.colours import CONTRAST, PALE
 from evosim.report.parts import Finding, Part, Picture, Section, Table
@@ -33,7 +33,7 @@ _INTERVAL = {
 _HEADINGS = {
     "estimates": _INTERVAL,
     "differences": _INTERVAL,
-    "statistics": {"observed": "Data", "median": "Fitted runs", "low": "95% range from", "high": "to"},
+    "statistics": {"observed": "Data", "median": "Median run", "low": "95% range from", "high": "to"},
 }
 _CHECK = (
     "Among many statistics, a few lie outside their ranges by chance. One fails only if the data is further "
@@ -50,12 +50,18 @@ def answer_section(study: Study, answer: Answer) -> Section:
             header = [headings.get(key, key if key in study.axes else key.capitalize()) for key in table]
             labels = sum(not pd.api.types.is_numeric_dtype(table[key]) for key in table)
             rows = [list(map(_text, row)) for row in table.to_numpy(object)]
-            caption = _CHECK if name == "statistics" else ""
+            caption = _CHECK if "fails" in table else ""
             folded = bool(caption) and len(rows) > _MOST_UNFOLDED and answer.reached
             parts.append(Table(name.capitalize(), header, rows, caption, labels, folded))
-    if len(study.summary) and answer.question != "until":
-        parts += (_find_figures if answer.question == "find" else _fit_figures)(study, answer)
+    if len(study.summary) and answer.question in ("find", "fit"):
+        parts += [_crossing(study, answer)] if answer.question == "find" else _fit_figures(study, answer)
+    if _is_of_census(answer) and len(answer.table("statistics")):
+        parts += census_figures(study, answer)
     return Section("Answer", parts)
+
+
+def _is_of_census(answer: Answer) -> bool:
+    return "time" in answer.tables.get("data", ()) and "count" in answer.tables["data"]
 
 
 def _text(cell: Any) -> str:
@@ -82,14 +88,13 @@ def answer_methods(study: Study, answer: Answer) -> Iterator[str]:
             "spread over the interval so far. The response was fitted by isotonic regression, and the 95% "
             "interval holds the crossings that a likelihood-ratio test doesn't reject (Banerjee and Wellner)."
         )
+    elif answer.question == "patterns":
+        patterns = listed(answer.table("statistics")["statistic"], 12)
+        yield f"We compared the runs with {_data_in_words(answer)}, in {patterns}."
     else:
-        data, name = answer.table("data"), PurePosixPath(facts["data"]).name
-        held = listed(data.columns.drop("round", errors="ignore"), 12)
-        if "round" in data:
-            held += f" in {counted(len(data), 'round')} from {data['round'].min()} to {data['round'].max()}"
         yield (
-            f"We fitted the model to {name} ({held}) by sequential approximate Bayesian computation, with "
-            f"uniform priors for {_ranges(study)}."
+            f"We fitted the model to {_data_in_words(answer)} by sequential approximate Bayesian "
+            f"computation, with uniform priors for {_ranges(study)}."
         )
         columns: dict[str, list[str]] = {}
         for column, _, statistic in (one.partition(": ") for one in facts["statistics"]):
@@ -105,9 +110,21 @@ def answer_methods(study: Study, answer: Answer) -> Iterator[str]:
                 f"The fit was checked against {len(facts['fitted_runs'])} runs from the posterior, by a "
                 "global envelope test of all the statistics at the 5% level."
             )
+    if _is_of_census(answer):
+        yield "Each run was counted at the census's times, from the first round after the burn-in."
     yield from facts.get("definitions", ())
     if not answer.reached:
         yield f"The question was left open. {answer.sentences[0]}"
+
+
+def _data_in_words(answer: Answer) -> str:
+    data = answer.table("data")
+    held = listed(data.columns.drop("round", errors="ignore"), 12)
+    if "round" in data:
+        held += f" in {counted(len(data), 'round')} from {data['round'].min()} to {data['round'].max()}"
+    elif _is_of_census(answer):
+        held = f"{data['species'][data['count'] > 0].nunique():,} species at {data['time'].nunique():,} times"
+    return f"{PurePosixPath(answer.facts['data']).name} ({held})"
 
 
 def _briefly(statistics: list[str]) -> str:
@@ -131,14 +148,12 @@ def _ranges(study: Study) -> str:
     return listed(ranges, 12)
 
 
-def _find_figures(study: Study, answer: Answer) -> Iterator[Part]:
-    yield Picture(
-        "threshold",
-        "The response and its crossing",
+def _crossing(study: Study, answer: Answer) -> Picture:
+    caption = (
         "A dot is the mean of neighbouring runs, with its 95% interval. The line is the isotonic fit, and "
-        "the band is the crossing's interval.",
-        lambda: draw_threshold(threshold_frame(study, answer), study, answer),
+        "the band is the crossing's interval."
     )
+    return picture(study, plot_threshold, "The response and its crossing", caption, answer=answer)
 
 
 def _fit_figures(study: Study, answer: Answer) -> Iterator[Part]:
@@ -146,16 +161,14 @@ def _fit_figures(study: Study, answer: Answer) -> Iterator[Part]:
         return
     caption = "Each setting's posterior against its even prior, with the median and the 95% interval."
     if len(study.axes) > 1:
-        caption += (
-            " Below are each pair's draws, close up: a slant means that one can stand in for the other."
-        )
+        caption += " Below are each pair's draws, close up: a slant means one can stand in for the other."
     yield Picture("posterior", "Priors and posteriors", caption, lambda: draw_posterior(draws, _spans(study)))
+    if _is_of_census(answer):
+        return
     caption = "Each fitted run has its own draw from the posterior, and its own random numbers."
     if "round" in answer.tables["data"] and not answer.facts["curves"]:
         caption += " Each also has its own climate, so it should look like the data without following it."
-    yield Picture(
-        "fitted", "Fitted runs over the data", caption, lambda: draw_fitted(fitted_frame(study, answer))
-    )
+    yield picture(study, plot_fitted, "Fitted runs over the data", caption, answer=answer)
 
 
 def threshold_frame(study: Study, answer: Answer) -> pd.DataFrame:
@@ -164,11 +177,8 @@ def threshold_frame(study: Study, answer: Answer) -> pd.DataFrame:
     Rows of `runs` have the mean's interval and `n`, those of the `fit` neither, and the `crossing` has the
     interval of its value.
     """
-    ((key, span),), measure, estimates = (
-        _spans(study).items(),
-        answer.facts["measure"],
-        answer.table("estimates"),
-    )
+    ((key, span),) = _spans(study).items()
+    measure, estimates = answer.facts["measure"], answer.table("estimates")
     runs = study.summary[study.summary["run"] < answer.facts["runs"]].sort_values(key, kind="stable")
     views, parts = {"Whole range": (-np.inf, np.inf)}, []
     if len(found := estimates.dropna()):
@@ -202,7 +212,8 @@ def _grouped(x: np.ndarray) -> np.ndarray:
 
 
 @styled
-def draw_threshold(frame: pd.DataFrame, study: Study, answer: Answer) -> Axes:
+def plot_threshold(study: Study, answer: Answer) -> Axes:
+    frame = threshold_frame(study, answer)
     ((key, span),), y = _spans(study).items(), wrapped(answer.facts["measure"], 40)
     chart = Chart(
         frame, panels="view", x=key, y=y, log="x" * span["log"], share="", height=3, empty="Always undefined"
@@ -260,7 +271,7 @@ def fitted_frame(study: Study, answer: Answer) -> pd.DataFrame:
     runs = (
         facts["fitted_runs"]
         if "fitted_runs" in facts
-        else range(facts["first_fitted"], summary["run"].max() + 1)
+        else summary["run"][summary["run"] >= facts["first_fitted"]]
     )
     time = ["round"] * ("round" in data)
     pieces = study.pieces("fitted", list(data), runs) if time else [summary[summary["run"].isin(runs)]]
@@ -274,7 +285,8 @@ def fitted_frame(study: Study, answer: Answer) -> pd.DataFrame:
 
 
 @styled
-def draw_fitted(frame: pd.DataFrame) -> Axes:
+def plot_fitted(study: Study, answer: Answer) -> Axes:
+    frame = fitted_frame(study, answer)
     over_time = "round" in frame
     x, y = ("Round", "") if over_time else ("", "Fitted runs")
     chart = Chart(

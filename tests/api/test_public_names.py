@@ -26,6 +26,8 @@ def arguments(signature):
 
 def still_takes(old, new):
     (placed, named, starred), (placed_now, named_now, starred_now) = arguments(old), arguments(new)
+    # A keyword that had to be given may gain a default.
+    named_now = [(name, None if (name, None) in named else default) for name, default in named_now]
     added = {*placed_now, *named_now} - {*placed, *named}
     return (
         placed_now[: len(placed)] == placed

@@ -175,7 +175,8 @@ def test_a_statistic_that_is_held_out_is_checked_and_moves_no_estimate():
         question = Fit(
             definition, None, lambda plan: replace(from_table(data, plan), held_out=["mean_species"]), 130
         )
-        with pytest.warns(EvosimWarning, match="in 1 of 2 statistics: mean_species is"):
-            return carry_out(question.plan, question, False, JobOptions(), True)
+        results = carry_out(question.plan, question, False, JobOptions(), True)
+        assert list(results.statistics["fails"]) == [False, True] and "is outside that" in results.answer
+        return results
 
     assert fit(1).estimates.equals(fit(900).estimates)

@@ -39,6 +39,13 @@ from evosim.ecosystem.report.traits import (
     plot_trait_effects,
     plot_traits,
 )
+from evosim.foodweb.report.figures import (
+    plot_biomass,
+    plot_density,
+    plot_optima,
+    plot_predation,
+    plot_species_lost,
+)
 from evosim.report.charts import frame_of
 
 __all__ = [name for name in dir() if name.startswith(("plot_", "animate_", "frame_"))]

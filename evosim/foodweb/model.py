@@ -1,11 +1,13 @@
 """The food web as a `Model`."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 from evosim.ecology.model import EcologicalModel
 from evosim.foodweb.engine import FoodWebRun
 from evosim.foodweb.forecast import forecast_cost, memory_problem
+from evosim.foodweb.kernel.dispersal import disperse
 from evosim.foodweb.kernel.rounds import play_rounds
 from evosim.foodweb.report.measures import HEADLINE
 from evosim.foodweb.settings import FoodWebSettings, SpeciesSettings
@@ -17,12 +19,13 @@ class FoodWeb(EcologicalModel[FoodWebSettings]):
     version = 1
     settings = FoodWebSettings
     headline = tuple(measure.column for measure in HEADLINE)
+    measures = HEADLINE
 
     def begin(self, settings: FoodWebSettings, request: Request) -> FoodWebRun:
         return FoodWebRun(settings, request)
 
     def smallest_like(self, settings: FoodWebSettings | None) -> tuple[FoodWebSettings, Any]:
-        return _smallest(), play_rounds
+        return _smallest(disperses=bool(settings and settings.landscape and settings.disperses))
 
     def species_ever(self, settings: FoodWebSettings) -> int:
         return settings.species_ever
@@ -39,6 +42,32 @@ class FoodWeb(EcologicalModel[FoodWebSettings]):
 
     # Workers need none of what follows, so each imports its own.
 
+    def sections(self, study: Any) -> Iterable[Any]:
+        from evosim.foodweb.report.page import sections
+
+        return sections(study)
+
+    def methods(self, study: Any) -> Iterable[str]:
+        from evosim.foodweb.report.methods import methods
+
+        return methods(study)
+
+    def in_words(self, key: str, value: Any) -> str | None:
+        from evosim.foodweb.report.methods import in_words
+
+        return in_words(key, value)
+
+    def warnings(self, study: Any) -> Iterable[str]:
+        from evosim.ecology.report.warnings import warnings_of
+        from evosim.foodweb.report.warnings import beyond_the_pool
+
+        return [*beyond_the_pool(study), *warnings_of(study)]
+
+    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
+        from evosim.ecology.report.curves import plot_curves
+
+        return plot_curves(source, ax, **options)
+
     def explorer_view(self, run: Any) -> Any:
         from evosim.foodweb.explorer import view_of
 
@@ -46,8 +75,10 @@ class FoodWeb(EcologicalModel[FoodWebSettings]):
 
 
 @cache
-def _smallest() -> FoodWebSettings:
-    return FoodWebSettings(rounds=1, spin_up=0, species=SpeciesSettings(pool=1))
+def _smallest(disperses: bool) -> tuple[FoodWebSettings, Any]:
+    moving: Any = {"landscape": {"rows": 1}, "dispersal": {"rate": 1}} if disperses else {}
+    barren = FoodWebSettings(rounds=1, spin_up=0, species=SpeciesSettings(pool=1), **moving)
+    return barren, disperse if disperses else play_rounds
 
 
 MODEL: Model[Any] = FoodWeb()

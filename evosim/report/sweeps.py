@@ -215,20 +215,23 @@ def response_curves(
         chart.key[flag.meaning] = Line2D([], [], color="black", **_cross())
     for facet in chart:
         key = facet.value[1]
-        names = None if _is_numeric(study.summary[key]) else _along(study, key)
+        names, numeric = (
+            _along(study, key) if _is_named(study, key) else None,
+            _is_numeric(study.summary[key]),
+        )
         facet.ax.set_xscale("log" if _is_logarithmic(study, key) else "linear")
         for index, (look, rows) in enumerate(curves.groups(facet.rows)):
             x = names.places(rows) if names else rows[key].to_numpy(float)
             if study.sampled:
                 _draw_samples(facet.ax, x, rows, look, alone=len(curves.looks) == 1)
             else:
-                aside = 0.6 * ((index + 0.5) / len(curves.looks) - 0.5) if names else 0
-                _draw_means(facet.ax, x + aside, rows, look, joined=not names and len(x) > 1)
+                aside = 0.6 * ((index + 0.5) / len(curves.looks) - 0.5) * (not numeric)
+                _draw_means(facet.ax, x + aside, rows, look, joined=numeric and len(x) > 1)
         if len(keys) > 1:
             facet.ax.label_outer()
     for facet in chart:
         plain_ticks(facet.ax.xaxis, 2 if narrow else 5)
-        if not _is_numeric(study.summary[facet.value[1]]):
+        if _is_named(study, facet.value[1]):
             name_columns(facet.ax, _along(study, facet.value[1]).names)
     return chart.finish()
 
@@ -356,6 +359,14 @@ def _curves(study: Study, key: str) -> By:
         return By(split, {value: study.label({split: value}) for value in values}, ramp(len(values)))
     names = study.scenarios[:MOST_CASES]
     return By("scenario", {name: Look(name, study.colour(name), study.dash(name)) for name in names})
+
+
+def _is_named(study: Study, key: str) -> bool:
+    """Whether its values stand evenly by name: text, or a grid of 0 and then several powers of ten."""
+    if study.sampled or not _is_numeric(study.summary[key]):
+        return not _is_numeric(study.summary[key])
+    values = list(_along(study, key).looks)
+    return bool(len(values) > 2 and values[0] == 0 and values[-1] >= 100 * values[1])
 
 
 def _is_logarithmic(study: Study, key: str) -> bool:

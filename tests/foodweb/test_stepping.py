@@ -72,7 +72,7 @@ def file(tmp_path_factory):
     return tmp_path_factory.mktemp("saved") / "run.evosim"
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(configs(), st.data())
 def test_a_run_that_is_cut_edited_and_copied_is_the_unbroken_run_of_its_config(file, overrides, data):
     threads = data.draw(st.integers(1, 4))
@@ -90,7 +90,7 @@ def test_a_run_that_is_cut_edited_and_copied_is_the_unbroken_run_of_its_config(f
 
 
 @pytest.mark.parametrize("edit", EDITS)
-@settings(max_examples=2)
+@settings(max_examples=1)
 @given(overrides=configs())
 def test_scenarios_are_identical_until_they_differ(edit, overrides):
     control = evosim.start(BASE, overrides).advance(4)

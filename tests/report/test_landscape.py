@@ -277,7 +277,7 @@ def test_the_climate_command_draws_the_map_and_marks_changes(workspace):
     assert done.exit_code == 0, done.output
     picture = (workspace / "map.svg").read_text(encoding="utf-8")
     # Two maps of each kind, which share a colour bar.
-    assert picture.count("Added to the climate<") == picture.count("the usual plants)<") == 1
+    assert picture.count("Added to the climate<") == picture.count("the usual size)<") == 1
     assert ">Ramp<" in picture
 
 

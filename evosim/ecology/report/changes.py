@@ -16,7 +16,7 @@ from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.ecology.persistence import RECOVERED_AT, ROUNDS_BEFORE, mean_response, run_responses
 from evosim.ecology.report.drawing import draw_runs, mark_events, mark_plans, plot_of, samples_together
-from evosim.ecology.report.measures import POSITIVE
+from evosim.ecology.report.measures import POSITIVE, telling
 from evosim.ecology.report.methods import deeds_of
 from evosim.ecology.report.reading import (
     Timeline,
@@ -39,16 +39,16 @@ from evosim.report.parts import Cell, Finding, Paragraph, Part, Table
 from evosim.report.study import Case, Study
 from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted
 
-_MEASURED = {
+_NAMES = {
     "population": "Population",
     "species": "Species",
+    "established": "Established species",
     "herbivore_population": "Herbivores",
     "carnivore_population": "Carnivores",
 }
 _HOW_TO_COMPARE = "add a scenario that differs only in having none, such as `unchanged: {changes: []}`"
 _RESISTANCE = Measure("resistance", "Resistance", percent=True, limits=POSITIVE)
 _MOST_EVENTS, _HIGHEST_PERCENT = 6, 200
-_VALUES = ("population", "species")
 _CHANGE = Measure("change", "Change")
 
 
@@ -64,6 +64,14 @@ class Response:
     #: The last quarter of the rounds since the first change that the control lacks, and the same over those.
     late: np.ndarray
     in_the_end: dict[str, np.ndarray]
+
+
+def _values(study: Study) -> tuple[str, str]:
+    return "population", telling(study.cases[0].settings, "species")
+
+
+def _measured(study: Study) -> list[str]:
+    return [*_values(study), "herbivore_population", "carnivore_population"]
 
 
 def _relative(changed: np.ndarray, unchanged: np.ndarray) -> np.ndarray:
@@ -82,8 +90,8 @@ def responses(study: Study) -> list[Response]:
     controls = {case.number: other for case in study.cases if (other := _control(study, case)) is not None}
     if not controls:
         return []
-    both = study.showing({*controls, *controls.values()})
-    lines = timelines(both, "rounds", list(_MEASURED))
+    both, measured = study.showing({*controls, *controls.values()}), _measured(study)
+    lines = timelines(both, "rounds", measured)
     replicates = study.summary.set_index("run")["replicate"]
     found = []
     for changing, other in controls.items():
@@ -91,11 +99,11 @@ def responses(study: Study) -> list[Response]:
         read = (replicates[one.runs[: replicates_read(both)]] for one in (case, control))
         shared, ours, theirs = np.intersect1d(*read, return_indices=True)
         if len(shared) and {changing, other} <= lines.keys():
-            pairs = {c: (lines[changing].values[c][ours], lines[other].values[c][theirs]) for c in _MEASURED}
+            pairs = {c: (lines[changing].values[c][ours], lines[other].values[c][theirs]) for c in measured}
             rounds, start = lines[other].rounds, _lacking(control.settings, case.settings)[0].round
             late = rounds >= rounds[-1] - max(0, rounds[-1] - start) / 4
-            line = Timeline(rounds, {column: _relative(*pairs[column]) for column in _VALUES})
-            ends = {c: _relative(*(runs[:, late].mean(axis=1) for runs in pairs[c])) for c in _MEASURED}
+            line = Timeline(rounds, {column: _relative(*pairs[column]) for column in _values(study)})
+            ends = {c: _relative(*(runs[:, late].mean(axis=1) for runs in pairs[c])) for c in measured}
             found.append(Response(case, control, len(shared), line, rounds[late], ends))
     return found
 
@@ -141,7 +149,8 @@ def change_findings(study: Study) -> Iterator[Finding]:
     if not (found := study.once(responses)):
         return
     sentences = []
-    for column, subject in (("population", "the population"), ("species", "the number of species")):
+    for column in _values(study):
+        subject = "the population" if column == "population" else f"the number of {_NAMES[column].lower()}"
         ends = {quoted(response.case.label): response.in_the_end[column] for response in found}
         ranked = sorted(ends.items(), key=lambda end: -abs(np.nan_to_num(end[1][0])))
         phrases = [
@@ -173,7 +182,13 @@ def _table(study: Study) -> Table:
         "Over the last quarter of the rounds since the first change, in percent of the runs without the "
         "changes. Bold differences have a 95% interval that leaves out 0."
     )
-    header = [study.case_heading, "Against", "Rounds", *_MEASURED.values(), "Replicates"]
+    header = [
+        study.case_heading,
+        "Against",
+        "Rounds",
+        *(_NAMES[name] for name in _measured(study)),
+        "Replicates",
+    ]
     return Table("What the changes did in the end", header, rows, caption, labels=3)
 
 
@@ -186,7 +201,7 @@ def plot_changes(study: Study, ax: Axes | None = None) -> Axes:
     frame = tidy(lines, lambda ends: dict(zip(("percent", "low", "high"), ends, strict=True)))
     frame.insert(1, "against", frame["case"].map({one.case.number: one.control.label for one in found}))
     chart = case_chart(study, frame, ax, "Round", "Difference (%)", cases=[one.case for one in found])
-    drawn = {column: _MEASURED[column] for column in _VALUES}
+    drawn = {column: _NAMES[column] for column in _values(study)}
     chart.curves("round", "percent", By("measure", drawn, CONTRAST), band_name="95% interval", linewidth=0.9)
     chart.guide(y=0)
     mark_plans(chart, study)
@@ -196,12 +211,12 @@ def plot_changes(study: Study, ax: Axes | None = None) -> Axes:
 def _recoveries(study: Study) -> pd.DataFrame:
     """`event_response` by `case`, `event` (its place in `events_in`) and `value`."""
     planned, found = {case.number: events_in(case.settings) for case in study.cases}, []
-    for piece in pieces(study, "rounds", ["round", *_VALUES]) if any(planned.values()) else ():
+    for piece in pieces(study, "rounds", ["round", *_values(study)]) if any(planned.values()) else ():
         for case, rows in piece.groupby("case"):
             for index, event in enumerate(planned[case][:_MOST_EVENTS]):
                 start, duration = event.round, event.duration
                 later = [e.round for e in planned[case] if e.round >= start + duration]
-                for value in _VALUES:
+                for value in _values(study):
                     runs = run_responses(rows, start, duration, value, ["case"], min([math.inf, *later]))
                     found.append(runs.assign(event=index, value=value))
     if not found:
@@ -217,7 +232,7 @@ def event_parts(study: Study) -> Iterator[Part]:
         case, own = study.case(which), both.to_dict("records")
         event = _describe(events_in(case.settings)[index])
         rows.append([Cell(event), case.cell, *chain(*map(_cells, own)), Cell(f"{own[0]['n']:,}")])
-    kinds = product(map(str.capitalize, _VALUES), ("resistance", "recovery (rounds)"))
+    kinds = product([_NAMES[name] for name in _values(study)], ("resistance", "recovery (rounds)"))
     header = ["Event", study.case_heading, *map(": ".join, kinds)]
     note = (
         f"Resistance is the lowest value during the event, as a share of the mean of the {ROUNDS_BEFORE} "
@@ -269,9 +284,9 @@ def plot_events(study: Study, ax: Axes | None = None) -> Axes:
         parts.append(tidy(lines, partial(bands, samples=samples_together(study))).assign(event=index + 1))
         marked[index + 1] = distinct = {_describe(event): event for event in events.values()}
         title = next(iter(distinct)) if len(distinct) == 1 else f"Event {index + 1}"
-        titles |= {(index + 1, value): title for value in _VALUES}
+        titles |= {(index + 1, value): title for value in _values(study)}
     frame = labelled(study, joined(parts).rename(columns={"mean": "percent"}))
-    y = {(event, value): f"{value.capitalize()} (% of before)" for event, value in titles}
+    y = {(event, value): f"{_NAMES[value]} (% of before)" for event, value in titles}
     panels = By(("event", "measure"), titles)
     chart = Chart(frame, ax, panels=panels, x="Round", y=y, share="", columns=2, height=2.3)
     draw_runs(chart, study, "percent", by_case(study), marked=False)
@@ -284,7 +299,7 @@ def plot_events(study: Study, ax: Axes | None = None) -> Axes:
 
 def _around(study: Study, case: int, event: Any, after: int) -> Timeline:
     window = (event.round - ROUNDS_BEFORE, event.round + event.duration + after)
-    line = study.once(timelines, "rounds", _VALUES, None, window)[case]
+    line = study.once(timelines, "rounds", _values(study), None, window)[case]
     before = {name: mean_of(runs[:, line.rounds < event.round].T) for name, runs in line.values.items()}
     return Timeline(line.rounds, {name: percent(line.values[name], before[name][:, None]) for name in before})
 

@@ -1,8 +1,10 @@
 """The community over time, its abundances and its turnover."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -12,14 +14,14 @@ from matplotlib.lines import Line2D
 from evosim.analysis.intervals import aggregate
 from evosim.ecology.community import rank_abundance, turnover
 from evosim.ecology.own_species import DIETS
-from evosim.ecology.report.drawing import averaging_note, column_chart, draw_runs, keeping, plot_of
-from evosim.ecology.report.measures import DIET_NAMES, HEADCOUNT, column_label
+from evosim.ecology.report.drawing import averaging_note, column_chart, draw_runs, holding, keeping, plot_of
+from evosim.ecology.report.measures import DIET_NAMES, HEADCOUNT, column_label, telling
 from evosim.ecology.report.reading import Window, even_rounds, joined, over_time, runs_of, with_landscape
 from evosim.report.cases import by_case, case_chart, columns_for, interval_note, labelled, picture, why_empty
 from evosim.report.charts import By, Chart, Look
 from evosim.report.colours import CONTRAST, GREY
 from evosim.report.parts import Paragraph, Part, Picture
-from evosim.report.study import Study
+from evosim.report.study import Case, Study
 from evosim.report.style import Panel, from_zero, new_figure, plain_ticks
 
 #: From the top down.
@@ -51,14 +53,17 @@ def plot_curves(study: Study, ax: Axes | None = None, *, rounds: Window = None) 
     """Population and species under their climate; on `ax`, just the population."""
     if ax is not None:
         return column_chart(study, ax, "population", rounds).finish(from_zero=True)
-    return stacked_curves(study, _STACKED, rounds)
+    return stacked_curves(study, [telling(study.cases[0].settings, name) for name in _STACKED], rounds)
 
 
 def stacked_curves(study: Study, names: Sequence[str], rounds: Window = None) -> Axes:
     """For each case, columns of `rounds` one above the other: the climate, and then amounts."""
     frame = labelled(study, over_time(study, "rounds", names, rounds, samples=2))
     columns, grid, cases = columns_for(study.cases), _stacked_panels(study, names), by_case(study).looks
-    labels = {name: column_label(study.cases[0].settings, name).replace(" (", "\n(") for name in names}
+    labels = {
+        name: re.sub(r" (?=\(|biomass)", "\n", column_label(study.cases[0].settings, name)) for name in names
+    }
+    declared = study.cases[0].settings.TABLES["rounds"].columns
     # The first amount leads, since that is the panel that is returned.
     order = sorted(grid, key=lambda place: (place[0], place[1] != names[1]))
     looks = {
@@ -77,7 +82,7 @@ def stacked_curves(study: Study, names: Sequence[str], rounds: Window = None) ->
     draw_runs(chart, study, "mean")
     for (_, name), panel in grid.items():
         plain_ticks(panel.xaxis, 6 if columns < 3 else 3, whole=True)
-        plain_ticks(panel.yaxis, 3, whole=name != names[0])
+        plain_ticks(panel.yaxis, 3, whole=declared[name].type == "int")
         if name != names[0]:
             from_zero(panel)
     chart.first.figure.align_ylabels([panel for panel in grid.values() if panel.get_ylabel()])
@@ -122,8 +127,13 @@ def plot_diets(study: Study, ax: Axes | None = None, *, rounds: Window = None) -
 
 def composition_parts(study: Study) -> Iterator[Part]:
     if "abundances" not in study.tables:
-        keep = keeping("abundances")
-        yield Paragraph(f"For rank–abundance and turnover too, keep every species' population with `{keep}`.")
+        if final := any(_has_final_populations(case) for case in study.cases):
+            caption = (
+                "The species in order of their last population, with their ranks averaged over replicates."
+            )
+            yield picture(study, plot_rank_abundance, "Rank and abundance", caption)
+        wanted, keep = "turnover" if final else "rank–abundance and turnover", keeping("abundances")
+        yield Paragraph(f"For {wanted} too, keep every species' population with `{keep}`.")
         return
     caption = (
         "The species in order of population, averaged over the recorded rounds after the burn-in. "
@@ -140,12 +150,25 @@ def composition_parts(study: Study) -> Iterator[Part]:
     yield picture(study, plot_turnover, "Turnover", caption + interval_note(study))
 
 
+def _has_final_populations(case: Case) -> bool:
+    return "species" in case.tables and "final_population" in case.settings.TABLES["species"].columns
+
+
+def _counts(study: Study, case: Case) -> Iterator[tuple[pd.DataFrame, np.ndarray]]:
+    """Each run's `abundances` and the rounds to use. Without that table, those of its last round."""
+    if "abundances" in case.tables:
+        runs = runs_of(study, case, "abundances", ["round", "id", "population"])
+        yield from zip(runs, repeat(even_rounds(study, case, "abundances")))
+    elif _has_final_populations(case):
+        for rows in runs_of(study, case, "species", ["id", "final_population"]):
+            yield rows.assign(round=0, population=rows["final_population"]), np.zeros(1, int)
+
+
 def _composition(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The frames of both figures, in one pass over the table."""
     ranks, similarities = [], []
-    for case in (case for case in study.cases if "abundances" in case.tables):
-        rounds = even_rounds(study, case, "abundances")
-        for replicate, rows in enumerate(runs_of(study, case, "abundances", ["round", "id", "population"])):
+    for case in study.cases:
+        for replicate, (rows, rounds) in enumerate(_counts(study, case)):
             ranks.append(rank_abundance(rows, rounds).assign(case=case.number, replicate=replicate))
             similarities.append(turnover(rows, rounds).assign(case=case.number, replicate=replicate))
     if not ranks:
@@ -162,10 +185,14 @@ def _composition(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     return steps.assign(low=steps["low"].clip(0), species=species), alike
 
 
-@plot_of("abundances")
+@plot_of()
 def plot_rank_abundance(study: Study, ax: Axes | None = None) -> Axes:
-    """The species from the most populous to the least, in the mean round after the burn-in."""
-    frame, empty = study.once(_composition)[0], why_empty(study, "abundances", "No species")
+    """The species from the most populous to the least, in the mean round after the burn-in.
+
+    For a food web that didn't keep its `abundances`, it is the last round.
+    """
+    table = "species" if any(map(_has_final_populations, study.cases)) else "abundances"
+    frame, empty = holding(study, [table]).once(_composition)[0], why_empty(study, table, "No species")
     chart = case_chart(study, frame, ax, "Rank among the species", HEADCOUNT, empty=empty)
     if (tallest := max(chart.frame.get("population", []), default=1)) > _TALLEST_STAIRCASE:
         chart.curves("rank", "population", band=None, drawstyle="steps-pre")

@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from evosim.config.errors import ConfigError
 from evosim.ecology.report.measures import column_label
@@ -47,9 +48,12 @@ def plot_of(*tables: str, model: str = "", landscape: bool = False) -> Callable[
     def publish(draw: Plot) -> Plot:
         @wraps(draw)
         def plot(results: Sources, *args: Any, only: Choice = None, **options: Any) -> Any:
-            study = _holding(as_study(results), tables, model)
+            study = holding(as_study(results), tables, model)
             study = study if only is None else study.only(only)
-            return draw(_on_landscapes(study, tables) if landscape else study, *args, **options)
+            drawn = draw(_on_landscapes(study, tables) if landscape else study, *args, **options)
+            if isinstance(drawn, Axes):
+                _say_how_long_a_round_is(study, drawn, alone=drawn in (*args, options.get("ax")))
+            return drawn
 
         _, *own = signature(draw).parameters.values()
         usual = [signature(plot, follow_wrapped=False).parameters[name] for name in ("results", "only")]
@@ -59,7 +63,16 @@ def plot_of(*tables: str, model: str = "", landscape: bool = False) -> Callable[
     return publish
 
 
-def _holding(study: Study, tables: Sequence[str], wanted: str) -> Study:
+def _say_how_long_a_round_is(study: Study, ax: Axes, alone: bool) -> None:
+    """On the axes of time, if the model has real units and the cases agree."""
+    pace, *others = {getattr(case.settings, "rounds_per_year", None) for case in study.cases}
+    if pace and not others:
+        for text in (ax if alone else ax.figure).findobj(Text):
+            if text.get_text() == "Round":
+                text.set_text("Round (years)" if pace == 1 else f"Round ({pace:,} a year)")
+
+
+def holding(study: Study, tables: Sequence[str], wanted: str = "") -> Study:
     model = find_model(study.model)
     if not model or not issubclass(model.settings, EcologicalSettings) or wanted not in ("", study.model):
         which = f"the {wanted}" if wanted else "an ecological model"

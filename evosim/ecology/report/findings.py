@@ -42,7 +42,12 @@ def as_findings(*paragraphs: Iterable[str]) -> list[Finding]:
 def level_findings(study: Study, richness: Measure = SPECIES) -> list[Finding]:
     """How large the population and the number of species were, and how the cases differ in them."""
     trends = trend_findings(study, [POPULATION, richness])
-    return [*trends, *as_findings(_levels(study, richness), _differences(study, richness))]
+    subjects = {POPULATION: "the population", richness: f"the number of {_noun(richness)}"}
+    return [*trends, *as_findings(_levels(study, richness), difference_sentences(study, subjects))]
+
+
+def _noun(richness: Measure) -> str:
+    return richness.name.lower().removeprefix("mean ")
 
 
 def summary_parts(study: Study, measures: Sequence[Measure]) -> Iterator[Part]:
@@ -101,17 +106,17 @@ def scope_parts(study: Study, wanted: Sequence[str]) -> Iterator[Part]:
         yield Table("The sampled points shown", ["Point", *study.axes], rows)
 
 
-def _estimate(study: Study, measure: Measure) -> str:
+def only_estimate(study: Study, measure: Measure) -> str:
     """Of a study's only case."""
     return measure.estimate(*means(study, measure, ["case"]).loc[0, ["mean", "low", "high"]])
 
 
 def _levels(study: Study, richness: Measure) -> Iterator[str]:
     if len(study.case_rows) == 1:
-        population, species = _estimate(study, POPULATION), _estimate(study, richness)
-        yield f"A round held on average {population} individuals in {species} species."
+        population, species = only_estimate(study, POPULATION), only_estimate(study, richness)
+        yield f"A round held on average {population} individuals in {species} {_noun(richness)}."
         if CARNIVORES.column in study.summary and study.summary[CARNIVORES.column].notna().any():
-            yield f"Carnivores were {_estimate(study, CARNIVORES)} of the population."
+            yield f"Carnivores were {only_estimate(study, CARNIVORES)} of the population."
         return
     table = means(study, POPULATION, ["case"]).set_index("case")[["mean", "low", "high"]]
     least, most = (POPULATION.estimate(*table.loc[case]) for case in table["mean"].agg(["idxmin", "idxmax"]))
@@ -126,11 +131,10 @@ def _levels(study: Study, richness: Measure) -> Iterator[str]:
         yield tied if len(cases) > 1 else f"It was {word} in {where}."
 
 
-def _differences(study: Study, richness: Measure) -> Iterator[str]:
-    if not study.baseline:
-        return
-    against = f"Against {quoted(study.label(study.baseline))}, the population"
-    for measure, subject in ((POPULATION, against), (richness, "The number of species")):
+def difference_sentences(study: Study, subjects: Mapping[Measure, str]) -> Iterator[str]:
+    """How the cases differ from the baseline in each measure, which a sentence calls by its subject."""
+    for place, (measure, name) in enumerate(subjects.items() if study.baseline else ()):
+        subject = name.capitalize() if place else f"Against {quoted(study.label(study.baseline))}, {name}"
         rows = differences(study, measure).dropna(subset="difference").to_dict("records")
         rows.sort(key=lambda row: -abs(row["difference"]) / (row["baseline_mean"] or 1))
         clear = [row for row in rows if _differs(row)]

@@ -121,7 +121,7 @@ def _maps(study: Study) -> Iterator[Part]:
     else:
         yield Paragraph("The map adds nothing to any patch's climate.")
     if any((terrain.habitat != 1).any() for terrain in terrains):
-        caption = "What each patch's plants are multiplied by, before any patch is lost."
+        caption = "What each patch's size is multiplied by, before any patch is lost."
         yield picture(study, plot_terrain, "The map's habitat", caption, "habitat-map", column="habitat")
     else:
         yield Paragraph("Every cell is a patch, and all have the same habitat.")
@@ -242,7 +242,10 @@ def _shifts(study: Study) -> dict[Case, Timeline]:
             continue
         rows, cold = study.once(survey, case), -np.sign(slope)
         first = int(np.searchsorted(rows.rounds, case.settings.record.burn_in, "right")) - 1
-        weather, centre = (values[:, first:] - values[:, [first]] for values in (rows.weather, rows.centre))
+        weather, schedule = rows.weather, case.settings.schedule
+        if ("temperature",) in schedule.moves:
+            weather = weather + schedule.numbers("temperature", rows.rounds)
+        weather, centre = (values[:, first:] - values[:, [first]] for values in (weather, rows.centre))
         line = Timeline(rows.rounds[first:], {"isotherms": weather / abs(slope), "centre": cold * centre})
         runs = runs_of(study, case, "ranges", ["round", "id", "population", "mean_row"])
         moves = [range_shift(own, line.rounds) if len(own) else line.rounds * np.nan for own in runs]
@@ -255,7 +258,8 @@ def _shifts(study: Study) -> dict[Case, Timeline]:
 def _warms(case: Case) -> bool:
     """Whether the climate is set to move for good, either way."""
     climate, changes = case.settings.climate, changes_in(case.settings)
-    return bool(climate.trend or climate.series or any(("climate", "mean") in one.values for one in changes))
+    moved = any(one.values.keys() & {("climate", "mean"), ("temperature",)} for one in changes)
+    return bool(climate.trend or climate.series or moved)
 
 
 @plot_of("patches", landscape=True)

@@ -19,8 +19,9 @@ from evosim.report.colours import SEQUENTIAL
 from evosim.report.maps import STATES, Animation, Layer, animated_maps, draw_maps, explain, map_chart
 from evosim.report.study import Case, Study, spread
 from evosim.report.style import Panel
+from evosim.report.words import Measure
 
-TERRAIN = {"climate_shift": "Added to the climate", "habitat": "Habitat (× the usual plants)"}
+TERRAIN = {"climate_shift": "Added to the climate", "habitat": "Habitat (× the usual size)"}
 _OF_A_PATCH = {
     "species": "Species in a patch",
     "population": "Population of a patch",
@@ -152,7 +153,8 @@ def plot_terrain(study: Study, ax: Axes | None = None, *, column: str = "climate
     """
     columns = ["case", "row", "column", "patch", *picked("column", column, TERRAIN)]
     frame = pd.concat(cells_of(c.settings.landscape.terrain).assign(case=c.number) for c in study.cases)
-    layer = _layer(column, TERRAIN[column], frame[column])
+    unit = study.cases[0].settings.TABLES["patches"].columns["climate"].unit * (column != "habitat")
+    layer = _layer(column, Measure(column, TERRAIN[column], unit).label, frame[column])
     return map_chart(labelled(study, frame[columns]), ax, by_case(study), layer)
 
 

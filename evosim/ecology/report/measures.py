@@ -25,6 +25,12 @@ CLIMATE = "Climate (+ is hot)"
 HEADCOUNT = "Population (individuals)"
 
 
+def telling(settings: Any, column: str) -> str:
+    """This column of `rounds`, or the one that says the same better in a model that has it."""
+    better = {"climate": "temperature", "species": "established"}.get(column, column)
+    return better if better in settings.TABLES["rounds"].columns else column
+
+
 def column_label(settings: Any, column: str, table: str = "rounds") -> str:
     """A column's name with the unit that its model declares."""
     unit = settings.TABLES[table].columns[column].unit

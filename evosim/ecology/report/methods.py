@@ -29,7 +29,7 @@ _TOLD = (
     *(f"climate.{key}" for key in ("trend", "noise", "shocks")),
     *(f"climate.series.{key}" for key in ("file", "column", "values", "scale", "offset", "rounds_per_row")),
 )
-_REMOVED = {"body_size": "of size {}", "trait": "with {}", "name": "introduced as “{}”"}
+_REMOVED = {"body_size": "of size {}", "trait": "with {}", "name": "introduced as “{}”", "mass": "of {} kg"}
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,10 @@ def landscape_sentences(study: Study, cases: Cases) -> Iterator[str]:
     yield f"The landscape{cases.some} had {size}, with {cases['landscape.edges']} edges."
     if cases.having("landscape.gradient"):
         yield f"A gradient of {cases['landscape.gradient']} warmed the last row and cooled the first."
-    for key, effect in (("climate", "was added to the climate"), ("habitat", "multiplied the plants")):
+    for key, effect in (
+        ("climate", "was added to the climate"),
+        ("habitat", "multiplied the size of each patch"),
+    ):
         yield from (f"The map {text} {effect}{where}." for text, where in _maps(study, cases, key))
     if cases.having("climate.noise.sd"):
         yield f"The climate's noise had a correlation of {cases['landscape.synchrony']} between patches."
@@ -215,7 +218,8 @@ def deeds_of(change: Change) -> str:
         words = ["all" if share == 1 else f"{100 * share:g}% of", chosen.pop("diet", ""), "species"]
         for key, value in chosen.items():
             phrase = _REMOVED.get(key, f"of {spaced(key)} {{}}")
-            words.append(phrase.format(spaced(value) if key == "trait" else as_words(value)))
+            text = " to ".join(map(as_words, value.values() if isinstance(value, dict) else [value]))
+            words.append(phrase.format(spaced(value) if key == "trait" else text))
         deeds.append(f"remove {' '.join(filter(None, words))}")
     return ", and ".join(deeds)
 

@@ -12,7 +12,7 @@ import pandas as pd
 from evosim.config.wording import counted
 from evosim.ecology.measures import autocorrelation
 from evosim.ecology.persistence import collapse_risk, drift
-from evosim.ecology.report.measures import COLLAPSE
+from evosim.ecology.report.measures import COLLAPSE, telling
 from evosim.ecology.report.reading import MOST_RUNS_READ, changes_in, has_cycle
 from evosim.ecology.settings import EcologicalSettings
 from evosim.models import get_model
@@ -95,8 +95,7 @@ def runs_checked(study: Study, cases: Collection[int]) -> pd.Series:
 
 def diagnosed(study: Study) -> pd.DataFrame:
     """The summary with `climate_autocorrelation` and `cycle_drift`, which are missing for runs not read."""
-    declared = get_model(study.model).settings.TABLES["rounds"].columns
-    found, names = {}, ("round", "climate", "established" if "established" in declared else "species")
+    found, names = {}, ("round", "climate", telling(get_model(study.model).settings, "species"))
     for piece in study.pieces("rounds", ["case", *names], runs_checked(study, study.settings.keys())):
         runs, cases, rounds, climate, species = (piece[name].to_numpy() for name in ("run", "case", *names))
         for rows in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(runs)) + 1):

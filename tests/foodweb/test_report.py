@@ -136,3 +136,9 @@ def test_a_run_without_life_has_its_figures():
     for plot in (plots.plot_density, plots.plot_predation, plots.plot_optima, plots.plot_species_lost):
         assert plots.frame_of(plot(run)).empty
     assert "Round (12 a year)" in {panel.get_xlabel() for panel in run.plot().figure.axes}
+
+
+@pytest.mark.parametrize(("rates", "places"), [([0, 0.01, 1], [0, 1, 2]), ([0, 0.5, 1], [0, 0.5, 1])])
+def test_a_sweep_from_zero_over_powers_of_ten_is_spaced_evenly(rates, places):
+    swept = experiment({"replicates": 1, "species.pool": 5, "sweep.vary": {"species.immigration": rates}})
+    assert plots.plot_response(swept, "mean_established").lines[0].get_xdata().tolist() == places

@@ -18,6 +18,9 @@ from evosim.foodweb.kernel.state import OFFERED, WANTED, Web, Work
 MOST_STEPS_A_YEAR = 10**5
 #: The most that a birth or death rate times the step may be: as foreseen, and as found at its middle.
 MOST_EVENTS, MOST_EVENTS_MIDWAY = 0.5, 0.6
+#: Chance barely moves the rates of so many individuals, so only this share of those rates counts. At a half,
+#: food that lags by a step would set off oscillations.
+MANY, LEEWAY = 200, 0.625
 #: The most by which a growth rate times the step may differ from what was foreseen.
 MOST_SURPRISE = 0.025
 
@@ -125,7 +128,8 @@ def set_rates(work: Work) -> tuple[float, float]:
             error = abs(birth - death - living.growth[k])
             birth, death, error = (birth, death, error) if population > 0 else (0.0, 0.0, 0.0)
             living.birth[k], living.death[k] = birth, death
-            fastest, surprise = max(fastest, in_order(max(birth, death))), max(surprise, in_order(error))
+            rate = max(birth, death) * (LEEWAY if living.population[k] >= MANY else 1.0)
+            fastest, surprise = max(fastest, in_order(rate)), max(surprise, in_order(error))
     return from_order(fastest), from_order(surprise)
 
 

@@ -25,8 +25,10 @@ def draw_counts(counts: Record) -> None:
     draw_normals(counts)
     for k in range(lanes(counts)):
         expected, spread = counts.expected[k], 1 / (1 - counts.dispersion[k])
-        variance = counts.variance[k] = expected * spread
-        counts.count[k] = bent_normal(expected, variance, 2 * spread - 1, counts.normal[k])
+        variance = expected * spread
+        drawn = bent_normal(expected, variance, 2 * spread - 1, counts.normal[k])
+        counts.count[k] = drawn if variance >= LARGE_VARIANCE else 0.0
+        counts.inverted[k] = (variance < LARGE_VARIANCE) & may_happen(expected, counts.upper_bits[k])
     small = list_small(counts)
     for j in range(small):
         k = counts.place[j]
@@ -53,12 +55,15 @@ def give_birth_and_die(living: Record, counts: Record, span: float, key: Bits) -
     for k in range(lanes(living)):
         born, died, population = counts.born[k], counts.died[k], living.population[k]
         expected = population + population * (born - died)
-        variance = counts.variance[k] = expected * (born + died)
+        variance = expected * (born + died)
         skew = (born - died + 2 * (born * born + born * died + died * died)) / (born + died)
         # Crowding pulls back part of what chance does within a step, by about (1 − exp(−2 pull))/(2 pull).
         pull = living.crowding[k] * living.midway[k] * span
         drawn = bent_normal(expected, variance / (1 + pull * (1 + pull * (1 / 3))), skew, counts.normal[k])
         living.population[k] = drawn if variance >= LARGE_VARIANCE else population
+        ends = may_happen(population * died, uint32(~counts.upper_bits[k]))
+        grows = may_happen(population * born, uint32(counts.bits[k]))
+        counts.inverted[k] = (variance < LARGE_VARIANCE) & (ends | grows)
 
     small = list_small(counts)
     # Of the lines that the individuals found, a binomial number end.
@@ -96,16 +101,21 @@ def bent_normal(mean: float, variance: float, skew: float, z: float) -> float:
     """`skew` is the third cumulant over the variance. Bending and rounding each add some variance."""
     bend = skew * (1 / 6)
     spread = np.sqrt(abs(variance - 2 * bend * bend - 1 / 12))
-    count = np.floor(mean + spread * z + bend * (z * z - 1.0) + 0.5)
-    return count if (count > 0) & (variance > 0) else 0.0
+    return max(np.floor(mean + spread * z + bend * (z * z - 1.0) + 0.5), 0.0)
+
+
+@rule
+def may_happen(expected: float, bits: int) -> bool:
+    """If not, inversion would give 0, whose chance is at least 1 less the mean."""
+    return as_unit(bits) > 1 - expected
 
 
 @step
 def list_small(counts: Record) -> int:
     small = 0
     for k in range(counts.length):
-        counts.place[index(small)], variance = k, counts.variance[k]
-        small += int64((variance < LARGE_VARIANCE) & (variance > 0))
+        counts.place[index(small)] = k
+        small += counts.inverted[k]
     return small
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 import evosim
+from validation import foodweb
 from validation.balance import littles_law, sketches
 from validation.browser import browser_simulator
 from validation.cards import planted_cards
@@ -45,7 +46,7 @@ _OF_RUNS = (
     pairing,
 )
 STUDIES: Sequence[Callable[[], Finding]] = [
-    *(partial(study, evosim.simulate) for study in _OF_RUNS),
+    *(partial(study, evosim.simulate) for study in (*_OF_RUNS, *foodweb.STUDIES)),
     streams,
     until_coverage,
     find_coverage,

@@ -146,6 +146,11 @@ def few_individuals(simulate: Simulate, runs: int = 20_000) -> Finding:
             "introductions": [GRAZER | {"population": 60}, HUNTER | {"population": 5}],
         },
         "crowding holds 20": {"area": 0.1, "introductions": [GRAZER | {"population": 20}]},
+        "crowding holds 20 fast breeders": {
+            "area": 0.03,
+            "species.birth": 5,
+            "introductions": [GRAZER | {"population": 20}],
+        },
         "crowding holds 4, at 64 steps": {
             "area": 0.02,
             "introductions": [GRAZER | {"population": 4}],
@@ -162,7 +167,7 @@ def few_individuals(simulate: Simulate, runs: int = 20_000) -> Finding:
         gap = abs((ours[-1] == 0).mean(axis=0) - (exact[-1] == 0).mean(axis=0)).max()
         checks += [
             _furthest(f"{name}: means", ours.mean(axis=(0, 1)), exact.mean(axis=(0, 1))),
-            Check(f"Food web, {name}: spread", max(spread, key=abs), -0.1, 0.1, "+.2%"),
+            Check(f"Food web, {name}: spread", max(spread, key=abs), -0.03, 0.03, "+.2%"),
             Check(f"Food web, {name}: chance to die out, error", gap, high=0.02),
         ]
 
@@ -276,20 +281,27 @@ def insurance(simulate: Simulate, replicates: int = 8) -> Finding:
     return Finding(checks, [draw])
 
 
-def defaults(simulate: Simulate, replicates: int = 30) -> Finding:
+def defaults(simulate: Simulate, replicates: int = 100) -> Finding:
     """Against the same runs in far shorter steps, and against the figures of two sketches."""
-    sketched = {"species": 690, "established": 480, "population": 9e6}
-    sketched |= {"herbivore_biomass": 19_000, "carnivore_biomass": 150, "plants": 61_000}
+    sketched = {"species": 690, "established": 480, "population": 9e6, "plants": 61_000}
+    sketched |= {"herbivore_biomass": 19_000, "carnivore_biomass": 150}
 
-    def means(overrides: Mapping[str, Any]) -> np.ndarray:
+    def means(overrides: Mapping[str, Any]) -> pd.DataFrame:
         runs = (simulate({"model": "foodweb", **overrides}, replicate=n) for n in range(replicates))
-        return np.mean([[run.summary[f"mean_{name}"] for name in sketched] for run in runs], axis=0)
+        return pd.DataFrame({name: run.summary[f"mean_{name}"] for name in sketched} for run in runs)
 
-    usual, fine, grazed = means({}), means({"steps": 50}), means({"species.carnivore_share": 0})
-    checks = [_furthest("the defaults against 50 steps a year: worst of 6 means", usual, fine)]
-    for (name, expected), found in zip(sketched.items(), usual, strict=True):
+    usual, fine, grazed = means({}), means({"steps": 32}), means({"species.carnivore_share": 0})
+    # Biomass turns on whether a few giant carnivores last, so it is too noisy to be held to 2% here.
+    z = abs((usual - fine).mean() / (usual - fine).sem()).max()
+    checks = [
+        _furthest(
+            "the defaults against 32 steps a year: worst of 4 means", usual.mean()[:4], fine.mean()[:4]
+        ),
+        Check("Food web, the same with biomass: largest absolute z", z, high=4),
+    ]
+    for (name, expected), found in zip(sketched.items(), usual.mean(), strict=True):
         checks.append(near(f"Food web, the defaults: {name.replace('_', ' ')}", found, expected, 0.1))
-    checks.append(near("Food web, without carnivores: plants", grazed[-1], 39_000, 0.1))
+    checks.append(near("Food web, without carnivores: plants", grazed["plants"].mean(), 39_000, 0.1))
     return Finding(checks, [])
 
 

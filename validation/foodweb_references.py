@@ -35,7 +35,7 @@ DEFAULTS = {
 
 
 class Process:
-    """`species` has each one's diet, mass, optimum, defence and first_population. `config` has dotted keys."""
+    """`species` has each one's diet, mass, optimum, defence and first_population."""
 
     def __init__(self, species: pd.DataFrame, config: Mapping[str, Any]) -> None:
         self.given = given = DEFAULTS | dict(config)

@@ -34,7 +34,7 @@ _BITS_OF_ROOT_HALF = float32(0.5**0.5).view(int32)
 
 @rule
 def growth_factor(x: float) -> float:
-    """(exp(x) − 1)/x, to 11 digits for x within ±0.7."""
+    """(exp(x) − 1)/x, to 10 digits for x within ±0.7, and to 8 within ±1."""
     return polynomial(_GROWTH, x)
 
 

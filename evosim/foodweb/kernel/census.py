@@ -5,6 +5,7 @@ import math
 from evosim.compiled.casts import Array
 from evosim.compiled.fields import clear_elements
 from evosim.compiled.jit import step
+from evosim.foodweb.kernel.arithmetic import float64
 from evosim.foodweb.kernel.state import Web, Work
 
 
@@ -37,7 +38,7 @@ def count_species(web: Web, work: Work, temperatures: Array) -> None:
 @step
 def record_round(web: Web, now: int, temperatures: Array) -> None:
     rules, row, totals, species = web.rules[0], web.rounds[now], web.totals, web.species
-    intact = area = warmth = plants = births = immigrants = deaths = caught = 0.0
+    intact = area = warmth = plants = births = immigrants = deaths = caught = float64(0)
     for number in range(len(web.patches)):
         patch = web.patches[number]
         if patch["intact"]:
@@ -54,7 +55,7 @@ def record_round(web: Web, now: int, temperatures: Array) -> None:
     row["births"], row["immigrants"] = births, immigrants
 
     living = established = 0
-    herbivores = carnivores = herbivore_mass = carnivore_mass = colonies = squares = entropy = 0.0
+    herbivores = carnivores = herbivore_mass = carnivore_mass = colonies = squares = entropy = float64(0)
     optima = optima_squared = felt = 0.0
     for k in range(len(totals.population)):
         population = totals.population[k]

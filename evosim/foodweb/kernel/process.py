@@ -21,8 +21,9 @@ MOST_EVENTS, MOST_EVENTS_MIDWAY = 0.5, 0.6
 #: Chance barely moves the rates of so many individuals, so only this share of those rates counts. At a half,
 #: food that lags by a step would set off oscillations.
 MANY, LEEWAY = 200, 0.625
-#: The most by which a growth rate times the step may differ from what was foreseen.
-MOST_SURPRISE = 0.025
+#: The most by which a growth rate times the step may differ from what was foreseen. Errors build up in a
+#: cycle, but a population may have more if its crowding undoes them within some steps.
+MOST_SURPRISE, STEPS_TO_FORGET = 0.0125, 6
 
 
 @step
@@ -35,7 +36,7 @@ def live(web: Web, work: Work, patch: Record, temperature: float, capacity: floa
     while patch["steps"] < MOST_STEPS_A_YEAR:
         grazing = take_half_step(web, work, span, temperature)
         feed_guilds(web, work, regrow(rules, patch["plants"], capacity, grazing, span / 2))
-        fastest, surprise = set_rates(work)
+        fastest, surprise = set_rates(work, span)
         if span > 0:
             patch["steps"] += 1
             # The surprise goes as the square of the step.
@@ -113,7 +114,7 @@ def feed_guilds(web: Web, work: Work, plants: float) -> None:
 
 
 @step
-def set_rates(work: Work) -> tuple[float, float]:
+def set_rates(work: Work, span: float) -> tuple[float, float]:
     """Return the fastest, and the most by which a growth rate differs from what was foreseen."""
     fastest = surprise = int32(0)
     for batch in range(work.task[0]["batches"]):
@@ -123,12 +124,13 @@ def set_rates(work: Work) -> tuple[float, float]:
             living.fed[k], living.hunted[k] = work.guild_fed[guild], work.guild_hunted[guild]
         for k in range(lanes(living)):
             population, birth = living.midway[k], living.suited_birth[k] * living.fed[k]
-            death = living.base_death[k] + living.crowding[k] * population
-            death += living.openness[k] * living.hunted[k]
-            error = abs(birth - death - living.growth[k])
+            crowded = living.crowding[k] * population
+            death = living.base_death[k] + crowded + living.openness[k] * living.hunted[k]
+            error = abs(birth - death - living.growth[k]) / (1 + crowded * (STEPS_TO_FORGET * span))
             birth, death, error = (birth, death, error) if population > 0 else (0.0, 0.0, 0.0)
             living.birth[k], living.death[k] = birth, death
-            rate = max(birth, death) * (LEEWAY if living.population[k] >= MANY else 1.0)
+            # Among few, crowding changes with every birth and death, so it counts twice.
+            rate = max(birth, death) * LEEWAY if living.population[k] >= MANY else max(birth, death + crowded)
             fastest, surprise = max(fastest, in_order(rate)), max(surprise, in_order(error))
     return from_order(fastest), from_order(surprise)
 

@@ -41,25 +41,31 @@ def draw_counts(counts: Record) -> None:
 
 @step
 def give_birth_and_die(living: Record, counts: Record, span: float, key: Bits) -> None:
-    """Kendall's (1948) solution of the linear birth–death process. No rate times `span` may pass 0.69."""
+    """Kendall's (1948) solution of the linear birth–death process.
+
+    No rate times `span` may pass 1, nor 0.69 in a population that is small enough for inversion.
+    """
     counts.length = living.length
     for k in range(lanes(living)):
         counts.bits[k] = draw(key, living.id[k])
         birth, death = living.birth[k], living.death[k]
         lived = span * growth_factor((birth - death) * span)
-        counts.born[k], counts.died[k], lived = birth * lived, death * lived, lived * living.population[k]
+        born, died, lived = birth * lived, death * lived, lived * living.population[k]
         living.births[k] += lived * birth
         living.deaths[k] += lived * death
         living.caught[k] += lived * living.hunted[k]
+        # Crowding undoes part of what chance does within a step, and leaves about (1 − exp(−2 pull))/(2 pull)
+        # of the variance. So do as many fewer births as deaths, with the same mean.
+        pull = living.crowding[k] * living.midway[k] * span
+        undone = min((born + died) * (0.5 - 0.5 / (1 + pull * (1 + pull * (1 / 3)))), min(born, died))
+        counts.born[k], counts.died[k] = born - undone, died - undone
     draw_normals(counts)
     for k in range(lanes(living)):
         born, died, population = counts.born[k], counts.died[k], living.population[k]
         expected = population + population * (born - died)
         variance = expected * (born + died)
         skew = (born - died + 2 * (born * born + born * died + died * died)) / (born + died)
-        # Crowding pulls back part of what chance does within a step, by about (1 − exp(−2 pull))/(2 pull).
-        pull = living.crowding[k] * living.midway[k] * span
-        drawn = bent_normal(expected, variance / (1 + pull * (1 + pull * (1 / 3))), skew, counts.normal[k])
+        drawn = bent_normal(expected, variance, skew, counts.normal[k])
         living.population[k] = drawn if variance >= LARGE_VARIANCE else population
         ends = may_happen(population * died, uint32(~counts.upper_bits[k]))
         grows = may_happen(population * born, uint32(counts.bits[k]))

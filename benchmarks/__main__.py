@@ -14,6 +14,7 @@ GROUPS = (
     "sizes",
     "landscapes",
     "against_mesa",
+    "foodweb",
     "sweeps",
     "reports",
     "against_release",

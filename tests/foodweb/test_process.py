@@ -109,7 +109,7 @@ def test_extreme_settings_give_a_possible_run_or_a_clear_error(config):
     try:
         run = evosim.simulate({"model": "foodweb", "species.pool": 12, "spin_up": 1, "rounds": 4} | config)
     except evosim.RunError as error:
-        assert "Lower " in str(error)  # noqa: PT017 - either outcome is right
+        assert "Lower " in str(error)
         return
     rounds, amounts = run.rounds, ["population", "plants", "births", "herbivore_biomass", "carnivore_biomass"]
     assert np.isfinite(rounds[amounts]).all(axis=None)

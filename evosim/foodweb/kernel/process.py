@@ -15,7 +15,7 @@ from evosim.foodweb.kernel.arithmetic import exp, from_order, in_order, int32
 from evosim.foodweb.kernel.sampling import give_birth_and_die, lanes
 from evosim.foodweb.kernel.state import OFFERED, WANTED, Web, Work
 
-MOST_STEPS_A_YEAR = 10**5
+MOST_STEPS_A_YEAR, MOST_INDIVIDUALS = 10**5, 9e18
 #: The most that a birth or death rate times the step may be: as foreseen, and as found at its middle.
 MOST_EVENTS, MOST_EVENTS_MIDWAY = 0.5, 0.6
 #: Chance barely moves the rates of so many individuals, so only this share of those rates counts. At a half,
@@ -28,12 +28,12 @@ MOST_SURPRISE, STEPS_TO_FORGET = 0.0125, 6
 
 @step
 def live(web: Web, work: Work, patch: Record, temperature: float, capacity: float, key: Bits) -> bool:
-    """Return False if it would take too many steps."""
+    """Return False if it would take too many steps, or a population is too large to count."""
     rules, task = web.rules[0], work.task[0]
     left, pace, number = 1 / rules["rounds_per_year"], 0.0, 0
     # A step of no length finds the present rates, at the start and after a step that proves too long.
     span = last_span = last_grazing = 0.0
-    while patch["steps"] < MOST_STEPS_A_YEAR:
+    while patch["steps"] < MOST_STEPS_A_YEAR and pace < math.inf:
         grazing = take_half_step(web, work, span, temperature)
         feed_guilds(web, work, regrow(rules, patch["plants"], capacity, grazing, span / 2))
         fastest, surprise = set_rates(work, span)
@@ -131,6 +131,7 @@ def set_rates(work: Work, span: float) -> tuple[float, float]:
             living.birth[k], living.death[k] = birth, death
             # Among few, crowding changes with every birth and death, so it counts twice.
             rate = max(birth, death) * LEEWAY if living.population[k] >= MANY else max(birth, death + crowded)
+            rate = rate if population < MOST_INDIVIDUALS else math.inf
             fastest, surprise = max(fastest, in_order(rate)), max(surprise, in_order(error))
     return from_order(fastest), from_order(surprise)
 

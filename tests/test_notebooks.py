@@ -18,7 +18,8 @@ def shrink():
     from evosim.api.experiments import run_experiment
 
     def smaller(config=None, overrides=None, **options):
-        less = {"scale": 0.02} | ({"sweep.samples": 4} if config == "sensitivity" else {})
+        less = {"species.pool": 200} if config == "foodweb-warming" else {"scale": 0.02}
+        less |= {"sweep.samples": 4} if config == "sensitivity" else {}
         return run_experiment(config, (overrides or {}) | less, **options | {"replicates": 2, "workers": 1})
 
     evosim.run_experiment = smaller

@@ -126,6 +126,13 @@ def test_a_change_of_the_baseline_moves_the_isotherms():
     assert isotherms["mean"].iloc[-1] == pytest.approx(1.5)
 
 
+@pytest.mark.parametrize("name", ["biomass", "density", "optima", "predation", "species_lost"])
+def test_a_plot_draws_on_the_axes_it_is_given(results, name):
+    ax = plt.subplots()[1]
+    assert getattr(plots, f"plot_{name}")(results, ax) is ax
+    assert ax.has_data() and ax.get_xlabel().endswith(")")
+
+
 @pytest.mark.parametrize("name", ["biomass", "predation"])
 def test_no_texts_overlap(results, name):
     assert clashes(pictures(results)[name]) == []

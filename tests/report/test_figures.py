@@ -67,6 +67,7 @@ def is_drawn(values, ax):
 def test_every_plot_draws_on_the_axes_it_is_given(results):
     study = as_study(results)
     functions = [getattr(plots, name) for name in plots.__all__]
+    functions = [f for f in functions if not f.__module__.startswith("evosim.foodweb")]
     of_results = [f for f in functions if list(inspect.signature(f).parameters)[:2] == ["results", "ax"]]
     assert len(of_results) == 33
     changed = experiment(

@@ -20,3 +20,11 @@ def test_it_resumes_to_the_unbroken_run(version):
     run = world.finish()
     assert (*found, run.rounds.select_dtypes("integer").sum().sum()) == SAVED[version]
     assert_same(run, evosim.simulate(world.config, replicate=world.replicate))
+
+
+def test_a_food_web_resumes_to_the_unbroken_run():
+    world = evosim.resume(Path(__file__).with_name("foodweb-1.evosim"))
+    found = world.round, len(world.community), world.community["population"].sum()
+    run = world.finish()
+    assert (*found, run.summary["final_population"]) == (6, 98, 883_122, 1_396_824)
+    assert_same(run, evosim.simulate(world.config, replicate=world.replicate))

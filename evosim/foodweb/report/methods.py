@@ -32,8 +32,9 @@ def methods(study: Study) -> Iterator[str]:
         f"A run lasted {cases['rounds']} rounds, at {cases['rounds_per_year']} a year, after an unrecorded "
         f"spin-up of {cases['spin_up']} years."
     )
+    area = cases.each(lambda own: own.area or "its cell's area in")
     yield (
-        f"A patch had {cases['area']} km², and its plants grew back at a rate of "
+        f"A patch had {area} km², and its plants grew back at a rate of "
         f"{cases['plants.regrowth']} a year towards {cases['plants.capacity']} kg/km²."
     )
     if mapped := cases.having("landscape"):

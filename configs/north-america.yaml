@@ -1,0 +1,36 @@
+# What does a warming North America lose? Random species on two real climate projections, 1950 to 2099.
+# The maps: Met Office data, British Crown copyright, under the Open Government Licence.
+name: north-america
+model: foodweb
+seed: 1
+replicates: 5
+
+spin_up: 150
+
+# Heritable variance widens a niche and lowers its peak. Species that don't evolve have that same niche:
+# a breadth of √(3² + 1), and births of 2 × 3 over that.
+species: {pool: 200, mass: {from: 0.1, to: 10}, breadth: 3.1623, birth: 1.8974}
+
+landscape:
+  # Cells of 3.75° by 2.5°. A NetCDF or GeoTIFF file of your own can take this one's place.
+  climate: {file: north-america/control.npz, coarsen: 2}
+
+record: {surveys: 15, tables: [all, ranges]}
+
+measures:
+  final_biomass: {table: rounds, column: herbivore_biomass, from: 140}
+
+scenarios:
+  # The weather of the high projection, with its warming taken out.
+  control: {}
+  low: {landscape.climate.file: north-america/E1.npz}
+  high: {landscape.climate.file: north-america/A1B.npz}
+  evolving control:
+    changes: &evolution
+      - {round: 1, set: {evolution.variance: 1, species: {breadth: 3, birth: 2}}}
+  evolving low: {landscape.climate.file: north-america/E1.npz, changes: *evolution}
+  evolving high: {landscape.climate.file: north-america/A1B.npz, changes: *evolution}
+
+sweep:
+  vary:
+    dispersal.rate: [0, 0.01]

@@ -17,6 +17,7 @@ import pyarrow as pa
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import Keys, aggregate, proportion
 from evosim.api.display import as_html, overview
+from evosim.api.rasters import FORMAT, raster_files
 from evosim.api.reporting import write_page
 from evosim.api.run import Run, threads_for, warn
 from evosim.api.tables import select_runs, several, to_frame
@@ -277,18 +278,30 @@ class Results:
         return again
 
     def export(
-        self, out: str | os.PathLike[str] | None = None, tables: str | Sequence[str] = ()
+        self, out: str | os.PathLike[str] | None = None, tables: str | Sequence[str] = (), format: str = "csv"
     ) -> list[Path]:
-        """Write `tables` (by default all) as CSV files into `out` (by default the folder's `csv`)."""
-        folder = self.folder / "csv" if out is None else Path(out).expanduser()
-        paths = {name: folder / f"{name}.csv" for name in several(tables) or self.manifest.tables}
-        for name in paths:
-            self._stored.schema(name)
-        own = OwnFiles(self.folder)
+        """Write `tables` (by default all) into `out` (by default a folder named after the format).
+
+        format: `csv`, or for a landscape's `patches` `netcdf` or `geotiff`, which need the `geo` extra.
+            Each case gets a NetCDF file, or for each column a GeoTIFF of its mean over the replicates, with
+            a band for each survey.
+        """
+        format = FORMAT.argument("format", format)
+        folder = self.folder / format if out is None else Path(out).expanduser()
+        if format == "csv":
+            names = several(tables) or self.manifest.tables
+            for name in names:
+                self._stored.schema(name)
+            files = {f"{name}.csv": table_chunks(self._stored, name) for name in names}
+        elif set(several(tables)) - {"patches"}:
+            raise ConfigError(f"only the patches table is a map. Export the others as CSV, not {format}")
+        else:
+            files = raster_files(Study(self), format)
+        own, paths = OwnFiles(self.folder), {name: folder / name for name in files}
         try:
             # Those in doubt first, so that a refusal comes before anything is replaced.
             for name, path in sorted(paths.items(), key=lambda entry: own.is_free(entry[1])):
-                own.write(path, table_chunks(self._stored, name))
+                own.write(path, files[name])
         except NotOurs as error:
             raise ConfigError(f"{error}. Move it, or export to another folder") from None
         return list(paths.values())

@@ -153,15 +153,16 @@ def report(folders: Sequence[str], baseline: str | None, out: str | None, worker
 @commands.command()
 @click.argument("folder", metavar="DIR")
 @click.option("--table", "tables", multiple=True, metavar="NAME", help="Only this table; repeatable.")
-@click.option("--out", metavar="DIR", help="Where the files go.  [default: csv in the results folder]")
-def export(folder: str, tables: Sequence[str], out: str | None) -> None:
-    """Write stored tables as CSV files."""
+@click.option("--out", metavar="DIR", help="Where the files go.  [default: FORMAT in the results folder]")
+@click.option("--format", default="csv", metavar="FORMAT", help="csv, netcdf or geotiff.  [default: csv]")
+def export(folder: str, tables: Sequence[str], out: str | None, format: str) -> None:
+    """Write stored tables as CSV files, or a landscape's patches as maps for a GIS."""
     from evosim.api.results import open_results
 
     results = open_results(folder)
     if results.gaps:
         warn(results.gaps)
-    for path in results.export(out, tables):
+    for path in results.export(out, tables, format):
         click.echo(path)
 
 

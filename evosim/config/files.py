@@ -53,6 +53,14 @@ class InputFile:
         return Path(self.path).name
 
     @property
+    def copy_name(self) -> str:
+        return self.name
+
+    def joined(self, other: InputFile | None) -> InputFile:
+        """One copy that serves for this and for another mention of the same file."""
+        return self
+
+    @property
     def content(self) -> bytes:
         """What a copy of it holds."""
         return self.workbook or self.text.encode()

@@ -219,7 +219,10 @@ class File(Kind):
             raise ValueError("names another file, and a saved run holds data only")
         # A config written on Windows should work elsewhere.
         written = os.fspath(value).replace("\\", "/")
-        return InputFile.read(place.folder / Path(os.path.expanduser(written)))  # noqa: PTH111 - never raises
+        return self.open(place.folder / Path(os.path.expanduser(written)))  # noqa: PTH111 - never raises
+
+    def open(self, path: Path) -> InputFile:
+        return InputFile.read(path)
 
 
 Chance = Annotated[float, Number(0, 1)]

@@ -20,6 +20,12 @@ from evosim.version import __version__
 #: NetCDF 3, which needs no library but scipy, has no wider whole number.
 _WIDEST = np.iinfo(np.int32).max
 _DIMENSIONS = {"patches": ("round", "row", "column"), "rounds": ("round",)}
+_CF = {
+    "latitude": {"standard_name": "latitude", "units": "degrees_north", "axis": "Y"},
+    "longitude": {"standard_name": "longitude", "units": "degrees_east", "axis": "X"},
+    "y": {"standard_name": "projection_y_coordinate", "axis": "Y"},
+    "x": {"standard_name": "projection_x_coordinate", "axis": "X"},
+}
 
 
 def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapping[str, Table]) -> Any:
@@ -46,9 +52,9 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapp
     # The replicates of a case are recorded in the same rounds.
     seen = [piece["round"].unique() for piece in study.pieces(table, ["round"], firsts)]
     coordinates["round"] = np.unique(np.concatenate([np.zeros(1, int), *seen]))
-    terrains = {case: if_readable(own, "terrain") for case, own in landscapes.items() if table == "patches"}
     # The stored patches need no map, so they go without if one can't be read any more.
-    terrains = terrains if all(terrains.values()) else {}
+    mapped = table == "patches" and all(if_readable(own, "terrain") for own in landscapes.values())
+    terrains = {case: study.settings[case].terrain for case in landscapes if mapped}
     if table == "patches":
         sizes = [terrain.shift.shape for terrain in terrains.values()] or [
             piece[["row", "column"]].max() + 1 for piece in study.pieces(table, ["row", "column"], firsts)
@@ -73,13 +79,40 @@ def to_xarray(study: Study, runs: Sequence[int], table: str | None, tables: Mapp
     if terrains:
         # A case's map is the same in every replicate and round.
         maps, dimensions = np.full((2, *shape[:-4], *shape[-2:]), np.nan), (*places.columns[:-1], *own[1:])
-        for case, (shift, habitat, _) in terrains.items():
+        for case, (shift, habitat, *_) in terrains.items():
             maps[:, *places.loc[firsts[case]].iloc[:-1], : len(shift), : shift.shape[1]] = shift, habitat
         variables |= {"climate_shift": (dimensions, maps[0]), "habitat": (dimensions, maps[1])}
     about = {"name": study.name, "model": study.model, "seed": str(study.seeds[0])}
-    return _with_storable_names(
-        xarray.Dataset(variables, coordinates, about | {"source": f"evosim {__version__}"})
+    found = xarray.Dataset(variables, coordinates, about | {"source": f"evosim {__version__}"})
+    return _with_storable_names(_on_the_map(found, [study.settings[case] for case in terrains]))
+
+
+def _on_the_map(arrays: Any, cases: Sequence[Any]) -> Any:
+    """With the years, the coordinates and the reference system that all cases share, as CF has them."""
+    last = max(cases, key=lambda case: case.rounds, default=None)
+    if last and (years := last.calendar_years(np.arange(last.rounds + 1))) is not None:
+        alike = (np.array_equal(one.calendar_years(one.kept_rounds), years[one.kept_rounds]) for one in cases)
+        if all(alike) and arrays["round"].max() <= last.rounds:
+            arrays = arrays.assign_coords(year=("round", years[arrays["round"].values]))
+    # Text rasters keep `row` and `column` as their dimensions.
+    plain = all(given.is_plain for case in cases for given in case.landscape.maps.values())
+    if len(places := {case.terrain.placement for case in cases}) > 1 and not plain:
+        raise ConfigError(
+            "these runs' maps are on different grids. Choose one with `scenarios` or `settings`"
+        )
+    if len(places) != 1 or not (place := places.pop()):
+        return arrays
+    axes = dict(zip(("row", "column"), place.centres, strict=True))
+    arrays = arrays.assign_coords({name: (old, place.centres[name], _CF[name]) for old, name in axes.items()})
+    system = {"GeoTransform": f"{place.west!r} {place.width!r} 0 {place.north!r} 0 {-place.height!r}"}
+    arrays.coords["crs"] = (
+        (),
+        0,
+        system | ({"crs_wkt": place.crs, "spatial_ref": place.crs} if place.crs else {}),
     )
+    for variable in arrays.data_vars.values():
+        variable.encoding["grid_mapping"] = "crs"
+    return arrays if plain else arrays.swap_dims(axes)
 
 
 def _run_axes(study: Study, runs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:

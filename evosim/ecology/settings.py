@@ -13,12 +13,13 @@ from pydantic import create_model, model_validator
 from evosim.config.errors import ConfigError, Place, Problem, unknown
 from evosim.config.kinds import Chance, Flag, Whole
 from evosim.config.resolve import read_settings
-from evosim.config.schema import Conflict, Settings, label, memoised, setting, to_plain
+from evosim.config.schema import Conflict, Settings, label, memoised, setting, shape_of, to_plain
 from evosim.ecology.columns import Column, Table
 from evosim.ecology.own_species import Design, SpeciesFile
 from evosim.environment.changes import MOST_ROUNDS, Change, Rounds, Schedule
 from evosim.environment.climate_settings import ClimateSettings
-from evosim.environment.landscape import LandscapeSettings
+from evosim.environment.landscape import LandscapeSettings, Terrain
+from evosim.inputs.map_times import whole_years
 from evosim.model_base import LABELS, Columns
 
 
@@ -71,13 +72,28 @@ class EcologicalSettings(Settings):
     @classmethod
     def _last_as_long_as_the_series(cls, data: Any) -> Any:
         if "rounds" not in data:
-            # Mistakes in the series are reported by its own section.
+            # Mistakes in a series or a map are reported by its own section.
             with contextlib.suppress(ValueError):
                 kinds: Any = {key: cls.model_fields[key].annotation for key in cls.SECTIONS_WITH_SERIES}
                 series = (kind.model_validate(data.get(key, {})).series for key, kind in kinds.items())
-                if covered := [one.rounds_covered for one in series if one and one.rounds_covered]:
+                lengths = [one.rounds_covered for one in series if one]
+                if landscape := cls.landscape_in(data):
+                    yearly = "rounds_per_year" in cls.model_fields
+                    lengths.append(
+                        landscape.rounds_covered(data.get("rounds_per_year", 1) if yearly else None)
+                    )
+                if covered := [length for length in lengths if length]:
                     return {**data, "rounds": min(*covered, MOST_ROUNDS)}
         return data
+
+    @classmethod
+    def landscape_in(cls, data: Mapping[str, Any]) -> LandscapeSettings | None:
+        """That of unchecked settings, for the defaults that follow its maps. None if it has none to read."""
+        section: Any = shape_of(cls).fields["landscape"].section
+        with contextlib.suppress(ValueError):
+            if (landscape := section.model_validate(data.get("landscape") or {})).maps and landscape.shape:
+                return landscape
+        return None
 
     @property
     @memoised
@@ -98,6 +114,29 @@ class EcologicalSettings(Settings):
     def pace(self) -> int:
         """The rounds in the unit of time that the climate's period, trend and memory are given in."""
         return 1
+
+    @property
+    def rounds_in_a_year(self) -> int | None:
+        """None in a model without years."""
+        return None
+
+    @property
+    @memoised
+    def terrain(self) -> Terrain:
+        """The landscape's, with what its map adds in round 0."""
+        landscape = self.landscape or LandscapeSettings(rows=1)
+        shift = landscape.terrain.shift.copy()
+        if shift.size:
+            shift[~np.isnan(shift)] = landscape.shifts(self.rounds_in_a_year)[0]
+        return landscape.terrain._replace(shift=shift)
+
+    def calendar_years(self, rounds: Any) -> Any:
+        """Those in which these rounds start, with their fractions. None unless a map has a time axis."""
+        if (times := self.landscape.times if self.landscape else None) is None:
+            return None
+        if self.rounds_in_a_year:
+            return whole_years(times).start + rounds / self.rounds_in_a_year
+        return times[rounds]
 
     @property
     def first_round(self) -> int:
@@ -231,8 +270,8 @@ class EcologicalSettings(Settings):
             config["climate"][self.climate.spread_key] = getattr(self.climate, self.climate.spread_key)
         if self.climate.sd is not None:
             config.get("climate", {}).pop("amplitude", None)
-        for name, given in self.landscape.maps.items() if self.landscape else ():
-            config["landscape"][name] = given.as_values()
+        if self.landscape:
+            config["landscape"] |= self.landscape.maps_as_config()
         return config
 
     def conflicts(self, since: int = 0) -> Iterator[Conflict]:
@@ -253,6 +292,11 @@ class EcologicalSettings(Settings):
                 yield Conflict(
                     ("rounds", f"{key}.series"), f"{message}; or raise {key}.series.rounds_per_row"
                 )
+        if self.landscape and self.rounds > (
+            covered := self.landscape.rounds_covered(self.rounds_in_a_year) or MOST_ROUNDS
+        ):
+            message = f"{self.rounds} is more than the climate's map covers. Allowed: 1 to {covered}"
+            yield Conflict(("rounds", "landscape.climate"), message)
         for name, measure in self.measures.items():
             first, last = self.span_of(measure)
             if name in (*self.SUMMARY, "collapsed", *LABELS, *type(self).model_fields):

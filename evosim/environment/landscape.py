@@ -5,29 +5,55 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from evosim.config.files import InputFile
-from evosim.config.kinds import Chance, Choice, File, Number, Text, Whole
+from evosim.config.kinds import Chance, Choice, Number, Text, Whole
 from evosim.config.nodes import Node
-from evosim.config.schema import REQUIRED, Conflict, Settings, setting
+from evosim.config.schema import REQUIRED, Conflict, Settings, memoised, setting, to_plain
 from evosim.config.wording import counted
 from evosim.inputs.map_doubts import doubt_about_codes, doubt_about_labels
-from evosim.inputs.maps import LABELS, Grid, Map, as_file, is_raster, read_map, without
+from evosim.inputs.map_files import MapFile, MapPath, is_array
+from evosim.inputs.map_times import in_rounds, whole_years
+from evosim.inputs.map_windows import Selection, Source, cut
+from evosim.inputs.maps import LABELS, Grid, Map, Placement, as_file, is_raster, read_map, without
 from evosim.inputs.rows import is_figures
 
 MOST_PATCHES = 10**6
 EDGES = ("closed", "wrapped", "open")
-_RANGES = {"climate": (-100, 100), "habitat": (0, 1000)}
+Coordinate = Annotated[float, Number(-1e9, 1e9)]
+
+
+class Crop(Settings):
+    west: Coordinate | None = setting(None, "In the map's own coordinates; by default its edge")
+    east: Coordinate | None = setting(None, "A longitude below `west` crosses the date line")
+    south: Coordinate | None = setting(None, "By default the map's edge")
+    north: Coordinate | None = setting(None, "By default the map's edge")
+
+    def conflicts(self) -> Iterator[Conflict]:
+        if self.south is not None and self.north is not None and self.south > self.north:
+            yield Conflict(("south", "north"), f"is {self.south:g}, which is north of {self.north:g}")
 
 
 class MapSettings(Settings):
     short_form: ClassVar[str] = "a list of rows"
 
-    file: Annotated[InputFile, File()] = setting(REQUIRED, "A CSV grid, a workbook or an ESRI ASCII raster")
+    file: Annotated[InputFile, MapPath()] = setting(
+        REQUIRED,
+        "NetCDF, GeoTIFF, an ESRI ASCII raster, a CSV grid or a workbook; in Python also a DataArray",
+    )
+    variable: Annotated[str, Text()] | None = setting(None, "Which one, if a NetCDF file has several")
+    band: Annotated[int, Whole(1, 10**6)] | None = setting(
+        None, "Which one, from 1, if a GeoTIFF has several"
+    )
+    crop: Crop = setting(Crop(), "Keeps the cells whose centres are inside it or on its edge")
+    coarsen: Annotated[int, Whole(1, 10**6)] = setting(
+        1, "Averages blocks of this many rows and columns, over the cells that have values"
+    )
     scale: Annotated[float, Number(-1e9, 1e9)] = setting(1.0, "Multiplies each value")
     offset: Annotated[float, Number(-1e9, 1e9)] = setting(0.0, "Is then added")
     sheet: Annotated[str, Text()] | None = setting(
@@ -44,9 +70,8 @@ class MapSettings(Settings):
     @classmethod
     def spelt_out(cls, name: str, node: Node) -> dict[str, object]:
         """Rows become a file, which a results folder keeps like any other."""
-        if isinstance(node.value, os.PathLike) or (
-            isinstance(node.value, str) and not is_figures(node.value)
-        ):
+        is_path = isinstance(node.value, os.PathLike | str) and not is_figures(str(node.value))
+        if is_path or is_array(node.value):
             return {"file": node.value}
         if not node.items or any(
             not row.items or not all(c.is_scalar for c in row.items) for row in node.items
@@ -62,37 +87,64 @@ class MapSettings(Settings):
         # Rows are meant as they stand.
         return {"file": file} | ({"labels": "neither", "missing": []} if any(cls(file=file).doubts()) else {})
 
-    def read(self) -> Map:
-        return read_map(self.file, self.sheet, self.labels)
+    def _selection(self, onto: Placement | None) -> Selection:
+        crop = self.crop.west, self.crop.east, self.crop.south, self.crop.north
+        return Selection(self.variable, self.band, crop, self.coarsen, self.missing or (), onto)
 
     @property
-    def values(self) -> Grid:
-        return without(self.read().values, self.missing or ()) * self.scale + self.offset
+    def is_plain(self) -> bool:
+        """Whether it is a grid in text or a workbook, taken whole."""
+        return not isinstance(self.file, MapFile) and self.crop == Crop() and self.coarsen == 1
+
+    @memoised
+    def read(self, onto: Placement | None = None) -> Map:
+        """Before `scale` and `offset`. If it has coordinates, it is averaged `onto` that grid."""
+        if isinstance(self.file, MapFile):
+            return self.file.extract(self._selection(onto))
+        found = read_map(self.file, self.sheet, self.labels)
+        if self.is_plain and not (onto and found.placement):
+            return replace(found, values=without(found.values, self.missing)) if self.missing else found
+        try:
+            return cut(Source.of(found), self._selection(onto))
+        except ValueError as error:
+            self.file.refuse(str(error))
 
     def conflicts(self) -> Iterator[Conflict]:
+        for key in ("sheet", "labels") if isinstance(self.file, MapFile) else ("variable", "band"):
+            if getattr(self, key) is not None:
+                yield Conflict((key, "file"), f"has no meaning for {self.file.name}")
         if self.file.workbook and self.sheet is None and self.file.was_misread:
             yield Conflict(("file", "sheet"), "gave these runs its hidden first sheet; name it in `sheet`")
 
-    def as_values(self) -> list[list[float | None]]:
+    def as_config(self, onto: Placement | None, as_rows: bool) -> Any:
         """The same map as a config that needs no file."""
-        return np.where(np.isnan(self.values), None, self.values).tolist()  # type: ignore[call-overload]
+        if isinstance(self.file, MapFile) and not as_rows:
+            inline = self.file.inline(self._selection(onto))
+            return to_plain(self, lambda _: inline, defaults=False)
+        values = self.read(onto).values * self.scale + self.offset
+        return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
 
     def doubts(self) -> Iterator[Conflict]:
-        found = self.read().values
+        if isinstance(self.file, MapFile):
+            return
+        found = read_map(self.file, self.sheet, self.labels).values
         labels = self.labels is None and not is_raster(self.file) and doubt_about_labels(found)
         if doubt := labels or (self.missing is None and doubt_about_codes(found)):
             yield Conflict(("file",), f"{self.file.name}: {doubt}")
 
 
 class Terrain(NamedTuple):
-    """[row, column]. Where there is no patch, both are NaN."""
+    """[row, column]. Where there is no patch, both are NaN. A map in time has its first layer here."""
 
     shift: Grid
     habitat: Grid
     patches: int
+    placement: Placement | None = None
 
 
 class LandscapeSettings(Settings):
+    ranges: ClassVar[dict[str, tuple[float, float]]] = {"climate": (-100, 100), "habitat": (0, 1000)}
+
     rows: Annotated[int, Whole(1, MOST_PATCHES)] | None = setting(
         None, "By default those of a map, or else 1"
     )
@@ -115,7 +167,68 @@ class LandscapeSettings(Settings):
 
     @property
     def maps(self) -> dict[str, MapSettings]:
-        return {key: given for key in _RANGES if (given := getattr(self, key))}
+        return {key: given for key in self.ranges if (given := getattr(self, key))}
+
+    def _onto(self, key: str) -> Placement | None:
+        """The climate's grid, for the habitat. Two whole text rasters of one shape lie cell on cell."""
+        if not (key == "habitat" and self.climate and self.habitat):
+            return None
+        plain = self.climate.is_plain and self.habitat.is_plain
+        alike = plain and self.climate.read().shape == self.habitat.read().shape
+        return None if alike else self.climate.read().placement
+
+    def read(self, key: str) -> Map:
+        return self.maps[key].read(self._onto(key))
+
+    def values(self, key: str) -> Grid:
+        """[layer, row, column], after `scale` and `offset`."""
+        return self.read(key).layers * self.maps[key].scale + self.maps[key].offset
+
+    def maps_as_config(self) -> dict[str, Any]:
+        # A text raster becomes rows without coordinates, and so must what was averaged onto it.
+        on_text = bool(self._onto("habitat")) and not isinstance(self.maps["climate"].file, MapFile)
+        return {key: given.as_config(self._onto(key), on_text) for key, given in self.maps.items()}
+
+    @property
+    def located(self) -> Map | None:
+        """The map whose coordinates the patches have."""
+        return next((found for found in map(self.read, self.maps) if found.placement), None)
+
+    @property
+    def placement(self) -> Placement | None:
+        return self.located and self.located.placement
+
+    @property
+    def areas(self) -> Grid | None:
+        """[row, column] in km², if the maps' coordinates tell."""
+        return self.located and self.located.areas
+
+    @property
+    def times(self) -> Grid | None:
+        """Those of a climate that changes in time."""
+        return self.read("climate").times if self.climate else None
+
+    @memoised
+    def shifts(self, rounds_per_year: int | None) -> Grid:
+        """[round, patch]: what is added to the climate. Without years, each layer is a round."""
+        exists = ~np.isnan(self.terrain.shift)
+        if self.times is None:
+            return self.terrain.shift[exists][None]
+        layers = (self.slope + self.values("climate"))[:, exists]
+        return in_rounds(layers, self.times, rounds_per_year) if rounds_per_year else layers
+
+    def rounds_covered(self, rounds_per_year: int | None) -> int | None:
+        """After round 0. None if the climate's map holds for any number, as the mean of one year does."""
+        if (times := self.times) is None:
+            return None
+        count = len(whole_years(times)) * rounds_per_year if rounds_per_year else len(times) - 1
+        return count - 1 if count > 1 else None
+
+    @property
+    def slope(self) -> Grid:
+        """[row, 1]: the gradient."""
+        rows = self.shape[0]
+        return (self.gradient * (2 * np.arange(rows) - (rows - 1)) / max(1, rows - 1))[:, None]
 
     @property
     def terrain(self) -> Terrain:
@@ -127,7 +240,7 @@ class LandscapeSettings(Settings):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        shapes = [given.read().values.shape for given in self.maps.values()]
+        shapes = [self.read(key).shape for key in self.maps]
         return shapes[0] if shapes else (self.rows or 1, self.columns or 1)
 
     def fault_of(self, place: tuple[int, ...]) -> str | None:
@@ -143,17 +256,21 @@ class LandscapeSettings(Settings):
     def conflicts(self) -> Iterator[Conflict]:
         rows, columns = shape = self.shape
         if not (self.maps or self.rows or self.columns):
-            yield Conflict(("rows", *_RANGES), "is missing. A landscape needs rows and columns, or a map")
-        for key, given in self.maps.items():
-            values, (low, high) = given.values, _RANGES[key]
-            if values.shape != shape:
-                sizes = "has {} rows of {}, but landscape.climate has {} of {}".format(*values.shape, *shape)
-                yield Conflict((key, "climate"), sizes)
+            yield Conflict(("rows", *self.ranges), "is missing. A landscape needs rows and columns, or a map")
+        for key in self.maps:
+            found, values, (low, high) = self.read(key), self.values(key), self.ranges[key]
+            if found.shape != shape:
+                sizes = "has {} rows of {}, but landscape.climate has {} of {}".format(*found.shape, *shape)
+                yield Conflict((key, "climate"), f"{sizes}. To differ, both need coordinates")
+                return
+            if key == "habitat" and found.times is not None:
+                yield Conflict((key,), "has a time axis, and only the climate can change in time")
                 return
             if len(wrong := np.argwhere((values < low) | (values > high))):
-                row, column = wrong[0]
-                advice = f"Allowed: {low} to {high}, after `scale` and `offset`; write NA for no value"
-                yield Conflict((key,), f"is {values[row, column]:g} in row {row}, column {column}. {advice}")
+                layer, row, column = wrong[0]
+                advice = f"Allowed: {low} to {high}, after `scale` and `offset`; {self._advice(key)}"
+                where = f"row {row}, column {column}"
+                yield Conflict((key,), f"is {values[layer, row, column]:g} in {where}. {advice}")
         for key, size in zip(("rows", "columns"), shape, strict=True):
             if getattr(self, key) not in (None, size):
                 yield Conflict((key, *self.maps), f"is {getattr(self, key)}, but the map has {size}")
@@ -164,11 +281,18 @@ class LandscapeSettings(Settings):
             message = "leaves no patch: in every cell the habitat is 0, or a map has no value"
             yield Conflict(tuple(reversed(self.maps)), message)
 
+    def _advice(self, key: str) -> str:
+        if not isinstance(self.maps[key].file, MapFile):
+            return "write NA for no value"
+        return "tenths need `scale: 0.1`, and a code for no value goes in `missing`"
+
     def doubts(self) -> Iterator[Conflict]:
-        if (
-            self.climate
-            and self.habitat
-            and (own := self.habitat.read()).lies_elsewhere(other := self.climate.read())
+        for key, given in self.maps.items():
+            if given.missing is None and isinstance(given.file, MapFile):
+                doubt = doubt_about_codes(self.read(key).values)
+                yield from [Conflict((f"{key}.file",), f"{given.file.name}: {doubt}")] if doubt else ()
+        if len(self.maps) == 2 and (own := self.read("habitat")).lies_elsewhere(
+            other := self.read("climate")
         ):
             places = (
                 "xllcorner {:.12g}, yllcorner {:.12g} and cellsize {:.12g}".format(
@@ -179,12 +303,22 @@ class LandscapeSettings(Settings):
             message = "has {}, but landscape.climate has {}. Cut both from one grid".format(*places)
             yield Conflict(("habitat", "climate"), message)
 
+    def cautions(self) -> Iterator[str]:
+        if self.times is not None:
+            gaps = np.isnan(self.read("climate").layers)
+            if count := int((gaps.any(axis=0) & ~gaps.all(axis=0)).sum()):
+                yield f"landscape.climate lacks some times in {counted(count, 'cell')}, which get no patch"
+
     def readings(self) -> Iterator[str]:
         for key, given in self.maps.items():
-            read = without(given.read().values, given.missing or ())
-            spans = [f"{np.nanmin(grid):g} to {np.nanmax(grid):g}" for grid in (read, given.values)]
+            found = self.read(key)
+            spans = [
+                f"{np.nanmin(grid):g} to {np.nanmax(grid):g}" for grid in (found.values, self.values(key))
+            ]
             scaled = ", and after `scale` and `offset` ".join(dict.fromkeys(spans))
-            gaps = counted(int(np.isnan(read).sum()), "cell")
+            gaps = counted(int(np.isnan(found.layers).any(axis=0).sum()), "cell")
+            if not given.is_plain:
+                yield f"landscape.{key}: {given.file.name}: {found.account}"
             yield f"landscape.{key}: {given.file.name}: range {scaled}; {gaps} without a value"
         count, (rows, columns) = self.terrain.patches, self.shape
         yield f"landscape: {count:,} patch{'es' * (count > 1)}, in {counted(rows, 'row')} of {columns:,}"
@@ -192,11 +326,11 @@ class LandscapeSettings(Settings):
 
 @lru_cache(maxsize=8)
 def _terrain(landscape: LandscapeSettings) -> Terrain:
-    rows, columns = shape = landscape.shape
+    shape = landscape.shape
     if not landscape.maps and math.prod(shape) > MOST_PATCHES:
         raise ValueError("too many patches")
-    slope = landscape.gradient * (2 * np.arange(rows) - (rows - 1)) / max(1, rows - 1)
-    shift = slope[:, None] + (landscape.climate.values if landscape.climate else np.zeros((rows, columns)))
-    habitat = landscape.habitat.values if landscape.habitat else np.ones(shape)
-    exists = (habitat > 0) & ~np.isnan(shift)
-    return Terrain(np.where(exists, shift, np.nan), np.where(exists, habitat, np.nan), int(exists.sum()))
+    layers = landscape.values("climate") if landscape.climate else np.zeros((1, *shape))
+    habitat = landscape.values("habitat")[0] if landscape.habitat else np.ones(shape)
+    shift, exists = landscape.slope + layers[0], (habitat > 0) & ~np.isnan(layers).any(axis=0)
+    shift, habitat = (np.where(exists, grid, np.nan) for grid in (shift, habitat))
+    return Terrain(shift, habitat, int(exists.sum()), landscape.placement)

@@ -22,7 +22,8 @@ class Patches:
         #: Draws go by the cell of the map, so that scenarios with other maps stay paired.
         self.cells = np.flatnonzero(terrain.habitat > 0)
         self.rows, self.columns = np.unravel_index(self.cells, terrain.habitat.shape)
-        self.shift, self.habitat = terrain.shift.flat[self.cells], terrain.habitat.flat[self.cells]
+        self.habitat = terrain.habitat.flat[self.cells]
+        self._shifts = self.landscape.shifts(settings.rounds_in_a_year)
         #: [row, column]: the patch.
         self.grid = np.full(terrain.habitat.shape, NO_PATCH, np.int32)
         self.grid.flat[self.cells] = np.arange(terrain.patches)
@@ -30,6 +31,10 @@ class Patches:
         self.loss_rank = np.argsort(np.argsort(draws.split_mix(keys[draws.LOSS], self.cells)))
         #: Each patch's own AR(1) process, if it has one.
         self.noise = np.zeros(terrain.patches if self.landscape.synchrony < 1 < terrain.patches else 0)
+
+    def shift_at(self, rounds: Any) -> Array:
+        """What the map adds to each patch in one round, or in each of several. A spin-up has round 0's."""
+        return self._shifts[np.clip(rounds, 0, len(self._shifts) - 1)]
 
     def neighbours(self) -> Array:
         """[patch, side]: the patch where a step up, down, left or right ends, or NO_PATCH."""

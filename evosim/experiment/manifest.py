@@ -161,8 +161,8 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
     def spell(value: Any) -> str:
         if not isinstance(value, InputFile):
             return label(value)
-        path = f"inputs/{value.digest[:12]}/{value.name}"
-        copies[path] = value
+        path = f"inputs/{value.digest[:12]}/{value.copy_name}"
+        copies[path] = value.joined(copies.get(path))
         return path
 
     for file in plan.files:

@@ -19,8 +19,8 @@ from evosim.experiment.definition import Header
 from evosim.experiment.manifest import MANIFEST, Manifest
 from evosim.model_base import Model
 
-#: Gives the folder's copy of an input file, by its stored path.
-Files = Callable[[str], InputFile]
+#: Gives the folder's copy of an input file, by its kind and stored path.
+Files = Callable[[File, str], InputFile]
 
 
 def rebuilt(
@@ -71,15 +71,15 @@ def if_readable(section: Settings, attribute: str) -> Any:
     return None
 
 
-def _unread(path: str) -> InputFile:
+def _unread(kind: File, path: str) -> InputFile:
     return InputFile(path, "")
 
 
-def _copy_in(folder: Path, path: str) -> InputFile:
+def _copy_in(folder: Path, kind: File, path: str) -> InputFile:
     try:
-        return InputFile.read(folder / path)
+        return kind.open(folder / path)
     except ConfigError:
-        return _unread(path)
+        return _unread(kind, path)
 
 
 def restored(shape: Shape, stored: Any, files: Files = _unread) -> Any:
@@ -88,7 +88,7 @@ def restored(shape: Shape, stored: Any, files: Files = _unread) -> Any:
         return None
     if shape.kind:
         with suppress(ValueError):
-            return files(stored) if isinstance(shape.kind, File) else shape.kind.parse(stored)
+            return files(shape.kind, stored) if isinstance(shape.kind, File) else shape.kind.parse(stored)
     elif isinstance(stored, dict):
         known = (key for key in stored if shape.key or key in shape.fields)
         values = {key: restored(shape.at([key]), stored[key], files) for key in known}

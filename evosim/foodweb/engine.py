@@ -43,7 +43,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         self.map = ground = Patches(settings, self.climate, self.keys)
         patches, species = np.zeros(len(ground.cells), state.PATCH), len(pool.mass)
         patches["row"], patches["column"], patches["cell"] = ground.rows, ground.columns, ground.cells
-        patches["area"] = settings.area * ground.habitat
+        patches["area"] = settings.areas
         self.web = Web(
             rules=np.zeros(1, state.RULES),
             keys=self.keys,
@@ -190,7 +190,8 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             rounds = np.arange(now, min(now + _MOST_ROUNDS_AHEAD, settings.rounds + 1))
             first, climates, growth = self._weather = now, self.climate.at(rounds), self._plant_growth(rounds)
         climates, growth = climates[now - first : end - first], growth[now - first : end - first, None]
-        temperatures = self.in_force.temperature + climates[:, None] + self.map.shift
+        temperatures = self.in_force.temperature + climates[:, None]
+        temperatures = temperatures + self.map.shift_at(now + np.arange(len(climates)))
         if len(self.map.noise):
             temperatures += self.map.local_noise(now, first=now == settings.first_round)
         warming = self.in_force.plants.per_degree * (temperatures - settings.starting_temperatures.mean())

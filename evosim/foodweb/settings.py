@@ -15,9 +15,10 @@ from evosim.ecology.measures import measure_settings
 from evosim.ecology.own_species import Design, Diet, Round, SpeciesFile
 from evosim.environment.changes import MOST_ROUNDS, Change, Midway, NewLandscape, NewNoise
 from evosim.environment.climate_settings import ClimateSettings, NoiseSettings, Shift, Spread
-from evosim.environment.landscape import LandscapeSettings
+from evosim.environment.landscape import LandscapeSettings, MapSettings
 from evosim.environment.series import SeriesSettings
 from evosim.foodweb.columns import SUMMARY, TABLES
+from evosim.inputs.map_times import whole_years
 
 Mass = Annotated[float, Number(1e-6, 1e5)]
 Temperature = Annotated[float, Number(-100, 100)]
@@ -68,7 +69,7 @@ class Climate(ClimateSettings):
     amplitude: ClassVar[float] = 0.0  # type: ignore[misc]
 
     sd: Spread = setting(
-        1.0, "The cycle's standard deviation in °C. With a measured `series` it defaults to 0"
+        1.0, "The cycle's standard deviation in °C. With a `series` or a map in time it defaults to 0"
     )
     period: Annotated[float, Number(1e-3, 1e9)] = setting(100.0, "P, the years after which the cycle repeats")
     mean: Shift = setting(0.0, "The °C added to every round")
@@ -82,6 +83,23 @@ class Climate(ClimateSettings):
 
     def superseded(self) -> Mapping[str, str]:
         return {}
+
+
+class Landscape(LandscapeSettings):
+    ranges: ClassVar = LandscapeSettings.ranges | {"climate": (-90, 60)}
+
+    climate: MapSettings | None = setting(None, "A map of °C from −90 to 60, which may change in time")
+
+    def conflicts(self) -> Iterator[Conflict]:
+        yield from super().conflicts()
+        if self.times is not None and not whole_years(self.times):
+            yield Conflict(("climate",), "has a time axis that covers no whole calendar year")
+
+    def cautions(self) -> Iterator[str]:
+        yield from super().cautions()
+        if (times := self.times) is not None:
+            for year in sorted({int(times[0]), int(times[-2])} - {*whole_years(times)}):
+                yield f"landscape.climate has only a part of {year}, which is left out"
 
 
 class PlantSeries(SeriesSettings):
@@ -241,7 +259,7 @@ class FoodWebSettings(shared.EcologicalSettings):
     SECTIONS_WITH_SERIES: ClassVar = ("climate", "plants")
 
     rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(
-        300, "The length of a run. With a measured series it defaults to what that covers"
+        300, "The length of a run. With a measured series or a map in time it defaults to what that covers"
     )
     rounds_per_year: Annotated[int, Whole(1, 10**4)] = setting(
         1, "The temperature holds for a round, and the tables have a row for each"
@@ -252,7 +270,9 @@ class FoodWebSettings(shared.EcologicalSettings):
     steps: Annotated[int, Whole(1, 10**4)] = setting(
         4, "The fewest numerical steps a year; fast rates take more"
     )
-    area: Annotated[float, Number(1e-9, 1e12)] = setting(100.0, "A, the km² of a patch, times its habitat")
+    area: Annotated[float, Number(1e-9, 1e12)] | None = setting(
+        100.0, "A, the km² of a patch, times its habitat. A map's coordinates set its default"
+    )
     temperature: Temperature = setting(
         15.0,
         "The baseline in °C, on which the pool's optima are centred. "
@@ -264,7 +284,7 @@ class FoodWebSettings(shared.EcologicalSettings):
     grazing: GrazingSettings = setting(GrazingSettings(), "How herbivores eat")
     predation: PredationSettings = setting(PredationSettings(), "How carnivores eat")
     evolution: EvolutionSettings = setting(EvolutionSettings(), "Thermal optima that follow the temperature")
-    landscape: LandscapeSettings | None = setting(None, "A grid of patches, with its gradient and maps in °C")
+    landscape: Landscape | None = setting(None, "A grid of patches, with its gradient and maps in °C")
     dispersal: DispersalSettings = setting(DispersalSettings(), "How individuals move across a landscape")
     introductions: tuple[OwnSpecies, ...] = setting((), "Species of your own")
     changes: tuple[FoodWebChange, ...] = setting(
@@ -279,6 +299,10 @@ class FoodWebSettings(shared.EcologicalSettings):
         landscape, species = data.get("landscape"), data.get("species", {})
         if dict(landscape or {}).get("climate") or dict(data.get("climate", {})).get("series"):
             data = {"temperature": 0.0} | data
+        if (mapped := cls.landscape_in(data)) and mapped.areas is not None:
+            data = {"area": None} | data
+        if mapped and mapped.times is not None and isinstance(climate := data.get("climate", {}), dict):
+            data = data | {"climate": {"sd": 0.0} | climate}
         return (
             data | {"species": {"immigration": 0.0} | species}
             if landscape and isinstance(species, dict)
@@ -292,10 +316,16 @@ class FoodWebSettings(shared.EcologicalSettings):
             config["temperature"] = self.temperature
         if self.landscape:
             config.setdefault("species", {})["immigration"] = self.species.immigration
+        if self.landscape and (self.landscape.areas is not None or self.landscape.times is not None):
+            config["area"], config.setdefault("climate", {})["sd"] = self.area, self.climate.sd
         return config
 
     @property
     def pace(self) -> int:
+        return self.rounds_per_year
+
+    @property
+    def rounds_in_a_year(self) -> int:
         return self.rounds_per_year
 
     @property
@@ -320,15 +350,22 @@ class FoodWebSettings(shared.EcologicalSettings):
         return reached or any(design.immigration for design in self.designs)
 
     @property
+    @memoised
+    def areas(self) -> Array:
+        """Each patch's km²."""
+        areas = self.terrain.habitat * (self.area or (self.landscape.areas if self.landscape else None))
+        return areas[~np.isnan(areas)]
+
+    @property
     def mean_area(self) -> float:
         """Of a patch, in km²."""
-        return self.area * (float(np.nanmean(self.landscape.terrain.habitat)) if self.landscape else 1)
+        return float(self.areas.mean())
 
     @property
     @memoised
     def starting_temperatures(self) -> Array:
         """Each patch's. Scenarios that differ in the rest of the climate share them, and so their species."""
-        shifts = self.landscape.terrain.shift if self.landscape else np.zeros(1)
+        shifts = self.terrain.shift
         series = self.climate.series.shifts[0] if self.climate.series else 0.0
         return self.temperature + series + shifts[~np.isnan(shifts)]
 
@@ -339,6 +376,8 @@ class FoodWebSettings(shared.EcologicalSettings):
         return float(start.min() - margin), float(start.max() + margin)
 
     def own_conflicts(self, since: int) -> Iterator[Conflict]:
+        if self.area is None and not (self.landscape and self.landscape.areas is not None):
+            yield Conflict(("area",), "needs a number, since no map's coordinates give the cells' areas")
         if -self.first_round > MOST_ROUNDS:
             message = f"takes {-self.first_round:,} rounds. Allowed: {MOST_ROUNDS:,}"
             yield Conflict(("spin_up", "rounds_per_year"), message)

@@ -18,8 +18,9 @@ FoodWebRun = Any
 
 def _rounds(run: FoodWebRun) -> Rows:
     kept = run.settings.kept_rounds
-    rows = run.web.rounds[kept]
-    return {name: rows[name] for name in rows.dtype.names} | {"round": kept, "year": kept / run.settings.pace}
+    rows, years = run.web.rounds[kept], run.settings.calendar_years(kept)
+    years = kept / run.settings.pace if years is None else years
+    return {name: rows[name] for name in rows.dtype.names} | {"round": kept, "year": years}
 
 
 def _species(run: FoodWebRun) -> Rows:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,20 +25,92 @@ _RASTER_KEY = re.compile(
 )
 
 
+class Placement(NamedTuple):
+    """Where an even grid lies: its top left corner, a cell's size, and the rest as for a `Map`."""
+
+    west: float
+    north: float
+    width: float
+    height: float
+    rows: int
+    columns: int
+    crs: str = ""
+    geographic: bool = False
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """West, south, east and north."""
+        south, east = self.north - self.rows * self.height, self.west + self.columns * self.width
+        return self.west, south, east, self.north
+
+    @property
+    def centres(self) -> dict[str, Grid]:
+        """Of the rows and then of the columns, under their axes' names."""
+        y, x = ("latitude", "longitude") if self.geographic else ("y", "x")
+        return {
+            y: self.north - self.height * (np.arange(self.rows) + 0.5),
+            x: self.west + self.width * (np.arange(self.columns) + 0.5),
+        }
+
+    @property
+    def transform(self) -> Any:
+        from rasterio.transform import Affine
+
+        return Affine(self.width, 0, self.west, 0, -self.height, self.north)
+
+
 @dataclass(frozen=True)
 class Map:
-    #: [row, column], from the top left. A missing value is NaN.
+    #: [row, column] from the top left, or with `times` [layer, row, column]. A missing value is NaN.
     values: Grid
     #: The x and y of the lower left corner, and a cell's width and height, if the file gives them.
     origin: tuple[float, float] | None = None
     cell_size: tuple[float, float] | None = None
+    #: The reference system as WKT, if it is known, and whether x and y are longitude and latitude.
+    crs: str = ""
+    geographic: bool = False
+    #: The calendar year, with its fraction, at which each layer starts and the last one ends.
+    times: Grid | None = None
+    #: [row, column] in km², if the coordinates tell.
+    areas: Grid | None = None
+    #: The variable or band that it was, with its units.
+    subject: str = ""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape[-2:]
+
+    @property
+    def layers(self) -> Grid:
+        return self.values.reshape(-1, *self.shape)
+
+    @property
+    def placement(self) -> Placement | None:
+        if not (self.origin and self.cell_size):
+            return None
+        (west, south), (width, height), (rows, columns) = self.origin, self.cell_size, self.shape
+        return Placement(west, south + rows * height, width, height, rows, columns, self.crs, self.geographic)
+
+    @property
+    def account(self) -> str:
+        """What it holds, where and when."""
+        parts = [self.subject, "{:,} by {:,} cells".format(*self.shape), "no coordinates"]
+        if place := self.placement:
+            (y, x), (west, south, east, north) = place.centres, place.bounds
+            system = "".join(f" in {name}" for name in re.findall(r'^PROJ\w+\["([^"]+)', self.crs))
+            parts[-1] = f"{x} {west:.8g} to {east:.8g}, {y} {south:.8g} to {north:.8g}{system}"
+        if self.areas is not None:
+            parts.append(f"{self.areas.min():,.6g} to {self.areas.max():,.6g} km² a cell")
+        if self.times is not None:
+            parts.append(f"{len(self.values):,} layers, years {int(self.times[0])} to {int(self.times[-2])}")
+        return "; ".join(filter(None, parts))
 
     def lies_elsewhere(self, other: Map) -> bool:
         """Whether both say where they are, and a corner differs by over a tenth of a cell."""
         if not (self.origin and self.cell_size and other.origin and other.cell_size):
             return False
         near = np.subtract(self.origin, other.origin)
-        far = near + np.subtract(self.cell_size, other.cell_size) * self.values.shape[::-1]
+        far = near + np.subtract(self.cell_size, other.cell_size) * self.shape[::-1]
         return bool((np.abs([near, far]) > np.abs(self.cell_size) / 10).any())
 
 

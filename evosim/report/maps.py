@@ -9,7 +9,7 @@ import io
 import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -95,6 +95,13 @@ class Layer:
     #: A `row` counts downwards, and any other, such as a latitude, upwards.
     y: str = "row"
 
+    def placed(self, frame: pd.DataFrame) -> "Layer":
+        """By longitude and latitude, or x and y, if every cell has them."""
+        for x, y in (("longitude", "latitude"), ("x", "y")):
+            if x in frame and frame[x].notna().all():
+                return replace(self, x=x, y=y)
+        return self
+
 
 def map_chart(frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, series: int = 1) -> Axes:
     """A map in each panel, on one colour scale. Each `series` of that many panels keeps to one row."""
@@ -103,8 +110,10 @@ def map_chart(frame: pd.DataFrame, ax: Axes | None, panels: By, layer: Layer, se
     return chart.finish()
 
 
-def animated_maps(frame: pd.DataFrame, panels: By, layer: Layer, time: str = "round") -> Animation:
-    """The same, with a frame for each value of the column `time`."""
+def animated_maps(
+    frame: pd.DataFrame, panels: By, layer: Layer, time: str = "round", labels: Sequence[str] = ()
+) -> Animation:
+    """The same, with a frame for each value of the column `time`, which names it unless `labels` do."""
     moments = frame.groupby(time).indices
     with off_screen():
         chart = _chart(frame, None, panels, layer, 1, tallest=3.2)
@@ -118,7 +127,7 @@ def animated_maps(frame: pd.DataFrame, panels: By, layer: Layer, time: str = "ro
                 for image, cells in zip(pair, _cells(rows, layer), strict=True):
                     image.set_data(cells)
 
-        labels = [f"{time.capitalize()} {moment:,}" for moment in moments]
+        labels = labels or [f"{time.capitalize()} {moment:,}" for moment in moments]
         # The borders too, which the images would cover.
         borders = [spine for facet in chart for spine in facet.ax.spines.values()]
         return animate(chart.first.figure, [*chain(*images), *borders], show, labels)
@@ -185,7 +194,10 @@ def _edges(centres: pd.Series) -> tuple[float, float]:
 
 
 def _tallness(rows: pd.DataFrame, layer: Layer) -> float:
-    return float(np.clip(rows[layer.y].nunique() / rows[layer.x].nunique(), 1 / _LONGEST, _LONGEST))
+    height, width = (np.ptp(_edges(rows[name])) for name in (layer.y, layer.x))
+    if layer.y == "latitude":
+        width *= math.cos(math.radians(rows[layer.y].mean()))
+    return float(np.clip(height / width, 1 / _LONGEST, _LONGEST))
 
 
 def animate(

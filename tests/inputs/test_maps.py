@@ -25,7 +25,7 @@ def plan_for(config):
 
 
 def read(habitat):
-    return plan_for({"landscape.habitat": habitat}).case(0)[0].landscape.habitat.values
+    return plan_for({"landscape.habitat": habitat}).case(0)[0].landscape.values("habitat")[0]
 
 
 def saved(text, encoding="utf-8"):
@@ -123,7 +123,7 @@ def test_dispersal_under_free_energy_gets_a_warning():
 
 def test_a_list_replaces_a_files_scale_too():
     config = SMALL | {"landscape.habitat": saved("2,4") | {"scale": 0.5}}
-    assert evosim.simulate(config, {"landscape.habitat": [[3]]}).settings.landscape.habitat.values == [[3]]
+    assert evosim.simulate(config, {"landscape.habitat": [[3]]}).settings.terrain.habitat == [[3]]
 
 
 def test_a_folder_keeps_its_maps_and_resumes():

@@ -70,8 +70,8 @@ def distinct_terrains(cases: Sequence[tuple[str, EcologicalSettings]]) -> list[t
     found: dict[Any, tuple[list[str], Terrain]] = {}
     for label, settings in cases:
         if settings.landscape:
-            shift, habitat, _ = terrain = settings.landscape.terrain
-            cells = shift.shape, shift.tobytes(), habitat.tobytes()
+            shift, habitat, _, placement = terrain = settings.terrain
+            cells = placement, shift.shape, shift.tobytes(), habitat.tobytes()
             found.setdefault(cells, ([], terrain))[0].append(label)
     return [(listed(names, 3) * (len(names) < len(cases)), terrain) for names, terrain in found.values()]
 

@@ -7,6 +7,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -30,6 +31,7 @@ from evosim.report.cases import by_case, case_chart, labelled, why_empty
 from evosim.report.charts import By, Chart, Facet
 from evosim.report.study import Choice, Sources, Study, as_study
 from evosim.report.style import styled
+from evosim.report.years import in_years
 
 Plot = Callable[..., Any]
 
@@ -52,6 +54,8 @@ def plot_of(*tables: str, model: str = "", landscape: bool = False) -> Callable[
             study = study if only is None else study.only(only)
             drawn = draw(_on_landscapes(study, tables) if landscape else study, *args, **options)
             if isinstance(drawn, Axes):
+                if calendar := calendar_of(study):
+                    in_years(drawn, *calendar)
                 _say_how_long_a_round_is(study, drawn, alone=drawn in (*args, options.get("ax")))
             return drawn
 
@@ -96,6 +100,17 @@ def _on_landscapes(study: Study, tables: Sequence[str]) -> Study:
         raise ConfigError("this plot needs a map whose copy in the folder's inputs can't be read")
     numbers = tuple(case.number for case in cases)
     return study.once(Study.showing, numbers) if len(cases) < len(study.cases) else study
+
+
+def calendar_of(study: Study) -> tuple[float, float] | None:
+    """The year of round 0 and the years in a round, if every case has the same from its map."""
+    found = set()
+    for settings in (case.settings for case in study.cases):
+        if not settings.landscape or if_readable(settings.landscape, "times") is None:
+            return None
+        first, second = settings.calendar_years(np.arange(2))
+        found.add((float(first), float(second - first)))
+    return found.pop() if len(found) == 1 else None
 
 
 def keeping(table: str) -> str:

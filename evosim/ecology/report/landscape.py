@@ -83,7 +83,7 @@ def landscape_findings(study: Study, arrivals: str) -> Iterator[Finding]:
 def _where_species_last(study: Study, arrivals: str) -> Iterator[str]:
     cases = _mapped(study)
     for case in (cases[place] for place in spread([len(cases)], _MOST_TOLD)):
-        found, shift = study.once(survey, case), case.settings.landscape.terrain.shift
+        found, shift = study.once(survey, case), case.settings.terrain.shift
         text, intact = f"At the end{in_case(study, case)}", ~np.isnan(found.species_left)
         if not found.inhabited.any():
             yield f"{text}, no species was left."
@@ -114,7 +114,7 @@ def _why_no_maps(study: Study) -> str:
 
 
 def _maps(study: Study) -> Iterator[Part]:
-    terrains = [case.settings.landscape.terrain for case in _mapped(study)]
+    terrains = [case.settings.terrain for case in _mapped(study)]
     if any(np.nanmax(abs(terrain.shift)) for terrain in terrains):
         caption = "What each patch adds to the climate that all share: blue is colder."
         yield picture(study, plot_terrain, "The map's climate", caption, "climate-map")
@@ -167,21 +167,27 @@ def _area(study: Study) -> Iterator[Part]:
 def plot_rows(study: Study, ax: Axes | None = None) -> Axes:
     """The species in a patch, by the map's row and the round."""
     frame = pd.concat(study.once(survey, case).by_row for case in study.cases)
-    chart = case_chart(study, frame, ax, "Round", "Row")
+    y, places = "row", [case.settings.terrain.placement for case in study.cases]
+    if len(set(places)) == 1 and places[0]:
+        y, centres = next(iter(places[0].centres.items()))
+        frame[y] = centres[frame["row"]]
+    chart = case_chart(study, frame, ax, "Round", y.capitalize())
     # The founders of round 0 are often far more than a patch can hold.
     top = np.nanmax(frame["species"][frame["round"] > 0].to_numpy(), initial=1)
     for facet in chart:
-        wide = facet.rows.pivot(index="row", columns="round", values=["species", "climate"])
+        wide = facet.rows.pivot(index=y, columns="round", values=["species", "climate"])
         species, climate = wide["species"], wide["climate"]
         rounds, rows = species.columns, species.index
         mesh = facet.ax.pcolormesh(rounds, rows, species, cmap=SEQUENTIAL, vmin=0, vmax=top, rasterized=True)
         crosses = climate.min(axis=None) < 0 < climate.max(axis=None)
-        if crosses and slope_by_row(study.settings[facet.value].landscape.terrain.shift):
+        if crosses and slope_by_row(study.settings[facet.value].terrain.shift):
             facet.ax.contour(rounds, rows, climate, [0], colors=_ISOTHERM, linewidths=1)
             chart.key["Where the climate is 0"] = Line2D([], [], color=_ISOTHERM, linewidth=1)
         facet.ax.grid(visible=False)
         plain_ticks(facet.ax.yaxis, 5, whole=True)
-    chart.first.set(xlim=(0, chart.frame["round"].max()), ylim=(chart.frame["row"].max() + 0.5, -0.5))
+    chart.first.set_xlim(0, chart.frame["round"].max())
+    if y == "row":
+        chart.first.set_ylim(chart.frame["row"].max() + 0.5, -0.5)
     colour_bar([facet.ax for facet in chart], mesh, "Species in a patch", ticks=7)
     return chart.finish()
 
@@ -238,7 +244,7 @@ def _shifts(study: Study) -> dict[Case, Timeline]:
     """For the cases with a gradient along the rows: rows moved towards the cold since the burn-in."""
     found = {}
     for case in _mapped(study):
-        if not (slope := slope_by_row(case.settings.landscape.terrain.shift)):
+        if not (slope := slope_by_row(case.settings.terrain.shift)):
             continue
         rows, cold = study.once(survey, case), -np.sign(slope)
         first = int(np.searchsorted(rows.rounds, case.settings.record.burn_in, "right")) - 1
@@ -259,7 +265,7 @@ def _warms(case: Case) -> bool:
     """Whether the climate is set to move for good, either way."""
     climate, changes = case.settings.climate, changes_in(case.settings)
     moved = any(one.values.keys() & {("climate", "mean"), ("temperature",)} for one in changes)
-    return bool(climate.trend or climate.series or moved)
+    return bool(climate.trend or climate.series or moved or case.settings.landscape.times is not None)
 
 
 @plot_of("patches", landscape=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.config.errors import ConfigError
-from evosim.ecology.report.drawing import plot_of
+from evosim.ecology.report.drawing import calendar_of, plot_of
 from evosim.ecology.report.measures import column_label
 from evosim.ecology.report.reading import first_run, recorded_rounds, replicates_read, runs_of
 from evosim.environment.landscape import Terrain
@@ -50,7 +50,7 @@ class Survey:
 
 
 def survey(study: Study, case: Case) -> Survey:
-    rounds, shift = study.once(recorded_rounds, case, "patches"), case.settings.landscape.terrain.shift
+    rounds, shift = study.once(recorded_rounds, case, "patches"), case.settings.terrain.shift
     shape, count = (len(rounds), len(shift)), min(len(case.runs), replicates_read(study))
     means, seen, left = np.zeros((2, *shape)), np.zeros(shape), np.zeros((2, *shift.shape))
     centre, weather = np.full((2, count, len(rounds)), np.nan)
@@ -84,12 +84,16 @@ def cells_of(terrain: Terrain, population: np.ndarray | None = None) -> pd.DataF
     living = np.ones(len(row)) if population is None else population.ravel()
     patch = np.select([np.isnan(habitat), np.isnan(living), living == 0], ["none", "lost", "empty"], "intact")
     cells = pd.DataFrame({"row": row, "column": column, "patch": pd.Categorical(patch, STATES)})
+    if place := terrain.placement:
+        cells = cells.assign(
+            **{name: at[cell] for (name, at), cell in zip(place.centres.items(), (row, column), strict=True)}
+        )
     return cells.assign(climate_shift=terrain.shift.ravel(), habitat=habitat) if population is None else cells
 
 
 def _maps_of(study: Study, case: Case, column: str, rounds: np.ndarray) -> pd.DataFrame:
     """The first replicate's cells in these rounds, each as it was when last surveyed."""
-    terrain, known = case.settings.landscape.terrain, study.once(recorded_rounds, case, "patches")
+    terrain, known = case.settings.terrain, study.once(recorded_rounds, case, "patches")
     stored = first_run(study, case, "patches", list({"round", "row", "column", "population", column}))
     replicate, maps = study.summary.set_index("run")["replicate"][case.runs[0]], []
     for wanted, seen in zip(rounds, known[np.searchsorted(known, rounds, "right") - 1], strict=True):
@@ -113,10 +117,11 @@ def plot_maps(
     layer, names = _shared_layer(study, column, rounds), by_case(study).looks
     frame = pd.concat(_maps_of(study, case, column, own) for case, own in rounds.items())
     titles = {
-        (c.number, n): f"{names[c.number].name}\nRound {n:,}".strip() for c in rounds for n in rounds[c]
+        (c.number, n): f"{names[c.number].name}\n{_moment(c, n)}".strip() for c in rounds for n in rounds[c]
     }
     each = max(map(len, rounds.values()))
-    return map_chart(labelled(study, frame), ax, By(("case", "round"), titles), layer, min(4, each))
+    frame, panels = labelled(study, frame), By(("case", "round"), titles)
+    return map_chart(frame, ax, panels, layer.placed(frame), min(4, each))
 
 
 @plot_of("patches", landscape=True)
@@ -127,10 +132,11 @@ def animate_maps(study: Study, *, column: str = "species") -> Animation:
     """
     layer = _shared_layer(study, column, {})
     longest = max((study.once(recorded_rounds, case, "patches") for case in study.cases), key=max)
-    cells = sum(case.settings.landscape.terrain.habitat.size for case in study.cases)
+    cells = sum(case.settings.terrain.habitat.size for case in study.cases)
     rounds = longest[spread([len(longest)], np.clip(_MOST_CELLS // cells, _FEWEST_FRAMES, _MOST_FRAMES))]
     frame = pd.concat(_maps_of(study, case, column, rounds) for case in study.cases)
-    return animated_maps(frame, by_case(study), layer)
+    labels = [_moment(study.cases[0], n) if calendar_of(study) else f"Round {n:,}" for n in rounds]
+    return animated_maps(frame, by_case(study), layer.placed(frame), labels=labels)
 
 
 @plot_of("patches", landscape=True)
@@ -138,11 +144,11 @@ def plot_species_left(study: Study, ax: Axes | None = None) -> Axes:
     """The species in each patch in the last round, averaged over the replicates in which it is intact."""
     left = {case: study.once(survey, case).species_left for case in study.cases}
     frame = pd.concat(
-        cells_of(case.settings.landscape.terrain, own).assign(case=case.number, species=own.ravel())
+        cells_of(case.settings.terrain, own).assign(case=case.number, species=own.ravel())
         for case, own in left.items()
     )
     layer = _layer("species", _OF_A_PATCH["species"], frame["species"])
-    return map_chart(labelled(study, frame), ax, by_case(study), layer)
+    return map_chart(labelled(study, frame), ax, by_case(study), layer.placed(frame))
 
 
 @plot_of(landscape=True)
@@ -151,11 +157,11 @@ def plot_terrain(study: Study, ax: Axes | None = None, *, column: str = "climate
 
     column: `climate_shift`, which a patch adds to the climate, or `habitat`.
     """
-    columns = ["case", "row", "column", "patch", *picked("column", column, TERRAIN)]
-    frame = pd.concat(cells_of(c.settings.landscape.terrain).assign(case=c.number) for c in study.cases)
+    others = TERRAIN.keys() - picked("column", column, TERRAIN)
+    frame = pd.concat(cells_of(c.settings.terrain).assign(case=c.number) for c in study.cases)
     unit = study.cases[0].settings.TABLES["patches"].columns["climate"].unit * (column != "habitat")
-    layer = _layer(column, Measure(column, TERRAIN[column], unit).label, frame[column])
-    return map_chart(labelled(study, frame[columns]), ax, by_case(study), layer)
+    layer = _layer(column, Measure(column, TERRAIN[column], unit).label, frame[column]).placed(frame)
+    return map_chart(labelled(study, frame.drop(columns=list(others))), ax, by_case(study), layer)
 
 
 def draw_terrains(figure: Any, terrains: Sequence[tuple[str, Terrain]]) -> None:
@@ -164,9 +170,15 @@ def draw_terrains(figure: Any, terrains: Sequence[tuple[str, Terrain]]) -> None:
     frame = pd.concat(cells_of(one).assign(map=n) for n, (_, one) in enumerate(terrains))
     names = By("map", {n: name for n, (name, _) in enumerate(terrains)})
     for side, (column, label) in zip(grid.T, TERRAIN.items(), strict=True):
-        chart = Chart(frame, panels=names, x="Column", y="Row", columns=2, grid=list(side))
-        layer = _layer(column, label, frame[column])
+        layer = _layer(column, label, frame[column]).placed(frame)
+        x, y = layer.x.capitalize(), layer.y.capitalize()
+        chart = Chart(frame, panels=names, x=x, y=y, columns=2, grid=list(side))
         explain(chart, draw_maps(chart, layer)[0][0], layer)
+
+
+def _moment(case: Case, number: int) -> str:
+    year = case.settings.calendar_years(min(number, case.settings.rounds))
+    return f"Round {number:,}" if year is None else f"Year {year:.6g}"
 
 
 def _rounds_shown(study: Study, case: Case, at: int | Iterable[int] | None) -> np.ndarray:

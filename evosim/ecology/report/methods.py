@@ -150,7 +150,10 @@ def _maps(study: Study, cases: Cases, key: str) -> Iterator[tuple[str, str]]:
         some = Cases({case: cases.settings[case].landscape.maps[key] for case in numbers})
         facts = [f"scale {some['scale']}"] * (some["scale"] != "1")
         facts += [f"offset {some['offset']}"] * (some["offset"] != "0")
-        if (values := if_readable(some.settings[numbers[0]], "values")) is not None:
+        facts += [f"in blocks of {some['coarsen']}"] * (some["coarsen"] != "1")
+        if if_readable(landscape := cases.settings[numbers[0]].landscape, "terrain"):
+            values = landscape.values(key)
+            facts += [landscape.read(key).account] * (not landscape.maps[key].is_plain)
             ends = dict.fromkeys(as_words(float(f"{end(values):z.3g}")) for end in (np.nanmin, np.nanmax))
             facts += [f"values of {' to '.join(ends)}"]
         names = dict.fromkeys(quoted(study.scenarios[case // study.points]) for case in numbers)

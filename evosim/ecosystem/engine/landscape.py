@@ -115,7 +115,7 @@ class Landscape(EcosystemRun):
         check_limit(now, int(seats.sum()), "colonies")
         self.arrays = whole = with_room(self.arrays, arriving)
         self._make_room(seats)
-        self.land.patches["climate"] = climates[0] + self.map.shift
+        self.land.patches["climate"] = climates[0] + self.map.shift_at(now)
         if len(self.map.noise):
             self.land.patches["climate"] += self.map.local_noise(now, first=now == 0)
         shares = self._share_out(seats)

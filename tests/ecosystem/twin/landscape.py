@@ -18,8 +18,8 @@ SIDES = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 
 
 class Patch(Twin):
-    def __init__(self, land, place, cell, shift, habitat):
-        self.land, self.place, self.cell, self.shift, self.habitat = land, place, cell, shift, habitat
+    def __init__(self, land, place, cell, shifts, habitat):
+        self.land, self.place, self.cell, self.shifts, self.habitat = land, place, cell, shifts, habitat
         self.living, self.noise = [], None
 
     settings = property(lambda self: self.land.settings)
@@ -45,16 +45,17 @@ class Patch(Twin):
         """That is the landscape's job."""
 
     def climate_at(self, t, c):
+        shift = self.shifts[t if len(self.shifts) > 1 else 0]
         land, noise = self.land, self.settings.climate.noise
         if len(land.patches) == 1:
-            return c + self.shift
+            return c + shift
         z = NormalDist().inv_cdf(land.streams["local_noise"][t][self.cell].centred)
         self.noise = (
             noise.autocorrelation * self.noise + math.sqrt(1 - noise.autocorrelation**2) * z if t else z
         )
         shared, synchrony = land.climate.noise_at(t), self.settings.landscape.synchrony
         own = math.sqrt(synchrony) * shared + math.sqrt(1 - synchrony) * self.noise
-        return c + self.shift + noise.sd * (own - shared)
+        return c + shift + noise.sd * (own - shared)
 
 
 class LandTwin(Twin):
@@ -67,10 +68,10 @@ class LandTwin(Twin):
         for cell in range(self.rows * self.columns):
             row, _ = place = divmod(cell, self.columns)
             shift = landscape.gradient * (2 * row / (self.rows - 1) - 1) if self.rows > 1 else 0
-            shift += float(landscape.climate.values[place]) if landscape.climate else 0
-            habitat = float(landscape.habitat.values[place]) if landscape.habitat else 1
-            if habitat > 0 and not math.isnan(shift):
-                self.patches[place] = Patch(self, place, cell, shift, habitat)
+            layers = landscape.values("climate")[:, *place].tolist() if landscape.climate else [0]
+            habitat = float(landscape.values("habitat")[0, *place]) if landscape.habitat else 1
+            if habitat > 0 and not any(map(math.isnan, layers)):
+                self.patches[place] = Patch(self, place, cell, [shift + one for one in layers], habitat)
         for t, in_force in enumerate(self.by_round):
             self.settings, self.table = in_force, Table(in_force)
             self.rounds.append(self.play(t))

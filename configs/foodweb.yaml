@@ -10,8 +10,8 @@ model: foodweb
 seed: 0
 # Runs of each scenario at each sweep point (a whole number from 1 to 1e7)
 replicates: 10
-# The length of a run. With a measured series it defaults to what that covers (a whole number from 1
-# to 1e7)
+# The length of a run. With a measured series or a map in time it defaults to what that covers (a
+# whole number from 1 to 1e7)
 # rounds: 300
 # The temperature holds for a round, and the tables have a row for each (a whole number from 1 to
 # 10000)
@@ -20,7 +20,8 @@ rounds_per_year: 1
 spin_up: 200
 # The fewest numerical steps a year; fast rates take more (a whole number from 1 to 10000)
 steps: 4
-# A, the km² of a patch, times its habitat (a number from 1e-09 to 1e12)
+# A, the km² of a patch, times its habitat. A map's coordinates set its default (a number from 1e-09
+# to 1e12)
 area: 100
 # The baseline in °C, on which the pool's optima are centred. With `landscape.climate` or
 # `climate.series` it defaults to 0 (a number from -100 to 100)
@@ -33,8 +34,8 @@ climate:
   # d: term n is weighted by d^−n, so a higher decay gives a smoother climate (a number from 0.01 to
   # 100)
   decay: 1.3
-  # The cycle's standard deviation in °C. With a measured `series` it defaults to 0 (a number from 0
-  # to 100)
+  # The cycle's standard deviation in °C. With a `series` or a map in time it defaults to 0 (a
+  # number from 0 to 100)
   # sd: 1
   # P, the years after which the cycle repeats (a number from 0.001 to 1e9)
   period: 100

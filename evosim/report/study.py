@@ -53,7 +53,7 @@ class Case:
     runs: np.ndarray
     #: As in `Study.settings`.
     settings: Any
-    #: Folders that are compared need not have stored the same ones.
+    #: Cases need not have stored the same ones.
     tables: Collection[str]
 
     @property
@@ -227,6 +227,15 @@ class Study:
             return source.manifest.tables
         return (*source.tables, *get_model(self.model).on_request)
 
+    def _tables_kept(self, case: int) -> Collection[str]:
+        """The scenarios of one folder may differ in them."""
+        source, settings = self.origins[self.case_rows[case]["scenario"]][0], self.settings[case]
+        # Without its copy of an input file, a case's own can't be told.
+        with contextlib.suppress(ConfigError):
+            if settings and source in self.folders:
+                return get_model(self.model).columns(settings).keys() & self._tables_of(source)
+        return self._tables_of(source)
+
     def _check_alike(self) -> None:
         if not self.sources:
             raise ConfigError("a report needs at least one results folder")
@@ -312,7 +321,7 @@ class Study:
             colour = shades[place] if shades else self.colour(scenario)
             dash = self.dash(scenario) if shades or len(points) == 1 else DASHES[place % len(DASHES)]
             point = {key: row[key] for key in self.axes}
-            held = runs.to_numpy(), self.settings[number], self._tables_of(self.origins[scenario][0])
+            held = runs.to_numpy(), self.settings[number], self._tables_kept(number)
             cases.append(Case(number, self.label(row), scenario, point, colour, dash, *held))
         return tuple(cases)
 

@@ -138,6 +138,11 @@ def test_no_texts_overlap(results, name):
     assert clashes(pictures(results)[name]) == []
 
 
+def test_a_scenario_that_kept_no_table_is_not_said_to_have_no_kills():
+    mixed = experiment({"replicates": 1, "scenarios": {"bare": {"record.tables": []}, "full": {}}})
+    assert [text.get_text() for text in plots.plot_predation(mixed).texts] == ["Not recorded"]
+
+
 def test_a_run_without_life_has_its_figures():
     run = evosim.simulate(SMALL, {"species.pool": 0, "rounds_per_year": 12})
     for plot in (plots.plot_density, plots.plot_predation, plots.plot_optima, plots.plot_species_lost):

@@ -398,7 +398,10 @@ class FoodWebSettings(shared.EcologicalSettings):
     @property
     def capped_share(self) -> float:
         """Of the pool, the species whose immigration to a patch of the mean size is cut by the cap."""
-        species, masses = self.species, np.geomspace(*self.species.mass.ends, num=101)
+        species, masses = (
+            self.species,
+            np.geomspace(self.species.mass.ends[0], self.species.mass.ends[1], 101),
+        )
         most = species.immigration_cap * species.density * self.mean_area * masses**-0.75
         cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
         return float(np.dot(cut, [1 - species.carnivore_share, species.carnivore_share]))

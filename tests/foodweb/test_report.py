@@ -120,6 +120,13 @@ def test_a_community_that_is_closed_after_its_spin_up_and_stays_within_its_pool(
     assert "pool's optima" not in text
 
 
+def test_patches_that_leave_the_pool_on_their_own_are_warned_of():
+    apart = {"landscape": {"rows": 5, "columns": 5, "synchrony": 0}, "climate.noise.sd": 3, "species.pool": 5}
+    swept = experiment(apart | {"replicates": 1, "sweep.vary": {"species.optimum_margin": [4, 20]}})
+    (warning,) = (line for line in prose(swept).splitlines() if "pool's optima" in line)
+    assert "margin 4" in warning and "margin 20" not in warning
+
+
 def test_a_change_of_the_baseline_moves_the_isotherms():
     run = evosim.simulate(SMALL, LAND | {"changes": [{"round": 5, "set": {"temperature": 18}}]})
     isotherms = plots.frame_of(plots.plot_range_shift(run)).query("measure == 'isotherms'")

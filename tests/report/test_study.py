@@ -80,7 +80,7 @@ def test_the_food_web_gets_the_shared_figures_in_its_own_units():
     with pytest.warns(evosim.EvosimWarning):
         run = evosim.simulate(config | {"landscape": {"rows": 3, "columns": 2, "gradient": 2}})
     with off_screen():
-        assert "Climate\n(°C)" in [panel.get_ylabel() for panel in plots.plot_curves(run).figure.axes]
+        assert "Temperature\n(°C)" in [panel.get_ylabel() for panel in plots.plot_curves(run).figure.axes]
         ranks = plots.plot_rank_abundance(run)
         assert ranks.get_yscale() == "log"
         assert plots.frame_of(ranks)["rank"].max() == pytest.approx(run.rounds["species"][1:].mean())

@@ -18,7 +18,7 @@ from evosim.ecology.report.findings import (
 )
 from evosim.ecology.report.introductions import introduction_findings, introduction_parts
 from evosim.ecology.report.landscape import landscape_findings, landscape_section
-from evosim.ecology.report.measures import ALPHA, COLLAPSE
+from evosim.ecology.report.measures import ALPHA, COLLAPSE, VARIABILITY
 from evosim.ecology.report.methods import Cases
 from evosim.foodweb.report.figures import (
     plot_biomass,
@@ -33,8 +33,9 @@ from evosim.report.estimates import differences, is_clear
 from evosim.report.parts import Part, Picture, Section
 from evosim.report.study import Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
-from evosim.report.words import Measure, briefly, listed, quoted, setting_text
+from evosim.report.words import Measure, listed, quoted, setting_text
 
+_MOST_TOLD = 6
 #: By the table that each is drawn from: its function, title and caption.
 _FIGURES = {
     "rounds": (plot_biomass, "Plants, herbivores and carnivores", "Each level has its own scale."),
@@ -116,7 +117,8 @@ def _biomass(study: Study) -> Iterator[str]:
         )
         yield f"A km² held {plants} kg of plants, {herbivores} of herbivores and {carnivores} of carnivores."
     subjects = {PLANTS: "plant biomass", HERBIVORES: "herbivore biomass", CARNIVORES: "carnivore biomass"}
-    yield from difference_sentences(study, subjects)
+    subjects = {one: name for one, name in subjects.items() if one in _measures(study)}
+    yield from difference_sentences(study, subjects | {VARIABILITY: "the population's swing (SD / mean)"})
 
 
 def _losses(study: Study) -> Iterator[str]:
@@ -137,7 +139,7 @@ def _losses(study: Study) -> Iterator[str]:
         ]
         rest = ", and not clearly elsewhere" * (len(told) < len(rows))
         yield (
-            f"The loss differed from that by {briefly(told)}{rest}."
+            f"The loss differed from that by {listed(told, _MOST_TOLD)}{rest}."
             if told
             else "No loss was clearly different."
         )

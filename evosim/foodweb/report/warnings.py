@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from evosim.ecology.report.reading import joined
+import pandas as pd
+
 from evosim.ecology.report.warnings import named_cases, runs_checked
 from evosim.experiment.stored_settings import if_readable
 from evosim.report.study import Study
@@ -12,23 +13,29 @@ from evosim.report.words import number
 _LEAST_SHARE = 0.01
 
 
+def _shares_outside(study: Study) -> Iterator[tuple[int, float, str]]:
+    """Each case's share of what it kept in which some patch is beyond the optima, and what that is of."""
+    pooled = {c: own for c, own in study.settings.items() if own.species.pool and if_readable(own, "optima")}
+    means = study.summary.rename(columns={"mean_temperature": "temperature"}).assign(round=0)
+    for table, unit in (("patches", "surveys"), ("rounds", "rounds"), ("", "runs, by their means")):
+        columns, found = ["case", "round", "temperature"], []
+        for rows in study.pieces(table, columns, runs_checked(study, pooled)) if table else [means]:
+            for case, own in rows[rows["case"].isin(list(pooled))].groupby("case"):
+                (coldest, hottest), start = pooled[case].optima, pooled[case].starting_temperatures
+                # Without their own table, the coldest and the hottest patch move with the mean.
+                shifts = start - start.mean() if table != "patches" else 0 * start
+                beyond = (own["temperature"] < coldest - shifts.min()) | (
+                    own["temperature"] > hottest - shifts.max()
+                )
+                found.append(beyond.groupby([own["case"], own["run"], own["round"]]).any())
+        for case, share in pd.concat(found).groupby("case").mean().items() if found else ():
+            del pooled[case]
+            yield case, share, unit
+
+
 def beyond_the_pool(study: Study) -> Iterator[str]:
-    """Without the `rounds` table it goes by each run's mean temperature. Local noise is left out."""
-    pooled = {
-        case: own for case, own in study.settings.items() if own.species.pool and if_readable(own, "optima")
-    }
-    if "rounds" in study.tables:
-        rows = study.pieces("rounds", ["case", "temperature"], runs_checked(study, pooled))
-    else:
-        rows = iter([study.summary.rename(columns={"mean_temperature": "temperature"})])
-    details, temperatures = {}, joined(rows, ["case", "temperature"]).groupby("case")["temperature"]
-    for case, values in temperatures:
-        if case in pooled:
-            # The coldest and the hottest patch move with the mean.
-            shifts = values - pooled[case].starting_temperatures.mean()
-            if (share := (shifts.abs() > pooled[case].species.optimum_margin).mean()) > _LEAST_SHARE:
-                unit = "rounds" if "rounds" in study.tables else "runs, by their means"
-                details[case] = f"{number(100 * share, digits=2)}% of the {unit}"
+    shares = sorted(_shares_outside(study))
+    details = {c: f"{number(100 * x, digits=2)}% of the {unit}" for c, x, unit in shares if x > _LEAST_SHARE}
     if details:
         yield (
             f"The temperature left the range of the pool's optima {named_cases(study, details)}. No species "

@@ -107,8 +107,7 @@ def sudden_changes(simulate: Simulate) -> Finding:
     """Each round counts here, and not only the mean."""
     crowd = {"rounds": 4, "introductions": [GRAZER | {"population": 10**6}]}
     starts = {
-        # As a hundredth of a larger patch, so that chance doesn't blur it.
-        "a million herbivores in 100 km²": {"area": 1e4, "introductions": [GRAZER | {"population": 10**8}]},
+        "a million herbivores in 100 km²": {},
         "10¹² herbivores": {"area": 1e8, "introductions": [GRAZER | {"population": 10**12}]},
         "grazers that strip the plants": {"area": 1e4, "species.crowding": 0, "rounds": 30},
         "grazers that outgrow stiff plants": {"area": 1e4, "species.crowding": 0, "rounds": 12}
@@ -162,7 +161,7 @@ def few_individuals(simulate: Simulate, runs: int = 20_000) -> Finding:
         config = CALM | case | {"rounds": 5}
         exact = event_by_event(Process(simulate(config).species, config), 5, runs)
         ours = _apart(simulate, config, runs)[..., : exact.shape[-1]]
-        pairs.append([np.bincount(side[-1, :, 0].astype(int)) / runs for side in (exact, ours)])
+        pairs.append([np.bincount(side[-1, :, 0].astype(int)).cumsum() / runs for side in (exact, ours)])
         spread = ours[-1].std(axis=0) / exact[-1].std(axis=0) - 1
         gap = abs((ours[-1] == 0).mean(axis=0) - (exact[-1] == 0).mean(axis=0)).max()
         checks += [
@@ -174,7 +173,8 @@ def few_individuals(simulate: Simulate, runs: int = 20_000) -> Finding:
     def draw(ax: Axes) -> None:
         for exact, ours in pairs:
             ax.plot(ours, color=ax.plot(exact, linewidth=0.8)[0].get_color(), **DOTS)
-        label_axes(ax, "Herbivores after 5 years", "Share of runs", "Food web: Gillespie")
+        ax.set_xlim(-1, 45)
+        label_axes(ax, "Herbivores after 5 years", "Share with no more", "Food web: Gillespie")
 
     return Finding(checks, [draw])
 
@@ -275,8 +275,9 @@ def insurance(simulate: Simulate, replicates: int = 8) -> Finding:
 
     def draw(ax: Axes) -> None:
         ax.plot([4, 23, 25, 30, 23, 19], color=GREY, linewidth=0.8)
-        ax.plot([f"{rate:g}" for rate in rates], means["mean_alpha_diversity"], **DOTS)
+        ax.plot(means["mean_alpha_diversity"].to_numpy(), **DOTS)
         label_axes(ax, "Moves a year", "Species in a patch", "Food web: insurance")
+        ax.set_xticks(range(len(rates)), [f"{rate:g}" for rate in rates])
 
     return Finding(checks, [draw])
 

@@ -24,9 +24,9 @@ from evosim.report.parts import Picture
 from evosim.report.study import Study
 from evosim.report.style import say_empty, tick_text
 
-CAUSE_COLOURS = dict(
-    zip(CAUSES, (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99", "#882255"), strict=True)
-)
+#: In the order of the `deaths_` columns, with two to spare for new causes.
+_PALETTE = (CONTRAST[2], "#BBBBBB", CONTRAST[0], CONTRAST[1], "#44AA99", "#882255", "#999933", "#88CCEE")
+CAUSE_COLOURS = dict(zip(CAUSES, _PALETTE, strict=False))
 #: Links with a smaller share of the kills of their prey's diet are left out: all 72 would hide each other.
 WEAKEST_LINK = 0.03
 _COLOURS = dict(zip(DIETS, ("#117733", CONTRAST[2]), strict=True))

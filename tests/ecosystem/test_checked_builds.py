@@ -50,6 +50,13 @@ def uncompiled():
     assert numba.config.DISABLE_JIT
     check_small_runs([*range(13), 40, 70])
     check_landscapes(8)
+    # As Python, a sum of two truth values is their "or", and a sum with a byte is a byte. The first shows
+    # where a long stretch grazes at once, and the second where a canopy of over 127 runs out.
+    assert_equals_twin({"rounds": 8, "scale": 0.01, "energy": "free", "climate": {"mean": 0.125}}, 0, 1)
+    crowd = {"initial": 200, "arrivals": 0, "traits": 19, "carnivore_share": 0}
+    hole = {"size": 140, "canopy": 1, "pasture": 0, "draws": 1000}
+    greedy = {"climate": {"amplitude": 0}, "traits": {"long_neck": {"bite": 3}}}
+    assert_equals_twin({"rounds": 1, "species": crowd, "watering_hole": hole, **greedy})
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,12 @@ from evosim.compiled import draws
 from evosim.compiled.casts import index, int8, int64, uint32
 from evosim.compiled.draws import draw, unit
 from evosim.compiled.jit import rule, step
-from evosim.ecosystem.kernel.genes import FAT_TISSUE, FERTILE, LONG_NECK, body_size, has
+from evosim.ecosystem.kernel.genes import BODY_SIZES, FAT_TISSUE, FERTILE, LONG_NECK, body_size, has
 from evosim.ecosystem.kernel.state import LARGEST_BITE, Ring, State, key_of
 
 #: More than any ring can eat: what free energy gives from nothing.
 ENDLESS = 1 << 40
+MOST_STORED = 2 * BODY_SIZES
 _FEWEST_AT_ONCE = 64
 
 
@@ -58,7 +59,7 @@ def gain(ring: Ring, seat: int, offered: int) -> int:
 @step
 def share_out(ring: Ring, seats: int, supply: int, trait: int) -> int:
     """In seat order, long necks take their bite, or migrants their 2. Return what was eaten."""
-    first, left = 0, supply
+    first, left = 0, int64(supply)
     while first < seats and left > 0:
         # Seats for which the supply is sure to last eat at once, in a vector loop.
         count, eaten = min(seats - first, max(_FEWEST_AT_ONCE, left // LARGEST_BITE)), uint32(0)

@@ -76,7 +76,7 @@ def plan_bites(ring: Ring, first: int, count: int, extra_bites: Array) -> int:
 
 @rule
 def feeding_turns(space: int, bite: int, bold: bool) -> int:
-    return uint8((bite > 0) * uint8((space > 0) + (bold & (space > bite))))
+    return uint8((bite > 0) * uint8(uint8(space > 0) + (bold & (space > bite))))
 
 
 @rule

@@ -23,17 +23,7 @@ MODULES = (
 #: Functions give these; users don't make them.
 _NOT_CALLED = {"Results", "Run", "World"}
 #: Members that only evosim's own parts use.
-_INTERNAL = {
-    "as_source",
-    "as_baseline",
-    "every_run",
-    "argument",
-    "allowed",
-    "convert",
-    "holding",
-    "revealed",
-    "masked",
-}
+_INTERNAL = {"every_run", "argument", "allowed", "convert", "holding", "revealed", "masked"}
 
 _INTRODUCTION = """# Python API
 

@@ -33,7 +33,7 @@ COLUMN_TYPES = {
 
 
 def ignore_progress(fraction: float) -> None:
-    """The default for `Request.progress`."""
+    """The default for `Request.progress`, which does nothing with the `fraction` done."""
 
 
 @dataclass(frozen=True)
@@ -167,7 +167,7 @@ class Model(ABC, Generic[S]):
 
     @abstractmethod
     def columns(self, settings: S) -> Mapping[str, Columns]:
-        """The columns of `summary` and of each table that a stored run with these settings has.
+        """The columns of `summary` and of each table that a stored run with these `settings` has.
 
         No column is called `run`, `scenario`, `replicate` or by a setting's key: experiments add those.
         """
@@ -214,7 +214,7 @@ class Model(ABC, Generic[S]):
         return None
 
     def with_derived(self, summary: Any) -> Any:
-        """A stored summary, as a DataFrame, with the measures that follow from its columns."""
+        """A stored `summary`, as a DataFrame, with the measures that follow from its columns."""
         return summary
 
     def sections(self, study: Any) -> Iterable[Any] | None:
@@ -230,11 +230,11 @@ class Model(ABC, Generic[S]):
         return ()
 
     def in_words(self, key: str, value: Any) -> str | None:
-        """What a scenario does by giving a setting this value, if the key and its help don't say it well."""
+        """What a scenario does by giving the setting `key` this `value`, if its help doesn't say it well."""
         return None
 
     def explain(self, measures: Collection[str], cases: Iterable[S]) -> Iterable[str]:
-        """Sentences for an answer about these measures, if what they mean depends on the cases' settings."""
+        """Sentences for an answer about `measures` whose meaning depends on the settings of the `cases`."""
         return ()
 
     def warnings(self, study: Any) -> Iterable[str]:
@@ -242,15 +242,15 @@ class Model(ABC, Generic[S]):
         return ()
 
     def plot(self, source: Any, ax: Any, **options: Any) -> Any:
-        """The figure of `Run.plot` and `Results.plot`, which pass on `ax` and their `options`."""
+        """The figure of `Run.plot` and `Results.plot`, which pass on a `source`, `ax` and `options`."""
         raise ConfigError(f"{self.name} has no main figure, as there is for the ecosystem; see its report")
 
     def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
-        """The Dataset of `Results.to_xarray` for these runs, with `scenario` and `replicate` dimensions."""
+        """The Dataset of `Results.to_xarray` for these `runs` and this `table`, or None for the usual one."""
         raise ConfigError(f"{self.name} has no labelled arrays, as there are for the ecosystem; use `table`")
 
     def explorer_view(self, run: Any) -> Any:
-        """What `explore` shows of a `Run` that has a `rounds` table, as an `evosim.explorer.view.View`."""
+        """What `explore` shows of a `run` that has a `rounds` table, as an `evosim.explorer.view.View`."""
         raise ConfigError(f"{self.name} has no explorer, as there is for the ecosystem; use `simulate`")
 
     def as_config(self, settings: S) -> dict[str, Any]:
@@ -258,7 +258,7 @@ class Model(ABC, Generic[S]):
         return dict(to_plain(settings, label, defaults=False))
 
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
-        """The columns of `Run.follow`, for the species with these `ids` in that seed and replicate's run."""
+        """The columns of `Run.follow`, for the species with these `ids` in that `seed` and `replicate`."""
         raise ConfigError(f"only an ecological model has species to follow, and this is a run of {self.name}")
 
     def census_rounds(self, settings: S, census: Any) -> Sequence[int]:
@@ -268,7 +268,7 @@ class Model(ABC, Generic[S]):
         )
 
     def take_census(self, settings: S, request: Request, rounds: Sequence[int]) -> Outcome:
-        """A run with the table `census`: the `count` of each species, by `id`, in each `round` of these."""
+        """A run with the table `census`: the `count` of each species, by `id`, in each of these `rounds`."""
         raise NotImplementedError
 
 

@@ -141,12 +141,10 @@ class World:
     def _add(self, key: str, entry: dict[str, Any]) -> World:
         if self.round == self.settings.rounds:
             raise ConfigError(f"the run ended with round {self.round:,}, so there is no round left")
-        settings, known = (
-            self.settings.with_entry(key, entry | {"round": self.round + 1}),
-            {*self.settings.cautions()},
-        )
+        settings = self.settings.with_entry(key, entry | {"round": self.round + 1})
+        already_warned = set(self.settings.cautions())
         get_ready(self._model, settings)
-        warn((caution for caution in settings.cautions() if caution not in known), depth=2)
+        warn((warning for warning in settings.cautions() if warning not in already_warned), depth=2)
         self._run = self._run.under(settings)
         return self
 
@@ -167,7 +165,10 @@ def start(
     scenario: str | None = None,
     threads: int | None = None,
 ) -> World:
-    """A run that waits at round 0. `config`, `overrides`, `seed` and the rest are those of `simulate`."""
+    """A run that waits at round 0.
+
+    config, overrides, seed, replicate, scenario, threads: see `simulate`.
+    """
     model, settings, seed, replicate = one_run(config, overrides, seed, replicate, scenario)
     get_ready(model, settings)
     run = model.begin(settings, Request(seed, replicate, detailed=True, threads=threads_for(threads)))
@@ -187,7 +188,8 @@ def resume(path: str | os.PathLike[str], *, threads: int | None = None) -> World
 
 
 def _restored(name: str, settings: Any, request: Request, state: SavedState) -> World:
-    return World(model := get_model(name), model.begin(settings, request).restore(state))
+    model = get_model(name)
+    return World(model, model.begin(settings, request).restore(state))
 
 
 def _given(entry: Mapping[str, Any]) -> dict[str, Any]:

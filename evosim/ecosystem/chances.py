@@ -45,7 +45,10 @@ def chances(predation: PredationSettings) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Species:
-    """A hunter, its prey or a neighbour, for `catch_chance`."""
+    """A hunter, its prey or a neighbour, for `catch_chance`.
+
+    It has a `body_size` of 1 to 6, a `population`, the `food` eaten so far this round, and `traits` by name.
+    """
 
     body_size: int
     population: int = 1
@@ -66,9 +69,10 @@ def catch_chance(
     right: Species | None = None,
     predation: PredationSettings | None = None,
 ) -> float:
-    """The chance that one encounter ends in a catch. `left` and `right` are the prey's neighbours.
+    """The chance that one encounter of this `hunter` and this `prey` ends in a catch.
 
-    It knows the built-in traits, with their usual numbers.
+    `left` and `right` are the prey's neighbours, and `predation` is that section of a run's settings, by
+    default the usual one. It knows the built-in traits, with their usual numbers.
     """
     genes = np.array(
         [_genes(species) if species else 0 for species in (hunter, prey, left, right)], np.uint32

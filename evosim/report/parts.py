@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Finding:
-    """A sentence or two computed from the data. A `warning` says why the others may mislead."""
+    """The `text` is a sentence or two computed from the data. A `warning` says why others may mislead."""
 
     text: str
     warning: bool = False
@@ -21,7 +21,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Plain text, in which words between backticks are set as code."""
+    """Plain `text`, in which words between backticks are set as code."""
 
     text: str
 
@@ -47,7 +47,10 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    """The first `labels` columns name the row, and the rest are numbers. `folded` is as for a `Listing`."""
+    """Under its `title`, a `header` with a name for each column, `rows` of text or cells, and a `caption`.
+
+    The first `labels` columns name the row, and the rest are numbers. If `folded`, it opens on a click.
+    """
 
     title: str
     header: Sequence[str]
@@ -59,13 +62,17 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure, drawn only when it is saved as `name`.png, .svg and .csv. The name is never users' text."""
+    """A figure with a `title` and a `caption`, saved as `name`.png, .svg and .csv.
+
+    name: never users' text.
+    draw: called only when the figure is saved, and gives a matplotlib Figure or Axes.
+    numbers: gives a DataFrame or Arrow table for the CSV. Without it, only evosim's own charts have one.
+    """
 
     name: str
     title: str
     caption: str
     draw: Callable[[], Figure | Axes]
-    #: Gives a DataFrame or Arrow table for the CSV. Without it, only evosim's own charts have one.
     numbers: Callable[[], Any] | None = None
 
 
@@ -85,7 +92,7 @@ Part = Finding | Paragraph | Listing | Table | Picture | AnimatedPicture
 
 @dataclass(frozen=True)
 class Section:
-    """A section with no parts is left out."""
+    """A `title`, and the `parts` under it in order. A section with none is left out."""
 
     title: str
     parts: Sequence[Part]

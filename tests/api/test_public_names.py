@@ -1,6 +1,7 @@
 """A public name never goes, and a call that worked goes on working."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,25 @@ def test_every_public_name_is_promised_as_it_stands():
 
 def test_every_public_function_and_class_says_what_it_is():
     assert [path for path, name in TODAY.items() if not name.doc and not path.endswith(".TRAITS")] == []
+
+
+def undescribed(parameters, doc):
+    """A parameter is described where it stands in backticks, or before a line's colon, perhaps in a list."""
+    listed = {name for names in re.findall(r"^[- ]*([\w, ]+):", doc, re.M) for name in names.split(", ")}
+    return set(parameters) - listed - set(re.findall(r"`\**(\w+)", doc))
+
+
+def test_every_public_parameter_is_described():
+    assert undescribed("abcde", "The `a` of e.\n\nb, c: like d.") == {"d", "e"}
+    # The contract's docstring describes once what most of its methods take.
+    shared = {"settings", "request", "study"}
+    assert not undescribed(shared, TODAY["evosim.plugin.Model"].doc)
+    lacking = {
+        path: undescribed(name.signature.parameters, name.doc) - (shared if ".Model." in path else set())
+        for path, name in TODAY.items()
+        if name.signature
+    }
+    assert {path: names for path, names in lacking.items() if names} == {}
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,8 @@ FORMAT = "evosim saved run"
 #: A new field needs no new version, since one that a file lacks is 0. Each has an example in tests/stored.
 FORMAT_VERSION = 5
 _HEADER = "run.json"
+#: Where a ZIP file has the name of its first member.
+_FIRST_NAME_AT = 30
 
 
 def save(model: Model[Any], run: Simulation, path: Path) -> None:
@@ -60,7 +62,7 @@ def load(path: Path) -> tuple[Model[Any], Simulation]:
         raise ConfigError(f"{path} can't be read: {error.strerror}") from None
     with stream:
         # The header's name stands at the start, so even a cut file can be told from a foreign one.
-        if stream.read(64)[30:].partition(_HEADER.encode())[:2] != (b"", _HEADER.encode()):
+        if not stream.read(64).startswith(_HEADER.encode(), _FIRST_NAME_AT):
             raise ConfigError(f"{path} is not a run that evosim saved")
         try:
             with zipfile.ZipFile(stream) as archive:

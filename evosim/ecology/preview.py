@@ -42,10 +42,8 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
     settings, labels = plan.case(case)
     if not isinstance(settings, EcologicalSettings):
         raise ConfigError(f"only an ecological model has a climate, and this config is for {plan.model.name}")
-    rounds, climate = (
-        _rounds(settings, most_rounds),
-        Climate.of_run(settings, plan.definition.seed, replicate),
-    )
+    rounds = _rounds(settings, most_rounds)
+    climate = Climate.of_run(settings, plan.definition.seed, replicate)
     parts = {
         "climate": climate.at(rounds),
         "forcing": climate.forcing(rounds),

@@ -99,19 +99,16 @@ class Plan:
                 found: list[Problem | str] = list(error.problems)
             else:
                 found = [*warnings_for(settings, self.layers(case)), *self._idle_axes(settings)]
-                self.readings |= {line: None for _, part in sections_in(settings) for line in part.readings()}
                 if too_large := self.model.size_problem(settings, detailed=False):
                     found.append(Problem(too_large))
-                for table, columns in self.model.columns(settings).items():
-                    self._add_columns(table, columns)
-                    if table == "summary":
-                        self.kinds.setdefault(tuple(columns), settings)
-                self.measures |= dict.fromkeys(self.model.own_measures(settings))
+                self._note_files_and_output(settings)
                 cost = self.model.cost(settings)
                 seconds, stored_bytes = seconds + cost.seconds, stored_bytes + cost.stored_bytes
                 extra_seconds, memory = extra_seconds + cost.extra_seconds, max(memory, cost.memory_bytes)
-                digest.update(json.dumps(plain := identity_of(settings), sort_keys=True).encode())
-                first = first_points.setdefault(case // self.sweep.size, values := leaves_of(plain))
+                plain = identity_of(settings)
+                digest.update(json.dumps(plain, sort_keys=True).encode())
+                values = leaves_of(plain)
+                first = first_points.setdefault(case // self.sweep.size, values)
                 self.varying.update(path for path in first | values if first.get(path) != values.get(path))
             counts.update(set(found))
             for finding in found:
@@ -120,11 +117,7 @@ class Plan:
                 break
         problems = list(self.definition.problems)
         for name, code in sorted(self.functions.digests.items()) if self.functions else ():
-            summary = self.tables.setdefault("summary", {})
-            if name in (*summary, *LABELS, *self.label_columns, *self.model.proportions):
-                taken = "is the name of a column already; choose another"
-                problems.append(Problem(taken, f"measures.{name}"))
-            summary[name], self.measures[name] = "float", None
+            problems += self._add_measure_function(name)
             digest.update(code.encode())
         for finding, case in first_cases.items():
             where = self._where(case, counts[finding])
@@ -137,6 +130,21 @@ class Plan:
         times = self.definition.replicates
         self.cost = Cost(seconds * times, stored_bytes * times, memory, extra_seconds * times)
         return digest.hexdigest()
+
+    def _note_files_and_output(self, settings: Settings) -> None:
+        self.readings |= {line: None for _, part in sections_in(settings) for line in part.readings()}
+        for table, columns in self.model.columns(settings).items():
+            self._add_columns(table, columns)
+            if table == "summary":
+                self.kinds.setdefault(tuple(columns), settings)
+        self.measures |= dict.fromkeys(self.model.own_measures(settings))
+
+    def _add_measure_function(self, name: str) -> list[Problem]:
+        summary = self.tables.setdefault("summary", {})
+        taken = name in (*summary, *LABELS, *self.label_columns, *self.model.proportions)
+        summary[name], self.measures[name] = "float", None
+        message = "is the name of a column already; choose another"
+        return [Problem(message, f"measures.{name}")] if taken else []
 
     def _idle_axes(self, settings: Settings) -> Iterator[Problem]:
         superseded = superseded_in(settings)

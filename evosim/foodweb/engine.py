@@ -121,10 +121,8 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
 
     def _adopt(self, now: int) -> None:
         self.in_force = settings = self.settings.schedule.at(now)
-        species, liking = (
-            self.pool.rates(settings, (self.pool.arrival <= now) & ~self.removed),
-            self.pool.liking(settings),
-        )
+        species = self.pool.rates(settings, (self.pool.arrival <= now) & ~self.removed)
+        liking = self.pool.liking(settings)
         self.web = self.web._replace(species=species, liking=liking, liked_by=liking.T.copy())
         self._dispersing = settings.landscape is not None and species.dispersal.any()
         rules = {
@@ -160,10 +158,8 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
     def _lose_patches(self, now: int, capacities: Array) -> None:
         patches, intact = self.web.patches, self.map.loss_rank >= self.settings.lost_patches(np.array([now]))
         self.web.population[~intact & (patches["intact"] > 0)] = 0
-        patches["plants"], patches["intact"] = (
-            np.where(patches["intact"], patches["plants"], capacities),
-            intact,
-        )
+        patches["plants"] = np.where(patches["intact"], patches["plants"], capacities)
+        patches["intact"] = intact
 
     def _introduce(self, now: int) -> None:
         pool, patches, population = self.pool, self.web.patches, self.web.population

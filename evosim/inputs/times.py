@@ -145,10 +145,8 @@ def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[partial[float
         yield from dates
     else:
         # A year is followed by a day of the year, a month, or a count such as a quarter.
-        name, largest = (
-            fold(table.name(columns[1])),
-            max(map(int, filter(str.isdigit, others[0])), default=12),
-        )
+        name = fold(table.name(columns[1]))
+        largest = max(map(int, filter(str.isdigit, others[0])), default=12)
         if largest > 53 or re.search("day|doy|jul", name):
             yield from (partial(_count_in_year, calendar) for calendar in _CALENDARS)
         elif len(others) > 1 or name.startswith("m") or not others[0][0].isdigit():

@@ -215,10 +215,8 @@ def response_curves(
         chart.key[flag.meaning] = Line2D([], [], color="black", **_cross())
     for facet in chart:
         key = facet.value[1]
-        names, numeric = (
-            _along(study, key) if _is_named(study, key) else None,
-            _is_numeric(study.summary[key]),
-        )
+        names = _along(study, key) if _is_named(study, key) else None
+        numeric = _is_numeric(study.summary[key])
         facet.ax.set_xscale("log" if _is_logarithmic(study, key) else "linear")
         for index, (look, rows) in enumerate(curves.groups(facet.rows)):
             x = names.places(rows) if names else rows[key].to_numpy(float)

@@ -20,6 +20,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evosim
+from evosim.ecosystem.model import MODEL
+from evosim.model_base import Request
 from tests.ecosystem.random_settings import EXTENSIONS, add_landscape, extended_model
 from tests.ecosystem.runs import settings_of
 
@@ -268,3 +270,17 @@ def test_a_damaged_or_foreign_file_gets_a_clear_error(workspace):
 def test_an_introduction_is_by_default_one_species_of_one_head_with_no_traits():
     (design,) = evosim.start(SMALL).introduce("moa", "herbivore", 3).settings.introductions
     assert (design.body_size, design.traits, design.count, design.population) == (3, (), 1, 1)
+
+
+@pytest.mark.parametrize("played", [4, 10])
+def test_a_field_that_a_saved_run_lacks_is_0_for_the_species_that_had_ended(played):
+    settings, request = settings_of({"rounds": 10, "scale": 0.01}), Request(detailed=True)
+    run = MODEL.begin(settings, request)
+    run.play_to(played)
+    older = {name: held for name, held in run.state().items() if name != "lives.peak_population"}
+    resumed = MODEL.begin(settings, request).restore(older)
+    resumed.play_to(10)
+    species = resumed.table("species").to_pandas()
+    ended = species["died"].fillna(10) <= played
+    assert ended.any()
+    assert ((species["peak_population"] == 0) == ended).all()

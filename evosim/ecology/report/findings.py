@@ -72,10 +72,8 @@ def _climate_table(study: Study) -> Table:
         caption += " On a landscape, the map and local noise add to this climate in each patch."
     if runs["climate_autocorrelation"].isna().any():
         caption += " The autocorrelation takes a climate that varies, and every round of the rounds table."
-    title, rows = (
-        "The climate that the runs got, and how the population swung",
-        [row[:-1] for row in table.rows],
-    )
+    title = "The climate that the runs got, and how the population swung"
+    rows = [row[:-1] for row in table.rows]
     return Table(title, table.header[:-1], rows, caption, folded=len(rows) > MOST_CASES)
 
 

@@ -20,6 +20,7 @@ from evosim.ecosystem.traits import DIETS
 from evosim.model_base import RunError
 
 _COUNTED = {**TABLES["rounds"].columns, **TABLES["energy"].columns}
+#: With two counts that only the summary needs: the species removed, and the sum of all body sizes.
 LEDGER = record_of(
     " ".join(name for name in _COUNTED if _COUNTED[name].type == "int") + " removals body_mass",
     " ".join(name for name in _COUNTED if _COUNTED[name].type == "float"),
@@ -37,8 +38,9 @@ def make_state(settings: EcosystemSettings, keys: Array, tables: Collection[str]
     """
     seats = max(_FEWEST_SEATS, settings.initial_species + settings.arriving_species)
     ring = make_ring(0)._replace(member=np.zeros(seats, np.uint32)) if totals else make_ring(seats)
+    unused = ["rounds_survived", *(_NOT_LASTING if totals else ())]
     return State(
-        community=make_community(settings, seats, totals, ["rounds_survived", *_NOT_LASTING * totals]),
+        community=make_community(settings, seats, totals, unused),
         ledger=np.zeros(1, LEDGER),
         rules=np.zeros(1, RULES),
         thresholds=np.zeros(len(CASE_AT), np.uint32),
@@ -56,19 +58,17 @@ def make_state(settings: EcosystemSettings, keys: Array, tables: Collection[str]
 def make_community(
     settings: EcosystemSettings, seats: int, totals: bool, unused: Collection[str]
 ) -> Community:
-    unused = {
-        *unused,
-        *["parent", "lineage"] * (not settings.has_descent),
-        *["upkeep"] * (not settings.has_upkeep),
-    }
+    """The arrays of the `unused` fields are empty, as are those that these settings have no use for."""
+    needed = {"parent": settings.has_descent, "lineage": settings.has_descent, "upkeep": settings.has_upkeep}
+    unused = {*unused, *(name for name in needed if not needed[name])}
     return Community._make(
-        np.zeros(seats * (name not in unused), (totals and field.total_dtype) or field.dtype)
+        np.zeros(0 if name in unused else seats, (totals and field.total_dtype) or field.dtype)
         for name, field in FIELDS.items()
     )
 
 
 def make_ring(seats: int) -> Ring:
-    return allocate(Ring, seats and seats + state.SPARE_SEATS)
+    return allocate(Ring, seats + state.SPARE_SEATS if seats else 0)
 
 
 def _make_tallies(settings: EcosystemSettings, tables: Collection[str], totals: bool) -> Tallies:
@@ -134,6 +134,7 @@ def by_name(community: Community, chosen: Array | slice) -> Rows:
 
 
 def unpacked(rows: Rows) -> Rows:
+    """With `diet`, `body_size` and `traits` in place of `genes` and `own_traits`."""
     genes, own_traits = rows.pop("genes"), rows.pop("own_traits")
     kind = (genes >> BUILT_IN_COUNT).astype(np.uint8)
     return rows | {"diet": kind & 1, "body_size": kind >> 1, "traits": join_traits(genes, own_traits)}

@@ -35,10 +35,8 @@ def most_seats(settings: EcosystemSettings) -> float:
     if settings.energy == "conserved":
         return typical_seats(settings)
     lasting = 1 if settings.has_descent or settings.species.traits > 4 else 0.5
-    founders, piling = (
-        settings.initial_species * settings.patches,
-        min(1, _rounds_between_purges(settings) / settings.rounds),
-    )
+    founders = settings.initial_species * settings.patches
+    piling = min(1, _rounds_between_purges(settings) / settings.rounds)
     return max(
         typical_seats(settings), lasting * (founders + piling * (settings.species_ever - founders) / 2)
     )

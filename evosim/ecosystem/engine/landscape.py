@@ -16,6 +16,7 @@ from evosim.ecosystem.engine.arrays import LEDGER, check_limit, make_community, 
 from evosim.ecosystem.engine.forecast import typical_seats
 from evosim.ecosystem.engine.simulation import EcosystemRun
 from evosim.ecosystem.kernel import dispersal, landscape, state
+from evosim.ecosystem.kernel.food import MOST_STORED
 from evosim.ecosystem.kernel.state import NOWHERE, Community, Land, Role, Scratch, State, fields_of
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.environment.patches import Patches
@@ -61,10 +62,8 @@ class Worker:
             self.arrays = self.arrays._replace(ring=make_ring(largest + largest // 4 + 1))
         if len(tallies.catches):
             catches = _at_least(tallies.catches, total * int(whole.rules[0]["species.max_population"]))
-            self.arrays, tallies.listed[0] = (
-                self.arrays._replace(tallies=tallies._replace(catches=catches)),
-                0,
-            )
+            self.arrays = self.arrays._replace(tallies=tallies._replace(catches=catches))
+            tallies.listed[0] = 0
         self.departures, self.deaths = _at_least(self.departures, total), _at_least(self.deaths, total)
         self.task[0] = (first, first + len(seats), first, 0, 0)
         unchecked(landscape.play_patches)(self.arrays, self.view(land), whole.keys, whole.clock)
@@ -129,8 +128,11 @@ class Landscape(EcosystemRun):
         most, cap = self._route(workers), self.settings.species.max_population
         self.in_threads([partial(one.land_dispersers, self.land, most, cap) for one in workers])
         jobs = [partial(self._add_up, "population"), partial(self._gather, workers)]
-        for together in [jobs] if len(workers) > 1 else [jobs[:1], jobs[1:]]:
-            self.in_threads(together)
+        if len(workers) > 1:
+            self.in_threads(jobs)
+        else:
+            for job in jobs:
+                job()
         self._close_round()
 
     def adopt(self, rules: Array) -> None:
@@ -145,16 +147,15 @@ class Landscape(EcosystemRun):
         self._close_round()
 
     def _lose(self, lost: int) -> None:
+        """So many patches are lost by now. Number the others."""
         if lost != self._lost:
             self._lost, intact = lost, self.map.loss_rank >= lost
             self.land.patches["rank"] = np.where(intact, intact.cumsum() - 1, NOWHERE)
 
     def _seats(self, now: int) -> tuple[Array, int]:
         """The most colonies that each patch can hold in this round, and the most species that can arrive."""
-        intact, each = (
-            self.land.patches["rank"] != NOWHERE,
-            int(self.arrays.rules[0]["arrivals" if now else "initial"]),
-        )
+        intact = self.land.patches["rank"] != NOWHERE
+        each = int(self.arrays.rules[0]["arrivals" if now else "initial"])
         seats, arriving = self.land.patches["living"] + each * intact, each * (len(intact) - self._lost)
         if self.settings.introduced_by_round[now]:
             introductions = self.arrays.introductions
@@ -163,10 +164,8 @@ class Landscape(EcosystemRun):
             today["patches"] = np.where(everywhere, intact.sum(), intact[today["patch"]])
             today["count"] *= today["patches"] > 0
             np.add.at(seats, today["patch"][~everywhere], today["count"][~everywhere])
-            seats, arriving = (
-                seats + today["count"][everywhere].sum() * intact,
-                arriving + int(today["count"].sum()),
-            )
+            seats = seats + today["count"][everywhere].sum() * intact
+            arriving += int(today["count"].sum())
         return seats, arriving
 
     def _share_out(self, seats: Array) -> list[tuple[int, int]]:
@@ -290,7 +289,7 @@ class Landscape(EcosystemRun):
         )
         require(np.array_equal(np.unique(slots), np.arange(len(state["community.id"]))), "colonies")
         require((population >= 1) & (population <= self.settings.species.max_population), "populations")
-        require((state["land.stored_food"] >= 0) & (state["land.stored_food"] <= 12), "stored food")
+        require((state["land.stored_food"] >= 0) & (state["land.stored_food"] <= MOST_STORED), "stored food")
         return state
 
 

@@ -75,22 +75,20 @@ def make_rules(settings: EcosystemSettings, rounds: int) -> Array:
 def _rules(settings: EcosystemSettings, rounds: int) -> Array:
     rules, table = np.zeros(rounds, RULES), settings.trait_table
     species, exposure = settings.species, settings.exposure
-    size_sums, edges = (
-        list(accumulate(species.body_size_weights)),
-        settings.landscape and settings.landscape.edges,
-    )
+    size_sums = list(accumulate(species.body_size_weights))
+    edges = settings.landscape and settings.landscape.edges
+    trait_rules = _steady_trait_rules if rounds == 1 else _trait_rules
+    thresholds = _steady_thresholds if rounds == 1 else _thresholds
     values: dict[str, Any] = {
         **dict(zip(_NUMBERS, attrgetter(*_NUMBERS)(settings), strict=True)),
         "conserved": settings.conserves_energy,
         "initial": settings.initial_species,
-        "arrivals": (species.arrivals * settings.scale + 0.5) // 1,
+        "arrivals": (species.arrivals * settings.scale + 0.5) // 1,  # `arriving_species`, for arrays too
         "size_bounds": [part / size_sums[-1] for part in size_sums[:-1]],
-        **(_steady_trait_rules if rounds == 1 else _trait_rules)(
-            table, species.excluded_traits, species.disabled_traits, rounds
-        ),
+        **trait_rules(table, species.excluded_traits, species.disabled_traits, rounds),
         "hole_size": settings.watering_hole.size * settings.scale,
         "rounding_shift": -0.5 if exposure.rounding == "floor" else 0.0,
-        "catch_thresholds": (_steady_thresholds if rounds == 1 else _thresholds)(settings.predation),
+        "catch_thresholds": thresholds(settings.predation),
         "open_edges": edges == "open",
         "wrapped_edges": edges == "wrapped",
     }
@@ -102,16 +100,15 @@ def _rules(settings: EcosystemSettings, rounds: int) -> Array:
     return rules
 
 
+#: Settings for one round hold no arrays, so what follows from them can be cached.
 _steady_rules = memoised(_rules)
 
 
 def _trait_rules(
     table: TraitTable, excluded: tuple[str, ...], disabled: tuple[str, ...], rounds: int
 ) -> dict[str, Any]:
-    numbers, weights = (
-        np.zeros((rounds, MOST_TRAITS, len(state.TRAIT_NUMBERS))),
-        np.zeros((rounds, 1, MOST_TRAITS)),
-    )
+    numbers = np.zeros((rounds, MOST_TRAITS, len(state.TRAIT_NUMBERS)))
+    weights = np.zeros((rounds, 1, MOST_TRAITS))
     counters, acting = np.zeros(MOST_TRAITS, np.int64), table.as_bits(table.rows.keys() - disabled)
     for key, row in table.rows.items():
         place = table.places[key]

@@ -12,6 +12,7 @@ from evosim.ecology.simulation import EcologicalRun, Rows, fill, part_of, prefix
 from evosim.ecosystem.engine.arrays import by_name, make_state, put_back, with_room
 from evosim.ecosystem.engine.old_saves import state_by_name
 from evosim.ecosystem.engine.rules import make_rules
+from evosim.ecosystem.kernel.food import MOST_STORED
 from evosim.ecosystem.kernel.genes import BODY_SIZES
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.kernel.state import CAUSES
@@ -65,7 +66,7 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         return self.arrays.tallies.catches[: self.arrays.tallies.listed[0]["catches"]]
 
     def outlook(self, now: int) -> Outlook:
-        """From this round on."""
+        """From this round on. It is worked out for many rounds at a time."""
         if (k := now - self._outlook.first) >= len(self._outlook.climates):
             end = min(now + self.climate.block, now + _MOST_ROUNDS_AHEAD, self.settings.rounds + 1)
             rounds, new, settings = next(self.settings.schedule.stretches(now, end))
@@ -74,7 +75,7 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         return Outlook(now, *(part[k:] for part in self._outlook[1:]))
 
     def adopt(self, rules: Array) -> None:
-        """What the kernel's `adopt` does."""
+        """Put one round's rules in force from Python, as `kernel.changes.adopt` does inside a chunk."""
         if (rules["catch_thresholds"] != self.arrays.rules[0]["catch_thresholds"]).any():
             self.arrays.thresholds[:] = rules["catch_thresholds"].take(self.arrays.catch_cases)
         self.arrays.rules[0] = rules
@@ -99,22 +100,21 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
 
     def populations_of(self, ids: Array) -> tuple[Array, Array, Array]:
         community, arrived = self.arrays.community, ids[ids < self.arrays.clock[0]["next_id"]]
-        members, populations = (
-            np.flatnonzero(np.isin(community.id[: self.living], arrived)),
-            np.zeros_like(arrived),
-        )
+        members = np.flatnonzero(np.isin(community.id[: self.living], arrived))
+        populations = np.zeros_like(arrived)
         populations[np.searchsorted(arrived, community.id[members])] = community.population[members]
         return arrived, populations, arrived[populations == 0]
 
     def lives(self) -> Rows:
         """The species that have ended, in that order."""
-        self._put_lives_by()
+        self._collect_lives()
         return self.joined("lives")
 
-    def _put_lives_by(self) -> None:
+    def _collect_lives(self) -> None:
+        """Move the kernel's list to `pieces`. Even an empty one names the fields that a saved run lacked."""
         tallies = self.arrays.tallies
-        if (count := tallies.listed[0]["lives"]) or ("species" in self.tables and not self.pieces["lives"]):
-            ended = by_name(tallies.lives, slice(count))
+        ended = by_name(tallies.lives, slice(tallies.listed[0]["lives"])) if "species" in self.tables else {}
+        if ended and (len(ended["id"]) or ended.keys() - self.pieces["lives"].keys()):
             # Until the run ends, the kernel writes over them.
             ongoing = self.round < self.settings.rounds
             self.append(
@@ -154,7 +154,7 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         }
 
     def state(self) -> SavedState:
-        self._put_lives_by()
+        self._collect_lives()
         arrays, clock = self.arrays, self.arrays.clock[0]
         ages = np.flatnonzero(arrays.tallies.age_rows[: self.round + 1])
         arrived = arrays.introductions[: clock["introduced"]]
@@ -210,7 +210,7 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         }
         alive = {
             "population": (1, settings.species.max_population * settings.patches),
-            "stored_food": (0, 12),
+            "stored_food": (0, MOST_STORED),
         }
         lives = part_of(state, "lives")
         for rows, own in ((living, limits | alive), (lives, limits if lives else {})):

@@ -20,11 +20,9 @@ SLOT, PLACE = 0, 1
 @step
 def send_dispersers(state: State, land: Land) -> None:
     rules, colonies, ledger, task = state.rules[0], state.community, state.ledger[0], land.task[0]
-    patch, chance, key = (
-        land.patches[task["patch"]],
-        rules["dispersal.chance"],
-        key_of(state, draws.DISPERSAL),
-    )
+    patch = land.patches[task["patch"]]
+    chance = rules["dispersal.chance"]
+    key = key_of(state, draws.DISPERSAL)
     living = state.clock[0]["living"] if chance > 0 else 0
     highest_chance, may_leave = chance * rules["farthest_roaming"], colonies.food
     for place in range(living):
@@ -44,10 +42,8 @@ def send_dispersers(state: State, land: Land) -> None:
 
 @rule
 def roaming(colonies: Community, place: int, rules: Record) -> float:
-    factor, traits = (
-        1.0,
-        uint32(traits_of(colonies.genes[place], colonies.own_traits[place]) & rules["roaming"]),
-    )
+    factor = 1.0
+    traits = uint32(traits_of(colonies.genes[place], colonies.own_traits[place]) & rules["roaming"])
     while traits:
         factor *= rules["traits"][index(lowest_bit(traits)), ROAMING]
         traits = uint32(traits & (traits - 1))
@@ -61,10 +57,8 @@ def walk(grid: Array, patch: Record, rules: Record, key: Bits) -> int:
     row, column = patch["row"], patch["column"]
     for number in range(rules["dispersal.steps"]):
         side = below(draw(key, number), 4)
-        next_row, next_column = (
-            row + int64(side == 1) - int64(side == 0),
-            column + int64(side == 3) - int64(side == 2),
-        )
+        next_row = row + int64(side == 1) - int64(side == 0)
+        next_column = column + int64(side == 3) - int64(side == 2)
         if (index(next_row) < index(rows)) & (index(next_column) < index(columns)):
             row, column = next_row, next_column
         elif rules["open_edges"]:

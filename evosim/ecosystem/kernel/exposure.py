@@ -4,7 +4,7 @@ from evosim.compiled import draws
 from evosim.compiled.casts import Array, Record, int8, int64, uint16
 from evosim.compiled.draws import Bits, as_unit, draw, onward, upper_half
 from evosim.compiled.jit import rule, step
-from evosim.ecosystem.kernel.genes import body_size
+from evosim.ecosystem.kernel.genes import BODY_SIZES, body_size
 from evosim.ecosystem.kernel.state import BY_CLIMATE, Community, State, key_of
 
 
@@ -28,15 +28,15 @@ def expose(
     points = community.cold_points if climate < 0 else community.heat_points
     per_point = rules["exposure.protection"] if climate != 0 else 0.0
     harshness, size_effect = rules["exposure.severity"] * abs(climate), rules["exposure.size_effect"]
-    rounding_shift = rules["rounding_shift"]
+    rounding_shift, middle_size = rules["rounding_shift"], (1 + BODY_SIZES) / 2
     deaths = bodies = 0
     for member in range(living):
         size, population = body_size(community.genes[member]), community.population[member]
-        x = harshness + size_effect * (float(size) - 3.5) * climate
-        x -= per_point * float(points[member])
-        x += as_unit(chances[member]) + rounding_shift
+        toll = harshness + size_effect * (float(size) - middle_size) * climate
+        toll -= per_point * float(points[member])
+        toll += as_unit(chances[member]) + rounding_shift
         # Clipped first, so that dropping the fraction is the floor.
-        loss = int8(min(max(x, 0.0), float(population)))
+        loss = int8(min(max(toll, 0.0), float(population)))
         cause = community.cause[member]
         community.cause[member] = BY_CLIMATE if (loss > 0) & (loss == population) else cause
         community.population[member] = int8(population - loss)

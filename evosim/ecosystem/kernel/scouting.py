@@ -42,10 +42,8 @@ def scout(state: State, seats: int, key: Bits, first: int, count: int) -> int:
             profile = scratch.profile[slot(encounter, k)]
             bound = threshold_for(state.thresholds, scratch.start[k], profile, scratch.ignored[k])
             open_encounters = 2 * open_encounters + int64(scratch.luck[slot(encounter, k)] < bound)
-        scratch.may_catch[index(listed)], scratch.open_encounters[index(listed)] = (
-            ring.hunters[index(first + k)],
-            open_encounters,
-        )
+        scratch.may_catch[index(listed)] = ring.hunters[index(first + k)]
+        scratch.open_encounters[index(listed)] = open_encounters
         listed += int64(lowest_bit(open_encounters) < encounters)
         if seats > _FITS_THE_CACHE:
             likely_prey = scratch.prey[slot(lowest_bit(open_encounters) % SCOUTED_ENCOUNTERS, k)]

@@ -10,6 +10,7 @@ from evosim.compiled.draws import Bits, draw
 from evosim.compiled.fields import copier, record_of
 from evosim.compiled.jit import rule
 
+#: Saved runs hold these by number, so a new one goes last. `landscape.note_deaths` ranks them.
 CAUSES = ("predation", "horns", "climate", "starvation", "removed")
 BY_PREDATION, BY_HORNS, BY_CLIMATE, BY_STARVATION, BY_REMOVAL = map(int8, range(len(CAUSES)))
 

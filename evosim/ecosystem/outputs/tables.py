@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +13,23 @@ from evosim.compiled.casts import Array
 from evosim.ecology.simulation import Rows, labelled
 from evosim.ecosystem.kernel.genes import BODY_SIZES, CARNIVORE, join_traits
 from evosim.ecosystem.kernel.state import CAUSES, State
+from evosim.ecosystem.settings import EcosystemSettings
 from evosim.ecosystem.traits import DIETS, TraitTable
 
-#: That of `engine.simulation`, which makes its tables with this module.
-EcosystemRun = Any
 LARGEST_KEPT = 50
 _DIETS, _CAUSES = map(pa.array, (DIETS, CAUSES))
+
+
+class EcosystemRun(Protocol):
+    """What the tables read of the class of this name in `engine.simulation`, which imports this module."""
+
+    settings: EcosystemSettings
+    arrays: State
+    living: int
+    lives: Callable[[], Rows]
+    colonies: Callable[[], Rows]
+    catches: Callable[[], Array]
+    intact_patches: Callable[[], Array]
 
 
 def _ledgers(run: EcosystemRun) -> Rows:
@@ -153,10 +164,8 @@ def _lineages(run: EcosystemRun) -> Rows:
 
 
 def _combinations(run: EcosystemRun) -> Rows:
-    genes, own_traits = (
-        run.arrays.community.genes[: run.living],
-        run.arrays.community.own_traits[: run.living],
-    )
+    genes = run.arrays.community.genes[: run.living]
+    own_traits = run.arrays.community.own_traits[: run.living]
     kinds, counts = _largest(join_traits(genes, own_traits) + (genes & CARNIVORE != 0) * 2**32, run)
     return counts | {"diet": kinds // 2**32, "traits": kinds % 2**32}
 

@@ -97,10 +97,8 @@ def conflicts_of_traits(traits: Mapping[str, TraitSettings]) -> Iterator[Conflic
 def cautions_of_traits(traits: Mapping[str, TraitSettings]) -> Iterator[str]:
     table = trait_table(traits)
     for name, given in traits.items():
-        row, near = (
-            table.rows[fold(name)],
-            difflib.get_close_matches(fold(name), BUILT_IN_TABLE.rows, 1, 0.75),
-        )
+        row = table.rows[fold(name)]
+        near = difflib.get_close_matches(fold(name), BUILT_IN_TABLE.rows, 1, 0.75)
         if near and near != [name]:
             yield f"traits.{name} is a new trait. Did you mean the built-in {near[0]}?"
         for number, diet in (("attack", "carnivore"), ("bite", "herbivore")):

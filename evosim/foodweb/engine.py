@@ -18,7 +18,7 @@ from evosim.foodweb import tables
 from evosim.foodweb.columns import TABLES
 from evosim.foodweb.kernel import state
 from evosim.foodweb.kernel.dispersal import disperse
-from evosim.foodweb.kernel.process import MOST_STEPS_A_YEAR
+from evosim.foodweb.kernel.process import MOST_INDIVIDUALS, MOST_STEPS_A_YEAR
 from evosim.foodweb.kernel.rounds import COUNT, LIVE, RECORD, play_rounds
 from evosim.foodweb.kernel.state import SPECIES_AT_ONCE, Totals, Web, Work
 from evosim.foodweb.settings import FoodWebSettings
@@ -30,7 +30,6 @@ from evosim.model_base import Request, RunError, SavedState
 CHUNK_WORK, THREAD_WORK = 5_000_000, 10_000
 _PATCH_WORK = 100
 _MOST_ROUNDS_AHEAD, _MOST_PATCH_ROUNDS = 4096, 2**16
-_MOST_INDIVIDUALS = 9e18
 _ROW = record_of("", " ".join({**TABLES["rounds"].columns, **TABLES["optima"].columns}))
 
 
@@ -239,19 +238,20 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
 
     def _check(self, shares: list[Work], now: int) -> None:
         when = f"round {now:,}" if now > 0 else "the spin-up"
-        for work in (work for work in shares[::-1] if work.task[0]["stuck"]):
+        stuck = [work.living[: work.task[0]["batches"]] for work in shares if work.task[0]["stuck"]]
+        counted = stuck[0]["midway"] if stuck else self.web.totals.population
+        if not counted.sum() < MOST_INDIVIDUALS:
             self._failure = (
-                f"{when} would take over {MOST_STEPS_A_YEAR:,} steps in a year. {self._blame(work)}"
+                f"by {when} there are too many individuals to count. "
+                "Lower area or plants.capacity, or raise species.crowding"
             )
-        if not self._failure and not self.web.totals.population.sum() < _MOST_INDIVIDUALS:
-            self._failure = (
-                f"by {when} there are too many individuals to count. Lower area or plants.capacity"
-            )
+        elif stuck:
+            blame = self._blame(stuck[0])
+            self._failure = f"{when} would take over {MOST_STEPS_A_YEAR:,} steps in a year. {blame}"
         if self._failure:
             raise RunError(self._failure)
 
-    def _blame(self, work: Work) -> str:
-        living = work.living[: work.task[0]["batches"]]
+    def _blame(self, living: Array) -> str:
         rates = {
             ("birth rate", "species", "birth"): living["birth"],
             ("death rate", "species", "death"): living["base_death"],
@@ -319,7 +319,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             population.shape == state["web.optimum"].shape == self.web.population.shape,
             "number of populations",
         )
-        require((population >= 0) & (population < _MOST_INDIVIDUALS) & (population % 1 == 0), "populations")
+        require((population >= 0) & (population < MOST_INDIVIDUALS) & (population % 1 == 0), "populations")
         require(np.isfinite(state["web.optimum"]), "optima")
         require(
             np.array_equal(patches["area"], self.web.patches["area"])

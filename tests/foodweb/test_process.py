@@ -137,6 +137,13 @@ def test_too_many_steps_name_the_rate_to_blame(config, words):
         evosim.simulate(base | config)
 
 
+def test_a_population_without_bounds_is_stopped_even_in_the_spin_up():
+    cannibals = {"introductions": [GRAZER | {"diet": "carnivore", "population": 10**7, "crowding": 0}]}
+    config = CALM | cannibals | {"predation": {"intraguild": 1, "intake": 1e-9}, "spin_up": 1000}
+    with pytest.raises(evosim.RunError, match="by the spin-up there are too many individuals"):
+        evosim.simulate(config)
+
+
 def test_one_individual_among_a_trillion_is_neither_lost_nor_split():
     still = GRAZER | {"birth": 0, "death": 0}
     own = [still | {"population": 10**12 + 1}, still | {"name": "last", "population": 1}]

@@ -4,9 +4,9 @@ model: foodweb
 seed: 1
 replicates: 20
 
-rounds: 300
+rounds: 500
 # The summary covers the last two centuries, which are two whole cycles of the climate.
-record.burn_in: 100
+record.burn_in: 300
 
 scenarios:
   control: {}

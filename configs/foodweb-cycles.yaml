@@ -18,3 +18,7 @@ introductions:
 scenarios:
   poor hunter: {predation.half_saturation: 200}
   good hunter: {predation.half_saturation: 100}
+
+measures:
+  fewest prey: {table: introduced, column: population, where: {name: prey}, statistic: min}
+  most prey: {table: introduced, column: population, where: {name: prey}, statistic: max}

@@ -3,7 +3,7 @@
 name: foodweb-insurance
 model: foodweb
 seed: 1
-replicates: 10
+replicates: 8
 
 rounds: 400
 record: {burn_in: 300, surveys: 20}
@@ -16,7 +16,8 @@ species:
   pool: 30
   carnivore_share: 0
   mass: {from: 1, to: 1}
-  optimum_margin: 4
+  # Four standard deviations of the climate, so that no loss comes from the pool's edge.
+  optimum_margin: 12
   crowding: 0.0001
   noise: 0
 predation.defence_cost: 0
@@ -33,4 +34,4 @@ scenarios:
 
 sweep:
   vary:
-    dispersal.rate: [0, 0.001, 0.01, 0.1, 1, 5]
+    dispersal.rate: [0, 0.001, 0.1, 1, 5]

@@ -6,6 +6,8 @@ replicates: 12
 
 # The new temperature is then held, since the first century's answer doesn't last.
 rounds: 400
+# The summary covers the last century.
+record.burn_in: 300
 
 # Twice the usual range of thermal optima, as thickly filled, so that no loss comes from the pool's edge.
 species: {pool: 4000, optimum_margin: 12}

@@ -32,12 +32,12 @@ from evosim.ecosystem.settings.sections import (
 from evosim.ecosystem.settings.traits import (
     TraitKey,
     TraitSettings,
-    cautions_of_traits,
     conflicts_of_own_traits,
     conflicts_of_traits,
     pools_too_small,
     trait_table,
     unknown_traits,
+    warnings_of_traits,
 )
 from evosim.ecosystem.traits import TraitTable
 from evosim.environment.changes import MOST_ROUNDS
@@ -233,7 +233,7 @@ class EcosystemSettings(EcologicalSettings):
         return harshness * abs(climates) - exposure.protection * np.where(climates < 0, cold, heat)
 
     def cautions(self) -> Iterator[str]:
-        yield from cautions_of_traits(self.traits)
+        yield from warnings_of_traits(self.traits)
         yield from super().cautions()
         if self.disperses and self.landscape and self.energy == "free":
             yield (

@@ -94,7 +94,7 @@ def conflicts_of_traits(traits: Mapping[str, TraitSettings]) -> Iterator[Conflic
         yield Conflict((f"traits.{own[MOST_OWN_TRAITS]}",), message)
 
 
-def cautions_of_traits(traits: Mapping[str, TraitSettings]) -> Iterator[str]:
+def warnings_of_traits(traits: Mapping[str, TraitSettings]) -> Iterator[str]:
     table = trait_table(traits)
     for name, given in traits.items():
         row = table.rows[fold(name)]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,8 @@ _YEARS_IN = {"year": 1, "yr": 1, "month": 1 / 12, "week": 7 / 365.25, "day": 1 /
 _TIMES = ("date", "round", *_YEARS_IN, "time", "period", "season", "census", "survey", "visit", "step")
 _SPECIES = ("species", "species_id", "species_code", "species_name", "taxon", "name", "id")
 _COUNTS = ("count", "counts", "abundance", "population", "individuals", "captures", "number")
-_NOT_SPECIES = (*_TIMES, "total", "sum", "site", "plot", "effort")
+_SUMS = ("total", "sum")
+_NOT_SPECIES = (*_TIMES, *_SUMS, "site", "plot", "effort")
 _COUNT = Number(0, 1e18)
 #: Dates are read as days or months since the year 0, and only days come to more.
 _MOST_MONTHS = 12 * 10**4
@@ -123,13 +125,10 @@ def _counts(table: TextTable, timed: list[int], times: Floats) -> pd.DataFrame:
         species = species or [column for column in others if column not in counted]
         counted = [column for column in others if column != species[0]]
     if species and counted:
-        names = table.cells(species[0])
-        if "" in names:
-            advice = "If pandas took the name NA for a missing value, read with keep_default_na=False"
-            table.file.refuse(f"has no species. {advice}", table.rows[names.index("")].line)
-        return (
-            pd.Series(_numbers(table, counted[:1])[:, 0]).groupby([times, names]).sum().unstack(fill_value=0)
+        counts = (
+            pd.Series(_numbers(table, counted[:1])[:, 0]).groupby([times, _names(table, species[0])]).sum()
         )
+        return counts.unstack(fill_value=0).loc[:, lambda wide: ~wide.columns.map(fold).isin(_SUMS)]
     if species:
         table.refuse_column(species[0], "needs one beside it called count")
     if (twice := pd.Index(times).duplicated()).any():
@@ -145,6 +144,21 @@ def _counts(table: TextTable, timed: list[int], times: Floats) -> pd.DataFrame:
     if not columns:
         table.file.refuse("needs a time column and a column for each species, or time, species and count")
     return pd.DataFrame(_numbers(table, columns), times, list(map(table.name, columns))).sort_index()
+
+
+def _names(table: TextTable, column: int) -> list[str]:
+    """Each row's species. A slip in one would count as another species, so near misses are refused."""
+    names = [unicodedata.normalize("NFKC", cell) for cell in table.cells(column)]
+    spellings: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if not name:
+            problem = "has no species. If pandas took the name NA for a gap, read with keep_default_na=False"
+        elif (other := spellings.setdefault(fold(name).strip(".*"), name)) != name:
+            problem = f"has {name!r}, and an earlier row {other!r}. Spell them alike, or clearly apart"
+        else:
+            continue
+        table.file.refuse(problem, table.rows[names.index(name)].line)
+    return names
 
 
 def _numbers(table: TextTable, columns: list[int]) -> Floats:

@@ -39,6 +39,7 @@ def test_the_portal_rodents_have_their_known_patterns():
     [
         WIDE,
         LONG,
+        LONG + "2001,Total,5\n",
         "Plot 4\n\nJahr;DM;NA;PP\n2004;1 250;3;0\n2001;4;0;1\n2002;2,0;2;0\n",
         ",DM,NA,PP,Year,Total,Notes\n0,4,0,1,2001,5,wet\n1,2,2,0,2002,4,\n2,1250,3,0,2004,1253,\n",
         LONG.replace("year,species,count", "Jahr,Art,Anzahl"),
@@ -88,6 +89,7 @@ def test_months_are_a_twelfth_of_a_year_however_they_are_written(text):
         (WIDE.replace("1250", "1.250"), "write 1250"),
         (WIDE.replace("2002", "2001"), "repeats the time 2001"),
         (WIDE.replace("PP", "DM"), "name of its own"),
+        (LONG + "2002,dm,1\n", "line 9: has 'dm', and an earlier row 'DM'"),
         (WIDE + "Total,1256,5,1\n", "can't be read as a time"),
         ("year,a\n2001,4\n", "fewer than two times"),
         ("year,species,count\n2001,a,4\n2001,b,2\n", "fewer than two times"),

@@ -1,7 +1,7 @@
 """The section, the methods and the figures of a question's report."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -23,7 +23,7 @@ from evosim.report.study import Study
 from evosim.report.style import label_axes, legend, panels, styled
 from evosim.report.words import listed, number, setting_text, wrapped, wrapped_key
 
-_BINS, _MOST_RUNS_IN_A_DOT, _MOST_UNFOLDED = 30, 120, 20
+_BINS, _MOST_RUNS_IN_A_DOT, _MOST_UNFOLDED, _MOST_PAIRS = 30, 120, 20, 3
 _INTERVAL = {
     "n": "Replicates",
     "low": "95% interval from",
@@ -161,7 +161,7 @@ def _fit_figures(study: Study, answer: Answer) -> Iterator[Part]:
         return
     caption = "Each setting's posterior against its even prior, with the median and the 95% interval."
     if len(study.axes) > 1:
-        caption += " Below are each pair's draws, close up: a slant means one can stand in for the other."
+        caption += " Then come the most closely tied pairs: a slant means one can stand in for the other."
     yield Picture("posterior", "Priors and posteriors", caption, lambda: draw_posterior(draws, _spans(study)))
     if _is_of_census(answer):
         return
@@ -237,15 +237,14 @@ def plot_threshold(study: Study, answer: Answer) -> Axes:
 @styled
 def draw_posterior(draws: pd.DataFrame, spans: dict[str, dict[str, Any]]) -> Axes:
     """`draws` has a column for each setting, and `weight`."""
-    count, weights = len(spans), draws["weight"]
-    figure, grid = panels(count**2, count, max(1.1, 2.9 - 0.45 * count))
-    for panel, ((row, y), (column, x)) in zip(grid, product(enumerate(spans), repeat=2), strict=True):
-        if column > row:
-            panel.remove()
-            continue
+    weights, ties = draws["weight"], draws.corr("spearman").abs().fillna(0)
+    pairs = sorted(combinations(spans, 2), key=lambda pair: -ties.loc[pair])[:_MOST_PAIRS]
+    cells = [*((key, key) for key in spans), *pairs]
+    figure, grid = panels(len(cells), 3, 1.8)
+    for panel, (x, y) in zip(grid, cells, strict=True):
         span = spans[x]
         panel.set_xscale("log" if span["log"] else "linear")
-        if row == column:
+        if x == y:
             edges = (np.geomspace if span["log"] else np.linspace)(span["from"], span["to"], _BINS + 1)
             if span["whole"] and span["to"] - span["from"] < 2 * _BINS and not span["log"]:
                 edges = np.arange(span["from"] - 0.5, span["to"] + 1)
@@ -258,8 +257,8 @@ def draw_posterior(draws: pd.DataFrame, spans: dict[str, dict[str, Any]]) -> Axe
         else:
             panel.set_yscale("log" if spans[y]["log"] else "linear")
             panel.scatter(draws[x], draws[y], 3 * len(draws) * weights, CONTRAST[0], alpha=0.4, linewidths=0)
-        up = "Share of draws (%)" if row == column else wrapped_key(y, 22)
-        label_axes(panel, wrapped_key(x, 70 // count), up, ticks=3)
+        up = "Share of draws (%)" if x == y else wrapped_key(y, 22)
+        label_axes(panel, wrapped_key(x, 24), up, ticks=3)
     legend(figure, [Patch(color=PALE), Patch(color=CONTRAST[0], alpha=0.75)], ["Prior", "Posterior"])
     return with_frame(grid[0], draws)
 

@@ -13,7 +13,7 @@ model: foodweb
 seed: 1
 replicates: 100
 
-# The years 1978 to 2014, on eight plots of 50 × 50 m.
+# The years 1978 to 2014, on eight plots.
 rounds: 37
 spin_up: 30
 area: 0.02

@@ -48,7 +48,7 @@ def why_undefined(found: Mapping[str, float]) -> Iterator[str]:
 def patterns_of(counts: np.ndarray, one_step: np.ndarray) -> dict[str, float]:
     """`counts` is [time, species], and `one_step` is as in a `Census`."""
     found, counts = dict.fromkeys(PATTERNS, math.nan), counts[:, counts.any(axis=0)]
-    lively = counts.any(axis=1)
+    lively = counts.sum(axis=1) > 0
     if (pairs := one_step & lively[:-1] & lively[1:]).any():
         before, after = counts[:-1][pairs], counts[1:][pairs]
         found["turnover"] = np.mean(((before > 0) != (after > 0)).sum(1) / (before + after > 0).sum(1))

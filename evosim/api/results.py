@@ -108,17 +108,18 @@ class Results:
     @property
     def command(self) -> str:
         """A command that makes these results again."""
-        verb, arguments = "run", []
+        verb, arguments = "run", [str(self.folder / CONFIG)]
         if answer := self.manifest.answer:
             verb = "run" if answer.question == "until" else answer.question
-            data = [str(self.folder / answer.facts["data"])] if verb == "fit" else []
-            arguments = answer.arguments + data
+            data = [str(self.folder / answer.facts["data"])] if "data" in answer.facts else []
+            arguments += answer.arguments
+            arguments = data + arguments if verb == "patterns" else arguments + data
         again = f"{self.folder.resolve().name}-again"
-        return shlex.join(["evosim", verb, str(self.folder / CONFIG), *arguments, "--out", again])
+        return shlex.join(["evosim", verb, *arguments, "--out", again])
 
     @property
     def answer(self) -> str | None:
-        """What `until`, `find` or `fit` came to, in words. None if no question was answered."""
+        """What `until`, `find`, `fit` or `patterns` came to, in words, or else None."""
         return " ".join(self.manifest.answer.sentences) if self.manifest.answer else None
 
     @property
@@ -138,10 +139,10 @@ class Results:
 
     @property
     def statistics(self) -> pd.DataFrame:
-        """From `fit`: each statistic as `observed`, the `median`, `low` and `high` of the fitted runs, and
-        whether it `fails`.
+        """From `fit` or `patterns`: each statistic as `observed`, and the runs' `median`, `low` and `high`.
+        A fit also says whether it `fails`.
         """
-        return self._answered("statistics", "`fit`")
+        return self._answered("statistics", "`fit` or `patterns`")
 
     def _answered(self, table: str, asker: str) -> pd.DataFrame:
         if not self.manifest.answer or table not in self.manifest.answer.tables:
@@ -307,12 +308,10 @@ class Results:
         return list(paths.values())
 
     def _repr_html_(self) -> str:
-        if self.answer:
-            rows = [
-                list(self.estimates),
-                *(list(map(setting_text, row)) for row in self.estimates.to_numpy()),
-            ]
-            return as_html(self.name, rows, [self.answer, f"Stored in {self.folder}."])
+        if answer := self.manifest.answer:
+            table = self.statistics if answer.question == "patterns" else self.estimates
+            rows = [list(table), *(list(map(setting_text, row)) for row in table.to_numpy())]
+            return as_html(self.name, rows, [" ".join(answer.sentences), f"Stored in {self.folder}."])
         found = overview(Study(self))
         title = f"{self.name}: {counted(len(self._stored.runs), 'run')} of {self.model}"
         where = f"Stored in {self.folder}. Tables: {', '.join(['summary', *self.tables])}."

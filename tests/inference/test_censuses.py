@@ -91,7 +91,7 @@ def test_a_census_is_like_the_runs_that_made_it_and_unlike_others():
     inside = like.statistics.query("low <= observed <= high")["statistic"]
     assert f"range of 40 runs in {len(inside)} of 9 patterns" in like.answer and "individuals" in list(inside)
     assert "higher than the runs in individuals" in unlike.answer
-    assert like.answer in like._repr_html_()
+    assert "taylor_exponent" in like._repr_html_()
 
     study = Study(like)
     pictures = [
@@ -107,7 +107,7 @@ def test_a_census_is_like_the_runs_that_made_it_and_unlike_others():
     assert "12 species at 10 times" in " ".join(answer_methods(study, like.manifest.answer))
 
 
-def test_the_command_prints_the_patterns_and_can_be_repeated_from_its_folder():
+def test_the_command_prints_the_patterns_and_can_be_repeated_from_its_folder(workspace):
     alone = CliRunner().invoke(commands, ["patterns", "portal-rodents"])
     assert "21 species at 37 times" in alone.output and "1.473" in alone.output
     arguments = ["patterns", "portal-rodents", "portal", "--replicates", "3", "--out", "first", "--no-report"]
@@ -115,10 +115,8 @@ def test_the_command_prints_the_patterns_and_can_be_repeated_from_its_folder():
     first = evosim.load_results("first")
     assert CliRunner().invoke(commands, [*shlex.split(first.command)[1:], "--no-report"]).exit_code == 0
     assert evosim.load_results("first-again").statistics.equals(first.statistics)
-    assert (
-        "only an ecological"
-        in CliRunner().invoke(commands, ["patterns", "portal-rodents", "arena-balance"]).output
-    )
+    with pytest.raises(evosim.ConfigError, match="only an ecological"):
+        evosim.patterns("portal-rodents", {"model": "arena"})
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,7 @@ from evosim.analysis import patterns
 from evosim.analysis.censuses import patterns_of
 from evosim.inputs.censuses import read_census
 
+pytestmark = pytest.mark.usefixtures("workspace")
 WIDE = "year,DM,NA,PP\n2001,4,0,1\n2002,2,2,0\n2004,1250,3,0\n"
 LONG = "year,species,count\n2004,NA,3\n2001,DM,1\n2002,NA,2\n2001,PP,1\n2004,DM,1250\n2002,DM,2\n2001,DM,3\n"
 COUNTS = {"DM": [4, 2, 1250], "NA": [0, 2, 3], "PP": [1, 0, 0]}

@@ -1,4 +1,4 @@
-"""Runs some of the ecosystem's presets and draws their page's pictures: python -m docgen.ecosystem_pictures"""
+"""Draws the pictures of docs/presets.md from the presets' runs: python -m docgen.ecosystem_pictures"""
 
 import evosim
 from evosim.analysis import aggregate

@@ -28,7 +28,7 @@ bench: $(VENV)/.extra-bench $(VENV)/.extra-notebook  ## Measure speed and memory
 validate: $(VENV)/.core  ## Check the model against theory and the browser simulator
 	$(BIN)/python -m validation
 
-notebook: $(VENV)/.extra-notebook $(VENV)/.extra-xarray  ## Open the notebooks in JupyterLab
+notebook: $(VENV)/.extra-notebook $(VENV)/.extra-geo  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 docs: $(VENV)/.core  ## Regenerate the API and settings references and the default preset

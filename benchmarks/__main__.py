@@ -13,6 +13,7 @@ GROUPS = (
     "kernel",
     "sizes",
     "landscapes",
+    "real_maps",
     "against_mesa",
     "foodweb",
     "sweeps",

@@ -9,7 +9,13 @@ spin_up: 150
 
 # Heritable variance widens a niche and lowers its peak. Species that don't evolve have that same niche:
 # a breadth of √(3² + 1), and births of 2 × 3 over that.
-species: {pool: 200, mass: {from: 0.1, to: 10}, breadth: 3.1623, birth: 1.8974}
+species:
+  breadth: 3.1623
+  birth: 1.8974
+  pool: 250
+  mass: {from: 0.1, to: 10}
+  # Twice the usual, so that no temperature leaves the range of the pool's optima.
+  optimum_margin: 12
 
 landscape:
   # Cells of 3.75° by 2.5°. A NetCDF or GeoTIFF file of your own can take this one's place.

@@ -1,7 +1,7 @@
-"""Makes the maps of the preset `north-america`. configs/north-america/README.md has the sources.
+"""The maps of the preset `north-america`, whose README has the sources, and its page's picture.
 
-pip install global-land-mask
-python -m docgen.north_america FOLDER_WITH_THE_TWO_NETCDF_FILES
+python -m docgen.north_america FOLDER   # the maps, from the two NetCDF files; needs global-land-mask
+python -m docgen.north_america          # the picture
 """
 
 import sys
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
+import evosim
 from evosim.inputs.map_files import MapPath
 from evosim.inputs.map_windows import Selection
 
@@ -36,9 +37,19 @@ def without_warming(air: xr.DataArray) -> xr.DataArray:
     return air - (trend - trend[0]).reshape(air.shape)
 
 
-if __name__ == "__main__":
-    high, low = (over_land(Path(sys.argv[1]) / f"{name}_north_america.nc") for name in ("A1B", "E1"))
+def write_maps(folder: Path) -> None:
+    high, low = (over_land(folder / f"{name}_north_america.nc") for name in ("A1B", "E1"))
     for name, air in {"A1B": high, "E1": low, "control": without_warming(high)}.items():
         file = MapPath().parse(air.round(1).rename(name).drop_attrs(deep=False).assign_attrs(units="°C"))
         file.extract(Selection())
         (MAPS / file.copy_name).write_bytes(file.content)
+
+
+def draw_picture() -> None:
+    results = evosim.run_experiment("north-america")
+    ax = evosim.plots.plot_species_left(results, change=True, only={"scenario": ["control", "low", "high"]})
+    ax.figure.savefig(Path(__file__).parents[1] / "docs" / "images" / "north-america.png", dpi=110)
+
+
+if __name__ == "__main__":
+    write_maps(Path(sys.argv[1])) if sys.argv[1:] else draw_picture()

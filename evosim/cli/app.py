@@ -124,6 +124,11 @@ def init(preset: str, listing: bool, out: str | None) -> None:
         raise ConfigError(f"{target} already exists; give another name with --out")
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(text, encoding="utf-8")
+    # A preset's maps are in a folder of its name.
+    for file in sorted(known[preset].with_suffix("").glob("*")):
+        if not (copy := target.parent / preset / file.name).exists():
+            copy.parent.mkdir(exist_ok=True)
+            copy.write_bytes(file.read_bytes())
     click.echo(f"Wrote {target}. Edit it, then: evosim run {target}")
 
 

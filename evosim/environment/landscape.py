@@ -196,12 +196,12 @@ class LandscapeSettings(Settings):
 
     @property
     def placement(self) -> Placement | None:
-        return self.located and self.located.placement
+        return self.located.placement if self.located else None
 
     @property
     def areas(self) -> Grid | None:
         """[row, column] in km², if the maps' coordinates tell."""
-        return self.located and self.located.areas
+        return self.located.areas if self.located else None
 
     @property
     def times(self) -> Grid | None:

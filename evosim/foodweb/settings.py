@@ -353,7 +353,8 @@ class FoodWebSettings(shared.EcologicalSettings):
     @memoised
     def areas(self) -> Array:
         """Each patch's km²."""
-        areas = self.terrain.habitat * (self.area or (self.landscape.areas if self.landscape else None))
+        own: Any = self.landscape.areas if self.landscape and self.area is None else self.area
+        areas = self.terrain.habitat * own
         return areas[~np.isnan(areas)]
 
     @property
@@ -398,10 +399,8 @@ class FoodWebSettings(shared.EcologicalSettings):
     @property
     def capped_share(self) -> float:
         """Of the pool, the species whose immigration to a patch of the mean size is cut by the cap."""
-        species, masses = (
-            self.species,
-            np.geomspace(self.species.mass.ends[0], self.species.mass.ends[1], 101),
-        )
+        species = self.species
+        masses = np.geomspace(species.mass.ends[0], species.mass.ends[1], 101)
         most = species.immigration_cap * species.density * self.mean_area * masses**-0.75
         cut = [np.mean(most * rarity < species.immigration) for rarity in (1, CARNIVORE_RARITY)]
         return float(np.dot(cut, [1 - species.carnivore_share, species.carnivore_share]))

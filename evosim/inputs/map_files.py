@@ -89,7 +89,8 @@ class MapFile(InputFile):
 
     @property
     def content(self) -> bytes:
-        arrays, maps, stream = {}, {}, io.BytesIO()
+        arrays: dict[str, Any] = {}
+        maps, stream = {}, io.BytesIO()
         for number, (key, held) in enumerate(sorted(self.extracts.items())):
             own = {name: part for name, part in vars(held).items() if isinstance(part, np.ndarray)}
             arrays |= {f"{number}.{name}": part for name, part in own.items()}
@@ -104,7 +105,7 @@ class MapFile(InputFile):
             with np.load(io.BytesIO(content), allow_pickle=False) as archive:
                 header, extracts = json.loads(archive["evosim_map"].item()), {}
                 for number, (key, plain) in enumerate(header["maps"].items()):
-                    parts = {
+                    parts: dict[str, Any] = {
                         name: tuple(part) if isinstance(part, list) else part for name, part in plain.items()
                     }
                     names = (name for name in ("values", "times", "areas") if name not in parts)

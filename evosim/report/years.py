@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, Locator
 
 from evosim.report.style import Panel
@@ -23,18 +24,16 @@ class _RoundYears(Locator):
 
 def in_years(ax: Any, first: float, step: float) -> None:
     """`ax` is what a plot function returned. Round 0 is in the year `first`, and each takes `step` years."""
-    frame = getattr(ax, "evosim_frame", ())
+    frame: Any = getattr(ax, "evosim_frame", ())
     if "round" in frame and "year" not in frame:
         frame.insert(frame.columns.get_loc("round") + 1, "year", first + step * frame["round"])
     # On a caller's figure, the other axes aren't ours.
-    figure, panels = ax.figure, [one for one in ax.figure.axes if isinstance(one, Panel)]
-    shared = isinstance(ax, Panel) and figure.get_supxlabel() == "Round"
-    if shared:
-        figure.supxlabel("Year")
-    for panel in panels if isinstance(ax, Panel) else [ax]:
-        if labelled := panel.get_xlabel() == "Round":
-            panel.set_xlabel("Year")
+    ours: Any = ax.get_figure(root=True) if isinstance(ax, Panel) else ax
+    labels = [text for text in ours.findobj(Text) if text.get_text() == "Round"]
+    for label in labels:
+        label.set_text("Year")
+    for panel in (one for one in ours.findobj(Panel) or [ax] if labels and one.get_xlabel() in ("", "Year")):
         # Panels that share an axis have one locator.
-        if (shared or labelled) and not isinstance(usual := panel.xaxis.get_major_locator(), _RoundYears):
+        if not isinstance(usual := panel.xaxis.get_major_locator(), _RoundYears):
             panel.xaxis.set_major_locator(_RoundYears(usual, first, step))
             panel.xaxis.set_major_formatter(FuncFormatter(lambda at, _: f"{first + step * at:.6g}"))

@@ -13,12 +13,14 @@ import pandas as pd
 import pytest
 import rasterio
 import xarray as xr
+from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
 from rasterio.warp import transform
 
 import evosim
 from evosim import ConfigError, plots
+from evosim.cli.app import commands
 from evosim.experiment.definition import define
 from evosim.experiment.plan import Plan
 from evosim.inputs import map_windows
@@ -394,3 +396,26 @@ def test_figures_have_longitude_latitude_and_calendar_years():
     assert (ax.get_xlabel(), ax.get_ylim()) == ("Year", (47, 53))
     assert [(tick.get_position()[0], tick.get_text()) for tick in ax.get_xticklabels()][-1] == (2, "2003")
     assert set(plots.frame_of(ax)["year"]) == {2001, 2002, 2003}
+    species = run.to_xarray()["species"].values
+    assert_array_equal(
+        plots.frame_of(plots.plot_species_left(run, change=True))["change"],
+        (species[-1] - species[0]).ravel(),
+    )
+
+
+def test_a_sweep_over_files_runs_in_workers():
+    files = [netcdf(array()), geotiff(MAP + 1)]
+    config = SMALL | {"rounds": 1, "climate.sd": 0, "sweep": {"vary": {"landscape.climate.file": files}}}
+    summary = evosim.run_experiment(config, replicates=1, workers=2).summary
+    assert summary["landscape.climate.file"].tolist() == files
+    assert summary["mean_temperature"].diff()[1] == pytest.approx(1)
+
+
+def test_a_copy_of_the_preset_has_its_maps_and_can_be_cut_again_without_the_extra(monkeypatch):
+    without_the_extra(monkeypatch)
+    assert CliRunner().invoke(commands, ["init", "north-america", "--out", "mine/study.yaml"]).exit_code == 0
+    plan = Plan(define("mine/study.yaml", {"landscape.climate.coarsen": 3}))
+    control, low, high = (plan.case(case)[0].landscape.shifts(1) for case in (0, 2, 4))
+    assert_array_equal(control[0], high[0])
+    warming = [(one[-20:] - one[:20]).mean() for one in (control, low, high)]
+    assert abs(warming[0]) < 0.2 and 2 < warming[1] < 4 < warming[2]

@@ -78,6 +78,12 @@ def landscape_findings(study: Study, arrivals: str) -> Iterator[Finding]:
     if not _why_no_maps(study):
         yield Finding(" ".join(_where_species_last(study, arrivals)))
         yield from _shift_findings(study)
+        if any(not case.settings.designs for case in _on_real_climates(study)):
+            yield Finding("These are random species under a map's climate, and no forecast for real ones.")
+
+
+def _on_real_climates(study: Study) -> list[Case]:
+    return [case for case in _mapped(study) if case.settings.landscape.times is not None]
 
 
 def _where_species_last(study: Study, arrivals: str) -> Iterator[str]:
@@ -120,13 +126,16 @@ def _maps(study: Study) -> Iterator[Part]:
         yield picture(study, plot_terrain, "The map's climate", caption, "climate-map")
     else:
         yield Paragraph("The map adds nothing to any patch's climate.")
-    if any((terrain.habitat != 1).any() for terrain in terrains):
+    if any(np.nanmax(abs(terrain.habitat - 1)) for terrain in terrains):
         caption = "What each patch's size is multiplied by, before any patch is lost."
         yield picture(study, plot_terrain, "The map's habitat", caption, "habitat-map", column="habitat")
     else:
-        yield Paragraph("Every cell is a patch, and all have the same habitat.")
+        yield Paragraph("All patches have the same habitat.")
     averaged = ", averaged over the replicates in which a patch is intact" * (study.replicates > 1)
     yield picture(study, plot_species_left, "Where species are left", f"The last round{averaged}.")
+    if _on_real_climates(study):
+        caption = "Since the end of the burn-in, or without one since round 0. Brown is a loss."
+        yield picture(study, plot_species_left, "Where species are lost", caption, "change-map", change=True)
     caption = "The first replicate." if study.replicates > 1 else "The only replicate."
     moving = f"{caption} The colours are those of the next figure, so the first rounds may be off the scale."
     yield AnimatedPicture("animation", "Species on the map, in motion", moving, partial(animate_maps, study))

@@ -47,15 +47,18 @@ class Survey:
     inhabited: np.ndarray
     #: [row, column]: the mean species at the end, over the runs in which the patch is intact.
     species_left: np.ndarray
+    #: The same in the last survey of the burn-in.
+    species_before: np.ndarray
 
 
 def survey(study: Study, case: Case) -> Survey:
     rounds, shift = study.once(recorded_rounds, case, "patches"), case.settings.terrain.shift
     shape, count = (len(rounds), len(shift)), min(len(case.runs), replicates_read(study))
-    means, seen, left = np.zeros((2, *shape)), np.zeros(shape), np.zeros((2, *shift.shape))
+    means, seen, left = np.zeros((2, *shape)), np.zeros(shape), np.zeros((2, 2, *shift.shape))
     centre, weather = np.full((2, count, len(rounds)), np.nan)
     intact, inhabited = np.zeros((2, count), int)
     columns = ["round", "row", "column", "species", "climate", "population"]
+    start = rounds[rounds <= case.settings.record.burn_in][-1]
     with np.errstate(invalid="ignore"):
         for place, rows in enumerate(runs_of(study, case, "patches", columns)):
             cells = np.searchsorted(rounds, rows["round"]) * len(shift) + rows["row"].to_numpy()
@@ -70,11 +73,12 @@ def survey(study: Study, case: Case) -> Survey:
             weather[place] = (climate - local).sum(axis=1) / patches.sum(axis=1)
             last = rows[rows["round"] == rounds[-1]]
             intact[place], inhabited[place] = len(last), np.count_nonzero(last["species"])
-            left[:, last["row"], last["column"]] += [last["species"], np.ones(len(last))]
+            for sums, then in zip(left, (last, rows[rows["round"] == start]), strict=True):
+                sums[:, then["row"], then["column"]] += [then["species"], np.ones(len(then))]
         index = pd.MultiIndex.from_product([[case.number], rounds, range(len(shift))])
         by_row = pd.DataFrame((means / seen).reshape(2, -1).T, index, ["species", "climate"])
         by_row = by_row.reset_index(names=["case", "round", "row"])
-        return Survey(rounds, by_row, centre, weather, intact, inhabited, left[0] / left[1])
+        return Survey(rounds, by_row, centre, weather, intact, inhabited, *(left[:, 0] / left[:, 1]))
 
 
 def cells_of(terrain: Terrain, population: np.ndarray | None = None) -> pd.DataFrame:
@@ -140,14 +144,23 @@ def animate_maps(study: Study, *, column: str = "species") -> Animation:
 
 
 @plot_of("patches", landscape=True)
-def plot_species_left(study: Study, ax: Axes | None = None) -> Axes:
-    """The species in each patch in the last round, averaged over the replicates in which it is intact."""
+def plot_species_left(study: Study, ax: Axes | None = None, *, change: bool = False) -> Axes:
+    """The species in each patch in the last round, averaged over the replicates in which it is intact.
+
+    change: show how many more or fewer that is than at the end of the burn-in, or without one in round 0.
+    """
     left = {case: study.once(survey, case).species_left for case in study.cases}
     frame = pd.concat(
         cells_of(case.settings.terrain, own).assign(case=case.number, species=own.ravel())
         for case, own in left.items()
     )
     layer = _layer("species", _OF_A_PATCH["species"], frame["species"])
+    if change:
+        frame["change"] = frame["species"] - np.concatenate(
+            [study.once(survey, c).species_before.ravel() for c in left]
+        )
+        top = _layer("change", "", frame["change"]).high
+        layer = Layer("change", "Species gained or lost in a patch", -top, top, "BrBG")
     return map_chart(labelled(study, frame), ax, by_case(study), layer.placed(frame))
 
 

@@ -19,6 +19,7 @@ def shrink():
 
     def smaller(config=None, overrides=None, **options):
         less = {"species.pool": 200} if config == "foodweb-warming" else {"scale": 0.02}
+        less = {} if isinstance(config, dict) and config.get("model") == "foodweb" else less
         less |= {"sweep.samples": 4} if config == "sensitivity" else {}
         return run_experiment(config, (overrides or {}) | less, **options | {"replicates": 2, "workers": 1})
 

@@ -112,8 +112,8 @@ class MapFile(InputFile):
                     extracts[key] = Map(**parts, **{name: archive[f"{number}.{name}"] for name in names})
             digest = bytes.fromhex(header["sha256"]).hex()
             return cls(str(folder / Path(header["name"]).name), "", extracts=extracts, source_digest=digest)
-        except Exception as error:
-            raise ValueError(f"is not a map that evosim saved, or is damaged ({error})") from None
+        except Exception:
+            raise ValueError("is not a map that evosim saved, or is damaged") from None
 
     def inline(self, selection: Selection) -> str:
         """Text that stands in for its path, in a config that needs no file."""

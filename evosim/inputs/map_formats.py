@@ -87,18 +87,13 @@ def _band(band: int | None, names: Any) -> int:
 
 
 def _netcdf(path: Path, start: bytes, selection: Selection) -> Iterator[Source]:
-    import netCDF4  # noqa: F401 - so that its absence is named
+    import netCDF4
     import xarray
 
-    # The NetCDF library reads zeros past the end of a cut file in the classic formats, where scipy objects.
-    engine = "scipy" if start in NETCDF[:2] else "netcdf4"
-    try:
-        file = xarray.open_dataset(path, engine=engine, decode_cf=False, cache=False)
-    except (ValueError, TypeError, IndexError) as error:
-        raise OSError(error) from None
-    with file:
-        if start == NETCDF[2] and file.nbytes > path.stat().st_size:
-            raise OSError("it is shorter than its header says")
+    # From a cut file in a classic format the library reads zeros, but from memory it objects.
+    memory = None if start == NETCDF[-1] else np.memmap(path, mode="r")
+    with netCDF4.Dataset(path, memory=memory) as held:
+        file = xarray.open_dataset(xarray.backends.NetCDF4DataStore(held), decode_cf=False, cache=False)
         data = xarray.decode_cf(file, decode_times=False, decode_timedelta=False, decode_coords="all")
         names = [
             str(name)

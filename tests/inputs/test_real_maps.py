@@ -247,6 +247,9 @@ def with_empty_layer():
 
 MISTAKES = {
     "cut short.*": lambda: cut_short(netcdf(in_time(), format="NETCDF3_CLASSIC"), 16),
+    "short or damaged": lambda: cut_short(
+        netcdf(in_time(), format="NETCDF3_64BIT_DATA", engine="netcdf4"), 16
+    ),
     "cut short or": lambda: cut_short(netcdf(in_time()), 16),
     "is cut short": lambda: cut_short(geotiff(), 16),
     "unknown variable 'tos'.*tas": lambda: {"file": netcdf(array()), "variable": "tos"},

@@ -13,6 +13,7 @@ import xarray as xr
 import evosim
 from evosim.inputs.map_files import MapPath
 from evosim.inputs.map_windows import Selection
+from evosim.report.study import Study
 
 MAPS = Path(__file__).parents[1] / "configs" / "north-america"
 
@@ -46,8 +47,8 @@ def write_maps(folder: Path) -> None:
 
 
 def draw_picture() -> None:
-    results = evosim.run_experiment("north-america")
-    ax = evosim.plots.plot_species_left(results, change=True, only={"scenario": ["control", "low", "high"]})
+    control_and_high = Study(evosim.run_experiment("north-america")).showing([0, 1, 4, 5])
+    ax = evosim.plots.plot_species_left(control_and_high, change=True)
     ax.figure.savefig(Path(__file__).parents[1] / "docs" / "images" / "north-america.png", dpi=110)
 
 

@@ -422,3 +422,12 @@ def test_a_copy_of_the_preset_has_its_maps_and_can_be_cut_again_without_the_extr
     assert_array_equal(control[0], high[0])
     warming = [(one[-20:] - one[:20]).mean() for one in (control, low, high)]
     assert abs(warming[0]) < 0.2 and 2 < warming[1] < 4 < warming[2]
+
+
+def test_figures_that_need_no_map_outlive_its_copy():
+    config = SMALL | {"landscape.climate": in_time(), "record.species": True}
+    folder = evosim.run_experiment(config, replicates=1, workers=1).folder
+    next(folder.glob("inputs/*/*")).unlink()
+    stored = evosim.load_results(folder)
+    assert plots.frame_of(plots.plot_density(stored)).empty
+    assert len(plots.frame_of(plots.plot_diversity(stored))) == 9

@@ -10,6 +10,7 @@ from evosim.ecology.report.curves import stacked_curves
 from evosim.ecology.report.drawing import column_chart, draw_runs, plot_of
 from evosim.ecology.report.measures import DIET_NAMES
 from evosim.ecology.report.reading import Window, first_run, joined, over_time, pieces, replicates_read
+from evosim.experiment.stored_settings import if_readable
 from evosim.foodweb.report.measures import LOST
 from evosim.report.cases import by_case, case_chart, labelled, why_empty
 from evosim.report.charts import By, Chart, rows_height
@@ -47,12 +48,15 @@ def plot_optima(study: Study, ax: Axes | None = None, *, rounds: Window = None) 
 def plot_density(study: Study, ax: Axes | None = None) -> Axes:
     """Density against body mass, for the species that are established in the first replicate's mean round."""
     found, columns = [], ["id", "diet", "mass", "mean_population"]
+    empty = why_empty(study, "species", "No established species")
     for case in study.cases:
         rows, settings = first_run(study, case, "species", columns)[columns], case.settings
         rows = rows[rows["mean_population"] >= settings.record.established]
-        density = rows["mean_population"] / (settings.mean_area * settings.patches)
-        found += [rows.assign(case=case.number, density=density)] * bool(len(rows))
-    empty, log = why_empty(study, "species", "No established species"), "xy" * bool(found)
+        if (areas := if_readable(settings, "areas")) is None:
+            empty[case.number] = "The map's copy can't be read"
+        elif len(rows):
+            found.append(rows.assign(case=case.number, density=rows["mean_population"] / areas.sum()))
+    log = "xy" * bool(found)
     axes = "Body mass (kg)", "Density (individuals/km²)"
     chart = case_chart(study, joined(found), ax, *axes, log=log, empty=empty, height=2.2)
     chart.points("mass", "density", By("diet", DIET_NAMES, CONTRAST), markersize=2.5, markeredgewidth=0)

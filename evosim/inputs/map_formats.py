@@ -91,7 +91,7 @@ def _netcdf(path: Path, start: bytes, selection: Selection) -> Iterator[Source]:
     import xarray
 
     # From a cut file in a classic format the library reads zeros, but from memory it objects.
-    memory = None if start == NETCDF[-1] else np.memmap(path, mode="r")
+    memory: Any = None if start == NETCDF[-1] else np.memmap(path, mode="r")
     with netCDF4.Dataset(path, memory=memory) as held:
         file = xarray.open_dataset(xarray.backends.NetCDF4DataStore(held), decode_cf=False, cache=False)
         data = xarray.decode_cf(file, decode_times=False, decode_timedelta=False, decode_coords="all")
@@ -123,7 +123,7 @@ def from_array(array: Any, selection: Selection, path: Path | None = None) -> So
         array = array.isel(band=_band(selection.band, [None] * array.sizes["band"]))
     elif selection.band:
         raise ValueError("has no bands. In a NetCDF file, choose a `variable`")
-    mapping = next(
+    mapping: dict[str, Any] = next(
         (
             one.attrs
             for one in array.coords.values()
@@ -168,7 +168,7 @@ def from_array(array: Any, selection: Selection, path: Path | None = None) -> So
         order = np.argsort(times.values, kind="stable")
         source = replace(source, times=layer_edges(times[order]), order=order)
     if located:
-        source = _located(source, array[y], array[x], mapping, path and f'netcdf:"{path}":{name}')
+        source = _located(source, array[y], array[x], mapping, f'netcdf:"{path}":{name}' if path else None)
     return _in_celsius(source, name, array.attrs.get("units"))
 
 

@@ -91,7 +91,8 @@ def cut(source: Source, selection: Selection) -> Map:
     place = Placement(columns.start, -rows.start, *size, *shape, source.crs, source.geographic)
     _check_size(source, place)
     values = _averaged(source, rows, columns, place, selection.missing)
-    if source.times is not None and 0 < (empty := np.isnan(values).all(axis=(1, 2))).sum() < len(empty):
+    empty: Any = np.isnan(values).all(axis=(1, 2))
+    if source.times is not None and empty.any() and not empty.all():
         raise ValueError(f"has a gap in time: a layer in {int(source.times[empty.argmax()])} has no values")
     found = Map(values[0] if source.times is None else values, times=source.times, subject=source.subject)
     if not source.centres:
@@ -121,7 +122,7 @@ def _cropped(source: Source, crop: tuple[float | None, ...]) -> tuple[_Axis, _Ax
         np.arange(source.shape[2], dtype=float),
     )
     x = np.unwrap(x, period=360) if source.geographic else x
-    rows = _axis(-y, source.cell_size[1], *(None if end is None else -end for end in (north, south)))
+    rows = _axis(-y, source.cell_size[1], north and -north, south and -south)
     columns = _axis(x, source.cell_size[0], west, east, circular=source.geographic)
     if not (rows and columns):
         span = f"{x.min():.8g} to {x.max():.8g} from west to east, and {y.min():.8g} to {y.max():.8g}"
@@ -166,7 +167,7 @@ def _averaged(
     down = _weights(rows, source.shape[1], -place.north + place.height * np.arange(place.rows + 1))
     edges = place.west + place.width * np.arange(place.columns + 1)
     turns = (-360, 0, 360) if place.geographic else (0,)
-    across = sum(_weights(columns, source.shape[2], edges + turn) for turn in turns)
+    across: Any = sum(_weights(columns, source.shape[2], edges + turn) for turn in turns)
     sums, weights = np.zeros((2, source.shape[0], place.rows, place.columns))
     for own_columns in _stretches(across, _READ_AT_ONCE):
         width = own_columns.stop - own_columns.start

@@ -181,7 +181,8 @@ def _raster(file: InputFile) -> Map:
         header.get(f"{axis}llcorner", header.get(f"{axis}llcenter", np.nan) - size / 2)
         for axis, size in (("x", width), ("y", height))
     )
-    return Map(values, *(None if np.isnan(pair).any() else pair for pair in ((x, y), (width, height))))
+    origin, size = (None if np.isnan(pair).any() else pair for pair in ((x, y), (width, height)))
+    return Map(values, origin, size)
 
 
 def without(values: Grid, codes: Iterable[float]) -> Grid:

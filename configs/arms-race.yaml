@@ -1,4 +1,4 @@
-# Does a defence make its counter worth having? Camouflage appears in round 301, against keen noses.
+# Does a defence make its counter worth having? Camouflage appears in round 301, and a keen nose counters it.
 name: arms-race
 seed: 1
 replicates: 10
@@ -26,7 +26,7 @@ scenarios:
   arms race:
     changes: &appears
       - {round: 301, set: {traits.camouflage.weight: 1}}
-  # The control: a nose that is dealt as often, but finds no one.
+  # The control: the nose is just as common among new species, but doesn't counter camouflage.
   useless nose:
     traits.camouflage.countered_by: none
     changes: *appears

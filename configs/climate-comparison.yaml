@@ -7,7 +7,7 @@ replicates: 20
 energy: conserved
 
 # The community starts from random species; the summary skips the rounds in which it fills up.
-# The rest are whole cycles of every period below, so that all but `stormy` get the same spread.
+# The other 400 rounds hold whole cycles of every period below, so all climates but `stormy` swing equally far.
 rounds: 500
 record:
   burn_in: 100

@@ -4,7 +4,7 @@ seed: 1
 replicates: 8
 
 energy: conserved
-# Of each patch: 200 plants a round. No new species arrive, so a patch is restocked only by its neighbours.
+# Each patch grows 200 plants a round. No new species arrive, so a patch is restocked only by its neighbours.
 scale: 0.02
 species.arrivals: 0
 rounds: 600

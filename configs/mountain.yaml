@@ -4,7 +4,7 @@ seed: 1
 replicates: 8
 
 energy: conserved
-# Of each patch: 200 plants a round, and one arrival.
+# At this scale, each patch grows 200 plants and receives one new species in a round.
 scale: 0.02
 species.arrivals: 50
 rounds: 500
@@ -34,7 +34,7 @@ changes:
 
 scenarios:
   flat:
-    # The mean of the mountain's 66 patches.
+    # Every patch has the mean climate of the mountain's 66 patches.
     landscape.climate: &flat
       - &row [-0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23, -0.23]
       - *row

@@ -4,17 +4,17 @@ seed: 1
 replicates: 6
 
 energy: conserved
-# Of each patch: 200 plants a round, and one arrival.
+# At this scale, each patch grows 200 plants and receives one new species in a round.
 scale: 0.02
 species.arrivals: 50
 rounds: 400
 record:
   burn_in: 200
-  # `ranges` follows each species, and is large.
+  # The `ranges` table says where each species is. It is large, so it must be asked for.
   tables: [all, ranges]
   surveys: 50
 
-# From −1.15 in the top row to +1.15 in the bottom one: 0.1 a row.
+# The climate runs from −1.15 in the top row to +1.15 in the bottom one, in steps of 0.1.
 landscape: {rows: 24, columns: 5, gradient: 1.15}
 
 climate:

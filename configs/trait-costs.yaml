@@ -1,4 +1,4 @@
-# What does upkeep do to a defence? Under descent, a hard shell at several prices.
+# How much can a defence cost and still spread? In an evolving community, a hard shell costs 0 to 1 food a round.
 name: trait-costs
 seed: 1
 replicates: 10
@@ -18,7 +18,7 @@ descent:
 
 scenarios:
   armour: {}
-  # The control: the same price for a shell that stops no one.
+  # The control: the shell costs the same, but gives no defence.
   useless shell: {traits.hard_shell.defence: 0}
 
 sweep:

@@ -7,7 +7,7 @@ energy: conserved
 scale: 0.25
 rounds: 1000
 # The summary starts with the warming, so compare min_species, final_species and the response in the report.
-# Its means also count how long each scenario has been warm.
+# Don't compare the means: they also depend on how long each scenario has been warm.
 record:
   burn_in: 200
   collapse_below: 10

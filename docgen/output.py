@@ -11,17 +11,22 @@ _INTRODUCTION = """# Tables and summaries
 Generated from the declared columns by `make docs`. The pages of the [ecosystem](model.md#output) and the
 [food web](foodweb.md#output) say how the counts fit together.
 
-Counts are taken at the end of a round, and a value that is undefined is missing rather than 0. A table's
-rows are for each kept round, for each survey or for the whole run. `record.every` thins the kept rounds,
-and always keeps the first and last. The surveys are about `record.surveys` of those. The summary is one
-row for each run, over every round after `record.burn_in`, and its standard deviations divide by n. You
-can add [measures of your own](stepping.md#your-own-measures) to it.
+Counts are taken at the end of a round, and a value that is undefined is missing rather than 0.
 
-An experiment stores the tables in `record.tables`, and adds `run`, `scenario`, `replicate` and the swept
-keys when they are read. It stores `species` and `ranges` also if `record.species` is true. Tables that
-are made *on request* are large, so `all` leaves them out, and `Run.table` makes them by playing the run
-again. The `name` of a species is missing unless it is one of your own, and their `details` follow it as
-further columns."""
+- The *summary* has one row for each run. It covers every round after `record.burn_in`, and its standard
+  deviations divide by n. You can add [measures of your own](stepping.md#your-own-measures) to it.
+- Some tables have rows for each *kept round*. That is every round, or every nth one if `record.every` is n.
+  The first and last rounds are always kept.
+- Larger tables have rows only at *surveys*, which are about `record.surveys` of the kept rounds.
+- The largest tables are made *on request*. `record.tables: all` leaves them out, and `Run.table` makes them
+  by repeating the run.
+
+An experiment stores the tables that `record.tables` names, and also `species` and `ranges` if
+`record.species` is true. When you read a table, it gains the columns `run`, `scenario` and `replicate`, and
+one for each swept key. Only your own species have a `name`, and their `details` follow it as more columns.
+
+`shannon_diversity` and `simpson_diversity` are effective numbers of species, and not the raw indices: each
+is the number of equally common species that would give the same index."""
 
 _ROWS = {"round": "in each kept round", "survey": "at each survey", "run": "for the whole run"}
 _NEEDS = {

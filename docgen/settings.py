@@ -15,9 +15,10 @@ from evosim.foodweb.settings import FoodWebSettings
 
 _INTRODUCTION = """# Settings
 
-Generated from the schema by `make docs`. [model.md](model.md) says how the ecosystem uses them
-and lists the traits, and [foodweb.md](foodweb.md) does so for the [food web](#food-web).
-[configs.md](configs.md) says how to write them, and each game's page lists its own."""
+Every setting is listed here, and `make docs` writes this page from the code. The pages of the
+[ecosystem](model.md) and the [food web](foodweb.md) explain the terms and symbols, and each game's page
+lists its own settings. [Config files](configs.md) says how to write them. In a key, `N` stands for an
+item's place in a list, counted from 0, and `NAME` for a name of your choice."""
 
 
 def settings_page() -> str:

@@ -40,18 +40,18 @@ ID = {"id": whole("The species' number")}
 #: The columns of an own species' `details` follow it.
 NAME = {"name": Column("text", "The name of one of your own species", needs="designs")}
 DIET = {"diet": Column("text", "herbivore or carnivore")}
-PLACE = {"row": whole("From 0 at the top of the map"), "column": whole("From 0 at its left")}
+PLACE = {"row": whole("The row, from 0 at the top"), "column": whole("The column, from 0 at the left")}
 SPECIES = {"species": whole("Living species", "species")}
 POPULATION = {"population": whole("Living individuals", "individuals")}
 CARNIVORES = {"carnivore_population": whole("Living carnivores", "individuals")}
 BY_DIET = {"herbivore_population": whole("Living herbivores", "individuals"), **CARNIVORES}
 DIVERSITY = {
-    "shannon_diversity": real("The effective number of species: exp of Shannon's entropy", "species"),
-    "simpson_diversity": real("The effective number of common species: 1 over Simpson's index", "species"),
+    "shannon_diversity": real("The effective number of species: exp(Shannon's index)", "species"),
+    "simpson_diversity": real("The effective number of species: 1 / Σ p² (inverse Simpson)", "species"),
 }
 LOCAL_DIVERSITY = {
     "alpha_diversity": real("The mean number of species in an intact patch", "species", "landscape"),
-    "beta_diversity": real("All species, over `alpha_diversity`", needs="landscape"),
+    "beta_diversity": real("The total of species, divided by `alpha_diversity`", needs="landscape"),
 }
 RANGES = Table(
     "Where each living species is",

@@ -57,7 +57,9 @@ class Measure(Settings):
     table: str
     column: Name = setting(REQUIRED, "Its column. The rows of one round are added up")
     where: dict[Name, Name] = setting({}, "Keeps the rows that have these values, such as {name: wolf}")
-    statistic: Annotated[str, Choice(STATISTICS, "statistic")] = setting("mean", "What to make of the rounds")
+    statistic: Annotated[str, Choice(STATISTICS, "statistic")] = setting(
+        "mean", "How the rounds' values become one number"
+    )
     to: Round | None = setting(None, "The last round; by default the run's")
 
     @property

@@ -12,7 +12,7 @@ _OPTIMUM = {"optimum": real("Its individuals' mean thermal optimum", "°C")}
 _ROUNDS = {
     **ROUND,
     "year": real("The time at the round's end", "years"),
-    "climate": real("c(t), before the baseline and anything local", "°C"),
+    "climate": real("The departure from the baseline temperature, without any patch's own part", "°C"),
     "temperature": real("The mean over the intact patches", "°C"),
     **_PLANTS,
     **SPECIES,
@@ -20,10 +20,10 @@ _ROUNDS = {
     **POPULATION,
     **shared.BY_DIET,
     **_BIOMASS,
-    "births": real("The births that the round's rates led one to expect", "individuals"),
-    "immigrants": whole("Those who came from outside or were introduced", "individuals"),
+    "births": real("The expected number of births in the round", "individuals"),
+    "immigrants": whole("Individuals that came from outside or were introduced", "individuals"),
     "predation_share": real("Prey caught, as a share of the expected deaths"),
-    "thermal_lag": real("Temperature less thermal optimum, averaged over individuals", "°C"),
+    "thermal_lag": real("Temperature minus thermal optimum, averaged over individuals", "°C"),
     **shared.DIVERSITY,
     **shared.LOCAL_DIVERSITY,
 }
@@ -41,7 +41,7 @@ _KILLS = {
 _PATCHES = {
     **ROUND,
     **PLACE,
-    "climate": real("The patch's own c(t), before the baseline", "°C"),
+    "climate": real("The patch's departure from the baseline temperature", "°C"),
     "temperature": real("The patch's own temperature", "°C"),
     **_PLANTS,
     **SPECIES,
@@ -56,10 +56,10 @@ _SPECIES = {
     **DIET,
     "mass": real("The mass of an individual", "kg"),
     "optimum": real("The thermal optimum of its founders and immigrants", "°C"),
-    "defence": real("δ, from 0 to 1"),
-    "first_population": whole("At round 0", "individuals"),
-    "mean_population": real("Over the summarised rounds", "individuals"),
-    "final_population": whole("At the end", "individuals"),
+    "defence": real("The strength of its defence, from 0 to 1"),
+    "first_population": whole("Its population at round 0", "individuals"),
+    "mean_population": real("Its mean population after the burn-in", "individuals"),
+    "final_population": whole("Its population at the end", "individuals"),
 }
 
 TABLES = {
@@ -91,8 +91,10 @@ SUMMARY = {
     **{f"final_{name}": whole(f"The last value of `{name}`", _ROUNDS[name].unit) for name in FINAL},
     "population_cv": real("The standard deviation of `population` over its mean"),
     "climate_mean": real("The mean of `climate`", "°C"),
-    "climate_sd": real("Its standard deviation", "°C"),
+    "climate_sd": real("The standard deviation of `climate`", "°C"),
     **shared.COLLAPSE_ROUND,
     "lost_share": real("Of the species established at round 0, the share with no individual at the end"),
-    "species_drift": real("Mean `established` in the last quarter less the third, over its mean"),
+    "species_drift": real(
+        "The change in mean `established` from the third quarter to the last, as a share of the mean"
+    ),
 }

@@ -26,14 +26,14 @@ _GROUP = DIET | {"group": Column("text", "`all`, `size_1` to `size_6`, or a trai
 
 _ROUNDS = {
     **ROUND,
-    "climate": real("c(t), before anything local"),
+    "climate": real("The climate, without any patch's own part"),
     "food_supply": whole("The plants that grew", "food"),
-    "food_left": whole("Those left in the watering hole", "food"),
+    "food_left": whole("The plants left uneaten in the watering hole", "food"),
     **_COUNTS,
     **shared.BY_DIET,
     "arrivals": whole("New species", "species"),
-    "arrived_population": whole("Their population", "individuals"),
-    "extinctions": whole("Species that ended", "species"),
+    "arrived_population": whole("The individuals of the new species", "individuals"),
+    "extinctions": whole("Species that died out", "species"),
     "births": whole("Births", "individuals"),
     "deaths_predation": whole("Prey caught", "individuals"),
     "deaths_horns": whole("Hunters killed by horned prey", "individuals"),
@@ -44,9 +44,9 @@ _ROUNDS = {
     **shared.DIVERSITY,
     "colonies": whole("Living colonies: one is a species in one patch", "colonies", "landscape"),
     "colonisations": whole("Colonies that dispersers founded", "colonies", "landscape"),
-    "local_extinctions": whole("Colonies that ended", "colonies", "landscape"),
-    "dispersers": whole("Those who left their colony", "individuals", "landscape"),
-    "deaths_dispersal": whole("Those who found no patch or no room", "individuals", "landscape"),
+    "local_extinctions": whole("Colonies that died out", "colonies", "landscape"),
+    "dispersers": whole("Individuals that left their colony", "individuals", "landscape"),
+    "deaths_dispersal": whole("Dispersers that found no patch or no room", "individuals", "landscape"),
     **shared.LOCAL_DIVERSITY,
 }
 _ENERGY = {
@@ -55,24 +55,24 @@ _ENERGY = {
     "arrived": whole("The bodies of the arrivals", "food"),
     "plants": whole("Plants eaten from the hole, canopy and pasture", "food"),
     "meat": whole("Meat eaten from carcasses", "food"),
-    "spent": whole("Used up by the living, with upkeep and without births", "food"),
+    "spent": whole("Used up by the living, including upkeep but not the cost of births", "food"),
     "lost": whole(
         "Bodies that no one ate, and food that no one stored, also by removal and dispersal", "food"
     ),
 }
 _LIFETIMES = {
     **_GROUP,
-    "species": whole("Those that ever lived", "species"),
-    "alive": whole("Those alive at the end", "species"),
+    "species": whole("The species that ever lived", "species"),
+    "alive": whole("The species alive at the end", "species"),
     "mean_rounds_survived": real("The mean age reached", "rounds"),
     "mean_food_eaten": real("The mean food gained in a life", "food"),
-    "mean_population": real("Over the ends of the rounds that they survived", "individuals"),
+    "mean_population": real("Their mean population, over the rounds that they survived", "individuals"),
 }
 _SURVIVAL = {
     **_GROUP,
     "age": whole("The rounds survived", "rounds"),
-    "died": whole("Those that died at this age", "species"),
-    "censored": whole("Those of this age that were alive at the end", "species"),
+    "died": whole("Species that died at this age", "species"),
+    "censored": whole("Species of this age that were alive at the end", "species"),
 }
 _KILLS = {
     "hunter_size": whole("The hunter's body size"),
@@ -97,7 +97,7 @@ _SPECIES = {
     "cause": Column("text", "What took its last individuals: a cause of the `deaths_` columns of `rounds`"),
     "rounds_survived": whole("The rounds from 1 on at whose end it was alive", "rounds"),
     "food_eaten": whole("All the food that it gained. Stored food counts when it is eaten", "food"),
-    "peak_population": whole("Its largest, on arrival or at the end of a round", "individuals"),
+    "peak_population": whole("Its largest population, on arrival or after a round", "individuals"),
     "parent": Column("int?", "Its parent's id, if it has one", needs="has_descent"),
     "lineage": Column("int?", "Its first ancestor's id", needs="has_descent"),
 }
@@ -118,7 +118,7 @@ TABLES = {
         "Your own species, without their daughters", ROUND | NAME | _COUNTS, "round", ("name",), "designs"
     ),
     "lineages": Table(
-        "The 50 most populous families",
+        "The 50 most populous lineages",
         ROUND | {"lineage": whole("The first ancestor's id")} | _COUNTS,
         "survey",
         needs="has_descent",
@@ -154,21 +154,23 @@ _SHARES = {
 }
 SUMMARY = {
     "mean_species": real("The mean of `species`", "species"),
-    "min_species": whole("Its least", "species"),
-    "final_species": whole("Its last", "species"),
+    "min_species": whole("The lowest value of `species`", "species"),
+    "final_species": whole("The last value of `species`", "species"),
     "mean_population": real("The mean of `population`", "individuals"),
-    "min_population": whole("Its least", "individuals"),
-    "max_population": whole("Its greatest", "individuals"),
-    "final_population": whole("Its last", "individuals"),
-    "population_cv": real("Its standard deviation over its mean"),
+    "min_population": whole("The lowest value of `population`", "individuals"),
+    "max_population": whole("The highest value of `population`", "individuals"),
+    "final_population": whole("The last value of `population`", "individuals"),
+    "population_cv": real("The standard deviation of `population`, divided by its mean"),
     "climate_mean": real("The mean of `climate`"),
-    "climate_sd": real("Its standard deviation"),
+    "climate_sd": real("The standard deviation of `climate`"),
     "carnivore_fraction": real("The carnivores' share of the population"),
     **_MEAN_SIZE,
-    "extinction_rate": real("Extinctions for each species that lived in a round, without removals"),
+    "extinction_rate": real("The share of a round's species that die out in it, not counting removals"),
     **{name: share for name, share in _SHARES.items() if share.needs != "landscape"},
     **shared.COLLAPSE_ROUND,
-    "species_drift": real("Mean species in the last quarter less the third, over `mean_species`"),
+    "species_drift": real(
+        "The change in mean `species` from the third quarter to the last, as a share of the mean"
+    ),
     "dispersal_share": _SHARES["dispersal_share"],
     **{f"mean_{name}": column for name, column in shared.LOCAL_DIVERSITY.items()},
 }

@@ -60,7 +60,7 @@ class EcosystemSettings(EcologicalSettings):
     rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(1000, "The length of a run")
     scale: Annotated[float, Number(0.001, 10**4)] = setting(
         1.0,
-        "Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness",
+        "The community's size: it multiplies the starting species, the arrivals and the plant food",
     )
     energy: Annotated[str, Choice(("free", "conserved"), "kind of energy")] = setting(
         "conserved",

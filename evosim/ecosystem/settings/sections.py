@@ -19,8 +19,8 @@ MOST_LIVING_SPECIES = 2 * 10**7
 
 
 class Introduction(Design):
-    body_size: Annotated[int, Whole(1, 6)] = setting(REQUIRED, "Its body size")
-    traits: tuple[TraitName, ...] = setting((), "Any that its diet can have, even excluded ones")
+    body_size: Annotated[int, Whole(1, 6)] = setting(REQUIRED, "The body size, from 1 to 6")
+    traits: tuple[TraitName, ...] = setting((), "Any traits that its diet allows, even excluded ones")
     count: Annotated[int, Whole(0, 10**7)] = setting(
         1, "How many such species arrive; `scale` doesn't change it"
     )
@@ -32,16 +32,17 @@ class Introduction(Design):
 class SpeciesSettings(SpeciesFile):
     design: ClassVar = Introduction
 
-    initial: Annotated[int, Whole(0, 10**7)] = setting(2000, "Species at round 0")
+    initial: Annotated[int, Whole(0, 10**7)] = setting(2000, "The number of species at round 0")
     arrivals: Annotated[int, Whole(0, 10**7)] = setting(500, "New species each round; 0 closes the community")
     carnivore_share: Chance = setting(0.3, "Chance that a new species is a carnivore")
     body_size_weights: tuple[Annotated[float, Number(0, 10**6)], ...] = setting(
-        (0.30, 0.21, 0.196, 0.147, 0.089, 0.058), "Six relative chances, for body sizes 1 to 6"
+        (0.30, 0.21, 0.196, 0.147, 0.089, 0.058),
+        "The relative chances that a new species has body size 1 to 6",
     )
-    traits: Annotated[int, Whole(0, 27)] = setting(4, "Traits dealt to a new species from its diet's pool")
-    excluded_traits: tuple[TraitName, ...] = setting((), "Traits that are never dealt")
+    traits: Annotated[int, Whole(0, 27)] = setting(4, "How many random traits a new species is given")
+    excluded_traits: tuple[TraitName, ...] = setting((), "Traits that no random species gets")
     disabled_traits: tuple[TraitName, ...] = setting(
-        (), "Traits that are dealt and counted but do nothing: a knock-out with the same newcomers"
+        (), "Traits that species still get, but that do nothing. Use this to knock a trait out"
     )
     max_population: Annotated[int, Whole(1, 100)] = setting(6, "The largest population of one species")
 
@@ -55,9 +56,9 @@ class WateringHoleSettings(Settings):
     size: Annotated[float, Number(0, 10**9)] = setting(
         10000.0, "W, the mean plant food in a round at climate 0"
     )
-    draws: Annotated[int, Whole(1, 10**4)] = setting(30, "n, the random numbers averaged; more is steadier")
+    draws: Annotated[int, Whole(1, 10**4)] = setting(30, "A higher number makes the plant food steadier")
     canopy: Chance = setting(
-        0.1, "Under conserved energy, the share of the plants that only long necks reach"
+        0.1, "Under conserved energy, the share of the plants that only long-necked species reach"
     )
     pasture: Chance = setting(0.1, "Under conserved energy, the share of the plants that only migrants reach")
 
@@ -69,12 +70,14 @@ class WateringHoleSettings(Settings):
 
 
 class ExposureSettings(Settings):
-    severity: Annotated[float, Number(0, 100)] = setting(5.0, "A, the population lost per unit of climate")
+    severity: Annotated[float, Number(0, 100)] = setting(
+        5.0, "The deaths in a species per unit of cold or heat"
+    )
     size_effect: Annotated[float, Number(-100, 100)] = setting(
-        0.8, "B, how much cold spares large bodies and heat spares small ones"
+        0.8, "How much cold spares large bodies, and heat spares small ones"
     )
     protection: Annotated[float, Number(0, 100)] = setting(
-        0.5, "The loss that one point of protection prevents"
+        0.5, "The deaths that one point of protection, given by a trait, prevents"
     )
     cold: dict[TraitName, Points] = setting(
         {trait.name: float(trait.cold) for trait in TRAITS if trait.cold},
@@ -85,20 +88,20 @@ class ExposureSettings(Settings):
         "Points of protection from heat; traits that you don't name keep theirs",
     )
     rounding: Annotated[str, Choice(("floor", "unbiased"), "rounding")] = setting(
-        "floor", "With floor the mean loss is half a head below the formula's value; unbiased removes that"
+        "floor", "With floor, mean deaths are half an individual below the formula's; unbiased removes that"
     )
 
 
 class PredationSettings(Settings):
     encounters: Annotated[int, Whole(0, 1000)] = setting(
-        8, "Seats that a hunter tries in a turn before giving up"
+        8, "How many species a hunter meets in one turn before it gives up"
     )
-    size_pass: Chance = setting(0.2, "Catch factor for each size by which the hunter is too small")
-    defence_pass: Chance = setting(0.1, "Catch factor for each defence that blocks")
+    size_pass: Chance = setting(0.2, "Multiplies the chance of a catch, for each size that the hunter lacks")
+    defence_pass: Chance = setting(0.1, "Multiplies the chance of a catch, for each defence that works")
     intelligent_pass: Chance = setting(0.5, "Replaces defence_pass for an intelligent hunter, if higher")
-    mud_pass: Chance = setting(0.5, "Catch factor for mud-wallowing prey")
-    horns_pass: Chance = setting(0.25, "Catch factor for horned prey")
-    reach: Annotated[int, Whole(0, 100)] = setting(5, "Seats on each side that are nearby")
+    mud_pass: Chance = setting(0.5, "Multiplies the chance of catching mud-wallowing prey")
+    horns_pass: Chance = setting(0.25, "Multiplies the chance of catching horned prey")
+    reach: Annotated[int, Whole(0, 100)] = setting(5, "How many species on each side count as nearby")
 
 
 class DescentSettings(Settings):
@@ -109,8 +112,8 @@ class DescentSettings(Settings):
 
 
 class DispersalSettings(Settings):
-    chance: Chance = setting(0.0, "Chance that a colony of 2 or more sends out one head in a round")
-    steps: Annotated[int, Whole(1, 100)] = setting(1, "How many steps it takes, each to a random side")
+    chance: Chance = setting(0.0, "Chance in a round that one individual leaves a colony of 2 or more")
+    steps: Annotated[int, Whole(1, 100)] = setting(1, "How many random steps a disperser takes")
 
 
 #: Choosing all of these chooses `_LATER_TABLES` too. Those aren't listed, so that stored digests hold.

@@ -46,10 +46,10 @@ class TraitSettings(Partial):
     stands_alone: ClassVar[bool] = True
 
     diet: Annotated[str, Choice((*DIETS, "both"), "diet")] = setting(
-        None, "Whose pool it is in: both, unless it is built in"
+        None, "The diet that can have it; both by default, unless it is built in"
     )
     weight: Annotated[float, Number(0, 1000)] = setting(
-        None, "How often it is dealt, against the usual 1. At 0 it never is"
+        None, "How often a new species gets it, relative to the usual 1. At 0 none does"
     )
     attack: Annotated[int, Whole(-6, 6)] = setting(None, "Added to a carnivore's body size when it hunts")
     defence: Annotated[int, Whole(-6, 6)] = setting(None, "Added to its body size when it is hunted")

@@ -12,8 +12,8 @@ seed: 0
 replicates: 10
 # The length of a run (a whole number from 1 to 1e7)
 # rounds: 1000
-# Multiplies the initial species, the arrivals and the watering hole, but not the hole's steadiness
-# (a number from 0.001 to 10000)
+# The community's size: it multiplies the starting species, the arrivals and the plant food (a
+# number from 0.001 to 10000)
 scale: 1
 # With conserved, all food comes from plants or arrivals and births cost food, so the community
 # settles. With free, the source's rules, some food comes from nothing (free or conserved)
@@ -26,20 +26,21 @@ species:
   file: none
   # Its sheet, in a workbook; the first visible one if unset (text of up to 200 characters)
   sheet: none
-  # Species at round 0 (a whole number from 0 to 1e7)
+  # The number of species at round 0 (a whole number from 0 to 1e7)
   initial: 2000
   # New species each round; 0 closes the community (a whole number from 0 to 1e7)
   arrivals: 500
   # Chance that a new species is a carnivore (a number from 0 to 1)
   carnivore_share: 0.3
-  # Six relative chances, for body sizes 1 to 6 (a list, each a number from 0 to 1e6)
+  # The relative chances that a new species has body size 1 to 6 (a list, each a number from 0 to
+  # 1e6)
   body_size_weights: [0.3, 0.21, 0.196, 0.147, 0.089, 0.058]
-  # Traits dealt to a new species from its diet's pool (a whole number from 0 to 27)
+  # How many random traits a new species is given (a whole number from 0 to 27)
   traits: 4
-  # Traits that are never dealt (a list, each a trait name)
+  # Traits that no random species gets (a list, each a trait name)
   excluded_traits: []
-  # Traits that are dealt and counted but do nothing: a knock-out with the same newcomers (a list,
-  # each a trait name)
+  # Traits that species still get, but that do nothing. Use this to knock a trait out (a list, each
+  # a trait name)
   disabled_traits: []
   # The largest population of one species (a whole number from 1 to 100)
   max_population: 6
@@ -48,10 +49,10 @@ species:
 watering_hole:
   # W, the mean plant food in a round at climate 0 (a number from 0 to 1e9)
   size: 10000
-  # n, the random numbers averaged; more is steadier (a whole number from 1 to 10000)
+  # A higher number makes the plant food steadier (a whole number from 1 to 10000)
   draws: 30
-  # Under conserved energy, the share of the plants that only long necks reach (a number from 0 to
-  # 1)
+  # Under conserved energy, the share of the plants that only long-necked species reach (a number
+  # from 0 to 1)
   canopy: 0.1
   # Under conserved energy, the share of the plants that only migrants reach (a number from 0 to 1)
   pasture: 0.1
@@ -104,11 +105,11 @@ climate:
 
 # Deaths by cold and heat
 exposure:
-  # A, the population lost per unit of climate (a number from 0 to 100)
+  # The deaths in a species per unit of cold or heat (a number from 0 to 100)
   severity: 5
-  # B, how much cold spares large bodies and heat spares small ones (a number from -100 to 100)
+  # How much cold spares large bodies, and heat spares small ones (a number from -100 to 100)
   size_effect: 0.8
-  # The loss that one point of protection prevents (a number from 0 to 100)
+  # The deaths that one point of protection, given by a trait, prevents (a number from 0 to 100)
   protection: 0.5
   # Points of protection from cold; traits that you don't name keep theirs (a map from a trait name
   # to a number from -100 to 100)
@@ -116,25 +117,25 @@ exposure:
   # Points of protection from heat; traits that you don't name keep theirs (a map from a trait name
   # to a number from -100 to 100)
   heat: {burrowing: 1, cooling_frills: 3, heavy_fur: -1, migratory: 1, mud_wallowing: 1, nocturnal: 1}
-  # With floor the mean loss is half a head below the formula's value; unbiased removes that (floor
+  # With floor, mean deaths are half an individual below the formula's; unbiased removes that (floor
   # or unbiased)
   rounding: floor
 
 # Hunting
 predation:
-  # Seats that a hunter tries in a turn before giving up (a whole number from 0 to 1000)
+  # How many species a hunter meets in one turn before it gives up (a whole number from 0 to 1000)
   encounters: 8
-  # Catch factor for each size by which the hunter is too small (a number from 0 to 1)
+  # Multiplies the chance of a catch, for each size that the hunter lacks (a number from 0 to 1)
   size_pass: 0.2
-  # Catch factor for each defence that blocks (a number from 0 to 1)
+  # Multiplies the chance of a catch, for each defence that works (a number from 0 to 1)
   defence_pass: 0.1
   # Replaces defence_pass for an intelligent hunter, if higher (a number from 0 to 1)
   intelligent_pass: 0.5
-  # Catch factor for mud-wallowing prey (a number from 0 to 1)
+  # Multiplies the chance of catching mud-wallowing prey (a number from 0 to 1)
   mud_pass: 0.5
-  # Catch factor for horned prey (a number from 0 to 1)
+  # Multiplies the chance of catching horned prey (a number from 0 to 1)
   horns_pass: 0.25
-  # Seats on each side that are nearby (a whole number from 0 to 100)
+  # How many species on each side count as nearby (a whole number from 0 to 100)
   reach: 5
 
 # Evolution: arrivals that descend from the living
@@ -157,9 +158,9 @@ landscape: none
 
 # How species move across a landscape
 dispersal:
-  # Chance that a colony of 2 or more sends out one head in a round (a number from 0 to 1)
+  # Chance in a round that one individual leaves a colony of 2 or more (a number from 0 to 1)
   chance: 0
-  # How many steps it takes, each to a random side (a whole number from 1 to 100)
+  # How many random steps a disperser takes (a whole number from 1 to 100)
   steps: 1
 # Species of your own design (a list, each a map with name, diet, round, patch, details, body_size,
 # traits, count, population)

@@ -86,12 +86,21 @@ class EcologicalSettings(Settings):
                     return {**data, "rounds": min(*covered, MOST_ROUNDS)}
         return data
 
+    @model_validator(mode="before")
+    @classmethod
+    def _no_cycle_over_a_map_in_time(cls, data: Any) -> Any:
+        landscape, climate = cls.landscape_in(data), data.get("climate", {})
+        if landscape and landscape.times is not None and isinstance(climate, dict):
+            return data | {"climate": {cls.model_fields["climate"].default.spread_key: 0.0} | climate}
+        return data
+
     @classmethod
     def landscape_in(cls, data: Mapping[str, Any]) -> LandscapeSettings | None:
         """That of unchecked settings, for the defaults that follow its maps. None if it has none to read."""
         section: Any = shape_of(cls).fields["landscape"].section
         with contextlib.suppress(ValueError):
-            if (landscape := section.model_validate(data.get("landscape") or {})).maps and landscape.shape:
+            landscape = data.get("landscape") and section.model_validate(data["landscape"])
+            if landscape and landscape.maps and landscape.shape:
                 return landscape
         return None
 
@@ -266,8 +275,9 @@ class EcologicalSettings(Settings):
         for key in self.SECTIONS_WITH_SERIES:
             if series := getattr(self, key).series:
                 config[key]["series"] = series.as_values()
-        if self.climate.series:
-            config["climate"][self.climate.spread_key] = getattr(self.climate, self.climate.spread_key)
+        if self.climate.series or (self.landscape and self.landscape.times is not None):
+            spread = self.climate.spread_key
+            config.setdefault("climate", {})[spread] = getattr(self.climate, spread)
         if self.climate.sd is not None:
             config.get("climate", {}).pop("amplitude", None)
         if self.landscape:

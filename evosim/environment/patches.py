@@ -34,7 +34,7 @@ class Patches:
 
     def shift_at(self, rounds: Any) -> Array:
         """What the map adds to each patch in one round, or in each of several. A spin-up has round 0's."""
-        return self._shifts[np.clip(rounds, 0, len(self._shifts) - 1)]
+        return self._shifts.take(rounds, axis=0, mode="clip")
 
     def neighbours(self) -> Array:
         """[patch, side]: the patch where a step up, down, left or right ends, or NO_PATCH."""

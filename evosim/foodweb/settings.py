@@ -301,8 +301,6 @@ class FoodWebSettings(shared.EcologicalSettings):
             data = {"temperature": 0.0} | data
         if (mapped := cls.landscape_in(data)) and mapped.areas is not None:
             data = {"area": None} | data
-        if mapped and mapped.times is not None and isinstance(climate := data.get("climate", {}), dict):
-            data = data | {"climate": {"sd": 0.0} | climate}
         return (
             data | {"species": {"immigration": 0.0} | species}
             if landscape and isinstance(species, dict)
@@ -316,8 +314,8 @@ class FoodWebSettings(shared.EcologicalSettings):
             config["temperature"] = self.temperature
         if self.landscape:
             config.setdefault("species", {})["immigration"] = self.species.immigration
-        if self.landscape and (self.landscape.areas is not None or self.landscape.times is not None):
-            config["area"], config.setdefault("climate", {})["sd"] = self.area, self.climate.sd
+        if self.landscape and self.landscape.areas is not None:
+            config["area"] = self.area
         return config
 
     @property

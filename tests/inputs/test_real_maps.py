@@ -180,7 +180,7 @@ def test_the_food_web_lives_through_the_map_in_calendar_years(pace, warming):
 
 def test_the_ecosystem_takes_a_layer_a_round_as_its_twin_does():
     climate = {"file": in_time(periods=7), "scale": 0.05, "offset": -0.5}
-    config = {"landscape.climate": climate, "scale": 0.002, "climate.amplitude": 0}
+    config = {"landscape.climate": climate, "scale": 0.002}
     run = evosim.simulate(config)
     rows = run.patches
     assert_allclose(rows["climate"], 0.05 * (MAP[rows["row"], rows["column"]] + rows["round"] / 100) - 0.5)

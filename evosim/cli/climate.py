@@ -74,7 +74,7 @@ def climate(out: str | None, **experiment: Any) -> None:
         table["round"].max() > _MOST_ROUNDS
     )
     if maps := len(distinct_terrains([("", one) for one in of_case.values()])):
-        notes.append("The map adds to this climate in each patch.")
+        notes.append("The map of round 0 adds to this climate in each patch.")
         notes += [f"{MOST_MAPS} of the {maps} maps are drawn."] * (maps > MOST_MAPS)
     notes += [f"A patch is dry from ±{dry_at:g} on, and dry rounds are over all patches."] if dry_at else []
     click.echo(" ".join(notes))

@@ -27,7 +27,8 @@ def climates(
     """`run`, `scenario`, `replicate`, the swept keys, `round` and `climate`, for every round of every run.
 
     `forcing` is the climate less its Fourier series: the mean, trend, events, shocks, noise and measured
-    series. `event` is the part of that which the planned events add.
+    series. `event` is the part of that which the planned events add. A map that changes in time adds its
+    patches' mean change since round 0.
 
     config, overrides, seed, replicates: as for `run_experiment`.
     """
@@ -44,9 +45,13 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
         raise ConfigError(f"only an ecological model has a climate, and this config is for {plan.model.name}")
     rounds = _rounds(settings, most_rounds)
     climate = Climate.of_run(settings, plan.definition.seed, replicate)
+    mapped = (
+        settings.landscape.shifts(settings.rounds_in_a_year).mean(axis=1) if settings.landscape else [0.0]
+    )
+    change = np.take(mapped, rounds, mode="clip") - mapped[0]
     parts = {
-        "climate": climate.at(rounds),
-        "forcing": climate.forcing(rounds),
+        "climate": climate.at(rounds) + change,
+        "forcing": climate.forcing(rounds) + change,
         "event": climate.events(rounds),
     }
     first = {"run": run, "scenario": labels["scenario"], "replicate": replicate}

@@ -431,3 +431,10 @@ def test_figures_that_need_no_map_outlive_its_copy():
     stored = evosim.load_results(folder)
     assert plots.frame_of(plots.plot_density(stored)).empty
     assert len(plots.frame_of(plots.plot_diversity(stored))) == 9
+
+
+def test_the_preview_of_a_climate_follows_a_map_in_time():
+    config = SMALL | {"landscape.climate": in_time(), "replicates": 1}
+    temperature = evosim.simulate(config).rounds["temperature"]
+    assert temperature.std() > 0
+    np.testing.assert_allclose(evosim.climates(config)["climate"], temperature - temperature[0], atol=1e-9)

@@ -14,6 +14,7 @@ from validation import foodweb
 from validation.balance import littles_law, sketches
 from validation.browser import browser_simulator
 from validation.cards import planted_cards
+from validation.censuses import census_coverage, portal_fit
 from validation.checks import Finding, as_table
 from validation.environment import climate_spectrum, noise, watering_hole
 from validation.figure import save_figure
@@ -54,6 +55,8 @@ STUDIES: Sequence[Callable[[], Finding]] = [
     fit_with_ties,
     fit_check,
     fit_verdicts,
+    census_coverage,
+    portal_fit,
     planted_cards,
 ]
 

@@ -99,8 +99,9 @@ def catch(state: State, seats: int, hunter: int, prey: int) -> None:
         if ring.population[hunter] == 0:
             state.community.cause[ring.member[hunter]] = BY_HORNS
     eaten, conserved = int64(gain(ring, hunter, size)), state.rules[0]["conserved"]
-    if ring.scavenged[hunter]:
-        eaten += scavenge(state, seats, hunter, size - eaten if conserved else ENDLESS)
+    carcass = size - eaten if conserved else ENDLESS
+    if ring.scavenged[hunter] & (carcass > 0):
+        eaten += scavenge(state, seats, hunter, carcass)
     if conserved:
         ledger["meat"] += eaten
         ledger["lost"] += size - eaten

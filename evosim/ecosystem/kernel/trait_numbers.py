@@ -4,7 +4,7 @@ from evosim.compiled.casts import Array, Record, index, int8, int64, uint32
 from evosim.compiled.draws import Bits, draw, unit
 from evosim.compiled.hardware import lowest_bit
 from evosim.compiled.jit import rule, step
-from evosim.ecosystem.kernel.genes import CARNIVORE, body_size, has, traits_of
+from evosim.ecosystem.kernel.genes import CARNIVORE, bit, body_size, has, traits_of
 from evosim.ecosystem.kernel.state import (
     ATTACK,
     BITE,
@@ -77,13 +77,14 @@ def pay_upkeep(community: Community, living: int, key: Bits) -> int:
     return int64(spent)
 
 
-@step
+@rule
 def cover(genes: Array, own: Array, rules: Record, hunter: int, prey: int) -> float:
     """The product of the prey's `catch` factors that the hunter doesn't counter. Both are members."""
-    senses = traits_of(genes[hunter], own[hunter])
-    factor, hiding = 1.0, uint32(traits_of(genes[prey], own[prey]) & rules["hiding"])
+    senses, held = traits_of(genes[hunter], own[hunter]), traits_of(genes[prey], own[prey])
+    factor, hiding = 1.0, rules["hiding"]
     while hiding:
         trait = index(lowest_bit(hiding))
-        factor *= 1.0 if has(senses, rules["counters"][trait]) else rules["traits"][trait, CATCH]
+        hidden = has(held, bit(trait)) & (not has(senses, rules["counters"][trait]))
+        factor *= (1.0, rules["traits"][trait, CATCH])[index(hidden)]
         hiding = uint32(hiding & (hiding - 1))
     return factor

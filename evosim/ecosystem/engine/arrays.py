@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ LEDGER = record_of(
 #: The fields that aren't worked out anew in each round.
 LASTING = fields_of(Role.INHERITED, Role.IDENTITY, Role.HISTORY)
 _NOT_LASTING = fields_of(Role.DERIVED, Role.PASSING)
+_NOT_IN_LIVES = ["stored_food", "population_sum", *_NOT_LASTING]
 _HEADROOM, _FEWEST_SEATS = 1.1, 256
 
 
@@ -56,13 +58,13 @@ def make_state(settings: EcosystemSettings, keys: Array, tables: Collection[str]
 
 
 def make_community(
-    settings: EcosystemSettings, seats: int, totals: bool, unused: Collection[str]
+    settings: EcosystemSettings, seats: int, totals: bool, unused: Collection[str], make: Any = np.zeros
 ) -> Community:
     """The arrays of the `unused` fields are empty, as are those that these settings have no use for."""
     needed = {"parent": settings.has_descent, "lineage": settings.has_descent, "upkeep": settings.has_upkeep}
     unused = {*unused, *(name for name in needed if not needed[name])}
     return Community._make(
-        np.zeros(0 if name in unused else seats, (totals and field.total_dtype) or field.dtype)
+        make(0 if name in unused else seats, (totals and field.total_dtype) or field.dtype)
         for name, field in FIELDS.items()
     )
 
@@ -92,7 +94,8 @@ def _make_tallies(settings: EcosystemSettings, tables: Collection[str], totals: 
         introduced=np.zeros((2, rows["introduced"], len(settings.introduced_names)), np.int64),
         listed=np.zeros(1, state.LISTED),
         catches=np.zeros((int("catches" in tables), 2), np.int64),
-        lives=make_community(settings, lives, totals, ["stored_food", "population_sum", *_NOT_LASTING]),
+        # Each is written before it is read, and clearing them all would double the time of a branch.
+        lives=make_community(settings, lives, totals, _NOT_IN_LIVES, np.empty),
     )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import evosim
-from benchmarks.kernel import time_runs
+from benchmarks.kernel import FREE, time_runs
 from benchmarks.mesa_model import FLOWS, Ecosystem
 from benchmarks.row import Row
 from evosim.ecosystem import TRAITS
@@ -24,7 +24,7 @@ STATISTICS = ["species", "population", "carnivore_population", "mean_body_size",
 def our_run(climate: int, replicate: int, rounds: int) -> evosim.Run:
     """With the tables that an experiment keeps."""
     return evosim.simulate(
-        {"energy": "free", "rounds": rounds, "climate.seed": climate, "record.species": False},
+        FREE | {"rounds": rounds, "climate.seed": climate, "record.species": False},
         replicate=replicate,
     )
 
@@ -53,7 +53,7 @@ def measure() -> Iterator[Row]:
         seconds, rounds = time_mesa(runs[0].rounds["climate"].tolist(), seed=climate)
         theirs.append(rounds[names].mean())
         mesa_work.append((seconds, rounds["seated"].sum()))
-        work = time_runs({"climate.seed": climate}, OUR_TIMED_RUNS)
+        work = time_runs(FREE | {"climate.seed": climate}, OUR_TIMED_RUNS)
         our_work.append((work.seconds, work.species_rounds))
 
     our_time, mesa_time = (np.divide(*np.sum(work, axis=0)) for work in (our_work, mesa_work))

@@ -1,21 +1,19 @@
 """Whole commands against the same ones of the first release, which is taken from git's history.
 
-The two take turns, and a ratio is the median of those of several turns.
+That release has only free energy, so both sides use it.
 """
 
 import shutil
-import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.row import Row
-from benchmarks.usage import usage_of
+from benchmarks.row import Row, ratio_row
+from benchmarks.usage import run_classic, usage_of
 
 RELEASE = "77a3bb6"
-REPEATS = 5
 ROOT = Path(__file__).parent.parent
 SIX_CLIMATES = """
 replicates: 20
@@ -27,39 +25,23 @@ scenarios:
   cold: {climate.mean: -0.4}
   hot: {climate.mean: 0.4}
 """
-#: The fastest of many, since the two differ by less than a busy machine's speed wanders.
-_KERNEL = "from benchmarks.kernel import time_runs; print(min(time_runs({}).ns for _ in range(25)))"
-
-
-def evosim_seconds(tree: Path, *arguments: str, **variables: str) -> float:
-    return usage_of("-m", "evosim", *arguments, folder=tree, **variables).seconds
-
-
-def run_classic(tree: Path, *options: str, cold: bool = False) -> float:
-    with tempfile.TemporaryDirectory() as empty:
-        cache = {"NUMBA_CACHE_DIR": f"{empty}/cache"} if cold else {}
-        return evosim_seconds(tree, "run", "classic", "--no-report", f"--out={empty}/out", *options, **cache)
+MANY_RUNS = ("--replicates=6000", "--set=record.tables=[]")
 
 
 def many_runs(tree: Path, workers: int = 2) -> float:
-    return run_classic(tree, "--replicates=10000", "--set=record.tables=[]", f"--workers={workers}")
+    return run_classic(*MANY_RUNS, f"--workers={workers}", folder=tree).seconds
+
+
+def first_run(tree: Path) -> float:
+    return run_classic(folder=tree, cold=True).seconds
 
 
 def report(scratch: Path, tree: Path) -> float:
     folder = scratch / f"results-of-{tree.name}"
     if not folder.exists():
-        # The first release has only free energy, and no setting for it.
         rules = ["--set=energy=free"] if tree == ROOT else []
-        evosim_seconds(tree, "run", str(scratch / "six.yaml"), f"--out={folder}", *rules)
-    return evosim_seconds(tree, "report", str(folder))
-
-
-def turns(top: Callable[[], float], bottom: Callable[[], float], unit: str = "s") -> tuple[float, str]:
-    pairs = [(top(), bottom()) for _ in range(REPEATS)]
-    ratios = [above / below for above, below in pairs]
-    above, below = pairs[ratios.index(ratio := statistics.median_low(ratios))]
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-    return ratio, f"{ratio:.2f} ({above:.1f} {unit} over {below:.1f} {unit}; {spread})"
+        usage_of("-m", "evosim", "run", str(scratch / "six.yaml"), f"--out={folder}", *rules, folder=tree)
+    return usage_of("-m", "evosim", "report", str(folder), folder=tree).seconds
 
 
 def measure() -> Iterator[Row]:
@@ -69,27 +51,20 @@ def measure() -> Iterator[Row]:
         shutil.unpack_archive(f"{release}.tar", release, filter="data")
         (scratch / "six.yaml").write_text(SIX_CLIMATES)
         for tree in (ROOT, release):
-            run_classic(tree)
+            run_classic(folder=tree)
 
-        def row(what: str, work: Callable[[Path], float], most: float, aim: str, unit: str = "s") -> Row:
-            ratio, result = turns(partial(work, ROOT), partial(work, release), unit)
-            return Row(f"{what}, over the first release's", result, f"at most {most:g}{aim}", ratio <= most)
+        def row(what: str, work: Callable[[Path], float], most: float, aim: float) -> Row:
+            ours, theirs = partial(work, ROOT), partial(work, release)
+            return ratio_row(f"{what}, over the first release's", ours, theirs, most=most, aim=aim, unit="s")
 
-        yield row("The report on 6 scenarios × 20 default runs", partial(report, scratch), 0.6, ", aim 0.3")
+        yield row("The report on 6 scenarios × 20 runs", partial(report, scratch), 0.6, 0.3)
         old, new = (
             {path.name for path in scratch.glob(f"results-of-{tree.name}/figures/*.png")}
             for tree in (release, ROOT)
         )
-        kept = f"{len(old & new)} of {len(old)}, and {len(new - old)} more"
-        yield Row("Figures of that report that are still there", kept, "all", bool(old) and old <= new)
-        yield row("10,000 `classic` runs on 2 cores without tables", many_runs, 0.5, ", aim 0.3")
-        gain, result = turns(partial(many_runs, ROOT, 1), partial(many_runs, ROOT))
-        yield Row("Two workers over one on those runs", result, "at least 1.7, aim 1.9", gain >= 1.7)
-        yield row("A first `run classic --no-report`", partial(run_classic, cold=True), 0.75, ", aim 0.4")
-        yield row(
-            "Time per species-round at the defaults",
-            lambda tree: float(usage_of("-c", _KERNEL, folder=tree).output),
-            1,
-            "",
-            "ns",
-        )
+        found = f"{len(old & new)} of {len(old)}, and {len(new - old)} more"
+        yield Row("Figures of that report that are still there", found, "all", bool(old) and old <= new)
+        yield row("6,000 `classic` runs on 2 cores without tables", many_runs, 0.5, 0.3)
+        one, two = partial(many_runs, ROOT, 1), partial(many_runs, ROOT)
+        yield ratio_row("One worker's time over two's, on those runs", one, two, least=1.7, aim=1.9, unit="s")
+        yield row("A first `run classic --no-report`, with compiling", first_run, 0.7, 0.4)

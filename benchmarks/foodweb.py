@@ -17,8 +17,7 @@ from scipy.stats import sem
 
 import evosim
 from benchmarks import foodweb_numpy
-from benchmarks.kernel import ratio_row
-from benchmarks.row import Row
+from benchmarks.row import Row, ratio_row
 from benchmarks.usage import usage_of
 from evosim.config.resolve import read_settings
 from evosim.foodweb.engine import FoodWebRun
@@ -69,7 +68,7 @@ def against_numpy(replicates: int = 11) -> Iterator[Row]:
 
 def larger_pool() -> Iterator[Row]:
     what = "Time per population-step in a pool of 100,000, over that at the defaults"
-    yield ratio_row(what, lambda: step_ns(LARGE_POOL), lambda: step_ns({}, 5), 1.5, ", aim 1.1")
+    yield ratio_row(what, lambda: step_ns(LARGE_POOL), lambda: step_ns({}, 5), most=1.5, aim=1.1)
 
 
 def two_threads() -> Iterator[Row]:

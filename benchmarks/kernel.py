@@ -1,32 +1,33 @@
 """The kernel on one core: time per species-round, the first compilation, and vector instructions.
 
 A species-round is one species seated for one round. Times are CPU times of whole `simulate` calls with the
-tables that an experiment keeps. A ratio is the median of several, each from two timings made back to back.
+tables that an experiment keeps.
 """
 
 import json
-import os
+import platform
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import evosim
-from benchmarks.row import Row
+from benchmarks.row import Row, ratio_row
+from benchmarks.usage import timed, usage_of
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.models import get_model
 
 DEFAULT_RUNS = 10
-REPEATS = 5
-#: The rules that the yardstick, the Mesa model and the first release have, and so those that are timed.
+#: The rules that the yardstick, the Mesa model and the first release have.
 FREE = {"energy": "free"}
+#: numba's settings for the instructions that most laptops have.
+AVX2_ONLY = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": ""}
 #: Enough for a mean of over a million living species in the first replicate.
-MILLION = {"scale": 300, "rounds": 100}
+MILLION = FREE | {"scale": 300, "rounds": 100}
 
 #: Small moves, so that the community stays as it is. The last two make the kernel redo its look-ups.
 RAMPS = {
@@ -76,33 +77,32 @@ def time_runs(settings: Mapping[str, Any], runs: int = 1) -> Work:
     seconds, seated, living = 0.0, 0, []
     for replicate in range(runs):
         start = time.process_time()
-        run = evosim.simulate({**FREE, **settings, "record.species": False}, replicate=replicate)
+        run = evosim.simulate({**settings, "record.species": False}, replicate=replicate)
         seconds += time.process_time() - start
         seated += int(run.rounds[["species", "extinctions"]][1:].sum(axis=None))
         living.append(run.summary["mean_species"])
     return Work(seconds, seated, statistics.mean(living))
 
 
-def default_ns() -> float:
-    return time_runs({}, DEFAULT_RUNS).ns
+def species_ns(settings: Mapping[str, Any]) -> float:
+    return time_runs(settings, DEFAULT_RUNS).ns
 
 
-def ratio_row(what: str, top: Callable[[], float], bottom: Callable[[], float], most: float, aim: str) -> Row:
-    pairs = sorted(((top(), bottom()) for _ in range(REPEATS)), key=lambda pair: pair[0] / pair[1])
-    above, below = pairs[REPEATS // 2]
-    result = f"{above / below:.2f} ({above:.1f} ns over {below:.1f} ns)"
-    return Row(what, result, f"at most {most:g}{aim}", above / below <= most)
-
-
-def against_yardstick(program: str) -> Row:
+def against_yardstick(program: str) -> Iterator[Row]:
     def yardstick_ns() -> float:
         output = subprocess.run([program], check=True, capture_output=True, text=True).stdout
         if not (found := re.search(r"([\d.]+) ns per species-round", output)):
             raise SystemExit(f"{program} printed no 'ns per species-round', but: {output}")
         return float(found[1])
 
-    what = "Time per species-round at the defaults, over the yardstick's"
-    return ratio_row(what, default_ns, yardstick_ns, 0.32, ", aim 0.22")
+    def avx2_ns() -> float:
+        code = "import benchmarks.kernel as k; print(k.species_ns(k.FREE))"
+        return float(usage_of("-c", code, **AVX2_ONLY).output)
+
+    what = "Time per species-round under free energy, over the yardstick's"
+    yield ratio_row(what, partial(species_ns, FREE), yardstick_ns, most=0.32, aim=0.22)
+    if platform.machine() == "x86_64":
+        yield ratio_row("The same with AVX2 only", avx2_ns, yardstick_ns, most=0.42, aim=0.32)
 
 
 def compile_and_inspect() -> None:
@@ -122,9 +122,8 @@ def compile_and_inspect() -> None:
 
 def compilation() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
-        command = [sys.executable, "-c", "import benchmarks.kernel as k; k.compile_and_inspect()"]
-        output = subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": empty})
-    seconds, vectorised = json.loads(output)
+        used = usage_of("-c", "import benchmarks.kernel as k; k.compile_and_inspect()", NUMBA_CACHE_DIR=empty)
+    seconds, vectorised = json.loads(used.output)
     yield Row("First compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25)
     scalar = [name for name, found in vectorised.items() if not found]
     result = f"{len(vectorised) - len(scalar)} of {len(vectorised)}" + "".join(
@@ -134,59 +133,43 @@ def compilation() -> Iterator[Row]:
 
 
 def stepping() -> Iterator[Row]:
-    def seconds(work: Callable[[], Any], times: int = 1) -> float:
-        start = time.process_time()
-        for _ in range(times):
-            work()
-        return (time.process_time() - start) / times
-
     def round_by_round() -> None:
-        world = evosim.start(FREE)
+        world = evosim.start()
         for _ in range(1000):
             world.advance(1)
         world.finish()
 
-    def median(top: Callable[[], float], bottom: Callable[[], float]) -> float:
-        return statistics.median(top() / bottom() for _ in range(REPEATS))
-
-    warm_up()
-    ratio = median(lambda: seconds(round_by_round, 3), lambda: seconds(partial(evosim.simulate, FREE), 3))
-    yield Row(
-        "A default run one round at a time, over the unbroken run", f"{ratio:.2f}", "at most 2", ratio <= 2
+    what = "A default run one round at a time, over the unbroken run"
+    yield ratio_row(what, partial(timed, round_by_round), partial(timed, evosim.simulate), most=2, unit="s")
+    mature = evosim.start().advance(500)
+    yield ratio_row(
+        "A branch at round 500 of a default run, over a round",
+        lambda: 1e3 * statistics.mean(timed(mature.branch) for _ in range(50)),
+        lambda: 1e3 * timed(partial(mature.branch().advance, 500)) / 500,
+        most=10,
+        unit="ms",
     )
-    mature = evosim.start(FREE).advance(500)
-    rounds = median(
-        lambda: seconds(mature.branch, 50), lambda: seconds(partial(mature.branch().advance, 500)) / 500
-    )
-    yield Row("A branch at round 500 of a default run, in rounds", f"{rounds:.1f}", "under 10", rounds < 10)
 
 
 def measure() -> Iterator[Row]:
-    works = sorted(time_runs({}, DEFAULT_RUNS) for _ in range(REPEATS))
-    typical = works[REPEATS // 2]
-    yield Row("Time per species-round at the defaults", f"{typical.ns:.1f} ns")
-    a_run = f"A default run: 1,000 rounds of {typical.mean_species:,.0f} living species"
-    yield Row(a_run, f"{typical.seconds / DEFAULT_RUNS:.3f} s")
+    typical = sorted(time_runs({}, DEFAULT_RUNS) for _ in range(5))[2]
+    what = f"A default run: 1,000 rounds of {typical.mean_species:,.0f} living species"
+    yield Row(what, f"{typical.seconds / DEFAULT_RUNS:.3f} s, or {typical.ns:.1f} ns per species-round")
 
-    def larger(what: str, settings: Mapping[str, Any], runs: int, most: float, aim: str = "") -> Row:
-        return ratio_row(
-            f"Time per species-round {what}, over that at the defaults",
-            lambda: time_runs(settings, runs).ns,
-            default_ns,
-            most,
-            aim,
-        )
+    def dearer(
+        what: str, settings: Mapping[str, Any], usual: Mapping[str, Any], runs: int, **targets: Any
+    ) -> Row:
+        top, bottom = lambda: time_runs(settings, runs).ns, partial(species_ns, usual)
+        return ratio_row(f"Time per species-round {what}", top, bottom, **targets)
 
-    yield larger("at ten times the species", {"scale": 10}, 2, 1.3)
-    yield larger(f"at {time_runs(MILLION).mean_species:,.0f} living species", MILLION, 1, 1.8, ", aim 1.3")
-    descent = [time_runs({"descent.share": 0.5, "scale": scale}).ns for scale in (1, 10)]
-    yield Row(
-        "Time per species-round under descent, at scales 1 and 10", "{:.1f} and {:.1f} ns".format(*descent)
-    )
-    yield larger("under conserved energy", {"energy": "conserved"}, DEFAULT_RUNS, 1.5, ", aim 1.1")
-    yield larger("with eight own traits", {"traits": OWN_TRAITS}, DEFAULT_RUNS, 1.5, ", aim 1.15")
+    yield dearer("under conserved energy, over free", {}, FREE, DEFAULT_RUNS, most=1.15, aim=1)
+    own = {"traits": OWN_TRAITS}
+    yield dearer("with eight own traits, over none", own, {}, DEFAULT_RUNS, most=1.3, aim=1.1)
+    yield dearer("with half the arrivals by descent, over none", {"descent.share": 0.5}, {}, DEFAULT_RUNS)
     for what, values in RAMPS.items():
         ramped = {"changes": [{"round": 1, "set": values, "over": 1000}]}
-        yield larger(f"with a whole-run ramp of {what}", ramped, DEFAULT_RUNS, 1.5)
+        yield dearer(f"with a whole-run ramp of {what}, over none", ramped, {}, DEFAULT_RUNS, most=1.5)
+    yield dearer("at ten times the species, over the default", {"scale": 10}, {}, 2, most=1.3)
+    yield dearer("at a million species, over scale 1, under free energy", MILLION, FREE, 1, most=1.8, aim=1.3)
     yield from stepping()
     yield from compilation()

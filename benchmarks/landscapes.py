@@ -1,24 +1,23 @@
-"""Landscapes under conserved energy. A colony-round is one colony seated for one round."""
+"""The ecosystem on landscapes. A colony-round is one colony seated for one round."""
 
-import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import evosim
-from benchmarks.kernel import default_ns, ratio_row
-from benchmarks.row import Row
+from benchmarks.kernel import species_ns
+from benchmarks.row import Row, ratio_row
 from benchmarks.usage import usage_of
 from evosim.experiment.definition import define
 from evosim.experiment.plan import Plan
 
 #: Patches of about 330 colonies.
 BASE = {
-    "energy": "conserved",
     "scale": 0.07,
     "climate": {"sd": 0.1, "period": 30, "terms": 15},
     "dispersal.chance": 0.05,
@@ -64,20 +63,19 @@ def raster_rows() -> Iterator[Row]:
 
 def measure() -> Iterator[Row]:
     colony_ns(TEN_THOUSAND | {"rounds": 100})
+    small_map, large_map = partial(colony_ns, TEN_THOUSAND), partial(colony_ns, MILLION)
     what = "Time per colony-round on one thread, over a default species-round"
-    yield ratio_row(what, lambda: colony_ns(TEN_THOUSAND), default_ns, 2.2, ", aim 1.3")
-    what = "The same at a million colonies, over that at 10,000"
-    yield ratio_row(what, lambda: colony_ns(MILLION), lambda: colony_ns(TEN_THOUSAND), 1.3, ", aim 1.0")
-    gain = statistics.median(
-        colony_ns(MILLION, 1, time.perf_counter) / colony_ns(MILLION, 2, time.perf_counter) for _ in range(3)
-    )
-    yield Row(
-        "Two threads over one, at a million colonies", f"{gain:.2f}", "at least 1.6, aim 1.9", gain >= 1.6
+    yield ratio_row(what, small_map, partial(species_ns, {}), most=2, aim=1.4)
+    what = "Time per colony-round at a million colonies, over that at 10,000"
+    yield ratio_row(what, large_map, small_map, most=1.3, aim=1, turns=3)
+    one, two = (partial(large_map, threads, time.perf_counter) for threads in (1, 2))
+    yield ratio_row(
+        "One thread's time over two's, at a million colonies", one, two, least=1.7, aim=1.9, turns=3
     )
     (small, few), (large, many) = peak(TEN_THOUSAND | {"rounds": 150}), peak(MILLION)
     each = (large - small) / (many - few)
     yield Row(f"Memory per colony, at {many:,}", f"{each:.0f} bytes", "at most 200, aim 120", each <= 200)
     fine, coarse = (TINY | {"landscape": {"rows": rows, "columns": 250}} for rows in (400, 40))
     what = "Time per colony-round on 100,000 small patches, over that on 10,000"
-    yield ratio_row(what, lambda: colony_ns(fine), lambda: colony_ns(coarse), 1.3, "")
+    yield ratio_row(what, lambda: colony_ns(fine), lambda: colony_ns(coarse), most=1.3)
     yield from raster_rows()

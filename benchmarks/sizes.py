@@ -1,4 +1,4 @@
-"""Time and memory from a hundred living species to a million.
+"""Time and memory from a hundred living species to a million, under free energy.
 
 `python -m benchmarks.sizes FILE` draws them.
 """
@@ -26,18 +26,14 @@ class Point(NamedTuple):
 def measure_at(scale: float) -> Point:
     settings = FREE | {"scale": scale, "rounds": MILLION["rounds"], "record.species": False}
     # Small runs are the default 1,000 rounds long, or they would time little but building their tables.
-    work = time_runs(settings if scale > 10 else {"scale": scale}, math.ceil(3 / max(1, scale)))
+    work = time_runs(settings if scale > 10 else FREE | {"scale": scale}, math.ceil(3 / max(1, scale)))
     run = f"import evosim; print(evosim.simulate({settings}).rounds.species.max())"
     used = usage_of("-c", run)
     return Point(work.mean_species, int(used.output), work.ns, used.peak_bytes)
 
 
 def measure() -> Iterator[Row]:
-    points = [measure_at(scale) for scale in SCALES]
-    for point in points[::2]:
-        result = f"{point.ns:.1f} ns per species-round, {show_bytes(point.peak_bytes)}"
-        yield Row(f"{point.mean_species:,.0f} living species", result)
-    smallest, largest = points[0], points[-1]
+    smallest, largest = measure_at(SCALES[0]), measure_at(SCALES[-1])
     each = (largest.peak_bytes - smallest.peak_bytes) / (largest.most_species - smallest.most_species)
     yield Row("Memory per living species", f"{each:.0f} bytes", "at most 100 bytes", each <= 100)
     what = f"Peak memory of a process that reaches {largest.most_species:,} living species"

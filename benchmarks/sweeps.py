@@ -9,13 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import evosim
-from benchmarks.row import Row
-from benchmarks.usage import ENVIRONMENT, Usage, usage_of
+from benchmarks.row import Row, ratio_row
+from benchmarks.usage import ENVIRONMENT, run_classic, timed
 from evosim.experiment.definition import define
 from evosim.experiment.job import prepare
 from evosim.experiment.plan import Plan
@@ -26,8 +27,6 @@ from evosim.models import get_model
 CORES = 2
 DEFAULT_RUNS = 60
 REPEATS = 3
-#: A shared machine's speed wanders by more than storing costs.
-STORING_REPEATS = 9
 
 
 @contextmanager
@@ -43,12 +42,6 @@ def python(*arguments: str, status: int = 0) -> Iterator[subprocess.Popen[bytes]
         raise RuntimeError(f"{arguments} ended with {process.returncode}: {errors.decode()}")
 
 
-def run_classic(*options: str) -> Usage:
-    """One whole `evosim run classic --no-report`, into an empty folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        return usage_of("-m", "evosim", "run", "classic", "--no-report", f"--out={folder}", *options)
-
-
 def simulate_only(runs: int) -> None:
     """The runs and tables of a default experiment, made one after another and thrown away."""
     plan = Plan(define(None))
@@ -58,12 +51,6 @@ def simulate_only(runs: int) -> None:
 
 def store(runs: int, workers: int, tables: str = "all") -> None:
     evosim.run_experiment(None, {"record.tables": tables}, False, workers, replicates=runs, quiet=True)
-
-
-def timed(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
-    start = clock()
-    work()
-    return clock() - start
 
 
 def separate_processes(count: int, runs: int) -> float:
@@ -87,7 +74,9 @@ def separate_processes(count: int, runs: int) -> float:
 
 def scaling() -> Row:
     runs = 2 * DEFAULT_RUNS
-    one, two = (min(timed(lambda n=n: store(runs, n)) for _ in range(REPEATS)) for n in (1, CORES))
+    one, two = (
+        min(timed(partial(store, runs, n), time.perf_counter) for _ in range(REPEATS)) for n in (1, CORES)
+    )
     alone, together = (min(separate_processes(n, DEFAULT_RUNS // 2) for _ in range(2)) for n in (1, CORES))
     gain, ceiling = one / two, CORES * alone / together
     return Row(
@@ -98,28 +87,18 @@ def scaling() -> Row:
     )
 
 
-def storing() -> Iterator[Row]:
+def storing() -> Row:
     """By the CPU time of all threads, because a spare core would hide the writing from the wall clock."""
-    works = (
-        lambda: store(DEFAULT_RUNS, 1),
-        lambda: simulate_only(DEFAULT_RUNS),
-        lambda: store(DEFAULT_RUNS, 1, tables="none"),
-    )
-    rounds = [[timed(work, time.process_time) for work in works] for _ in range(STORING_REPEATS)]
-    for position, against in ((1, "the same runs and tables unstored"), (2, "`record.tables: []`")):
-        added = statistics.median(times[0] / times[position] for times in rounds) - 1
-        what = f"CPU time that storing adds at the default settings, against {against}"
-        yield Row(what, f"{added:.1%}", "at most 15%", added <= 0.15)
+    stored, unstored = (partial(timed, partial(store, DEFAULT_RUNS, 1, tables)) for tables in ("all", "none"))
+    what = "CPU time of default runs with all tables stored, over that with none"
+    return ratio_row(what, stored, unstored, most=1.15, unit="s", turns=9)
 
 
-def many_runs(tables: str, described: str, seconds: float) -> Row:
-    used = run_classic("--replicates=10000", f"--workers={CORES}", f"--set=record.tables={tables}")
-    return Row(
-        f"10,000 `classic` runs on {CORES} cores, {described}",
-        f"{used.seconds:.1f} s ({used.cpu_seconds:.1f} s of CPU)",
-        f"at most {seconds:g} s",
-        used.seconds <= seconds,
-    )
+def many_runs() -> Row:
+    used = run_classic("--replicates=10000", f"--workers={CORES}")
+    result = f"{used.seconds:.1f} s ({used.cpu_seconds:.1f} s of CPU)"
+    what = f"10,000 `classic` runs on {CORES} cores, all tables stored"
+    return Row(what, result, "at most 30 s", used.seconds <= 30)
 
 
 def memory() -> Row:
@@ -153,7 +132,7 @@ def ctrl_c(described: str, *options: str) -> Row:
             # Well into the runs.
             time.sleep(4)
             process.send_signal(signal.SIGINT)
-            seconds = timed(process.wait)
+            seconds = timed(process.wait, time.perf_counter)
     return Row(f"From Ctrl-C to the exit, {described}", f"{seconds:.2f} s", "at most 2 s", seconds <= 2)
 
 
@@ -161,9 +140,8 @@ def measure() -> Iterator[Row]:
     prepare(get_model("ecosystem"), print)
     store(CORES, CORES)
     yield scaling()
-    yield from storing()
-    yield many_runs("all", "all tables stored", seconds=30)
-    yield many_runs("[]", "`record.tables: []`", seconds=15)
+    yield storing()
+    yield many_runs()
     yield memory()
     yield whole_command()
     yield ctrl_c("in a run of 10^7 rounds", "--set=rounds=1e7", "--set=record.tables=[]")

@@ -1,8 +1,11 @@
-"""The time and peak memory of a whole Python process."""
+"""The time of a call, and the time and peak memory of a whole Python process."""
 
 import os
 import subprocess
 import sys
+import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,3 +39,17 @@ def usage_of(*arguments: str, folder: Path | None = None, **variables: str) -> U
     output, _, figures = process.stdout.rstrip().rpartition("\n")
     seconds, cpu_seconds, peak = map(float, figures.split())
     return Usage(seconds, cpu_seconds, int(peak) * (1 if sys.platform == "darwin" else 1024), output)
+
+
+def run_classic(*options: str, folder: Path | None = None, cold: bool = False) -> Usage:
+    """One whole `evosim run classic --no-report`. If `cold`, it has to compile."""
+    with tempfile.TemporaryDirectory() as empty:
+        cache = {"NUMBA_CACHE_DIR": f"{empty}/cache"} if cold else {}
+        command = ["-m", "evosim", "run", "classic", "--no-report", f"--out={empty}/out", *options]
+        return usage_of(*command, folder=folder, **cache)
+
+
+def timed(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    work()
+    return clock() - start

@@ -39,7 +39,7 @@ def describe_machine() -> str:
 def rows_of(group: str, yardstick: str | None) -> Iterator[Row]:
     module = import_module(f"benchmarks.{group}")
     if group == "kernel" and yardstick:
-        yield module.against_yardstick(yardstick)
+        yield from module.against_yardstick(yardstick)
     yield from module.measure()
 
 

@@ -174,9 +174,8 @@ def _draw(part: Picture | AnimatedPicture) -> tuple[dict[str, bytes], str]:
     """Its files, and what the page holds of it."""
     if isinstance(part, AnimatedPicture):
         return {}, part.draw()._repr_html_()
-    files = render(part)
-    (image,) = in_one_palette([np.asarray(Image.open(io.BytesIO(files[f"{part.name}.png"])))])
-    return files, as_base64_png(image)
+    files, image = render(part)
+    return files, as_base64_png(*in_one_palette([np.asarray(image)]))
 
 
 def _packed_numbers(files: dict[str, bytes], room: float) -> dict[str, str]:
@@ -203,19 +202,21 @@ def _template() -> jinja2.Template:
     return environment.from_string((resources.files("evosim.report") / "page.html").read_text("utf-8"))
 
 
-def render(part: Picture) -> dict[str, bytes]:
-    """By file name. A plug-in's picture that gives no numbers has no CSV."""
+def render(part: Picture) -> tuple[dict[str, bytes], Image.Image]:
+    """Its files by name, and its pixels. A plug-in's picture that gives no numbers has no CSV."""
     drawn: Any = part.draw()
     figure = drawn.figure
     figure.set_dpi(DPI)
-    FigureCanvasAgg(figure)
+    canvas = FigureCanvasAgg(figure)
     lay_out(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
     files = {
-        f"{part.name}.png": _png(figure),
+        f"{part.name}.png": _png(image),
         f"{part.name}.svg": as_bytes(figure, "svg", DPI, metadata={"Creator": "evosim", "Date": None}),
     }
     numbers = part.numbers() if part.numbers else getattr(drawn, "evosim_frame", None)
-    return files if numbers is None else files | {f"{part.name}.csv": _csv(numbers)}
+    return files if numbers is None else files | {f"{part.name}.csv": _csv(numbers)}, image
 
 
 def _csv(numbers: pd.DataFrame | pa.Table) -> bytes:
@@ -243,11 +244,9 @@ def lay_out(figure: Any) -> None:
     setp(bare, visible=True)
 
 
-def _png(figure: Any) -> bytes:
+def _png(image: Image.Image) -> bytes:
     """Without transparency and by run lengths, it packs faster than `savefig`'s, and about as small."""
-    figure.canvas.draw()
     stream, notes = io.BytesIO(), PngImagePlugin.PngInfo()
     notes.add_text("Software", "evosim")
-    image = Image.fromarray(np.asarray(figure.canvas.buffer_rgba())).convert("RGB")
     image.save(stream, "png", dpi=(DPI, DPI), pnginfo=notes, compress_type=zlib.Z_RLE)
     return stream.getvalue()

@@ -225,7 +225,7 @@ def animate(
 
 def in_one_palette(frames: Sequence[np.ndarray]) -> list[Image.Image]:
     """In 255 colours, pictures pack to a third of their size, and what stands still doesn't flicker."""
-    sample = np.vstack([frames[n] for n in sorted({0, len(frames) // 2, len(frames) - 1})])
+    sample = np.vstack([frames[n][::2, ::2] for n in sorted({0, len(frames) // 2, len(frames) - 1})])
     colours = Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE).getpalette() or []
     # Pillow looks colours up at 6 bits each, which would turn the white page grey.
     near_white = np.min(np.reshape(colours, (-1, 3)), axis=1).repeat(3) >= 248

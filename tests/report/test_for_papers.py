@@ -54,7 +54,7 @@ def test_every_figure_has_numbers_that_name_their_scenario(results):
 
 def test_a_plug_ins_picture_has_a_csv_if_it_gives_numbers():
     def files(numbers):
-        return render(Picture("own", "", "", lambda: Figure(figsize=(1, 1)), numbers))
+        return render(Picture("own", "", "", lambda: Figure(figsize=(1, 1)), numbers))[0]
 
     numbers = pd.DataFrame({"name": ["=hare", "fox"], "size": [3, 4]})
     for table in (

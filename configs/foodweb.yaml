@@ -74,7 +74,7 @@ climate:
 plants:
   # K, the kg/km² that ungrazed plants reach (a number from 0 to 1e15)
   capacity: 200000
-  # ρ, the rate a year at which they grow back towards it (a number from 0 to 10000)
+  # ρ, the yearly rate at which plants grow back towards their capacity (a number from 0 to 10000)
   regrowth: 1
   # K is multiplied by exp(this × the °C above the patches' mean starting temperature) (a number
   # from -1 to 1)
@@ -94,16 +94,17 @@ species:
   sheet: none
   # The number of random species (a whole number from 0 to 1e6)
   pool: 2000
-  # The chance that one is a carnivore (a number from 0 to 1)
+  # The chance that a random species is a carnivore (a number from 0 to 1)
   carnivore_share: 0.2
 
   # Their masses, which are even in the logarithm
   mass:
-    # The least, in kg (a number from 1e-06 to 100000)
+    # The smallest body mass, in kg (a number from 1e-06 to 100000)
     from: 0.01
-    # The most, in kg (a number from 1e-06 to 100000)
+    # The largest body mass, in kg (a number from 1e-06 to 100000)
     to: 1000
-  # Their optima reach so many °C beyond the starting temperatures (a number from 0 to 100)
+  # How many °C the species' thermal optima reach beyond the starting temperatures (a number from 0
+  # to 100)
   optimum_margin: 6
   # σ, the width of a thermal niche in °C (a number from 0.01 to 1e6)
   breadth: 3
@@ -111,15 +112,16 @@ species:
   birth: 2
   # The lowest death rate a year at 1 kg. It goes as mass^−¼ (a number from 0 to 10000)
   death: 0.5
-  # γ, in km²: how a species limits itself. At 0, one food leaves one winner (a number from 0 to
-  # 10000)
+  # γ, in km²: how much a species' density raises its death rate. At 0, one herbivore wins (a number
+  # from 0 to 10000)
   crowding: 0.01
   # The spread of each species' own yearly lognormal factor on its births (a number from 0 to 3)
   noise: 0.2
   # Individuals a year that reach each patch, for each random species. On a landscape it defaults to
   # 0 (a number from 0 to 1e9)
   # immigration: 0.1
-  # But at most this share of the species' unrounded starting number (a number from 0 to 1e12)
+  # Limits a species' yearly immigrants to this share of its unrounded starting number (a number
+  # from 0 to 1e12)
   immigration_cap: 0.001
   # A species starts with this × mass^−¾ a km², and a carnivore with a hundredth of that (a number
   # from 0 to 1e9)
@@ -130,7 +132,8 @@ grazing:
   # The most kg of plants that a 1 kg herbivore eats in a year. It goes as mass^¾ (a number from
   # 1e-09 to 1e6)
   intake: 20
-  # H, the kg/km² of plants at which it gets half of that (a number from 1e-06 to 1e12)
+  # H, the kg/km² of plants at which a herbivore eats half of its greatest intake (a number from
+  # 1e-06 to 1e12)
   half_saturation: 50000
 
 # How carnivores eat
@@ -138,11 +141,12 @@ predation:
   # The most kg of prey that a 1 kg carnivore eats in a year. It goes as mass^¾ (a number from 1e-09
   # to 1e6)
   intake: 50
-  # H, the kg/km² of prey at which it gets half of that (a number from 1e-06 to 1e12)
+  # H, the kg/km² of prey at which a carnivore eats half of its greatest intake (a number from 1e-06
+  # to 1e12)
   half_saturation: 2000
-  # The favourite prey's mass over the hunter's (a number from 1e-06 to 1e6)
+  # The favourite prey's mass, divided by the hunter's (a number from 1e-06 to 1e6)
   prey_ratio: 0.5
-  # The spread around that, in powers of ten (a number from 0.01 to 100)
+  # The spread of prey masses around the favourite, in powers of ten (a number from 0.01 to 100)
   width: 0.5
   # How open to attack a fully defended species is (a number from 0 to 1)
   defence_pass: 0.1

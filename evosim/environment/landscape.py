@@ -162,7 +162,7 @@ class LandscapeSettings(Settings):
     loss: Chance = setting(0.0, "The share of the patches that are destroyed, in a random order")
     synchrony: Chance = setting(1.0, "The correlation of `climate.noise` between any two patches")
     edges: Annotated[str, Choice(EDGES, "kind of edge")] = setting(
-        "closed", "A step off the map is spent standing still, comes in opposite, or kills"
+        "closed", "A step off the map is blocked (closed), comes in opposite (wrapped) or kills (open)"
     )
 
     @property

@@ -47,8 +47,8 @@ class _Masses(Settings):
 def _masses(name: str, lightest: float, heaviest: float) -> Any:
     """`from` can't be written as a name in a class."""
     ends: Any = {
-        "from": (Mass, setting(lightest, "The least, in kg")),
-        "to": (Mass, setting(heaviest, "The most, in kg")),
+        "from": (Mass, setting(lightest, "The smallest body mass, in kg")),
+        "to": (Mass, setting(heaviest, "The largest body mass, in kg")),
     }
     return create_model(name, __base__=_Masses, __module__=__name__, **ends)
 
@@ -112,7 +112,7 @@ class PlantSettings(Settings):
     capacity: Annotated[float, Number(0, 1e15)] = setting(
         200_000.0, "K, the kg/km² that ungrazed plants reach"
     )
-    regrowth: Rate = setting(1.0, "ρ, the rate a year at which they grow back towards it")
+    regrowth: Rate = setting(1.0, "ρ, the yearly rate at which plants grow back towards their capacity")
     per_degree: Annotated[float, Number(-1, 1)] = setting(
         0.0, "K is multiplied by exp(this × the °C above the patches' mean starting temperature)"
     )
@@ -122,17 +122,19 @@ class PlantSettings(Settings):
 
 class OwnSpecies(Design):
     round: Round = setting(0, "The round in which it arrives; 0 means from the start of the spin-up")
-    mass: Mass = setting(REQUIRED, "An individual's, in kg")
-    optimum: Temperature | None = setting(None, "In °C; by default the patches' mean starting temperature")
-    breadth: Breadth | None = setting(None, "Its own σ, in °C")
-    defence: Chance = setting(0.0, "δ, from 0 to 1")
-    birth: Rate | None = setting(None, "Its own b a year, which isn't scaled by its mass")
-    death: Rate | None = setting(None, "Its own d a year, which isn't scaled either")
-    crowding: Crowding | None = setting(None, "Its own γ, in km²")
+    mass: Mass = setting(REQUIRED, "The mass of an individual, in kg")
+    optimum: Temperature | None = setting(
+        None, "Its thermal optimum in °C; by default the patches' mean starting temperature"
+    )
+    breadth: Breadth | None = setting(None, "Its own thermal niche breadth, in °C")
+    defence: Chance = setting(0.0, "The strength of its defence, from 0 to 1")
+    birth: Rate | None = setting(None, "Its own highest yearly birth rate, which isn't scaled by its mass")
+    death: Rate | None = setting(None, "Its own lowest yearly death rate, which isn't scaled by its mass")
+    crowding: Crowding | None = setting(None, "Its own `species.crowding`, in km²")
     dispersal: Moves | None = setting(None, "Its own `dispersal.rate`")
     immigration: Immigration = setting(0.0, "Individuals a year that reach each patch, from its `round` on")
     population: Annotated[int, Whole(0, 10**15)] | None = setting(
-        None, "In each patch that it comes to; by default as `species.density` gives"
+        None, "Its individuals in each patch that it comes to; by default set by `species.density`"
     )
 
 
@@ -140,14 +142,16 @@ class SpeciesSettings(SpeciesFile):
     design: ClassVar = OwnSpecies
 
     pool: Annotated[int, Whole(0, 10**6)] = setting(2000, "The number of random species")
-    carnivore_share: Chance = setting(0.2, "The chance that one is a carnivore")
+    carnivore_share: Chance = setting(0.2, "The chance that a random species is a carnivore")
     mass: PoolMasses = setting(PoolMasses(), "Their masses, which are even in the logarithm")
-    optimum_margin: Spread = setting(6.0, "Their optima reach so many °C beyond the starting temperatures")
+    optimum_margin: Spread = setting(
+        6.0, "How many °C the species' thermal optima reach beyond the starting temperatures"
+    )
     breadth: Breadth = setting(3.0, "σ, the width of a thermal niche in °C")
     birth: Rate = setting(2.0, "The highest birth rate a year at 1 kg. It goes as mass^−¼")
     death: Rate = setting(0.5, "The lowest death rate a year at 1 kg. It goes as mass^−¼")
     crowding: Crowding = setting(
-        0.01, "γ, in km²: how a species limits itself. At 0, one food leaves one winner"
+        0.01, "γ, in km²: how much a species' density raises its death rate. At 0, one herbivore wins"
     )
     noise: YearlyNoise = setting(0.2, "The spread of each species' own yearly lognormal factor on its births")
     immigration: Immigration = setting(
@@ -155,7 +159,7 @@ class SpeciesSettings(SpeciesFile):
         "Individuals a year that reach each patch, for each random species. On a landscape it defaults to 0",
     )
     immigration_cap: Annotated[float, Number(0, 1e12)] = setting(
-        0.001, "But at most this share of the species' unrounded starting number"
+        0.001, "Limits a species' yearly immigrants to this share of its unrounded starting number"
     )
     density: Annotated[float, Number(0, 1e9)] = setting(
         10.0, "A species starts with this × mass^−¾ a km², and a carnivore with a hundredth of that"
@@ -167,7 +171,7 @@ class GrazingSettings(Settings):
         20.0, "The most kg of plants that a 1 kg herbivore eats in a year. It goes as mass^¾"
     )
     half_saturation: HalfSaturation = setting(
-        50_000.0, "H, the kg/km² of plants at which it gets half of that"
+        50_000.0, "H, the kg/km² of plants at which a herbivore eats half of its greatest intake"
     )
 
 
@@ -175,11 +179,15 @@ class PredationSettings(Settings):
     intake: Intake = setting(
         50.0, "The most kg of prey that a 1 kg carnivore eats in a year. It goes as mass^¾"
     )
-    half_saturation: HalfSaturation = setting(2000.0, "H, the kg/km² of prey at which it gets half of that")
-    prey_ratio: Annotated[float, Number(1e-6, 1e6)] = setting(
-        0.5, "The favourite prey's mass over the hunter's"
+    half_saturation: HalfSaturation = setting(
+        2000.0, "H, the kg/km² of prey at which a carnivore eats half of its greatest intake"
     )
-    width: Annotated[float, Number(0.01, 100)] = setting(0.5, "The spread around that, in powers of ten")
+    prey_ratio: Annotated[float, Number(1e-6, 1e6)] = setting(
+        0.5, "The favourite prey's mass, divided by the hunter's"
+    )
+    width: Annotated[float, Number(0.01, 100)] = setting(
+        0.5, "The spread of prey masses around the favourite, in powers of ten"
+    )
     defence_pass: Chance = setting(0.1, "How open to attack a fully defended species is")
     defence_cost: Chance = setting(0.3, "The share of its births that full defence costs")
     intraguild: Chance = setting(0.0, "How open carnivores are to attack, by their own species too")

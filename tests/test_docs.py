@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+from PIL import Image
 
 import evosim
 from evosim.cli.app import commands
@@ -33,7 +34,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(evosim, "run_experiment", partial(with_fewer_replicates, evosim.run_experiment))
     # Drawing whole reports is slow, and tests/report/ does it.
-    monkeypatch.setattr("evosim.report.build.render", lambda part: {f"{part.name}.png": b""})
+    blank = Image.new("RGB", (8, 8))
+    monkeypatch.setattr("evosim.report.build.render", lambda part: ({f"{part.name}.png": b""}, blank))
     for text in blocks(page, "yaml"):
         if named := re.match(r"# (\S+\.yaml)", text):
             Path(named[1]).write_text(text, encoding="utf-8")

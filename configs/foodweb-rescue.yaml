@@ -18,7 +18,7 @@ introductions:
 scenarios:
   # Heritable variance also widens the niche and lowers its peak. The control has that niche, but can't move it:
   # a breadth of √(3² + 1), and births of 2 × 3 over that.
-  fixed optimum: {species.breadth: 3.1623, species.birth: 1.8974}
+  fixed optimum: {species.breadth: 3.1622777, species.birth: 1.8973666}
   evolving: {evolution.variance: 1}
 
 sweep:

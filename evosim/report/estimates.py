@@ -12,6 +12,8 @@ from evosim.report.study import Study
 from evosim.report.words import Measure
 
 MOST_ROWS = 40
+#: A smaller share of the baseline is no difference. Some tables hold only seven digits.
+ROUNDING = 1e-6
 
 
 def row_keys(study: Study) -> list[str]:
@@ -35,7 +37,13 @@ def differences(study: Study, measure: Measure) -> pd.DataFrame:
 
 def _differences(study: Study, measure: Measure) -> pd.DataFrame:
     keys = row_keys(study)
-    return compare(runs_in_order(study.summary, keys), measure.column, study.baseline, keys)
+    return beyond_rounding(compare(runs_in_order(study.summary, keys), measure.column, study.baseline, keys))
+
+
+def beyond_rounding(gaps: pd.DataFrame) -> pd.DataFrame:
+    """What `compare` gave, with each difference that is mere rounding moved to 0, and its interval too."""
+    noise = gaps["difference"].where(gaps["difference"].abs() < ROUNDING * gaps["baseline_mean"].abs(), 0)
+    return gaps.assign(**{name: gaps[name] - noise for name in ("difference", "low", "high")})
 
 
 def runs_in_order(summary: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

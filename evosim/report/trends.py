@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import LEVEL, by_replicate, margin, whole_replicates
+from evosim.report.estimates import ROUNDING, beyond_rounding
 from evosim.report.parts import Finding
 from evosim.report.study import Study
 from evosim.report.words import Measure, as_words, listed, number, quoted, setting_name
@@ -19,10 +21,16 @@ def leaders(runs: pd.DataFrame, column: str, by: str, lowest: bool = False) -> l
     means = runs.groupby(by)[column].mean().dropna().sort_values(ascending=lowest, kind="stable")
     if len(means) < 2:
         return list(means.index)
-    gaps = compare(runs, column, {by: means.index[0]}, by).set_index(by).loc[means.index[1:]]
+    gaps = beyond_rounding(compare(runs, column, {by: means.index[0]}, by)).set_index(by).loc[means.index[1:]]
     # One replicate gives no interval, and the report warns of that.
     apart = (gaps["low"] > 0) | (gaps["high"] < 0) | (gaps["low"].isna() & (gaps["difference"].abs() > 0))
     return [means.index[0], *gaps.index[~apart]]
+
+
+def contenders(ranked: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The first estimate, and those that it leads by no more than the margins of both, combined."""
+    above, below = ((ranked[end] - ranked[column]).fillna(0) for end in ("high", "low"))
+    return ranked[(ranked[column] - ranked[column].iloc[0]).abs() <= np.hypot(below.iloc[0], above)]
 
 
 def trend_findings(study: Study, measures: Sequence[Measure]) -> Iterator[Finding]:
@@ -59,7 +67,8 @@ def _grid_trend(runs: pd.DataFrame, measure: Measure, key: str) -> str:
 
     def is_above(one: Any, other: Any) -> bool:
         gaps = (table[one] - table[other]).dropna()
-        return bool(gaps.mean() > (margin(gaps.std(), len(gaps), level) if len(table) > 1 else 0))
+        chance = margin(gaps.std(), len(gaps), level) if len(table) > 1 else 0
+        return bool(gaps.mean() > chance + ROUNDING * abs(means[other]))
 
     shown, peak, trough = means.map(measure.show), means.idxmax(), means.idxmin()
     start, end = shown[first], shown[last]
@@ -68,7 +77,9 @@ def _grid_trend(runs: pd.DataFrame, measure: Measure, key: str) -> str:
     if is_above(first, trough) and is_above(last, trough):
         return f"fell from {start} to {shown[trough]} (at {as_words(trough)}), then rose to {end}"
     if is_above(last, first) or is_above(first, last):
-        return f"{'rose' if means[last] > means[first] else 'fell'} from {start} to {end}"
+        reached = table.columns[-shown[::-1].eq(end).cummin().sum()]
+        early = f" (already at {as_words(reached)})" * bool(reached != last and start != end)
+        return f"{'rose' if means[last] > means[first] else 'fell'} from {start} to {end}{early}"
     return "showed no clear trend"
 
 
@@ -77,7 +88,7 @@ def _sampled_trend(runs: pd.DataFrame, measure: Measure, key: str) -> str:
     from scipy.stats import spearmanr
 
     points = runs.groupby("point")[[key, measure.column]].mean().dropna().astype(float)
-    if len(points) > 4 and points.nunique().min() > 1:
+    if len(points) > 4 and (points.max() - points.min() > ROUNDING * points.abs().max()).all():
         correlation, chance = spearmanr(points[key], points[measure.column])
         if chance < 1 - LEVEL:
             way = "rose" if correlation > 0 else "fell"

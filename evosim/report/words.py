@@ -94,7 +94,7 @@ def setting_text(value: Any) -> str:
     if value is None or str(value) in ("nan", "<NA>"):
         return "none"
     if isinstance(value, float):
-        return f"{value:.6g}"
+        return f"{float(f'{value:.6g}'):.15g}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -109,7 +109,8 @@ def as_words(value: Any) -> str:
         held = {key: one for key, one in value.items() if one not in (None, {})}
         return ", ".join(f"{setting_name(key)} {as_words(one)}" for key, one in held.items())
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return (f"{value:,}" if isinstance(value, int) else f"{value:,.10g}").replace("-", "−")
+        text = f"{value:,}" if isinstance(value, int) else f"{float(f'{value:.10g}'):,.15g}"
+        return text.replace("-", "−")
     # A results folder keeps an input file under its digest.
     return re.sub(r"^inputs/\w+/", "", setting_text(value))
 

@@ -1,5 +1,7 @@
 """The food web's figures against its tables, and its findings in cases whose answer is known."""
 
+import re
+
 import numpy as np
 import pytest
 from matplotlib import pyplot as plt
@@ -107,6 +109,7 @@ def test_the_findings_tell_of_losses_immigration_and_the_edge_of_the_pool(result
     assert "open where species.immigration was 0.1:" in text
     assert "closed where species.immigration was 0:" in text
     assert "established in round 0, control lost" in text
+    assert re.search(r"that loss was clearly higher in “hot, immigration [\d.]+” \(\+[\d.]+ pp\)", text)
     assert "the number of established species differed by −" in text
     # Rounds 8 to 20, of the 21.
     assert "optima in “hot, immigration 0” (62% of the rounds) and “hot, immigration 0.1” (62%" in text
@@ -131,6 +134,15 @@ def test_a_change_of_the_baseline_moves_the_isotherms():
     run = evosim.simulate(SMALL, LAND | {"changes": [{"round": 5, "set": {"temperature": 18}}]})
     isotherms = plots.frame_of(plots.plot_range_shift(run)).query("measure == 'isotherms'")
     assert isotherms["mean"].iloc[-1] == pytest.approx(1.5)
+
+
+def test_a_lone_species_is_its_own_centre_and_has_no_pattern_of_abundances(results):
+    vole = {"species.pool": 0, "introductions": [{"name": "vole", "diet": "herbivore", "mass": 1}]}
+    alone = experiment(vole | {"landscape": {"rows": 4, "columns": 1, "gradient": 4}, "climate.trend": 0.1})
+    moved = plots.frame_of(plots.plot_range_shift(alone)).groupby("measure")["mean"].last()
+    assert 0 < moved["centre"] == pytest.approx(moved["ranges"], rel=1e-4)
+    assert "A patch held on average 1.00 (1.00 to 1.00) species, and the whole" in prose(alone)
+    assert {"density", "rank-abundance"} <= pictures(results).keys() - pictures(alone).keys()
 
 
 @pytest.mark.parametrize("name", ["biomass", "density", "optima", "predation", "species_lost"])

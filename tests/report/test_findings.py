@@ -9,8 +9,8 @@ from evosim import plots
 from evosim.report.build import sections_of
 from evosim.report.study import Study, as_study
 from evosim.report.style import off_screen
-from evosim.report.trends import leaders, trend_findings
-from evosim.report.words import Measure, number
+from evosim.report.trends import contenders, leaders, trend_findings
+from evosim.report.words import Measure, as_words, number, setting_text
 from tests.report.looking import SMALL, clashes, experiment, pictures, prose, table_rows
 
 BARE = {"record.tables": []}
@@ -63,7 +63,7 @@ def test_a_leader_stands_alone_only_if_it_beats_the_rest_replicate_by_replicate(
     ("means", "told"),
     [
         ({-0.2: 1, 0: 2, 3: 9}, "y rose from 1.00 to 9.00."),
-        ({-0.2: 9, 0: 2, 3: 2}, "y fell from 9.00 to 2.00."),
+        ({-0.2: 9, 0: 2, 3: 2}, "y fell from 9.00 to 2.00 (already at 0)."),
         ({-0.2: 2, 0: 9, 3: 1}, "y rose from 2.00 to 9.00 (at 0), then fell to 1.00."),
         ({-0.2: 8, 0: 1, 3: 9}, "y fell from 8.00 to 1.00 (at 0), then rose to 9.00."),
         ({-0.2: 5, 0: 5.1, 3: 5.2}, "y showed no clear trend."),
@@ -76,6 +76,50 @@ def test_a_sweeps_trend_is_stated_only_beyond_the_noise(grid, means, told):
     by_mean, by_arrivals = (finding.text for finding in trend_findings(study, [Measure("y", "Y")]))
     assert by_mean.startswith(f"As climate mean went from −0.2 to 3, {told}")
     assert "showed no clear trend" in by_arrivals
+
+
+def test_collapse_is_told_first_and_once(grid):
+    first, _, second, *rest = prose(grid).splitlines()
+    assert first.startswith("As climate mean went from −0.2 to 3, collapse risk rose from 0% to 100%.")
+    assert second.startswith("The community collapsed")
+    assert "collapsed in" not in "".join(rest)
+
+
+@pytest.mark.parametrize(("step", "clear"), [(1e-13, False), (1e-4, True)])
+def test_mere_rounding_is_no_difference(scenarios, grid, step, clear):
+    study, swept = as_study(scenarios), as_study(grid)
+    study.summary["mean_population"] = 500 * (1 + step * study.summary["case"])
+    assert ("population was clearly higher" in prose(study)) == clear
+    assert table_rows(study, "Differences from calm")[0][POPULATION].strong == clear
+    assert (leaders(study.summary, "mean_population", "case") == [2]) == clear
+    swept.summary["y"] = 500 * (1 + step * swept.summary["climate.mean"])
+    assert ("y rose" in next(trend_findings(swept, [Measure("y", "Y")])).text) == clear
+
+
+def test_contenders_are_within_the_margins_of_both():
+    ranked = pd.DataFrame({"y": [10, 10, 5.1, 4.9], "low": [7, np.nan, 0, 0], "high": [10, np.nan, 9.1, 8.9]})
+    assert contenders(ranked, "y")["y"].tolist() == [10, 10, 5.1]
+
+
+def test_cases_that_tie_are_all_named():
+    hare = {"name": "hare", "diet": "herbivore", "body_size": 2, "round": 30, "population": 6, "count": 9}
+    config = {"scale": 0.1, "climate.amplitude": 0, "descent.share": 0.5, "introductions": [hare]}
+    blow = {"climate.events": [{"round": 22, "shift": 9}]}
+    late = {"climate.events": [{"round": 30, "shift": 9}]}
+    text = prose(experiment(config | {"scenarios": {"one": blow, "twin": blow, "late": late}}))
+    assert "lasting to the end: hare 100% (43.9 to 100) in one and twin." in text
+    assert "3 deepest dips, too alike to rank, came with the event of round 22 or 30 in all 3 cases" in text
+    assert "of the final population in one and twin." in text
+
+
+def test_only_cycles_are_said_to_have_phases():
+    for climate, told in (({}, True), ({"climate.amplitude": 0}, False), ({"climate.seed": 1}, False)):
+        assert ("phase" in pictures(experiment(climate))["curves"].caption) == told
+
+
+def test_a_settings_value_is_written_out():
+    assert [as_words(x) for x in (1e12, -9.95, 0.1 + 0.2)] == ["1,000,000,000,000", "−9.95", "0.3"]
+    assert [setting_text(x) for x in (1e6, 1e-300, 1 / 3)] == ["1000000", "1e-300", "0.333333"]
 
 
 def test_another_baseline_turns_the_difference_round(scenarios):

@@ -16,6 +16,7 @@ from evosim.config.errors import ConfigError
 from evosim.config.wording import counted
 from evosim.ecology.persistence import RECOVERED_AT, ROUNDS_BEFORE, mean_response, run_responses
 from evosim.ecology.report.drawing import draw_runs, mark_events, mark_plans, plot_of, samples_together
+from evosim.ecology.report.findings import where_they_reach
 from evosim.ecology.report.measures import POSITIVE, telling
 from evosim.ecology.report.methods import deeds_of
 from evosim.ecology.report.reading import (
@@ -32,12 +33,13 @@ from evosim.ecology.report.reading import (
     timelines,
 )
 from evosim.environment.changes import Change
-from evosim.report.cases import by_case, case_chart, in_case, labelled, picture
+from evosim.report.cases import by_case, case_chart, labelled, picture
 from evosim.report.charts import By, Chart
 from evosim.report.colours import CONTRAST
 from evosim.report.parts import Cell, Finding, Paragraph, Part, Table
 from evosim.report.study import Case, Study
-from evosim.report.words import MISSING, Measure, briefly, listed, number, quoted
+from evosim.report.trends import contenders
+from evosim.report.words import MISSING, Measure, as_words, briefly, listed, number, quoted
 
 _NAMES = {
     "population": "Population",
@@ -253,19 +255,16 @@ def event_parts(study: Study) -> Iterator[Part]:
 def event_findings(study: Study) -> Iterator[Finding]:
     table = study.once(_recoveries)
     if len(table) and len(rows := table.query("value == 'population' and n > 0")):
-        row = rows.loc[rows["resistance"].idxmin()]
-        case = study.case(row["case"])
-        start = events_in(case.settings)[row["event"]].round
-        back = (
-            f"recovery took a median of {row['recovery']:g} rounds"
-            if math.isfinite(row["recovery"])
-            else f"{row['recovered']} of {counted(row['n'], 'run')} recovered"
-        )
-        where = in_case(study, case)
+        rows = contenders(rows.sort_values("resistance"), "resistance")
+        left, where = where_they_reach(study, rows, _RESISTANCE)
+        starts = sorted({events_in(study.settings[row.case])[row.event].round for row in rows.itertuples()})
+        back = f"{rows['recovered'].sum():,} of {counted(rows['n'].sum(), 'run')} recovered"
+        if len(rows) == 1 and math.isfinite(rows["recovery"].item()):
+            back = f"recovery took a median of {rows['recovery'].item():g} rounds"
+        lead = "The deepest dip" if len(rows) == 1 else f"The {len(rows)} deepest dips, too alike to rank,"
         yield Finding(
-            f"The deepest dip came with the event of round {start:,}{where}: at its lowest the population "
-            f"was {_RESISTANCE.estimate(row['resistance'], row['low'], row['high'])} of what it had been, "
-            f"and {back}."
+            f"{lead} came with the event of round {listed(map(as_words, starts), word='or')}{where}: at "
+            f"its lowest the population was {left} of what it had been, and {back}."
         )
 
 

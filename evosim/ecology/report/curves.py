@@ -35,10 +35,9 @@ def curve_parts(study: Study) -> Iterator[Picture]:
     caption = "Counts are for the end of each round."
     caption += " Each row of panels has its own scale." * _rows_have_own_scales(study)
     if study.replicates > 1:
-        caption += (
-            " Each replicate's climate swings in its own phase, so a mean can be flat while every run "
-            "swings. The sample runs are the first two replicates."
-        )
+        if any(own.climate.has_cycle and own.climate.seed is None for own in study.settings.values()):
+            caption += " Each replicate's cycle has its own phase, so a mean can be flat while all swing."
+        caption += " The sample runs are the first two replicates."
     title = "Population and species under their climate"
     yield picture(study, plot_curves, title, caption + averaging_note(study))
     last = min(case.settings.rounds for case in study.cases)
@@ -126,6 +125,9 @@ def plot_diets(study: Study, ax: Axes | None = None, *, rounds: Window = None) -
 
 
 def composition_parts(study: Study) -> Iterator[Part]:
+    """None for one or two species, which make no pattern of abundances."""
+    if study.summary["mean_species"].max() <= 2:
+        return
     if "abundances" not in study.tables:
         if final := any(_has_final_populations(case) for case in study.cases):
             caption = (

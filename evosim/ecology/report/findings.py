@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from evosim.analysis.intervals import replicates_needed
@@ -18,7 +19,7 @@ from evosim.ecology.report.measures import (
     VARIABILITY,
 )
 from evosim.ecology.report.reading import replicates_read, with_landscape
-from evosim.ecology.report.warnings import diagnosed, drifting
+from evosim.ecology.report.warnings import collapses, diagnosed, drifting
 from evosim.models import find_model, get_model
 from evosim.report.cases import picture
 from evosim.report.charts import picked
@@ -39,11 +40,14 @@ def as_findings(*paragraphs: Iterable[str]) -> list[Finding]:
     return [Finding(text) for sentences in paragraphs if (text := " ".join(sentences))]
 
 
-def level_findings(study: Study, richness: Measure = SPECIES) -> list[Finding]:
-    """How large the population and the number of species were, and how the cases differ in them."""
-    trends = trend_findings(study, [POPULATION, richness])
+def level_findings(study: Study, richness: Measure = SPECIES) -> Iterator[Finding]:
+    """Any collapse, and then the population and the number of species, and how the cases differ in them."""
+    if collapsed := study.once(collapses):
+        yield from trend_findings(study, [COLLAPSE])
+        yield Finding(collapsed, warning=True)
+    yield from trend_findings(study, [POPULATION, richness])
     subjects = {POPULATION: "the population", richness: f"the number of {_noun(richness)}"}
-    return [*trends, *as_findings(_levels(study, richness), difference_sentences(study, subjects))]
+    yield from as_findings(_levels(study, richness), difference_sentences(study, subjects))
 
 
 def _noun(richness: Measure) -> str:
@@ -51,8 +55,9 @@ def _noun(richness: Measure) -> str:
 
 
 def summary_parts(study: Study, measures: Sequence[Measure]) -> Iterator[Part]:
-    """The model's warnings, then tables of these measures and of the climate."""
-    yield from (Finding(text, warning=True) for text in get_model(study.model).warnings(study))
+    """The model's warnings but that of collapse, then tables of these measures and of the climate."""
+    warnings = get_model(study.model).warnings(study)
+    yield from (Finding(text, warning=True) for text in warnings if text != study.once(collapses))
     if table := differences_table(study, measures):
         yield table
         if len(differences(study, measures[0])) <= 2 * MOST_CASES:
@@ -132,12 +137,13 @@ def _levels(study: Study, richness: Measure) -> Iterator[str]:
 def difference_sentences(study: Study, subjects: Mapping[Measure, str]) -> Iterator[str]:
     """How the cases differ from the baseline in each measure, which a sentence calls by its subject."""
     for place, (measure, name) in enumerate(subjects.items() if study.baseline else ()):
-        subject = name.capitalize() if place else f"Against {quoted(study.label(study.baseline))}, {name}"
+        against = f"Against {quoted(study.label(study.baseline))}, {name}"
+        subject = name[0].upper() + name[1:] if place else against
         rows = differences(study, measure).dropna(subset="difference").to_dict("records")
         rows.sort(key=lambda row: -abs(row["difference"]) / (row["baseline_mean"] or 1))
         clear = [row for row in rows if _differs(row)]
         sides = [
-            f"{word} in {briefly([_change(study, row) for row in some])}"
+            f"{word} in {briefly([_change(study, measure, row) for row in some])}"
             for word, sign in (("lower", -1), ("higher", 1))
             if (some := [row for row in clear if sign * row["difference"] > 0])
         ]
@@ -153,9 +159,10 @@ def _differs(row: Mapping[str, Any]) -> bool:
     return is_clear(row) or (row["n"] == 1 and row["difference"] != 0)
 
 
-def _change(study: Study, row: Mapping[str, Any]) -> str:
+def _change(study: Study, measure: Measure, row: Mapping[str, Any]) -> str:
     change, base = row["difference"], row["baseline_mean"]
-    size = f"{number(100 * change / base, True, 2)}%" if base else number(change, True)
+    relative = base and not measure.percent
+    size = f"{number(100 * change / base, True, 2)}%" if relative else measure.show(change, True)
     return f"{quoted(study.label(row))} ({size})"
 
 
@@ -165,6 +172,15 @@ def some_cases(labels: Sequence[str], among: int, suffix: str = "") -> str:
         return (f"all {among}" if among > 2 else "both") + suffix
     names = listed(map(quoted, labels))
     return names if len(names) <= _LONGEST_LIST else f"{len(labels):,} of the {among:,}{suffix}"
+
+
+def where_they_reach(study: Study, rows: pd.DataFrame, measure: Measure) -> tuple[str, str]:
+    """Words for the value that these rows share, or else their range, and for the cases that they are of."""
+    values, labels = rows[measure.column], [study.label(case) for case in sorted(set(rows["case"]))]
+    span = " to ".join(map(measure.show, values.agg(["min", "max"])))
+    shared = measure.estimate(*rows.iloc[0][[measure.column, "low", "high"]])
+    where = f" in {some_cases(labels, len(study.cases), ' cases')}" * (len(study.cases) > 1)
+    return span if values.nunique() > 1 else shared, where
 
 
 def certainty(study: Study) -> Iterator[str]:

@@ -13,14 +13,16 @@ from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
 from evosim.ecology.persistence import chance_of_lasting
 from evosim.ecology.report.drawing import draw_runs, mark_plans, plot_of, samples_together
+from evosim.ecology.report.findings import where_they_reach
 from evosim.ecology.report.measures import HEADCOUNT, POSITIVE
 from evosim.ecology.report.reading import bands, in_percent, last_rows, tidy, timelines
 from evosim.experiment.stored_settings import if_readable
-from evosim.report.cases import by_case, in_case, labelled, picture
+from evosim.report.cases import by_case, labelled, picture
 from evosim.report.charts import By, Chart, picked, rows_height
 from evosim.report.estimates import MOST_ROWS
 from evosim.report.parts import Cell, Finding, Part, Table
 from evosim.report.study import Case, Study
+from evosim.report.trends import contenders
 from evosim.report.words import Measure, listed, number
 
 _MOST_NAMES = 12
@@ -51,15 +53,14 @@ def introduction_parts(study: Study) -> Iterator[Part]:
 def introduction_findings(study: Study) -> Iterator[Finding]:
     if (table := study.once(_lasting)).empty:
         return
-    labels = {case.number: in_case(study, case) for case in study.cases}
-    best = table.sort_values(["chance", "mean"], ascending=False, kind="stable").drop_duplicates("name")
     lasted = [
-        f"{row['name']} {_CHANCE.estimate(row['chance'], row['low'], row['high'])}{labels[row['case']]}"
-        for row in best.query("chance > 0").to_dict("records")
+        f"{name} {''.join(where_they_reach(study, contenders(rows, 'chance'), _CHANCE))}"
+        for name, rows in table.sort_values("chance", ascending=False).groupby("name", sort=False)
+        if rows["chance"].any()
     ]
     lead = "Each introduced design's best" if len(study.cases) > 1 else "The introduced designs'"
     sentences = [f"{lead} chance of lasting to the end: {listed(lasted)}."] if lasted else []
-    if lost := list(best.query("chance == 0")["name"]):
+    if lost := [name for name, rows in table.groupby("name", sort=False) if not rows["chance"].any()]:
         sentences.append(f"Died out in every run: {listed(lost)}.")
     yield Finding(" ".join(sentences))
 

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from evosim.config.errors import ConfigError
 from evosim.ecology.community import range_shift, slope_by_row, species_area
 from evosim.ecology.report.drawing import keeping, mark_plans, plot_of, samples_together
+from evosim.ecology.report.findings import as_findings
 from evosim.ecology.report.maps import animate_maps, plot_maps, plot_species_left, plot_terrain, survey
 from evosim.ecology.report.measures import ALPHA, BETA, SPECIES
 from evosim.ecology.report.reading import (
@@ -68,13 +69,13 @@ def landscape_findings(study: Study, arrivals: str) -> Iterator[Finding]:
         return
     alpha = means(study, ALPHA, ["case"]).dropna(subset="mean").sort_values("mean")
     total = means(study, SPECIES, ["case"]).set_index("case")["mean"]
-    phrases = [
-        f"{ALPHA.estimate(row.mean, row.low, row.high)} of the landscape's {SPECIES.show(total[row.case])}"
+    sentences = [
+        f"A patch held on average {ALPHA.estimate(row.mean, row.low, row.high)} species"
+        + f" in {quoted(study.label(row.case))}" * (len(study.case_rows) > 1)
+        + f", and the whole landscape {SPECIES.show(total[row.case])}."
         for row in alpha.iloc[spread([len(alpha)], 2) if len(alpha) else []].itertuples()
     ]
-    if phrases:
-        span = " to ".join(phrases)
-        yield Finding(f"A patch held on average {'from ' * (len(phrases) > 1)}{span} species.")
+    yield from as_findings(sentences + ["The other cases' patches lie between."] * (len(alpha) > 2))
     if not _why_no_maps(study):
         yield Finding(" ".join(_where_species_last(study, arrivals)))
         yield from _shift_findings(study)
@@ -305,8 +306,8 @@ def _shift_parts(study: Study) -> Iterator[Part]:
         return
     caption = (
         "Since the end of the burn-in. The isotherms move by the warming over the gradient per row, even "
-        "past the map's edge. The population's centre also moves when species die at one end and others "
-        "arrive at the other. "
+        "past the map's edge. The population's centre also moves as some species take the place of others, "
+        "so it can stand still, or go the other way, while each species moves. "
     )
     if any("ranges" in shift.values for shift in found.values()):
         caption += (

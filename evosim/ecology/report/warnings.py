@@ -34,7 +34,7 @@ def warnings_of(study: Study) -> Iterator[str]:
     """Those on the spread take `climate_sd` in the summary, and those on settling `species_drift`."""
     if "climate_sd" in study.summary:
         yield from _unequal_spreads(study)
-    yield from _collapses(study)
+    yield from filter(None, [study.once(collapses)])
     if "species_drift" in study.summary:
         yield from _settling(study)
 
@@ -52,19 +52,20 @@ def named_cases(study: Study, details: Mapping[int, str]) -> str:
     return "in " + listed(names + [f"{more:,} more of the {count:,} cases"] * (more > 0))
 
 
-def _collapses(study: Study) -> Iterator[str]:
+def collapses(study: Study) -> str:
     table = collapse_risk(study.summary, "case").query("risk > 0")
     details = {
         row.case: f"{round(row.risk * row.n)} of {counted(row.n, 'run')}; risk "
         f"{COLLAPSE.interval(row.low, row.high)}%"
         for row in table.sort_values("risk", ascending=False, kind="stable").itertuples()
     }
-    if limits := {study.settings[case].record.collapse_below for case in details}:
-        left = "no" if limits == {1} else f"fewer than {max(limits):,}" if len(limits) == 1 else "too few"
-        yield (
-            f"The community collapsed {named_cases(study, details)}: some round ended with {left} species. "
-            "Collapsed runs stay in the averages."
-        )
+    if not (limits := {study.settings[case].record.collapse_below for case in details}):
+        return ""
+    left = "no" if limits == {1} else f"fewer than {max(limits):,}" if len(limits) == 1 else "too few"
+    return (
+        f"The community collapsed {named_cases(study, details)}: some round ended with {left} species. "
+        "Collapsed runs stay in the averages."
+    )
 
 
 def _settling(study: Study) -> Iterator[str]:

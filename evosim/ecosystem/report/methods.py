@@ -53,7 +53,7 @@ def _community(cases: Cases) -> Iterator[str]:
     food = cases.each(lambda own: own.watering_hole.size * own.scale)
     yield f"At a climate of 0, plants gave a mean of {food} food a round{each}."
     if cases["scale"] != "1":
-        yield f"These numbers include a scale of {cases['scale']}, which values of them below leave out."
+        yield f"These numbers include a scale of {cases['scale']}; settings quoted below are unscaled."
     if descent := cases.having("descent.share"):
         yield (
             f"An arrival was a living species' daughter with chance {cases['descent.share']}. A daughter "

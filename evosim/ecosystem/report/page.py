@@ -1,7 +1,6 @@
 """The sections of the ecosystem's report, in order, and the findings on who won and who died of what."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,11 +36,11 @@ from evosim.ecosystem.report.traits import (
 from evosim.report.parts import Cell, Part, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
-from evosim.report.words import MISSING, Measure, listed, number, spaced
+from evosim.report.words import MISSING, Measure, listed, spaced
 
 _MOST_LEADERS, _MOST_LISTED = 3, 4
 _DRAWN_FROM = ("rounds", "traits", "sizes", "lifetimes", "survival", "kills")
-_SHARE = Measure("share", "Share", percent=True)
+_SHARE, _TIMES = Measure("share", "Share", percent=True), Measure("ratio", "Times as long")
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -145,20 +144,16 @@ def _winners(study: Study) -> Iterator[str]:
 def _best_traits(study: Study, case: Case, diet: str) -> dict[str, str]:
     """The trait that lengthens lives most, and those that the errors of both could put ahead of it."""
     effects = study.once(survival_tables)[1]
-    if effects.empty:
-        return {}
     own = effects[(effects["case"] == case.number) & (effects["diet"] == diet)].dropna(subset="ratio")
     own = own.sort_values("ratio", ascending=False)
     if not (own["ratio"] > 1).any():
         return {}
     error = (own["ratio_high"] - own["ratio"]).fillna(0 if len(case.runs) == 1 else np.inf)
     close = own["ratio"].iloc[0] - own["ratio"] <= np.hypot(error.iloc[0], error)
-    return {spaced(row["trait"]): _times(row) for row in own[close].to_dict("records")}
-
-
-def _times(row: Mapping[str, Any]) -> str:
-    interval = f" ({number(row['ratio_low'])} to {number(row['ratio_high'])})" if row["n"] > 1 else ""
-    return f"×{number(row['ratio'])}{interval}"
+    return {
+        spaced(row.trait): "×" + _TIMES.estimate(row.ratio, row.ratio_low, row.ratio_high)
+        for row in own[close].itertuples()
+    }
 
 
 def _causes(study: Study, case: Case) -> dict[str, str]:

@@ -11,6 +11,7 @@ from evosim.analysis.intervals import aggregate
 from evosim.config.errors import ConfigError
 from evosim.ecology.own_species import DIETS
 from evosim.ecology.report.drawing import mark_plans
+from evosim.ecology.report.findings import where_they_reach
 from evosim.ecology.report.measures import DIET_NAMES, HEADCOUNT
 from evosim.ecology.report.reading import (
     Timeline,
@@ -35,12 +36,13 @@ from evosim.ecosystem.analysis.survival import (
 )
 from evosim.ecosystem.report.curves import ecosystem_plot
 from evosim.ecosystem.report.measures import SIZE_NAMES
-from evosim.report.cases import by_case, case_chart, in_case, interval_note, labelled, picture
+from evosim.report.cases import by_case, case_chart, interval_note, labelled, picture
 from evosim.report.charts import By, Chart, Look, picked, rows_height
 from evosim.report.colours import CONTRAST, PALE, ramp
 from evosim.report.parts import Finding, Picture
 from evosim.report.study import Case, Study
 from evosim.report.style import plain_ticks
+from evosim.report.trends import contenders
 from evosim.report.words import Measure, spaced
 
 _LIFETIMES = {
@@ -306,12 +308,11 @@ def descent_parts(study: Study) -> Iterator[Picture]:
 def descent_findings(study: Study) -> Iterator[Finding]:
     if "combinations" in study.tables and len(table := study.once(_commonest)):
         # By the interval, since a share of the last few survivors of a collapse is large only by chance.
-        top = table.sort_values(["low", "mean"], ascending=False).iloc[0]
-        where = in_case(study, study.case(top["case"]))
-        yield Finding(
-            f"Under descent, the combination that spread most was the {top['combination']}, with "
-            f"{_SHARE.estimate(top['mean'], top['low'], top['high'])} of the final population{where}."
-        )
+        top = contenders(table.query("mean > 0").sort_values(["low", "mean"], ascending=False), "mean")
+        share, where = where_they_reach(study, top.assign(share=top["mean"]), _SHARE)
+        name, *others = top["combination"].unique()
+        lead = f"{len(others) + 1} combinations, too alike to rank," if others else f"the {name}"
+        yield Finding(f"Under descent, {lead} spread most, with {share} of the final population{where}.")
 
 
 @ecosystem_plot("lineages")

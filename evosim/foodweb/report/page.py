@@ -29,13 +29,12 @@ from evosim.foodweb.report.figures import (
 )
 from evosim.foodweb.report.measures import CARNIVORES, ESTABLISHED, HEADLINE, HERBIVORES, LOST, PLANTS
 from evosim.report.cases import interval_note, picture
-from evosim.report.estimates import differences, is_clear
+from evosim.report.estimates import differences
 from evosim.report.parts import Part, Picture, Section
 from evosim.report.study import Study
 from evosim.report.sweeps import sensitivity_findings, sweep_section
 from evosim.report.words import Measure, listed, quoted, setting_text
 
-_MOST_TOLD = 6
 #: By the table that each is drawn from: its function, title and caption.
 _FIGURES = {
     "rounds": (plot_biomass, "Plants, herbivores and carnivores", "Each level has its own scale."),
@@ -72,7 +71,9 @@ def sections(study: Study) -> Iterator[Section]:
     yield sweep_section(study, [*_measures(study), *collapse], drift_flag(study))
     yield Section("Population", [*scope_parts(study, list(_FIGURES)), *curves, *_pictures(study, "rounds")])
     yield landscape_section(study)
-    yield Section("Community", [*composition_parts(study), *_pictures(study, "species", "kills")])
+    if community := list(composition_parts(study)):
+        community += _pictures(study, "species")
+    yield Section("Community", [*community, *_pictures(study, "kills")])
     yield Section("Temperature and losses", [*_pictures(study, "optima"), *_losses_picture(study)])
     yield Section("Changes", list(change_parts(study)))
     yield Section("Events", list(event_parts(study)))
@@ -129,20 +130,9 @@ def _losses(study: Study) -> Iterator[str]:
             "it takes a control scenario to give that a cause."
         )
     elif study.baseline and len(table := differences(study, LOST).dropna(subset="difference")):
-        rows = table.sort_values("difference", key=abs, ascending=False).to_dict("records")
         ends = dict.fromkeys(map(LOST.show, table["baseline_mean"].agg(["min", "max"])))
         yield f"{opening}, {quoted(study.label(study.baseline))} lost {' to '.join(ends)}."
-        told = [
-            f"{LOST.estimate(row['difference'], row['low'], row['high'], True)} in {quoted(study.label(row))}"
-            for row in rows
-            if is_clear(row) or row["n"] == 1
-        ]
-        rest = ", and not clearly elsewhere" * (len(told) < len(rows))
-        yield (
-            f"The loss differed from that by {listed(told, _MOST_TOLD)}{rest}."
-            if told
-            else "No loss was clearly different."
-        )
+        yield from difference_sentences(study, {LOST: "that loss"})
 
 
 def _openness(study: Study) -> Iterator[str]:

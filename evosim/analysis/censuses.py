@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evosim.config.errors import EvosimWarning
-from evosim.inputs.censuses import read_census
+from evosim.inputs.censuses import Census, read_census
 
 #: A species counts towards the Taylor exponent if it is seen so many times.
 FEWEST_SIGHTINGS = 5
@@ -35,9 +35,18 @@ def patterns(census: Any) -> pd.Series:
     """
     read = read_census(census)
     found = patterns_of(read.counts.to_numpy(), read.one_step)
-    for reason in why_undefined(found):
+    for reason in notes_on(read, found):
         warnings.warn(reason, EvosimWarning, stacklevel=2)
     return pd.Series(found).rename_axis("pattern")
+
+
+def notes_on(census: Census, found: Mapping[str, float]) -> Iterator[str]:
+    if census.seems_split:
+        yield (
+            "Some of the census's times are only days apart, and turnover and change compare only those. "
+            "If a survey took several days, give all its rows one date."
+        )
+    yield from why_undefined(found)
 
 
 def why_undefined(found: Mapping[str, float]) -> Iterator[str]:

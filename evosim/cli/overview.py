@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from evosim.analysis.censuses import patterns_of, why_undefined
+from evosim.analysis.censuses import notes_on, patterns_of
 from evosim.api.display import overview
 from evosim.api.results import Results
 from evosim.cli.options import warn
@@ -48,7 +48,7 @@ def echo_patterns(source: str) -> None:
     found, (times, species) = patterns_of(census.counts.to_numpy(), census.one_step), census.counts.shape
     click.echo(f"Read {species:,} species at {times:,} times.\n")
     echo_table([[name, number(value, digits=4)] for name, value in found.items()])
-    warn(*why_undefined(found))
+    warn(*notes_on(census, found))
 
 
 def echo_ranking(results: Results) -> None:

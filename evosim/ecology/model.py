@@ -88,8 +88,11 @@ class EcologicalModel(Model[S]):
         factor = 1 if census.in_rounds else pace * census.years if pace and census.years else 1 / step
         rounds = settings.record.burn_in + 1 + np.floor(times * factor + 0.5)
         if not np.diff(rounds).all():
-            fix = f". Set rounds_per_year to {np.ceil(settings.pace / (step * factor) - 1e-6):.0f} or more"
-            census.file.refuse("has two times that fall in one round" + fix * bool(pace))
+            needed = np.ceil(settings.pace / (step * factor) - 1e-6)
+            census.file.refuse(
+                "has two times that fall in one round. If they are one survey, give its rows one time"
+                + f". If not, set rounds_per_year to {needed:.0f} or more" * bool(pace)
+            )
         if rounds[-1] > settings.rounds:
             span = f"rounds {rounds[0]:,.0f} to {rounds[-1]:,.0f}"
             census.file.refuse(f"takes {span}, and the run ends at {settings.rounds:,}. Raise `rounds`")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evosim.analysis.censuses import PATTERNS, patterns_of, why_undefined
+from evosim.analysis.censuses import PATTERNS, notes_on, patterns_of, why_undefined
 from evosim.config.errors import ConfigError
 from evosim.config.kinds import Choice
 from evosim.config.schema import Settings
@@ -43,7 +43,7 @@ class ObservedCensus(Observed):
             raise ConfigError("hold_out leaves no pattern to fit")
         data = census.counts.stack(future_stack=True).rename("count").reset_index()
         data = data[(data["count"] > 0) | ~data["time"].duplicated()]
-        super().__init__(census.file, data, held, ("census",), notes=list(why_undefined(found)))
+        super().__init__(census.file, data, held, ("census",), notes=list(notes_on(census, found)))
         for case in range(plan.cases):
             plan.model.census_rounds(plan.planned_case(case)[0], census)
 

@@ -51,6 +51,13 @@ class Census:
         gaps = np.diff(self.times)
         return gaps <= gaps.min() * (1 + LEEWAY * (self.times % 1).any())
 
+    @property
+    def seems_split(self) -> bool:
+        """Whether times come in bursts a few days long, as when one survey takes several nights."""
+        gaps = np.diff(self.times)
+        days_apart = self.years is not None and gaps.min() * self.years < 0.9 * _YEARS_IN["week"]
+        return bool(days_apart and gaps[self.one_step].sum() < gaps.sum() / 4)
+
 
 def read_census(source: Any) -> Census:
     """`source` is a path, the name of a census that comes with the presets, or a DataFrame."""
@@ -130,7 +137,7 @@ def _counts(table: TextTable, timed: list[int], times: Floats) -> pd.DataFrame:
         )
         return counts.unstack(fill_value=0).loc[:, lambda wide: ~wide.columns.map(fold).isin(_SUMS)]
     if species:
-        table.refuse_column(species[0], "needs one beside it called count")
+        table.refuse_column(species[0], "needs a column of numbers beside it, called count")
     if (twice := pd.Index(times).duplicated()).any():
         row, advice = (
             table.rows[twice.argmax()],

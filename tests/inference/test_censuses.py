@@ -69,7 +69,7 @@ def test_a_run_is_counted_at_the_same_times_after_its_burn_in(config, time, time
     ("config", "census", "options", "words"),
     [
         (WEB, "portal-rodents", {}, "rounds 1 to 37, and the run ends at 10"),
-        (WEB, pd.DataFrame({"month": [1, 2], "a": 1}), {}, "rounds_per_year to 12"),
+        (WEB, pd.DataFrame({"month": [1, 2], "a": 1}), {}, "one survey.*rounds_per_year to 12"),
         (WEB, pd.DataFrame({"year": [1, 2], "a": 1}), {"hold_out": "synchrony"}, "has no synchrony"),
         (WEB, "portal-rodents", {"hold_out": "richnes"}, "richness"),
         (WEB, "portal-rodents", {"to": "counts.csv"}, "either"),
@@ -79,6 +79,16 @@ def test_a_run_is_counted_at_the_same_times_after_its_burn_in(config, time, time
 def test_a_mistake_is_named_before_any_run(config, census, options, words):
     with pytest.raises(evosim.ConfigError, match=words):
         evosim.fit(config, vary={"species.noise": (0, 1)}, census=census, **options)
+
+
+@pytest.mark.parametrize(
+    ("days", "split"),
+    [([0, 1, 365, 366], True), ([0, 1, 2, 30, 31, 32], True), ([0, 1, 2, 4], False), ([0, 7, 365], False)],
+)
+def test_surveys_that_take_several_days_are_pointed_out(days, split, recwarn):
+    dates = pd.Timestamp("2020-09-14") + pd.to_timedelta(days, "D")
+    evosim.analysis.patterns(pd.DataFrame({"date": dates, "vole": range(1, len(days) + 1)}))
+    assert any("give all its rows one date" in str(one.message) for one in recwarn) == split
 
 
 def test_a_census_is_like_the_runs_that_made_it_and_unlike_others():

@@ -400,10 +400,12 @@ def test_figures_have_longitude_latitude_and_calendar_years():
     assert [(tick.get_position()[0], tick.get_text()) for tick in ax.get_xticklabels()][-1] == (2, "2003")
     assert set(plots.frame_of(ax)["year"]) == {2001, 2002, 2003}
     species = run.to_xarray()["species"].values
-    assert_array_equal(
-        plots.frame_of(plots.plot_species_left(run, change=True))["change"],
-        (species[-1] - species[0]).ravel(),
-    )
+    ax = plots.plot_species_left(run, change=True)
+    assert_array_equal(plots.frame_of(ax)["change"], (species[-1] - species[0]).ravel())
+    assert ax.images[0].colorbar.ax.get_ylabel().endswith("year 2001 to year 2003")
+    ax = plots.plot_terrain(run)
+    shift = plots.frame_of(ax)["climate_shift"]
+    assert shift.min() > 0 and ax.images[0].get_clim() == (shift.min(), shift.max())
 
 
 def test_a_sweep_over_files_runs_in_workers():

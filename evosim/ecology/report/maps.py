@@ -58,7 +58,7 @@ def survey(study: Study, case: Case) -> Survey:
     centre, weather = np.full((2, count, len(rounds)), np.nan)
     intact, inhabited = np.zeros((2, count), int)
     columns = ["round", "row", "column", "species", "climate", "population"]
-    start = rounds[rounds <= case.settings.record.burn_in][-1]
+    start = _compared_rounds(study, case)[0]
     with np.errstate(invalid="ignore"):
         for place, rows in enumerate(runs_of(study, case, "patches", columns)):
             cells = np.searchsorted(rounds, rows["round"]) * len(shift) + rows["row"].to_numpy()
@@ -79,6 +79,12 @@ def survey(study: Study, case: Case) -> Survey:
         by_row = pd.DataFrame((means / seen).reshape(2, -1).T, index, ["species", "climate"])
         by_row = by_row.reset_index(names=["case", "round", "row"])
         return Survey(rounds, by_row, centre, weather, intact, inhabited, *(left[:, 0] / left[:, 1]))
+
+
+def _compared_rounds(study: Study, case: Case) -> tuple[int, int]:
+    """The last survey of the burn-in, and the last of all."""
+    rounds = study.once(recorded_rounds, case, "patches")
+    return rounds[rounds <= case.settings.record.burn_in][-1], rounds[-1]
 
 
 def cells_of(terrain: Terrain, population: np.ndarray | None = None) -> pd.DataFrame:
@@ -147,7 +153,7 @@ def animate_maps(study: Study, *, column: str = "species") -> Animation:
 def plot_species_left(study: Study, ax: Axes | None = None, *, change: bool = False) -> Axes:
     """The species in each patch in the last round, averaged over the replicates in which it is intact.
 
-    change: show how many more or fewer that is than at the end of the burn-in, or without one in round 0.
+    change: show how many more or fewer that is than in the burn-in's last survey, or else in round 0.
     """
     left = {case: study.once(survey, case).species_left for case in study.cases}
     frame = pd.concat(
@@ -160,7 +166,9 @@ def plot_species_left(study: Study, ax: Axes | None = None, *, change: bool = Fa
             [study.once(survey, c).species_before.ravel() for c in left]
         )
         top = _layer("change", "", frame["change"]).high
-        layer = Layer("change", "Species gained or lost in a patch", -top, top, "BrBG")
+        spans = {" to ".join(_moment(c, n).lower() for n in _compared_rounds(study, c)) for c in left}
+        when = f",\n{spans.pop()}" if len(spans) == 1 else ""
+        layer = Layer("change", f"Species gained or lost in a patch{when}", -top, top, "BrBG")
     return map_chart(labelled(study, frame), ax, by_case(study), layer.placed(frame))
 
 
@@ -224,8 +232,10 @@ def _shared_layer(study: Study, column: str, also: Mapping[Case, np.ndarray]) ->
 
 def _layer(column: str, label: str, values: Any) -> Layer:
     top = float(np.nanmax(np.abs(np.asarray(values, float)), initial=0)) or 1.0
+    # A map of real temperatures may lie wholly on one side of 0.
+    one_sided = column == "climate_shift" and np.nanmin(values) * np.nanmax(values) > 0
+    if len(values) and (column == "temperature" or (one_sided and np.nanmin(values) < np.nanmax(values))):
+        return Layer(column, label, np.nanmin(values), np.nanmax(values), "coolwarm")
     if column.startswith("climate"):
         return Layer(column, label, -top, top, "coolwarm")
-    if column in _WEATHER and len(values):
-        return Layer(column, label, np.nanmin(values), np.nanmax(values), "coolwarm")
     return Layer(column, label, 0, top, "summer_r" if column == "habitat" else SEQUENTIAL)

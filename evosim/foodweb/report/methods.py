@@ -57,7 +57,7 @@ def _community(cases: Cases) -> Iterator[str]:
     if reached := pooled.having("species.immigration"):
         yield (
             f"Each immigrated to each patch at {pooled['species.immigration']} individuals a year, but at "
-            f"most {reached['species.immigration_cap']} of its starting number."
+            f"most {reached['species.immigration_cap']} times its starting number."
         )
     elif pooled:
         yield "None of them immigrated."

@@ -6,7 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
+import xarray as xr
 from PIL import Image
 
 import evosim
@@ -24,6 +27,12 @@ def with_fewer_replicates(run_experiment, *arguments, replicates=2, **options):
     return run_experiment(*arguments, replicates=min(replicates, 3), workers=1, quiet=True, **options)
 
 
+def write_a_projection(path):
+    axes = {"time": pd.date_range("1980", periods=25, freq="YS"), "lat": [40.0, 41], "lon": [250.0, 251]}
+    kelvin = np.linspace(283, 286, 100).reshape(25, 2, 2)
+    xr.DataArray(kelvin, axes, name="tas", attrs={"units": "K"}).to_netcdf(path)
+
+
 # The plug-in's page shows parts of a package, which tests/test_plugins.py installs.
 @pytest.mark.parametrize(
     "page",
@@ -39,6 +48,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     for text in blocks(page, "yaml"):
         if named := re.match(r"# (\S+\.yaml)", text):
             Path(named[1]).write_text(text, encoding="utf-8")
+    write_a_projection("tas.nc")
     names = {"evosim": evosim, "__name__": "__main__"}
     for code in blocks(page, "python"):
         exec(code, names)

@@ -84,6 +84,10 @@ class Patterns(Fit):
         for word, sign, end in (("higher", 1, "high"), ("lower", -1, "low")):
             if len(beyond := table["statistic"][sign * (table["observed"] - table[end]) > 0]):
                 sentences.append(f"It is {word} than the runs in {', '.join(beyond)}.")
+        if lacking := int(found.isna().any(axis=1).sum()):
+            sentences.append(
+                f"Some ranges leave out up to {counted(lacking, 'run')} with too few individuals or species."
+            )
         if len(self.summary) < _ENOUGH_RUNS:
             sentences.append(f"The ranges are too narrow with fewer than {_ENOUGH_RUNS} replicates.")
         return self.conclude(

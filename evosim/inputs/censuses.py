@@ -25,7 +25,7 @@ _TIMES = ("date", "round", *_YEARS_IN, "time", "period", "season", "census", "su
 _SPECIES = ("species", "species_id", "species_code", "species_name", "taxon", "name", "id")
 _COUNTS = ("count", "counts", "abundance", "population", "individuals", "captures", "number")
 _SUMS = ("total", "sum")
-_NOT_SPECIES = (*_TIMES, *_SUMS, "site", "plot", "effort")
+_ABOUT_THE_SURVEY = (*_TIMES, "site", "plot", "effort")
 _COUNT = Number(0, 1e18)
 #: Dates are read as days or months since the year 0, and only days come to more.
 _MOST_MONTHS = 12 * 10**4
@@ -65,20 +65,16 @@ def read_census(source: Any) -> Census:
     with as_text(file, None, "Move the one with the census to the front") as text:
         table = read_table(text, (*_TIMES, *_SPECIES, *_COUNTS)).squared()
         timed = _time_columns(table)
-        if len(table.rows) < 2:
-            _refuse_one_time(table)
+        if len({tuple(row.cells[column] for column in timed) for row in table.rows}) < 2:
+            text.refuse("has fewer than two times, and a census needs two or more to show any change")
         times, years = _times(table, timed)
         counts = _counts(table, timed, times)
         if len(counts) < 2:
-            _refuse_one_time(table)
+            text.refuse("writes one time in several ways, and a census needs two or more times")
         if not counts.to_numpy().any():
             text.refuse("has no individuals at any time")
     in_rounds = fold(table.name(timed[0])) == "round"
     return Census(file, counts.rename_axis(index="time", columns="species"), years, in_rounds)
-
-
-def _refuse_one_time(table: TextTable) -> None:
-    table.file.refuse("has fewer than two times, and a census needs two or more to show any change")
 
 
 def _file_of(source: Any) -> InputFile:
@@ -112,7 +108,8 @@ def _time_columns(table: TextTable) -> list[int]:
 
 def _times(table: TextTable, timed: list[int]) -> tuple[Floats, float | None]:
     """Each row's, and the years in their unit."""
-    times, numeric = read_times(table, timed, spacing_matters=True)
+    # Field dates are uneven, and may by chance be less so in a climate model's calendar.
+    times, numeric = read_times(table, timed, spacing_matters=True, calendars=[None])
     if not numeric:
         return (times / 365.25 + 1 if times.max() > _MOST_MONTHS else (times - 1) / 12), 1
     calendar = 1 if 1500 <= times.min() <= times.max() <= 2500 else None
@@ -125,26 +122,23 @@ def _counts(table: TextTable, timed: list[int], times: Floats) -> pd.DataFrame:
         column
         for column, name in enumerate(header.cells)
         if column not in timed and (name or (column and any(table.cells(column))))
-        if not REMARKS.fullmatch(name)
+        if not REMARKS.fullmatch(name) and fold(name) not in _ABOUT_THE_SURVEY
     ]
     species, counted = _named(table, _SPECIES), _named(table, _COUNTS)
     if len(others) == 2 and (species or counted or not any(map(is_figures, table.cells(others[0])))):
         species = species or [column for column in others if column not in counted]
         counted = [column for column in others if column != species[0]]
     if species and counted:
-        counts = (
-            pd.Series(_numbers(table, counted[:1])[:, 0]).groupby([times, _names(table, species[0])]).sum()
-        )
-        return counts.unstack(fill_value=0).loc[:, lambda wide: ~wide.columns.map(fold).isin(_SUMS)]
+        counts = pd.Series(_numbers(table, counted[:1])[:, 0])
+        wide = counts.groupby([times, _names(table, species[0])]).sum().unstack(fill_value=0)
+        return wide.loc[:, ~wide.columns.map(fold).isin(_SUMS)]
     if species:
         table.refuse_column(species[0], "needs a column of numbers beside it, called count")
     if (twice := pd.Index(times).duplicated()).any():
-        row, advice = (
-            table.rows[twice.argmax()],
-            "In the long form (time, species, count) repeated rows add up",
-        )
+        row = table.rows[twice.argmax()]
+        advice = "In the long form (time, species, count) repeated rows add up"
         table.file.refuse(f"repeats the time {' '.join(row.cells[at] for at in timed)}. {advice}", row.line)
-    columns = [column for column in others if fold(header.cells[column]) not in _NOT_SPECIES]
+    columns = [column for column in others if fold(header.cells[column]) not in _SUMS]
     for column in columns:
         if (name := header.cells[column]) == "" or header.cells.count(name) > 1:
             table.refuse_column(column, "needs a species' name of its own")

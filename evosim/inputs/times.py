@@ -22,6 +22,7 @@ _CLOCK = re.compile(r"[ T_]+(\d\d?):(\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(?:Z|U
 _ORDERS = ("dmy", "mdy", "ymd", "ym", "my")
 #: The days in a year: None for the real calendar. Climate models have others, which no date parser reads.
 _CALENDARS = (None, 365, 360)
+_Calendars = Sequence[int | None]
 #: Months, and years given as rounded decimals, are only nearly equal in length.
 LEEWAY = 0.25
 _AGE = re.compile(r"ages?|b2k|[km](a|yrs?)(bp)?|(cal|c|y|yrs?|years?)?bp")
@@ -97,7 +98,9 @@ def _refuse_mixed_years(table: TextTable, timed: int) -> None:
             table.refuse_column(column, f"would be out of order. Set `time: [{name}, {table.name(timed)}]`")
 
 
-def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool) -> tuple[Floats, bool]:
+def read_times(
+    table: TextTable, columns: Sequence[int], spacing_matters: bool, calendars: _Calendars = _CALENDARS
+) -> tuple[Floats, bool]:
     """The times, and whether they are bare numbers. Dates are in days, or in months if they have no day.
 
     One reading must fit every row, and of those that do, the one with the most even steps is taken.
@@ -109,7 +112,7 @@ def read_times(table: TextTable, columns: Sequence[int], spacing_matters: bool) 
         table.file.refuse(message, table.rows[row].line, ", ".join(map(table.name, columns)))
 
     readings, furthest = [], 0
-    for reader in _readers(table, columns):
+    for reader in _readers(table, columns, calendars):
         times: list[float] = []
         with contextlib.suppress(ValueError):
             times.extend(reader(*row) for row in cells)
@@ -132,10 +135,10 @@ def _uneven_steps(times: Floats) -> np.ndarray:
     return np.asarray((abs(steps - usual) > LEEWAY * usual) | (steps == 0))
 
 
-def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[partial[float]]:
+def _readers(table: TextTable, columns: Sequence[int], calendars: _Calendars) -> Iterator[partial[float]]:
     """The ways to read a row's time from its cells, the likeliest first."""
     first, *others = map(table.cells, columns)
-    dates = [partial(_date, order, calendar) for order in _ORDERS for calendar in _CALENDARS]
+    dates = [partial(_date, order, calendar) for order in _ORDERS for calendar in calendars]
     whole = all(map(str.isdigit, first))
     if not others:
         number = partial(_number, table.number_speller(columns[0]))
@@ -148,9 +151,9 @@ def _readers(table: TextTable, columns: Sequence[int]) -> Iterator[partial[float
         name = fold(table.name(columns[1]))
         largest = max(map(int, filter(str.isdigit, others[0])), default=12)
         if largest > 53 or re.search("day|doy|jul", name):
-            yield from (partial(_count_in_year, calendar) for calendar in _CALENDARS)
+            yield from (partial(_count_in_year, calendar) for calendar in calendars)
         elif len(others) > 1 or name.startswith("m") or not others[0][0].isdigit():
-            yield from (partial(_calendar_time, calendar) for calendar in _CALENDARS)
+            yield from (partial(_calendar_time, calendar) for calendar in calendars)
         else:
             yield partial(_count_in_year, largest)
 

@@ -81,6 +81,13 @@ def test_months_are_a_twelfth_of_a_year_however_they_are_written(text):
     assert np.diff(census.times) * census.years * 12 == pytest.approx([1, 1, 2], abs=0.12)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_uneven_dates_keep_the_real_calendar(seed):
+    days = np.cumsum(np.random.default_rng(seed).integers(20, 42, 14))
+    census = read_census(pd.DataFrame({"date": np.datetime64("2001-01-05") + days, "a": 1}))
+    assert census.times == pytest.approx(2001 + (4 + days) / 365.25, abs=0.05)
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -96,6 +103,7 @@ def test_months_are_a_twelfth_of_a_year_however_they_are_written(text):
         ("year,species,count\n2001,a,4\n2001,b,2\n", "fewer than two times"),
         ("year,a\n2001,0\n2002,0\n", "no individuals"),
         ("year,species\n2001,a\n2002,b\n", "called count"),
+        ("year,plot,species\n2001,7,a\n2002,9,b\n", "called count"),
     ],
 )
 def test_a_mistake_is_named(text, words):

@@ -288,18 +288,13 @@ class LandscapeSettings(Settings):
 
     def doubts(self) -> Iterator[Conflict]:
         for key, given in self.maps.items():
-            if given.missing is None and isinstance(given.file, MapFile):
-                doubt = doubt_about_codes(self.read(key).values)
-                yield from [Conflict((f"{key}.file",), f"{given.file.name}: {doubt}")] if doubt else ()
-        if len(self.maps) == 2 and (own := self.read("habitat")).lies_elsewhere(
-            other := self.read("climate")
-        ):
-            places = (
-                "xllcorner {:.12g}, yllcorner {:.12g} and cellsize {:.12g}".format(
-                    *one.origin or (), *one.cell_size or ()
-                )
-                for one in (own, other)
-            )
+            unchecked = given.missing is None and isinstance(given.file, MapFile)
+            if doubt := unchecked and doubt_about_codes(self.read(key).values):
+                yield Conflict((f"{key}.file",), f"{given.file.name}: {doubt}")
+        if len(self.maps) == 2 and self.read("habitat").lies_elsewhere(self.read("climate")):
+            header = "xllcorner {:.12g}, yllcorner {:.12g} and cellsize {:.12g}"
+            both = self.read("habitat"), self.read("climate")
+            places = (header.format(*one.origin or (), *one.cell_size or ()) for one in both)
             message = "has {}, but landscape.climate has {}. Cut both from one grid".format(*places)
             yield Conflict(("habitat", "climate"), message)
 

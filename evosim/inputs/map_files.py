@@ -49,8 +49,7 @@ class MapFile(InputFile):
     @cached_property
     def digest(self) -> str:
         if isinstance(self.source, Path):
-            status = self.source.stat()
-            return _file_digest(self.source.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+            return _file_digest(self.source)
         return self.source_digest or _array_digest(self.source)
 
     @property
@@ -78,7 +77,10 @@ class MapFile(InputFile):
     def _cut(self, selection: Selection) -> Map:
         if isinstance(self.source, Path):
             with opened(self.source, selection) as source:
-                return cut(source, selection)
+                found = cut(source, selection)
+            if self.digest != _file_digest(self.source):
+                raise ValueError("has changed since it was first read, so start again")
+            return found
         if self.source is not None:
             return cut(from_array(self.source, selection), selection)
         if whole := self.extracts.get(json.dumps(Selection(selection.variable, selection.band))):
@@ -156,8 +158,13 @@ def is_array(value: Any) -> bool:
     return hasattr(value, "dims") and hasattr(value, "to_dataset")
 
 
+def _file_digest(path: Path) -> str:
+    status = path.stat()
+    return _version_digest(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+
+
 @lru_cache(maxsize=32)
-def _file_digest(path: Path, *_version: int) -> str:
+def _version_digest(path: Path, *_version: int) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,16 @@ _WGS84 = (
     'UNIT["degree",0.0174532925199433],AXIS["Latitude",NORTH],AXIS["Longitude",EAST],AUTHORITY["EPSG","4326"]]'
 )
 #: What a dimension's name, standard name, units or axis may be.
-_DEGREES = {"y": r"lat(itude)?|degrees?_?n(orth)?", "x": r"lon(g|gitude)?|degrees?_?e(ast)?"}
+_DEGREES = {"y": r"lat(itude)?s?|degrees?_?n(orth)?", "x": r"lon(g|gitude)?s?|degrees?_?e(ast)?"}
 _AXES = {
     "y": rf"{_DEGREES['y']}|y|northing|projection_y_coordinate",
     "x": rf"{_DEGREES['x']}|x|easting|projection_x_coordinate",
     "time": r"t|time|year",
 }
+#: A coordinate for the moments at which the layers end.
+_ENDS = "evosim_ends"
 _KILOMETRES = {r"m|met(er|re)s?": 0.001, r"km|kilomet(er|re)s?": 1.0}
+_MAPPING = {"grid_mapping_name", "crs_wkt", "spatial_ref"}
 _REGRID = "Regrid it to even longitudes and latitudes, as with gdalwarp or cdo remapbil"
 
 
@@ -52,10 +56,8 @@ def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
         raise ValueError("is a GeoTIFF, which has no `variable`. Choose a `band`")
     with rasterio.Env(**_GDAL), rasterio.open(path, driver="GTiff") as file:
         band = _band(selection.band, file.descriptions)
-        grid, crs = (
-            file.transform,
-            file.crs if file.crs and (file.crs.is_geographic or file.crs.is_projected) else None,
-        )
+        grid = file.transform
+        crs = file.crs if file.crs and (file.crs.is_geographic or file.crs.is_projected) else None
         if grid.b or grid.d or file.gcps[0] or (crs and "ob_tran" in crs.to_proj4()):
             raise ValueError(f"has a rotated grid. {_REGRID}")
 
@@ -64,13 +66,10 @@ def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
             packed = file.read([band + 1], window=window, masked=True).astype(float).filled(np.nan)
             return packed * file.scales[band] + file.offsets[band]
 
-        centres = (
-            grid.f + grid.e * (np.arange(file.height) + 0.5),
-            grid.c + grid.a * (np.arange(file.width) + 0.5),
-        )
-        source = Source(
-            (1, *file.shape), read, None if grid.is_identity else centres, (abs(grid.a), abs(grid.e))
-        )
+        y = grid.f + grid.e * (np.arange(file.height) + 0.5)
+        x = grid.c + grid.a * (np.arange(file.width) + 0.5)
+        centres = None if grid.is_identity else (y, x)
+        source = Source((1, *file.shape), read, centres, (abs(grid.a), abs(grid.e)))
         if crs:
             source = replace(source, crs=crs.to_wkt(), geographic=crs.is_geographic)
         yield _in_celsius(source, f"band {band + 1}", file.units[band] or file.tags(band + 1).get("units"))
@@ -95,11 +94,9 @@ def _netcdf(path: Path, start: bytes, selection: Selection) -> Iterator[Source]:
     with netCDF4.Dataset(path, memory=memory) as held:
         file = xarray.open_dataset(xarray.backends.NetCDF4DataStore(held), decode_cf=False, cache=False)
         data = xarray.decode_cf(file, decode_times=False, decode_timedelta=False, decode_coords="all")
-        names = [
-            str(name)
-            for name, held in data.data_vars.items()
-            if held.ndim > 1 and not re.search("_b(ou)?nds$", str(name))
-        ]
+        data = data.set_coords([name for name, one in data.items() if _in_degrees(one)])
+        names = [str(name) for name, one in data.items() if one.ndim > 1]
+        names = [name for name in names if not name.endswith(("_bnds", "_bounds"))]
         if selection.variable and selection.variable not in names:
             raise ValueError(f"has an {unknown('variable', selection.variable, names)}")
         if not selection.variable and len(names) != 1:
@@ -108,12 +105,11 @@ def _netcdf(path: Path, start: bytes, selection: Selection) -> Iterator[Source]:
             )
         array = data[selection.variable or names[0]]
         for name in array.dims:
-            bounds = array[name].encoding.get("bounds")
+            bounds, about = array[name].encoding.get("bounds"), array[name].attrs
             # Some models date a mean by the moment at which it ends.
-            if bounds in data and " since " in array[name].attrs.get("units", ""):
-                array = array.assign_coords(
-                    {name: (name, data[bounds].values.mean(axis=1), array[name].attrs)}
-                )
+            if bounds in data and " since " in about.get("units", ""):
+                starts, ends = np.sort(data[bounds].values).T
+                array = array.assign_coords({name: (name, starts, about), _ENDS: (name, ends)})
         yield from_array(array, selection, path)
 
 
@@ -123,32 +119,28 @@ def from_array(array: Any, selection: Selection, path: Path | None = None) -> So
         array = array.isel(band=_band(selection.band, [None] * array.sizes["band"]))
     elif selection.band:
         raise ValueError("has no bands. In a NetCDF file, choose a `variable`")
-    mapping: dict[str, Any] = next(
-        (
-            one.attrs
-            for one in array.coords.values()
-            if {"grid_mapping_name", "crs_wkt", "spatial_ref"} & {*one.attrs}
-        ),
-        {},
-    )
-    if "rotated" in mapping.get("grid_mapping_name", "") or any(
-        _is(array[d], "rlat|grid_latitude") for d in array.dims
-    ):
+    coordinates = array.coords.values()
+    mapping: dict[str, Any] = next((one.attrs for one in coordinates if _MAPPING & {*one.attrs}), {})
+    rotated = any(_is(array[d], "rlat|grid_latitude") for d in array.dims)
+    if rotated or "rotated" in mapping.get("grid_mapping_name", ""):
         raise ValueError(f"has a rotated grid. {_REGRID}")
+    array = array.swap_dims(
+        {one.dims[0]: one.name for one in coordinates if one.ndim == 1 and _in_degrees(one)}
+    )
     y, x, time = (next((d for d in array.dims if _is(array[d], _AXES[axis])), None) for axis in _AXES)
     time = time or next(
         (d for d in array.dims if array[d].dtype.kind == "M" or _is(array[d], ".* since .*")), None
     )
     located = y in array.coords and x in array.coords
-    curved = any(one.ndim > 1 and _is(one, _DEGREES["y"]) for one in array.coords.values())
+    curved = any(one.ndim > 1 and _in_degrees(one) for one in coordinates)
     if curved and not (located and (mapping or _kilometres(array[x]) or _is(array[y], _DEGREES["y"]))):
         raise ValueError(f"has a curved grid, with a latitude and longitude for each cell. {_REGRID}")
     if not (y and x):
         if len(plane := [d for d in array.dims if d != time]) < 2:
-            raise ValueError(
-                f"is no map: {name} has the dimensions {', '.join(array.dims) or 'of one number'}"
-            )
+            raise ValueError(f"is no map: {name} has the dimensions ({', '.join(array.dims)})")
         y, x = plane[-2:]
+        if "f" in (array[y].dtype.kind, array[x].dtype.kind):
+            raise ValueError(f"doesn't say what its axes {y} and {x} are. Name them lat and lon, or y and x")
     array = array.squeeze([d for d in array.dims if d not in (y, x) and array.sizes[d] == 1])
     if extra := next((d for d in array.dims if d not in (y, x, time)), None):
         advice = f"Choose one in Python, as in array.isel({extra}=0), and give that DataArray or save it"
@@ -156,11 +148,8 @@ def from_array(array: Any, selection: Selection, path: Path | None = None) -> So
     timed, array = time in array.dims, array.transpose(..., y, x)
 
     def read(layers: slice, rows: slice, columns: slice) -> Grid:
-        return (
-            array.variable[layers, rows, columns].values
-            if timed
-            else array.variable[rows, columns].values[None]
-        )
+        window = array.variable[..., rows, columns]
+        return window[layers].values if timed else window.values[None]
 
     source = Source(array.shape if timed else (1, *array.shape), read)
     if timed:
@@ -177,6 +166,10 @@ def _is(coordinate: Any, pattern: str) -> bool:
     return any(re.fullmatch(pattern, str(word), re.I) for word in said)
 
 
+def _in_degrees(coordinate: Any) -> bool:
+    return _is(coordinate, "|".join(_DEGREES.values()))
+
+
 def _kilometres(coordinate: Any) -> float | None:
     return next((size for units, size in _KILOMETRES.items() if _is(coordinate, units)), None)
 
@@ -189,9 +182,12 @@ def _dates(array: Any, name: str) -> Any:
         import cftime
 
         try:
-            times = cftime.num2date(times.values, units, times.attrs.get("calendar", "standard").lower())
+            moments = np.array([times.values, array.coords.get(_ENDS, times).values])
+            starts, ends = cftime.num2date(moments, units, times.attrs.get("calendar", "standard").lower())
         except ValueError as error:
             raise ValueError(f"has times in {units!r}, which can't be read: {error}") from None
+        # A mean goes by its middle, or if it is of several years, by that of the first.
+        times = starts + np.minimum((ends - starts) / 2, np.array(timedelta(days=182)))
     elif name not in array.coords or (times.dtype.kind in "iuf" and not _is(array[name], "years?")):
         raise ValueError(f"has no dates on its axis {name}. Give it CF times, or years under the name `year`")
     return xarray.DataArray(np.asarray(times), dims="time")
@@ -205,7 +201,8 @@ def _located(source: Source, y: Any, x: Any, mapping: dict[str, Any], gdal_name:
     size = tuple(max(steps) * (step == 0) for step in steps[::-1])
     crs, unit = mapping.get("crs_wkt") or mapping.get("spatial_ref") or "", _kilometres(x)
     if _is(y, _DEGREES["y"]) or crs.startswith("GEOG"):
-        return replace(source, centres=tuple(centres), cell_size=size, crs=crs or _WGS84, geographic=True)
+        crs = crs if crs.startswith("GEOG") else _WGS84
+        return replace(source, centres=tuple(centres), cell_size=size, crs=crs, geographic=True)
     if crs or (mapping and gdal_name):
         import rasterio
 

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -121,7 +122,9 @@ def _cropped(source: Source, crop: tuple[float | None, ...]) -> tuple[_Axis, _Ax
         -np.arange(source.shape[1], dtype=float),
         np.arange(source.shape[2], dtype=float),
     )
-    x = np.unwrap(x, period=360) if source.geographic else x
+    if source.geographic:
+        x = np.unwrap(x, period=360)
+        west, east = _longitudes(x, west, east)
     rows = _axis(-y, source.cell_size[1], north and -north, south and -south)
     columns = _axis(x, source.cell_size[0], west, east, circular=source.geographic)
     if not (rows and columns):
@@ -132,13 +135,24 @@ def _cropped(source: Source, crop: tuple[float | None, ...]) -> tuple[_Axis, _Ax
     return rows, columns
 
 
+def _longitudes(x: Grid, west: float | None, east: float | None) -> tuple[Any, Any]:
+    """A crop's sides, counted eastwards. If one is missing, a global map ends at the date line."""
+    if west is not None and east is not None:
+        return west, east if east >= west + 360 else west + (east - west) % 360
+    if (side := east if west is None else west) is None:
+        return None, None
+    is_global = np.ptp(x) + abs(np.diff(x)).max(initial=0) > 359
+    low, high = (-180, 180) if is_global else (x.min(), x.max())
+    side -= 360 * round((side - (low + high) / 2) / 360)
+    return (low, side) if west is None else (side, high)
+
+
 def _axis(centres: Grid, step: float, low: Any, high: Any, circular: bool = False) -> _Axis | None:
     step = step or (float(np.median(np.diff(np.unique(centres)))) if np.ptp(centres) else 1.0)
     low, high = centres.min() if low is None else low, centres.max() if high is None else high
     leeway = _SLIVER * step
     if circular:
         centres = centres - 360 * np.floor((centres - low + leeway) / 360)
-        high = high if high >= low + 360 else low + (high - low) % 360
     inside = np.flatnonzero((low - leeway <= centres) & (centres <= high + leeway))
     # Some global maps repeat their first column at the end.
     cells = inside[np.unique(np.round(centres[inside] / leeway), return_index=True)[1]]
@@ -223,24 +237,47 @@ def _moved(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing
 
 def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing: tuple[float, ...]) -> Grid:
     """By way of the source's own cells round that grid, or blocks of them if there are too many."""
-    from rasterio.warp import Resampling, reproject, transform_bounds
+    from rasterio.warp import Resampling, reproject
 
-    west, south, east, north = transform_bounds(onto.crs, source.crs, *onto.bounds)
+    west, south, east, north = _window(source, rows, columns, onto)
     west -= (west - columns.start) % columns.step
     north += (-north - rows.start) % rows.step
     shape = np.array([(north - south) / rows.step, (east - west + 360 * (east < west)) / columns.step])
-    factor = math.ceil(math.sqrt(shape.prod() / _WARPED_AT_ONCE))
-    size, counts = (columns.step * factor, rows.step * factor), np.ceil(shape / factor).astype(int).tolist()
-    near = Placement(west, north, *size, counts[0], counts[1], source.crs, source.geographic)
-    values = np.full((onto.rows, onto.columns), np.nan)
+    factor = 1 + int(math.sqrt(shape.prod() / _WARPED_AT_ONCE))
+    down, across = (1 + int(count / factor) for count in shape)
+    size = columns.step * factor, rows.step * factor
+    near = Placement(west, north, *size, down, across, source.crs, source.geographic)
+    # GDAL takes a cell for the box between two of its corners, which is near enough only for small parts.
+    parts = min(8, math.isqrt(_WARPED_AT_ONCE // (onto.rows * onto.columns)) or 1)
+    values = np.full((onto.rows * parts, onto.columns * parts), np.nan)
     reproject(
         _averaged(source, rows, columns, near, missing)[0],
         values,
-        **{"src_transform": near.transform, "src_crs": near.crs, "src_nodata": np.nan},
-        **{"dst_transform": onto.transform, "dst_crs": onto.crs, "dst_nodata": np.nan},
+        src_transform=near.transform,
+        src_crs=near.crs,
+        src_nodata=np.nan,
+        dst_transform=onto.transform * onto.transform.scale(1 / parts),
+        dst_crs=onto.crs,
         resampling=Resampling.average,
+        SAMPLE_GRID="YES",
     )
-    return values
+    blocks = np.ma.masked_invalid(values).reshape(onto.rows, parts, onto.columns, parts)
+    return np.ma.filled(blocks.mean(axis=(1, 3)), np.nan)
+
+
+def _window(source: Source, rows: _Axis, columns: _Axis, onto: Placement) -> tuple[float, ...]:
+    """The bounds of that grid, in the source's coordinates."""
+    from rasterio.warp import transform_bounds
+
+    if source.geographic:
+        return transform_bounds(onto.crs, source.crs, *onto.bounds)  # type: ignore[no-any-return]
+    # In a regional projection the outline of a global map doesn't enclose it, but those of strips do.
+    west, south, east, north = onto.bounds
+    strips = pairwise(np.linspace(west, east, 13))
+    boxes = np.array([transform_bounds(onto.crs, source.crs, a, south, b, north) for a, b in strips])
+    x = boxes[:, ::2].clip(columns.start, columns.edges[-1])
+    y = boxes[:, 1::2].clip(-rows.edges[-1], -rows.start)
+    return x.min(), y.min(), x.max(), y.max()
 
 
 def _placed(found: Map, place: Placement) -> Map:
@@ -254,10 +291,15 @@ def _areas(source: Source, x: Grid, y: Grid) -> Grid | None:
         return _RADIUS**2 * np.outer(-np.diff(np.sin(np.radians(y.clip(-90, 90)))), np.radians(np.diff(x)))
     if not source.crs:
         return np.outer(-np.diff(y), np.diff(x)) * source.unit**2 if source.unit else None
+    from rasterio._err import CPLE_BaseError
     from rasterio.warp import transform
 
     # A projection may stretch areas, so the corners are put back on the Earth, in metres from its centre.
     xs, ys = (corners.ravel() for corners in np.meshgrid(x, y))
-    points = np.transpose(transform(source.crs, "EPSG:4978", xs, ys, 0 * xs)).reshape(len(y), len(x), 3)
+    points = np.array(np.nan)
+    with suppress(CPLE_BaseError):
+        points = np.transpose(transform(source.crs, "EPSG:4978", xs, ys, 0 * xs)).reshape(len(y), len(x), 3)
+    if not np.isfinite(points).all():
+        raise ValueError("has cells beyond the edge of the Earth, which have no area. `crop` it")
     diagonals = points[1:, 1:] - points[:-1, :-1], points[1:, :-1] - points[:-1, 1:]
     return np.linalg.norm(np.cross(*diagonals), axis=2) / 2e6

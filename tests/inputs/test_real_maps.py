@@ -83,6 +83,15 @@ def test_north_is_up_and_west_is_left_however_a_file_is_ordered(down, across, tu
     assert_is_the_map(geotiff(MAP[::down, ::across], grid=grid))
 
 
+def test_latitudes_are_found_along_dimensions_of_any_name():
+    data = xr.Dataset(
+        {"tas": (("j", "i"), MAP[::-1]), "lat": ("j", LATITUDES[::-1]), "lon": ("i", LONGITUDES)}
+    )
+    assert_is_the_map(netcdf(data))
+    assert_is_the_map(data.set_coords(["lat", "lon"])["tas"])
+    assert_is_the_map(array()[::-1].rename(lat="lats", lon="lons"))
+
+
 def test_packing_no_data_and_kelvin_come_before_the_users_scale():
     packing = {"dtype": "int16", "scale_factor": 0.05, "add_offset": 273.15, "_FillValue": -32768}
     nc = netcdf(array(MAP + 273.15, units="K"), encoding={"tas": packing})
@@ -102,6 +111,22 @@ def test_both_kinds_of_longitude_crop_alike_also_across_the_date_line(first, wes
     wanted = {165: [165, 175, 185, 195], 340: [-15, -5, 5, 15], 235: [-125, -115, -105, -95]}[west % 360]
     assert settings.landscape.placement.centres["longitude"].tolist() == wanted
     assert_array_equal(settings.terrain.shift, np.add.outer([0.01, 0.02], np.mod(wanted, 360) / 10))
+
+
+@pytest.mark.parametrize("first", [-175, 5])
+def test_a_crop_with_one_side_ends_at_the_maps_edge_or_the_date_line(first):
+    world = array(np.ones((3, 36)), lon=first + 10.0 * np.arange(36))
+    region = array(lon=np.add(LONGITUDES, 360 * (first > 0)))
+    for file, crop, sides in (
+        (world, {"west": -20}, (-20, 180)),
+        (world, {"east": 260}, (-180, -100)),
+        (region, {"west": -120}, (-105, -90)),
+        (region, {"east": -97}, (-105, -96)),
+    ):
+        assert settings_for({"file": file, "crop": crop}).landscape.placement.bounds[::2] == sides
+    for crop in ({"west": -80}, {"east": -120}):
+        with pytest.raises(ConfigError, match="no cell inside"):
+            plan_for({"file": region, "crop": crop})
 
 
 @pytest.mark.parametrize("at_once", [2, 10**6])
@@ -168,6 +193,14 @@ def test_means_that_are_dated_at_their_end_go_by_their_bounds():
     assert settings_for(netcdf(data)).calendar_years(np.arange(2)).tolist() == [2001, 2002]
 
 
+def test_means_of_decades_start_where_their_bounds_do():
+    data = in_time("2006-01-01", 3, "10YS").to_dataset()
+    edges = in_time(periods=4, freq="10YS").time
+    data["time_bounds"] = ("time", "ends"), np.stack([edges[:-1], edges[1:]], axis=1)
+    data.time.encoding |= {"bounds": "time_bounds", "units": "days since 2001-01-01"}
+    assert settings_for(netcdf(data)).landscape.times.tolist() == [2001, 2011, 2021, 2031]
+
+
 @pytest.mark.parametrize(("pace", "warming"), [(1, [5.5, 17.5, 29.5]), (2, 2.5 + 6 * np.arange(6))])
 def test_the_food_web_lives_through_the_map_in_calendar_years(pace, warming):
     run = evosim.simulate(SMALL | {"landscape.climate": in_time(), "rounds_per_year": pace})
@@ -216,6 +249,15 @@ def test_a_habitat_in_another_reference_system_lands_in_its_place(monkeypatch, a
     assert_allclose(habitat, np.subtract.outer(LATITUDES, LONGITUDES) + 0 * MAP, atol=0.1)
 
 
+@pytest.mark.parametrize("first", [-177.5, 2.5])
+@pytest.mark.parametrize(("crs", "west"), [("EPSG:3035", 2e6), ("EPSG:32630", -5e5), ("ESRI:54009", -2e6)])
+def test_a_regional_habitat_gives_the_same_patches_under_a_global_climate(first, crs, west):
+    world = array(np.ones((36, 72)), lat=87.5 - 5 * np.arange(36), lon=first + 5 * np.arange(72))
+    habitat = geotiff(np.ones((30, 45)), grid=Affine(5e4, 0, west, 0, -5e4, 5e6), crs=crs)
+    part = {"file": world, "crop": {"west": -60, "east": 60, "south": 10, "north": 80}}
+    assert_allclose(np.sort(settings_for(world, habitat).areas), np.sort(settings_for(part, habitat).areas))
+
+
 def cut_short(name, by):
     os.truncate(name, Path(name).stat().st_size - by)
     return name
@@ -262,6 +304,9 @@ MISTAKES = {
     "has a rotated": lambda: geotiff(grid=Affine(3, 0.5, -105, 0.5, -2, 53)),
     "rotated grid": lambda: netcdf(array().rename(lat="rlat", lon="rlon")),
     "curved grid": lambda: netcdf(curved()),
+    "has a curved": lambda: netcdf(curved().reset_coords()),
+    "its axes a and b": lambda: array().rename(lat="a", lon="b"),
+    "edge of the Earth": lambda: geotiff(grid=Affine(7e6, 0, -18e6, 0, -6e6, 9e6), crs="ESRI:54009"),
     "unevenly spaced": lambda: array(lat=[52, 50, 45]),
     "extra dimension, height, with 2": lambda: netcdf(in_time().expand_dims(height=[2, 10])),
     "gap in time between 2001-03-01 and 2001-05-01": lambda: in_time().drop_isel(time=3),
@@ -306,6 +351,15 @@ def test_check_says_what_was_read():
     for fact in ("tas, from kelvin to °C", "3 by 5 cells", "longitude -105 to -90, latitude 47 to 53"):
         assert fact in said
     assert "years 2001 to 2003" in said and "range 1 to 25.35" in said
+
+
+def test_a_file_that_changes_is_read_anew_and_never_under_its_old_digest():
+    before = plan_for(geotiff())
+    after = plan_for(geotiff(MAP + 1))
+    assert after.digest != before.digest
+    assert_array_equal(after.case(0)[0].terrain.shift, MAP + 1)
+    with pytest.raises(ConfigError, match="has changed"):
+        before.case(0)[0].landscape.climate.file.extract(map_windows.Selection(coarsen=2))
 
 
 def without_the_extra(monkeypatch):

@@ -130,8 +130,8 @@ def test_the_command_prints_the_patterns_and_can_be_repeated_from_its_folder(wor
 
 
 def test_runs_that_lack_a_pattern_are_counted_in_the_answer():
-    found = evosim.patterns(counted(WEB)[0], WEB, {"record.detection": 1e-9}, replicates=3, **QUIETLY)
-    assert "leave out up to 3 runs" in found.answer
+    with pytest.warns(evosim.EvosimWarning, match="leave out up to 3 runs"):
+        evosim.patterns(counted(WEB)[0], WEB, {"record.detection": 1e-9}, replicates=3, **QUIETLY)
 
 
 @pytest.fixture(scope="module")

@@ -291,11 +291,11 @@ class LandscapeSettings(Settings):
             unchecked = given.missing is None and isinstance(given.file, MapFile)
             if doubt := unchecked and doubt_about_codes(self.read(key).values):
                 yield Conflict((f"{key}.file",), f"{given.file.name}: {doubt}")
-        if len(self.maps) == 2 and self.read("habitat").lies_elsewhere(self.read("climate")):
+        places = [place for key in reversed(self.maps) if (place := self.read(key).placement)]
+        if len(places) == 2 and places[0].differs_from(places[1]):
             header = "xllcorner {:.12g}, yllcorner {:.12g} and cellsize {:.12g}"
-            both = self.read("habitat"), self.read("climate")
-            places = (header.format(*one.origin or (), *one.cell_size or ()) for one in both)
-            message = "has {}, but landscape.climate has {}. Cut both from one grid".format(*places)
+            own, other = (header.format(*place.bounds[:2], place.width) for place in places)
+            message = f"has {own}, but landscape.climate has {other}. Cut both from one grid"
             yield Conflict(("habitat", "climate"), message)
 
     def cautions(self) -> Iterator[str]:

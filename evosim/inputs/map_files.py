@@ -23,7 +23,7 @@ from evosim.config.files import InputFile
 from evosim.config.kinds import File
 from evosim.inputs.map_formats import NETCDF, TIFF, from_array, opened
 from evosim.inputs.map_windows import Selection, Source, cut
-from evosim.inputs.maps import Map
+from evosim.inputs.maps import Map, Placement
 
 NEEDS_GEO = 'install evosim with its `geo` extra, as in pip install ".[geo]"'
 _SUFFIX, _INLINE = ".npz", "data:application/x-evosim-map;base64,"
@@ -107,11 +107,10 @@ class MapFile(InputFile):
             with np.load(io.BytesIO(content), allow_pickle=False) as archive:
                 header, extracts = json.loads(archive["evosim_map"].item()), {}
                 for number, (key, plain) in enumerate(header["maps"].items()):
-                    parts: dict[str, Any] = {
-                        name: tuple(part) if isinstance(part, list) else part for name, part in plain.items()
-                    }
-                    names = (name for name in ("values", "times", "areas") if name not in parts)
-                    extracts[key] = Map(**parts, **{name: archive[f"{number}.{name}"] for name in names})
+                    place = plain.pop("placement")
+                    names = (name for name in ("values", "times", "areas") if name not in plain)
+                    arrays = {name: archive[f"{number}.{name}"] for name in names}
+                    extracts[key] = Map(placement=place and Placement(*place), **plain, **arrays)
             digest = bytes.fromhex(header["sha256"]).hex()
             return cls(str(folder / Path(header["name"]).name), "", extracts=extracts, source_digest=digest)
         except Exception:

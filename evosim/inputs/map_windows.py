@@ -49,7 +49,7 @@ class Source:
     #: The centres of the rows and of the columns, and a cell's width and height if the file states them.
     centres: tuple[Grid, ...] | None = None
     cell_size: tuple[float, ...] = (0.0, 0.0)
-    #: The rest is as for a `Map`.
+    #: These four are as for a `Placement` and a `Map`.
     crs: str = ""
     geographic: bool = False
     times: Grid | None = None
@@ -64,10 +64,14 @@ class Source:
     @classmethod
     def of(cls, held: Map) -> Source:
         place, layers = held.placement, held.layers
-        centres = place and tuple(place.centres.values())
-        about = (held.cell_size or (1, 1), held.crs, held.geographic, held.times, held.subject)
-        unit = None if held.areas is None else math.sqrt(held.areas[0, 0] / math.prod(about[0]))
-        return cls(layers.shape, lambda *window: layers[window], centres, *about, unit=unit)
+        source = cls(layers.shape, lambda *window: layers[window], times=held.times, subject=held.subject)
+        if not place:
+            return source
+        centres, size = tuple(place.centres.values()), (place.width, place.height)
+        unit = None if held.areas is None else math.sqrt(held.areas[0, 0] / math.prod(size))
+        return replace(
+            source, centres=centres, cell_size=size, crs=place.crs, geographic=place.geographic, unit=unit
+        )
 
 
 class _Axis(NamedTuple):
@@ -100,7 +104,7 @@ def cut(source: Source, selection: Selection) -> Map:
         return found
     # A partial block has the area of the cells that are in it.
     y, x = (np.append(axis.edges[:-1:factor], axis.edges[-1]) for axis in (rows, columns))
-    return replace(_placed(found, place), areas=_areas(source, x, -y))
+    return replace(found, placement=place, areas=_areas(source, x, -y))
 
 
 def overlaps(old: Grid, new: Grid) -> Any:
@@ -118,10 +122,8 @@ def _cropped(source: Source, crop: tuple[float | None, ...]) -> tuple[_Axis, _Ax
     west, east, south, north = crop
     if not source.centres and crop != (None,) * 4:
         raise ValueError("has no coordinates, so it can't take a `crop`")
-    y, x = source.centres or (
-        -np.arange(source.shape[1], dtype=float),
-        np.arange(source.shape[2], dtype=float),
-    )
+    _, height, width = source.shape
+    y, x = source.centres or (-np.arange(height, dtype=float), np.arange(width, dtype=float))
     if source.geographic:
         x = np.unwrap(x, period=360)
         west, east = _longitudes(x, west, east)
@@ -230,9 +232,7 @@ def _moved(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing
         values = _averaged(source, rows, columns, place, missing)[0]
     if np.isnan(values).all():
         raise ValueError("has no value where landscape.climate lies. Check both maps' coordinates")
-    return _placed(
-        Map(values, subject=f"{source.subject or 'values'}, averaged onto the climate's grid"), onto
-    )
+    return Map(values, onto, subject=f"{source.subject or 'values'}, averaged onto the climate's grid")
 
 
 def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing: tuple[float, ...]) -> Grid:
@@ -278,11 +278,6 @@ def _window(source: Source, rows: _Axis, columns: _Axis, onto: Placement) -> tup
     x = boxes[:, ::2].clip(columns.start, columns.edges[-1])
     y = boxes[:, 1::2].clip(-rows.edges[-1], -rows.start)
     return x.min(), y.min(), x.max(), y.max()
-
-
-def _placed(found: Map, place: Placement) -> Map:
-    size = place.width, place.height
-    return replace(found, origin=place.bounds[:2], cell_size=size, crs=place.crs, geographic=place.geographic)
 
 
 def _areas(source: Source, x: Grid, y: Grid) -> Grid | None:

@@ -26,7 +26,7 @@ _RASTER_KEY = re.compile(
 
 
 class Placement(NamedTuple):
-    """Where an even grid lies: its top left corner, a cell's size, and the rest as for a `Map`."""
+    """Where an even grid lies: its top left corner, a cell's size and their numbers."""
 
     west: float
     north: float
@@ -34,6 +34,7 @@ class Placement(NamedTuple):
     height: float
     rows: int
     columns: int
+    #: The reference system as WKT, if it is known, and whether x and y are longitude and latitude.
     crs: str = ""
     geographic: bool = False
 
@@ -58,17 +59,17 @@ class Placement(NamedTuple):
 
         return Affine(self.width, 0, self.west, 0, -self.height, self.north)
 
+    def differs_from(self, other: Placement) -> bool:
+        """Whether a side does, by over a tenth of a cell."""
+        leeway = np.abs([self.width, self.height] * 2) / 10
+        return bool((np.abs(np.subtract(self.bounds, other.bounds)) > leeway).any())
+
 
 @dataclass(frozen=True)
 class Map:
     #: [row, column] from the top left, or with `times` [layer, row, column]. A missing value is NaN.
     values: Grid
-    #: The x and y of the lower left corner, and a cell's width and height, if the file gives them.
-    origin: tuple[float, float] | None = None
-    cell_size: tuple[float, float] | None = None
-    #: The reference system as WKT, if it is known, and whether x and y are longitude and latitude.
-    crs: str = ""
-    geographic: bool = False
+    placement: Placement | None = None
     #: The calendar year, with its fraction, at which each layer starts and the last one ends.
     times: Grid | None = None
     #: [row, column] in km², if the coordinates tell.
@@ -85,33 +86,18 @@ class Map:
         return self.values.reshape(-1, *self.shape)
 
     @property
-    def placement(self) -> Placement | None:
-        if not (self.origin and self.cell_size):
-            return None
-        (west, south), (width, height), (rows, columns) = self.origin, self.cell_size, self.shape
-        return Placement(west, south + rows * height, width, height, rows, columns, self.crs, self.geographic)
-
-    @property
     def account(self) -> str:
         """What it holds, where and when."""
         parts = [self.subject, "{:,} by {:,} cells".format(*self.shape), "no coordinates"]
         if place := self.placement:
             (y, x), (west, south, east, north) = place.centres, place.bounds
-            system = "".join(f" in {name}" for name in re.findall(r'^PROJ\w+\["([^"]+)', self.crs))
+            system = "".join(f" in {name}" for name in re.findall(r'^PROJ\w+\["([^"]+)', place.crs))
             parts[-1] = f"{x} {west:.8g} to {east:.8g}, {y} {south:.8g} to {north:.8g}{system}"
         if self.areas is not None:
             parts.append(f"{self.areas.min():,.6g} to {self.areas.max():,.6g} km² a cell")
         if self.times is not None:
             parts.append(f"{len(self.values):,} layers, years {int(self.times[0])} to {int(self.times[-2])}")
         return "; ".join(filter(None, parts))
-
-    def lies_elsewhere(self, other: Map) -> bool:
-        """Whether both say where they are, and a corner differs by over a tenth of a cell."""
-        if not (self.origin and self.cell_size and other.origin and other.cell_size):
-            return False
-        near = np.subtract(self.origin, other.origin)
-        far = near + np.subtract(self.cell_size, other.cell_size) * self.shape[::-1]
-        return bool((np.abs([near, far]) > np.abs(self.cell_size) / 10).any())
 
 
 @lru_cache(maxsize=8)
@@ -181,8 +167,8 @@ def _raster(file: InputFile) -> Map:
         header.get(f"{axis}llcorner", header.get(f"{axis}llcenter", np.nan) - size / 2)
         for axis, size in (("x", width), ("y", height))
     )
-    origin, size = (None if np.isnan(pair).any() else pair for pair in ((x, y), (width, height)))
-    return Map(values, origin, size)
+    place = Placement(x, y + len(values) * height, width, height, len(values), values.shape[1])
+    return Map(values, None if np.isnan(place.bounds).any() else place)
 
 
 def without(values: Grid, codes: Iterable[float]) -> Grid:

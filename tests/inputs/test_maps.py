@@ -180,7 +180,7 @@ def test_two_rasters_must_be_of_one_place(old, new, same):
     config = {"landscape": {"climate": "other.asc", "habitat": saved(RASTER + "1 " * 12)}}
     if same:
         found = plan_for(config).case(0)[0].landscape.habitat.read()
-        assert (found.origin, found.cell_size) == ((5.5, -2), (10, 10))
+        assert (found.placement.bounds[:2], found.placement.width) == ((5.5, -2), 10)
     else:
         with pytest.raises(ConfigError, match=r"xllcorner 5\.5, yllcorner -2 and cellsize 10, but"):
             plan_for(config)

@@ -14,6 +14,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,7 +37,7 @@ def can_fork() -> bool:
 
 
 def start_processes(count: int) -> Any:
-    """A loky executor. Its processes start with the first task, and never run the user's script again."""
+    """A loky executor. Its processes start now, and never run the user's script again."""
     from loky import ProcessPoolExecutor
     from loky.backend.context import LokyContext
 
@@ -47,7 +48,26 @@ def start_processes(count: int) -> Any:
 
     context = LokyContext()
     context.Process = process
-    return ProcessPoolExecutor(count, context=context, initializer=_serve, initargs=(os.getpid(),))
+    executor = ProcessPoolExecutor(count, context=context, initializer=_serve, initargs=(os.getpid(),))
+    with _ctrl_c_blocked():
+        executor.submit(int)
+    return executor
+
+
+@contextlib.contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """New processes inherit the block, so that Ctrl-C gives no traceback while they load their libraries."""
+    if os.name != "posix":
+        yield
+        return
+    if not can_fork():
+        # loky would start it later, and starting it lifts the block.
+        resource_tracker.ensure_running()
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _serve(parent: int) -> None:

@@ -51,6 +51,20 @@ def test_only_a_process_without_any_other_thread_is_forked(first):
     assert in_a_script(code) == ["1", str(not first)]
 
 
+def test_ctrl_c_leaves_a_process_alone_while_it_is_still_starting():
+    code = """
+        import multiprocessing, os, signal, threading
+        from evosim.processes import start_processes
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+        executor = start_processes(2)
+        answer, workers = executor.submit(str, "alive"), multiprocessing.active_children()
+        for worker in workers:
+            os.kill(worker.pid, signal.SIGINT)
+        print(len(workers), answer.result())
+    """
+    assert in_a_script(code) == ["2", "alive"]
+
+
 def test_shared_calls_give_results_warnings_and_errors_whatever_becomes_of_the_other_process():
     code = """
         import os, pathlib, signal, threading, time, warnings

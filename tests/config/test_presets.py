@@ -2,8 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from docgen import api
-from docgen import settings as reference
+from docgen.files import GENERATED
 from evosim.config.sources import presets
 from evosim.ecosystem import EcosystemSettings
 from evosim.experiment.definition import define
@@ -33,13 +32,6 @@ def test_a_file_wins_over_a_preset_of_its_name_and_a_folder_does_not(workspace):
     assert Plan(define("warming")).runs == 7
 
 
-@pytest.mark.parametrize(
-    ("path", "generate"),
-    [
-        ("docs/api.md", api.api_page),
-        ("docs/settings.md", reference.settings_page),
-        ("configs/default.yaml", reference.default_preset),
-    ],
-)
-def test_generated_files_are_up_to_date(path, generate):
-    assert (ROOT / path).read_text(encoding="utf-8") == generate(), "run `make docs`"
+@pytest.mark.parametrize("path", GENERATED)
+def test_generated_files_are_up_to_date(path):
+    assert (ROOT / path).read_text(encoding="utf-8") == GENERATED[path](), "run `make docs`"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from benchmarks.games import random_play, run_games, speed, win_rate
 from benchmarks.row import Row
-from evosim.games.civilisations.model import MODEL
 from evosim.games.civilisations.ledger import RULES
+from evosim.games.civilisations.model import MODEL
 from tests.games.civilisations import hooks
 
 NAME = MODEL.name

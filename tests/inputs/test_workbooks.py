@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 #: The section, its other keys, the rows above the one with a 3, and the way to that 3.
 KINDS = {
     "series": ("climate.series", {"column": "T"}, [["T"], [1]], [], lambda s: s.climate.series.shifts[1]),
-    "map": ("landscape.habitat", {}, [[1]], [], lambda s: s.landscape.habitat.values[1, 0]),
+    "map": ("landscape.habitat", {}, [[1]], [], lambda s: s.landscape.habitat.read().values[1, 0]),
     "species": (
         "species",
         {},

@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 FLOORS := $(VENV)/floors
+IN_PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test test-floors lint bench validate notebook docs clean
 
@@ -9,13 +10,13 @@ demo: $(VENV)/.core  ## Compare six climates and write a report
 	$(BIN)/evosim run climate-comparison
 
 test: $(VENV)/.extra-dev  ## Run the tests
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest $(IN_PARALLEL)
 
 test-floors: | $(BIN)/python  ## Run the tests with the oldest version of each dependency that is allowed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(FLOORS)
 	$(BIN)/uv pip install --quiet --python $(FLOORS) --resolution lowest-direct --editable ".[dev]"
-	$(FLOORS)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(FLOORS)/bin/pytest $(IN_PARALLEL)
 
 lint: $(VENV)/.extra-dev  ## Check style and types
 	$(BIN)/ruff check .

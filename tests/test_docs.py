@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from PIL import Image
 
 import evosim
 from evosim.cli.app import commands
@@ -43,8 +42,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(evosim, "run_experiment", partial(with_fewer_replicates, evosim.run_experiment))
     # Drawing whole reports is slow, and tests/report/ does it.
-    blank = Image.new("RGB", (8, 8))
-    monkeypatch.setattr("evosim.report.build.render", lambda part: ({f"{part.name}.png": b""}, blank))
+    monkeypatch.setattr("evosim.report.build._draw", lambda part: ({}, ""))
     for text in blocks(page, "yaml"):
         if named := re.match(r"# (\S+\.yaml)", text):
             Path(named[1]).write_text(text, encoding="utf-8")

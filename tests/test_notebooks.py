@@ -10,12 +10,16 @@ from nbclient import NotebookClient
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"), key=lambda path: int(path.stem.split("-")[0]))
 
-# Every cell runs as written, from an empty namespace, but experiments are smaller.
+# Every cell runs as written, from an empty namespace, but experiments are smaller, and a report draws only
+# the figures that the notebook shows.
 SHRINK = """
 %reset -f
-def shrink():
+def shrink(shown):
     import evosim
+    from evosim.api import reporting
     from evosim.api.experiments import run_experiment
+    from evosim.api.questions import fit
+    from evosim.report import build
 
     def smaller(config=None, overrides=None, **options):
         less = {"species.pool": 200} if config == "foodweb-warming" else {"scale": 0.02}
@@ -23,9 +27,13 @@ def shrink():
         less |= {"sweep.samples": 4} if config == "sensitivity" else {}
         return run_experiment(config, (overrides or {}) | less, **options | {"replicates": 2, "workers": 1})
 
-    evosim.run_experiment = smaller
+    def shorter_fit(*arguments, **options):
+        return fit(*arguments, **options | {"max_runs": 400})
 
-shrink()
+    evosim.run_experiment, evosim.fit = smaller, shorter_fit
+    draw = vars(build).setdefault("_draw_in_full", build._draw)
+    build._draw = lambda part: draw(part) if part.name in shown else ({}, "")
+    reporting._MOST_WORKERS = 1
 """
 
 
@@ -58,7 +66,8 @@ def execute(notebook, kernel):
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs_and_shows_its_figures(path, kernel, tmp_path):
     notebook = nbformat.read(path, 4)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{SHRINK}\n%cd -q {tmp_path}"))
+    figures = re.findall(r"([\w-]+)\.png", path.read_text(encoding="utf-8"))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(f"{SHRINK}\nshrink({figures})\n%cd -q {tmp_path}"))
     execute(notebook, kernel)
 
     for cell in (cell for cell in notebook.cells[1:] if cell.cell_type == "code"):

@@ -81,7 +81,7 @@ def test_a_wrong_measure_is_refused_before_anything_runs(measures, message, work
     assert not list(workspace.iterdir())
 
 
-def test_a_measure_is_stored_without_its_table_and_works_like_a_built_in_one():
+def test_a_measure_is_stored_without_its_table_and_works_like_a_built_in_one(saved_figures):
     name = "<b>$rich$"
     measures = {name: {"column": "species"}, "coded": lambda run: run.rounds["species"][1:].mean()}
     design = {"design": "sobol", "samples": 8, "vary": {"climate.amplitude": {"from": 0, "to": 1}}}

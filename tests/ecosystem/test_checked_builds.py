@@ -30,14 +30,10 @@ def check_landscapes(count):
         assert_equals_twin(landscape_model(Random(seed), 3 * seed, rounds=5), seed, threads=1 + seed % 3)
 
 
-def landscapes_with_bounds_checks():
-    assert numba.config.BOUNDSCHECK
-    check_landscapes(20)
-
-
 def with_bounds_checks():
     assert numba.config.BOUNDSCHECK
     check_small_runs([*range(13), *range(13), 31, 64, 255, 256, 257, 600])
+    check_landscapes(20)
     # A full ring in which everyone queues twice, of each diet.
     for share in (0, 1):
         species = {"initial": 512, "arrivals": 0, "traits": 19, "carnivore_share": share}
@@ -63,7 +59,6 @@ def uncompiled():
     ("switch", "check"),
     [
         ("NUMBA_BOUNDSCHECK", "with_bounds_checks"),
-        ("NUMBA_BOUNDSCHECK", "landscapes_with_bounds_checks"),
         ("NUMBA_DISABLE_JIT", "uncompiled"),
     ],
 )

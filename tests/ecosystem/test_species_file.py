@@ -87,7 +87,7 @@ def test_a_wrong_row_is_named_by_its_line_before_anything_runs(write, row, messa
     assert not Path("out").exists()
 
 
-def test_a_folder_and_a_world_stand_without_the_file():
+def test_a_folder_and_a_world_stand_without_the_file(saved_figures):
     config = CONFIG | {
         "species.file": write_csv(rows("+")),
         "changes": [{"round": 9, "remove": {"name": "vole"}}],

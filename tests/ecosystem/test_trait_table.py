@@ -199,7 +199,7 @@ def test_likely_slips_get_a_warning(traits, message):
         evosim.simulate(SMALL | {"traits": traits})
 
 
-def test_an_own_trait_is_swept_measured_replayed_and_reported_as_text():
+def test_an_own_trait_is_swept_measured_replayed_and_reported_as_text(saved_figures):
     name = "=<b>$Venom$"
     config = SMALL | {"replicates": 2, "descent.share": 0.3}
     own = {f"traits.{name}": {"attack": 2, "weight": 5}}
@@ -209,6 +209,7 @@ def test_an_own_trait_is_swept_measured_replayed_and_reported_as_text():
     assert results.axes == ("traits.heavy_fur.cold",)
     assert results.replay(2).settings.exposure.cold["heavy_fur"] == 0
     assert results.replay(3).summary["held"] == results.summary["held"][3] > 0
+    saved_figures.append("traits")
     assert name not in results.report().read_text(encoding="utf-8")
     assert "=&lt;b&gt;$Venom$" in Path("out/figures/traits.svg").read_text(encoding="utf-8")
     assert f"'{name}" in results.export(tables="traits")[0].read_text(encoding="utf-8-sig")

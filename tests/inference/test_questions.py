@@ -41,7 +41,7 @@ def command(*arguments):
     return CliRunner().invoke(commands, [str(part) for part in arguments])
 
 
-def test_until_stops_at_the_first_count_that_is_enough_whatever_the_folder_holds():
+def test_until_stops_at_the_first_count_that_is_enough_whatever_the_folder_holds(saved_figures):
     config = TINY | {"scenarios": {"mild": {}, "warm": {"climate.mean": 0.3}}}
     results = evosim.run_experiment(config, out="out", until={"mean_species": 1.2}, replicates=3)
     (row,) = results.compare("mean_species").itertuples()

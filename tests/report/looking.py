@@ -1,12 +1,16 @@
 """Reading a report and its figures without a browser."""
 
 import warnings
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import combinations
+from unittest.mock import patch
 
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import evosim
-from evosim.report.build import lay_out, sections_of
+from evosim.report.build import lay_out, render, sections_of
 from evosim.report.parts import Cell, Finding, Paragraph, Picture, Table
 from evosim.report.study import as_study
 from evosim.report.style import off_screen
@@ -17,6 +21,25 @@ SMALL = {"rounds": 30, "scale": 0.02, "replicates": 3, "climate": {"period": 20,
 def experiment(config, out=False, **options):
     with warnings.catch_warnings(action="ignore", category=evosim.EvosimWarning):
         return evosim.run_experiment(SMALL, config, out=out, workers=1, quiet=True, **options)
+
+
+@contextmanager
+def blank_figures():
+    """Reports draw each figure and save its numbers, but leave it blank unless it is named in this list.
+
+    Laying figures out and saving them is most of a report's time.
+    """
+
+    def render_quickly(part):
+        if part.name in exceptions:
+            return render(part)
+        blank = Figure(figsize=(0.1, 0.1))
+        blank.evosim_frame = getattr(part.draw(), "evosim_frame", None)
+        return render(replace(part, draw=lambda: blank))
+
+    exceptions = []
+    with patch("evosim.report.build.render", render_quickly):
+        yield exceptions
 
 
 def parts(results, kind):

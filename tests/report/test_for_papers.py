@@ -15,7 +15,7 @@ from evosim.report.build import render
 from evosim.report.parts import Picture
 from evosim.report.style import plain_ticks
 from evosim.report.words import case_label
-from tests.report.looking import SMALL, experiment
+from tests.report.looking import SMALL, blank_figures, experiment
 
 SCENARIOS = {
     "calm": {},
@@ -27,7 +27,8 @@ SCENARIOS = {
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     found = experiment({"scenarios": SCENARIOS, "energy": "conserved"}, out=tmp_path_factory.mktemp("paper"))
-    found.report()
+    with blank_figures():
+        found.report()
     return found
 
 

@@ -109,8 +109,9 @@ def test_the_response_is_against_the_scenario_without_the_changes(changed):
 
 
 def test_figures_mark_the_changes_and_are_legible(changed):
+    found = pictures(changed)
     for name in ("changes", "energy", "curves", "deaths", "sizes", "traits"):
-        picture = pictures(changed)[name]
+        picture = found[name]
         assert not clashes(picture), name
         assert any(list(line.get_xdata()) == [11, 11] for line in picture.draw().lines), name
     response = plots.plot_changes(changed, only="drier").lines[0].get_ydata()

@@ -47,7 +47,7 @@ def test_it_opens_whole(results):
     ]
 
 
-def test_it_can_be_exported_and_reported(results):
+def test_it_can_be_exported_and_reported(results, saved_figures):
     assert {path.stem: path.read_bytes().count(b"\n") - 1 for path in results.export()} == {
         name: rows for name, (rows, _) in TABLES.items()
     }

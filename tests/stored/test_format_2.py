@@ -13,7 +13,7 @@ def results(tmp_path):
     return evosim.load_results(shutil.copytree(Path(__file__).with_name("format-2"), tmp_path / "copy"))
 
 
-def test_it_opens_whole_and_reports(results):
+def test_it_opens_whole_and_reports(results, saved_figures):
     tables = {name: results.table(name) for name in ("summary", *results.tables)}
     assert {name: (len(t), t.select_dtypes("integer").sum().sum()) for name, t in tables.items()} == {
         "summary": (6, 48),

@@ -54,6 +54,18 @@ def start_processes(count: int) -> Any:
     return executor
 
 
+def stop_processes(executor: Any) -> None:
+    """Kill them, and wait for the thread that fed them tasks, which loky doesn't do.
+
+    That thread frees the semaphores, and an exit in the middle of this prints a warning of a leak.
+    """
+    feeder = getattr(getattr(executor, "_call_queue", None), "_thread", None)
+    executor.shutdown(wait=True, kill_workers=True)
+    if feeder:
+        # Not for long, since it may be stuck on a large task that no one will read.
+        feeder.join(2)
+
+
 @contextlib.contextmanager
 def _ctrl_c_blocked() -> Iterator[None]:
     """New processes inherit the block, so that Ctrl-C gives no traceback while they load their libraries."""
@@ -105,7 +117,7 @@ def sharing_calls(
                 executor.submit(get_ready)
             yield lambda calls: _call_each(calls, executor, others, Path(tempfile.mkdtemp(dir=folder)))
         finally:
-            executor.shutdown(wait=True, kill_workers=True)
+            stop_processes(executor)
 
 
 def _call_each(calls: Sequence[Callable[[], T]], executor: Any, others: int, folder: Path) -> list[T]:

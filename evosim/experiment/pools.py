@@ -12,7 +12,7 @@ from typing import Any
 from evosim.config.errors import ConfigError
 from evosim.experiment.tasks import RunMonitor, Task, TaskResult, WrongVersion, do_task, model_version
 from evosim.model_base import Model, RunError
-from evosim.processes import start_processes
+from evosim.processes import start_processes, stop_processes
 
 _CONNECT_SECONDS = 10
 _DASK_LOGS = ("distributed.client", "tornado.application")
@@ -77,7 +77,7 @@ class ProcessPool(Pool):
             return super().submit(task)
 
     def close(self) -> None:
-        self.executor.shutdown(wait=True, kill_workers=True)
+        stop_processes(self.executor)
 
 
 class MixedPool(ThreadPool):

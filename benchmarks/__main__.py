@@ -31,7 +31,7 @@ _VERDICTS = {True: "met", False: "**missed**", None: ""}
 def describe_machine() -> str:
     from llvmlite.binding import get_host_cpu_name
 
-    libraries = ", ".join(f"{name} {metadata.version(name)}" for name in ("numba", "numpy", "mesa"))
+    libraries = ", ".join(f"{name} {metadata.version(name)}" for name in ("numba", "numpy"))
     machine = f"{os.cpu_count()} cores of {platform.machine()} ({get_host_cpu_name()})"
     return f"{machine}, {platform.system()}, Python {platform.python_version()}, {libraries}"
 

@@ -7,6 +7,7 @@ own, so it is compared with the spread of many evosim runs under those same clim
 import time
 from collections.abc import Iterator
 
+import mesa
 import numpy as np
 import pandas as pd
 
@@ -58,7 +59,9 @@ def measure() -> Iterator[Row]:
 
     our_time, mesa_time = (np.divide(*np.sum(work, axis=0)) for work in (our_work, mesa_work))
     ratio = mesa_time / our_time
-    yield Row("Mesa 3 at the defaults: CPU time per species-round", f"{mesa_time * 1e6:.1f} µs")
+    yield Row(
+        f"Mesa {mesa.__version__} under free energy: CPU time per species-round", f"{mesa_time * 1e6:.1f} µs"
+    )
     yield Row(
         "Throughput of simulate over Mesa 3, one core",
         f"{ratio:,.0f}× ({our_time * 1e9:.1f} ns per species-round)",

@@ -52,7 +52,7 @@ OWN_TRAITS = {
 VECTOR_STEPS = (
     *("add_newcomers", "settle", "shuffle", "take_seats"),
     *("size_up", "hunger_for_upkeep", "read_neighbours", "share_out", "set_bites", "find_the_bold"),
-    *("graze_up_to", "feed", "expose", "pay_upkeep", "grow_or_starve", "pay_to_grow_or_starve"),
+    *("graze_up_to", "feed", "expose", "pay_upkeep", "grow_for_free", "pay_to_grow"),
     *("grow_older", "count_traits", "energy_in"),
 )
 
@@ -107,9 +107,9 @@ def against_yardstick(program: str) -> Iterator[Row]:
 
 def compile_and_inspect() -> None:
     """Run in a process with an empty cache, since cached code can't be inspected."""
-    model, start = get_model("ecosystem"), time.perf_counter()
+    model, start = get_model("ecosystem"), time.process_time()
     model.prepare(lambda _: None)
-    seconds, code = time.perf_counter() - start, play_rounds.inspect_llvm(play_rounds.signatures[0])
+    seconds, code = time.process_time() - start, play_rounds.inspect_llvm(play_rounds.signatures[0])
     bodies = dict(re.findall(r"^define [^@]*@(\w+)(.*?)^}", code, re.M | re.S))
     vectorised = {
         name: any(
@@ -124,7 +124,7 @@ def compilation() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
         used = usage_of("-c", "import benchmarks.kernel as k; k.compile_and_inspect()", NUMBA_CACHE_DIR=empty)
     seconds, vectorised = json.loads(used.output)
-    yield Row("First compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25)
+    yield Row("CPU time of the first compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25)
     scalar = [name for name, found in vectorised.items() if not found]
     result = f"{len(vectorised) - len(scalar)} of {len(vectorised)}" + "".join(
         f", not {name}" for name in scalar

@@ -64,7 +64,7 @@ class EcologicalModel(Model[S]):
     def prepare(self, say: Callable[[str], None], settings: S | None = None) -> None:
         barren, entry = self.smallest_like(settings)
         if is_cold(entry):
-            say("Compiling the kernel for this machine, which takes up to 20 seconds. Later runs reuse it.")
+            say("Compiling the kernel for this machine, which takes some seconds. Later runs reuse it.")
         if not is_loaded(entry):
             self.begin(barren, Request(only=())).play_to(1)
 

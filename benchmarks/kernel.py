@@ -124,7 +124,9 @@ def compilation() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
         used = usage_of("-c", "import benchmarks.kernel as k; k.compile_and_inspect()", NUMBA_CACHE_DIR=empty)
     seconds, vectorised = json.loads(used.output)
-    yield Row("CPU time of the first compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25)
+    yield Row(
+        "CPU time of the first compilation", f"{seconds:.1f} s", "at most 25 s, aim 10 s", seconds <= 25
+    )
     scalar = [name for name, found in vectorised.items() if not found]
     result = f"{len(vectorised) - len(scalar)} of {len(vectorised)}" + "".join(
         f", not {name}" for name in scalar

@@ -35,6 +35,8 @@ _AXES = {
 #: A coordinate for the moments at which the layers end.
 _ENDS = "evosim_ends"
 _KILOMETRES = {r"m|met(er|re)s?": 0.001, r"km|kilomet(er|re)s?": 1.0}
+#: How each unit is spelt, and the scale and offset that turn it into °C.
+_TEMPERATURES = {"kelvin": ("k(elvins?)?", 1.0, -273.15), "°F": ("f(ahrenheit)?", 5 / 9, -32 * 5 / 9)}
 _MAPPING = {"grid_mapping_name", "crs_wkt", "spatial_ref"}
 _REGRID = "Regrid it to even longitudes and latitudes, as with gdalwarp or cdo remapbil"
 
@@ -217,6 +219,7 @@ def _located(source: Source, y: Any, x: Any, mapping: dict[str, Any], gdal_name:
 
 
 def _in_celsius(source: Source, name: str, units: Any) -> Source:
-    if re.fullmatch(r"(deg(rees?)?[ _]?|°)?k(elvins?)?", str(units).strip(), re.I):
-        return replace(source, subject=f"{name}, from kelvin to °C", offset=-273.15)
+    for unit, (spelling, scale, offset) in _TEMPERATURES.items():
+        if re.fullmatch(rf"(deg(rees?)?[ _]?|°)?{spelling}", str(units).strip(), re.I):
+            return replace(source, subject=f"{name}, from {unit} to °C", scale=scale, offset=offset)
     return replace(source, subject=f"{name} in {units}" if units else name)

@@ -31,7 +31,11 @@ def layer_edges(times: Any) -> Grid:
     steps = np.diff(counts)
     months = steps[steps > 0].min(initial=12 if not steps.any() else steps.max())
     _check_steps(times, steps, steps != months)
-    return (np.append(counts, counts[-1] + months) - (0 if yearly else counts[0] % months)) / 12
+    months_in = 0 if yearly else counts[0] % months
+    if months == 3:
+        # A season need not be a calendar quarter. Its date is its first day, its middle or its last day.
+        months_in = round((int(times.dt.day[0]) - 1) / 15)
+    return (np.append(counts, counts[-1] + months) - months_in) / 12
 
 
 def _check_steps(times: Any, steps: Grid, wrong: Any) -> None:

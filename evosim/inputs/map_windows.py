@@ -56,7 +56,8 @@ class Source:
     subject: str = ""
     #: The layers from first to last.
     order: Any = ...
-    #: Added to the values, as to kelvin.
+    #: These two turn the values into °C.
+    scale: float = 1.0
     offset: float = 0.0
     #: The km in a unit of x and y, if that is known.
     unit: float | None = None
@@ -197,7 +198,7 @@ def _averaged(
                 total[layers] += _along(_along(part, across[:, own_columns], 2), down[:, own_rows], 1)
     with np.errstate(invalid="ignore"):
         sums /= weights
-    return (sums + source.offset)[source.order]
+    return (sums * source.scale + source.offset)[source.order]
 
 
 def _weights(axis: _Axis, size: int, edges: Grid) -> Any:

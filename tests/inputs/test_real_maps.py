@@ -101,6 +101,11 @@ def test_packing_no_data_and_kelvin_come_before_the_users_scale():
         assert_allclose(settings_for({"file": file, "scale": 2, "offset": -1}).terrain.shift, 2 * MAP - 1)
 
 
+@pytest.mark.parametrize("units", ["degF", "degrees_Fahrenheit", "°F"])
+def test_fahrenheit_becomes_celsius(units):
+    assert_allclose(settings_for(netcdf(array(MAP * 1.8 + 32, units=units))).terrain.shift, MAP, atol=1e-9)
+
+
 @pytest.mark.parametrize("first", [-175, 5])
 @pytest.mark.parametrize(("west", "east"), [(165, -165), (165, 195), (-20, 20), (340, 20), (-125, -95)])
 def test_both_kinds_of_longitude_crop_alike_also_across_the_date_line(first, west, east):
@@ -191,6 +196,23 @@ def test_means_that_are_dated_at_their_end_go_by_their_bounds():
     data["time_bounds"] = ("time", "ends"), np.stack([in_time(periods=24).time, data.time], axis=1)
     data.time.encoding |= {"bounds": "time_bounds", "units": "days since 2001-01-01"}
     assert settings_for(netcdf(data)).calendar_years(np.arange(2)).tolist() == [2001, 2002]
+
+
+@pytest.mark.parametrize(
+    ("date", "freq", "start"),
+    [
+        ("2000-12-01", "3MS", 2001 - 1 / 12),
+        ("2001-01-15", "91D", 2001 - 1 / 12),
+        ("2001-02-28", "3ME", 2001 - 1 / 12),
+        ("2001-01-01", "3MS", 2001),
+        ("2001-02-15", "91D", 2001),
+        ("2001-03-31", "3ME", 2001),
+    ],
+)
+def test_seasons_start_in_their_own_first_month(date, freq, start):
+    assert_allclose(
+        settings_for(in_time(date, 9, freq)).landscape.times, start + np.arange(10) / 4, rtol=1e-12
+    )
 
 
 def test_means_of_decades_start_where_their_bounds_do():

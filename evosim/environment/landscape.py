@@ -14,7 +14,7 @@ import numpy as np
 from evosim.config.files import InputFile
 from evosim.config.kinds import Chance, Choice, Number, Text, Whole
 from evosim.config.nodes import Node
-from evosim.config.schema import REQUIRED, Conflict, Settings, memoised, setting, to_plain
+from evosim.config.schema import REQUIRED, Conflict, Settings, label, memoised, setting, to_plain
 from evosim.config.wording import counted
 from evosim.inputs.map_doubts import doubt_about_codes, doubt_about_labels
 from evosim.inputs.map_files import MapFile, MapPath, is_array
@@ -52,7 +52,7 @@ class MapSettings(Settings):
     )
     crop: Crop = setting(Crop(), "Keeps the cells whose centres are inside it or on its edge")
     coarsen: Annotated[int, Whole(1, 10**6)] = setting(
-        1, "Averages blocks of this many rows and columns, over the cells that have values"
+        1, "Averages blocks of this many rows and columns. Cells without a value make a patch smaller"
     )
     scale: Annotated[float, Number(-1e9, 1e9)] = setting(1.0, "Multiplies each value")
     offset: Annotated[float, Number(-1e9, 1e9)] = setting(0.0, "Is then added")
@@ -87,7 +87,7 @@ class MapSettings(Settings):
         # Rows are meant as they stand.
         return {"file": file} | ({"labels": "neither", "missing": []} if any(cls(file=file).doubts()) else {})
 
-    def _selection(self, onto: Placement | None) -> Selection:
+    def selection(self, onto: Placement | None) -> Selection:
         crop = self.crop.west, self.crop.east, self.crop.south, self.crop.north
         return Selection(self.variable, self.band, crop, self.coarsen, self.missing or (), onto)
 
@@ -100,12 +100,12 @@ class MapSettings(Settings):
     def read(self, onto: Placement | None = None) -> Map:
         """Before `scale` and `offset`. If it has coordinates, it is averaged `onto` that grid."""
         if isinstance(self.file, MapFile):
-            return self.file.extract(self._selection(onto))
+            return self.file.extract(self.selection(onto))
         found = read_map(self.file, self.sheet, self.labels)
         if self.is_plain and not (onto and found.placement):
             return replace(found, values=without(found.values, self.missing)) if self.missing else found
         try:
-            return cut(Source.of(found), self._selection(onto))
+            return cut(Source.of(found), self.selection(onto))
         except ValueError as error:
             self.file.refuse(str(error))
 
@@ -115,14 +115,6 @@ class MapSettings(Settings):
                 yield Conflict((key, "file"), f"has no meaning for {self.file.name}")
         if self.file.workbook and self.sheet is None and self.file.was_misread:
             yield Conflict(("file", "sheet"), "gave these runs its hidden first sheet; name it in `sheet`")
-
-    def as_config(self, onto: Placement | None, as_rows: bool) -> Any:
-        """The same map as a config that needs no file."""
-        if isinstance(self.file, MapFile) and not as_rows:
-            inline = self.file.inline(self._selection(onto))
-            return to_plain(self, lambda _: inline, defaults=False)
-        values = self.read(onto).values * self.scale + self.offset
-        return np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
 
     def doubts(self) -> Iterator[Conflict]:
         if isinstance(self.file, MapFile):
@@ -184,10 +176,30 @@ class LandscapeSettings(Settings):
         """[layer, row, column], after `scale` and `offset`."""
         return self.read(key).layers * self.maps[key].scale + self.maps[key].offset
 
+    @property
+    def sizes(self) -> Grid:
+        """[row, column]: the habitat. What has no value is no part of a patch, even where cells are averaged.
+
+        Only one map's gaps count, since the sea is often a gap in the climate and a 0 in the habitat.
+        """
+        habitat = self.values("habitat")[0] if self.habitat else np.ones(self.shape)
+        cover = self.read("habitat" if self.habitat else "climate").cover if self.maps else None
+        return habitat if cover is None else habitat * cover
+
     def maps_as_config(self) -> dict[str, Any]:
+        """The same maps, with no need of a file."""
+        config, rows = {}, {}
         # A text raster becomes rows without coordinates, and so must what was averaged onto it.
-        on_text = bool(self._onto("habitat")) and not isinstance(self.maps["climate"].file, MapFile)
-        return {key: given.as_config(self._onto(key), on_text) for key, given in self.maps.items()}
+        on_text = self._onto("habitat") and not isinstance(self.maps["climate"].file, MapFile)
+        for key, given in self.maps.items():
+            if isinstance(given.file, MapFile) and not on_text:
+                inline = given.file.inline(given.selection(self._onto(key)))
+                config[key] = to_plain(given, label, defaults=False) | {"file": inline}
+            else:
+                rows[key] = self.values(key)[0]
+        if "habitat" in rows or (rows and not self.habitat and (self.sizes < 1).any()):
+            rows["habitat"] = self.sizes
+        return config | {key: np.where(np.isnan(grid), None, grid).tolist() for key, grid in rows.items()}  # type: ignore[call-overload]
 
     @property
     def located(self) -> Map | None:
@@ -258,19 +270,14 @@ class LandscapeSettings(Settings):
         if not (self.maps or self.rows or self.columns):
             yield Conflict(("rows", *self.ranges), "is missing. A landscape needs rows and columns, or a map")
         for key in self.maps:
-            found, values, (low, high) = self.read(key), self.values(key), self.ranges[key]
-            if found.shape != shape:
+            if (found := self.read(key)).shape != shape:
                 sizes = "has {} rows of {}, but landscape.climate has {} of {}".format(*found.shape, *shape)
                 yield Conflict((key, "climate"), f"{sizes}. To differ, both need coordinates")
                 return
             if key == "habitat" and found.times is not None:
                 yield Conflict((key,), "has a time axis, and only the climate can change in time")
                 return
-            if len(wrong := np.argwhere((values < low) | (values > high))):
-                layer, row, column = wrong[0]
-                advice = f"Allowed: {low} to {high}, after `scale` and `offset`; {self._advice(key)}"
-                where = f"row {row}, column {column}"
-                yield Conflict((key,), f"is {values[layer, row, column]:g} in {where}. {advice}")
+            yield from self._out_of_range(key)
         for key, size in zip(("rows", "columns"), shape, strict=True):
             if getattr(self, key) not in (None, size):
                 yield Conflict((key, *self.maps), f"is {getattr(self, key)}, but the map has {size}")
@@ -281,15 +288,27 @@ class LandscapeSettings(Settings):
             message = "leaves no patch: in every cell the habitat is 0, or a map has no value"
             yield Conflict(tuple(reversed(self.maps)), message)
 
-    def _advice(self, key: str) -> str:
-        if not isinstance(self.maps[key].file, MapFile):
-            return "write NA for no value"
-        return "tenths need `scale: 0.1`, and a code for no value goes in `missing`"
+    def _out_of_range(self, key: str) -> Iterator[Conflict]:
+        given, values, (low, high) = self.maps[key], self.values(key), self.ranges[key]
+        advice = f"Allowed: {low} to {high}, after `scale` and `offset`; " + (
+            "tenths need `scale: 0.1`, and a code for no value goes in `missing`"
+            if isinstance(given.file, MapFile)
+            else "write NA for no value"
+        )
+        extremes = self.read(key).extremes
+        for one in () if extremes is None else extremes * given.scale + given.offset:
+            if not low <= one <= high and one not in values:
+                yield Conflict((key,), f"is {one:g} in a cell that is averaged with others. {advice}")
+                return
+        for layer, row, column in np.argwhere((values < low) | (values > high))[:1]:
+            yield Conflict(
+                (key,), f"is {values[layer, row, column]:g} in row {row}, column {column}. {advice}"
+            )
 
     def doubts(self) -> Iterator[Conflict]:
         for key, given in self.maps.items():
-            unchecked = given.missing is None and isinstance(given.file, MapFile)
-            if doubt := unchecked and doubt_about_codes(self.read(key).values):
+            extremes = self.read(key).extremes if isinstance(given.file, MapFile) else None
+            if given.missing is None and extremes is not None and (doubt := doubt_about_codes(extremes)):
                 yield Conflict((f"{key}.file",), f"{given.file.name}: {doubt}")
         places = [place for key in reversed(self.maps) if (place := self.read(key).placement)]
         if len(places) == 2 and places[0].differs_from(places[1]):
@@ -325,7 +344,7 @@ def _terrain(landscape: LandscapeSettings) -> Terrain:
     if not landscape.maps and math.prod(shape) > MOST_PATCHES:
         raise ValueError("too many patches")
     layers = landscape.values("climate") if landscape.climate else np.zeros((1, *shape))
-    habitat = landscape.values("habitat")[0] if landscape.habitat else np.ones(shape)
+    habitat = landscape.sizes
     shift, exists = landscape.slope + layers[0], (habitat > 0) & ~np.isnan(layers).any(axis=0)
     shift, habitat = (np.where(exists, grid, np.nan) for grid in (shift, habitat))
     return Terrain(shift, habitat, int(exists.sum()), landscape.placement)

@@ -21,7 +21,7 @@ import numpy as np
 from evosim.config.errors import ConfigError, Place
 from evosim.config.files import InputFile
 from evosim.config.kinds import File
-from evosim.inputs.map_formats import NETCDF, TIFF, from_array, opened
+from evosim.inputs.map_formats import NETCDF, TIFF, from_array, opened, side_files
 from evosim.inputs.map_windows import Selection, Source, cut
 from evosim.inputs.maps import Map, Placement
 
@@ -108,8 +108,8 @@ class MapFile(InputFile):
                 header, extracts = json.loads(archive["evosim_map"].item()), {}
                 for number, (key, plain) in enumerate(header["maps"].items()):
                     place = plain.pop("placement")
-                    names = (name for name in ("values", "times", "areas") if name not in plain)
-                    arrays = {name: archive[f"{number}.{name}"] for name in names}
+                    own = (name for name in archive if name.startswith(f"{number}."))
+                    arrays = {name.partition(".")[2]: archive[name] for name in own}
                     extracts[key] = Map(placement=place and Placement(*place), **plain, **arrays)
             digest = bytes.fromhex(header["sha256"]).hex()
             return cls(str(folder / Path(header["name"]).name), "", extracts=extracts, source_digest=digest)
@@ -158,8 +158,12 @@ def is_array(value: Any) -> bool:
 
 
 def _file_digest(path: Path) -> str:
-    status = path.stat()
-    return _version_digest(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+    """With the files beside it that say what its numbers mean."""
+    own, *others = (
+        _version_digest(one, (status := one.stat()).st_size, status.st_ctime_ns, status.st_mtime_ns)
+        for one in (path.resolve(), *side_files(path))
+    )
+    return hashlib.sha256("".join([own, *others]).encode()).hexdigest() if others else own
 
 
 @lru_cache(maxsize=32)

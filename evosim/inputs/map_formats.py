@@ -19,8 +19,9 @@ from evosim.inputs.map_windows import Selection, Source
 from evosim.inputs.maps import Grid
 
 TIFF, NETCDF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), (b"CDF\1", b"CDF\2", b"CDF\5", b"\x89HDF")
-#: Files beside a GeoTIFF are not read, since its digest doesn't cover them. The cache is in MB.
+#: Values are read without the files beside them, which GDAL would follow to a URL. The cache is in MB.
 _GDAL = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_CACHEMAX": 48}
+_WITH_SIDE_FILES = {"GDAL_DISABLE_READDIR_ON_OPEN": "FALSE", "GDAL_PAM_ENABLED": "YES"}
 _WGS84 = (
     'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],'
     'UNIT["degree",0.0174532925199433],AXIS["Latitude",NORTH],AXIS["Longitude",EAST],AUTHORITY["EPSG","4326"]]'
@@ -46,9 +47,15 @@ def opened(path: Path, selection: Selection) -> Iterator[Source]:
     with path.open("rb") as stream:
         start = stream.read(4)
     # The libraries would fetch a name that looks like a URL, which an absolute path never does.
-    path = path.resolve()
+    path = path.absolute()
     with warnings.catch_warnings(action="ignore"):
         yield from _geotiff(path, selection) if start in TIFF else _netcdf(path, start, selection)
+
+
+def side_files(path: Path) -> list[Path]:
+    """Those that may hold a GeoTIFF's place, reference system, no-data value, scale, units or mask."""
+    name = re.escape(path.stem) + rf"({re.escape(path.suffix)})?\.(t\w*fw|wld|tab|aux|aux\.xml|xml|msk)"
+    return sorted(one for one in path.parent.iterdir() if re.fullmatch(name, one.name, re.I))
 
 
 def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
@@ -56,17 +63,23 @@ def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
 
     if selection.variable:
         raise ValueError("is a GeoTIFF, which has no `variable`. Choose a `band`")
-    with rasterio.Env(**_GDAL), rasterio.open(path, driver="GTiff") as file:
+    for mask in (one for one in side_files(path) if one.suffix.lower() == ".msk"):
+        raise ValueError(f"has its mask in {mask.name}. Put it in the file: gdalwarp -dstnodata -9999 IN OUT")
+    with rasterio.Env(**_WITH_SIDE_FILES), rasterio.open(path, driver="GTiff") as file:
         band = _band(selection.band, file.descriptions)
+        scale, offset, no_data = file.scales[band], file.offsets[band], file.nodatavals[band]
+        units = file.units[band] or file.tags(band + 1).get("units")
         grid = file.transform
         crs = file.crs if file.crs and (file.crs.is_geographic or file.crs.is_projected) else None
         if grid.b or grid.d or file.gcps[0] or (crs and "ob_tran" in crs.to_proj4()):
             raise ValueError(f"has a rotated grid. {_REGRID}")
+    with rasterio.Env(**_GDAL), rasterio.open(path, driver="GTiff") as file:
 
         def read(_: slice, rows: slice, columns: slice) -> Grid:
             window = (rows.start, rows.stop), (columns.start, columns.stop)
-            packed = file.read([band + 1], window=window, masked=True).astype(float).filled(np.nan)
-            return packed * file.scales[band] + file.offsets[band]
+            packed = file.read([band + 1], window=window, masked=True)
+            packed[packed.data == no_data] = np.ma.masked
+            return packed.astype(float).filled(np.nan) * scale + offset
 
         y = grid.f + grid.e * (np.arange(file.height) + 0.5)
         x = grid.c + grid.a * (np.arange(file.width) + 0.5)
@@ -74,7 +87,7 @@ def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
         source = Source((1, *file.shape), read, centres, (abs(grid.a), abs(grid.e)))
         if crs:
             source = replace(source, crs=crs.to_wkt(), geographic=crs.is_geographic)
-        yield _in_celsius(source, f"band {band + 1}", file.units[band] or file.tags(band + 1).get("units"))
+        yield _in_celsius(source, f"band {band + 1}", units)
 
 
 def _band(band: int | None, names: Any) -> int:

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosim.inputs.maps import Grid, Map, Placement, without
+from evosim.inputs.rows import extremes
 
 MOST_CELLS, MOST_VALUES = 10**6, 2 * 10**7
 _READ_AT_ONCE, _WARPED_AT_ONCE = 10**6, 4 * 10**6
@@ -94,18 +95,14 @@ def cut(source: Source, selection: Selection) -> Map:
         return _moved(source, rows, columns, selection.onto, selection.missing)
     shape = math.ceil(len(rows.cells) / factor), math.ceil(len(columns.cells) / factor)
     size = columns.step * factor, rows.step * factor
-    place = Placement(columns.start, -rows.start, *size, *shape, source.crs, source.geographic)
+    last = ((len(axis.cells) % factor or factor) / factor for axis in (rows, columns))
+    place = Placement(columns.start, -rows.start, *size, *shape, source.crs, source.geographic, *last)
     _check_size(source, place)
-    values = _averaged(source, rows, columns, place, selection.missing)
-    empty: Any = np.isnan(values).all(axis=(1, 2))
+    found = _averaged(source, rows, columns, place, selection.missing)
+    empty: Any = np.isnan(found.layers).all(axis=(1, 2))
     if source.times is not None and empty.any() and not empty.all():
         raise ValueError(f"has a gap in time: a layer in {int(source.times[empty.argmax()])} has no values")
-    found = Map(values[0] if source.times is None else values, times=source.times, subject=source.subject)
-    if not source.centres:
-        return found
-    # A partial block has the area of the cells that are in it.
-    y, x = (np.append(axis.edges[:-1:factor], axis.edges[-1]) for axis in (rows, columns))
-    return replace(found, placement=place, areas=_areas(source, x, -y))
+    return replace(found, placement=place, areas=_areas(source, *place.edges)) if source.centres else found
 
 
 def overlaps(old: Grid, new: Grid) -> Any:
@@ -179,12 +176,13 @@ def _check_size(source: Source, place: Placement) -> None:
 
 def _averaged(
     source: Source, rows: _Axis, columns: _Axis, place: Placement, missing: tuple[float, ...]
-) -> Grid:
-    """[layer, row, column]: the mean of the source's values under each cell of the `place`."""
-    down = _weights(rows, source.shape[1], -place.north + place.height * np.arange(place.rows + 1))
-    edges = place.west + place.width * np.arange(place.columns + 1)
+) -> Map:
+    """The mean of the source's values under each cell of the `place`."""
+    y, x = place.edges
+    down = _weights(rows, source.shape[1], -y)
     turns = (-360, 0, 360) if place.geographic else (0,)
-    across: Any = sum(_weights(columns, source.shape[2], edges + turn) for turn in turns)
+    across: Any = sum(_weights(columns, source.shape[2], x + turn) for turn in turns)
+    ends = [np.zeros(0)]
     sums, weights = np.zeros((2, source.shape[0], place.rows, place.columns))
     for own_columns in _stretches(across, _READ_AT_ONCE):
         width = own_columns.stop - own_columns.start
@@ -194,11 +192,25 @@ def _averaged(
             layers = slice(first, first + depth)
             block = without(np.asarray(source.read(layers, own_rows, own_columns), float), missing)
             known = ~np.isnan(block)
+            ends.append(extremes(block))
             for total, part in ((sums, np.where(known, block, 0)), (weights, known)):
                 total[layers] += _along(_along(part, across[:, own_columns], 2), down[:, own_rows], 1)
     with np.errstate(invalid="ignore"):
         sums /= weights
-    return (sums * source.scale + source.offset)[source.order]
+    values, ends = (one * source.scale + source.offset for one in (sums[source.order], np.concatenate(ends)))
+    cover = weights.min(axis=0) / np.outer(_lengths(rows, -y), _lengths(columns, x))
+    values = values[0] if source.times is None else values
+    return Map(values, times=source.times, subject=source.subject, cover=_whole(cover), extremes=ends)
+
+
+def _whole(cover: Grid) -> Grid:
+    """A cell that lacks only slivers is whole."""
+    return np.where(cover > 1 - 2 * _SLIVER, 1, cover)
+
+
+def _lengths(axis: _Axis, edges: Grid) -> Grid:
+    """What each new cell's `_weights` add up to if the source covers it."""
+    return np.diff(edges) / min(axis.step, edges[1] - edges[0])
 
 
 def _weights(axis: _Axis, size: int, edges: Grid) -> Any:
@@ -227,18 +239,21 @@ def _moved(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing
     if source.times is not None:
         raise ValueError("has a time axis, and only the climate can change in time")
     if source.crs and onto.crs and source.crs != onto.crs and not (source.geographic and onto.geographic):
-        values = _warped(source, rows, columns, onto, missing)
+        found = _warped(source, rows, columns, onto, missing)
     else:
         place = onto._replace(geographic=source.geographic or onto.geographic)
-        values = _averaged(source, rows, columns, place, missing)[0]
-    if np.isnan(values).all():
+        found = _averaged(source, rows, columns, place, missing)
+    if np.isnan(found.values).all():
         raise ValueError("has no value where landscape.climate lies. Check both maps' coordinates")
-    return Map(values, onto, subject=f"{source.subject or 'values'}, averaged onto the climate's grid")
+    subject = f"{source.subject or 'values'}, averaged onto the climate's grid"
+    return replace(found, placement=onto, subject=subject)
 
 
-def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing: tuple[float, ...]) -> Grid:
+def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing: tuple[float, ...]) -> Map:
     """By way of the source's own cells round that grid, or blocks of them if there are too many."""
-    from rasterio.warp import Resampling, reproject
+    from rasterio import MemoryFile
+    from rasterio.vrt import WarpedVRT
+    from rasterio.warp import Resampling
 
     west, south, east, north = _window(source, rows, columns, onto)
     west -= (west - columns.start) % columns.step
@@ -250,20 +265,22 @@ def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missin
     near = Placement(west, north, *size, down, across, source.crs, source.geographic)
     # GDAL takes a cell for the box between two of its corners, which is near enough only for small parts.
     parts = min(8, math.isqrt(_WARPED_AT_ONCE // (onto.rows * onto.columns)) or 1)
-    values = np.full((onto.rows * parts, onto.columns * parts), np.nan)
-    reproject(
-        _averaged(source, rows, columns, near, missing)[0],
-        values,
-        src_transform=near.transform,
-        src_crs=near.crs,
-        src_nodata=np.nan,
-        dst_transform=onto.transform * onto.transform.scale(1 / parts),
-        dst_crs=onto.crs,
-        resampling=Resampling.average,
-        SAMPLE_GRID="YES",
-    )
-    blocks = np.ma.masked_invalid(values).reshape(onto.rows, parts, onto.columns, parts)
-    return np.ma.filled(blocks.mean(axis=(1, 3)), np.nan)
+    found = _averaged(source, rows, columns, near, missing)
+    fine = onto.transform * onto.transform.scale(1 / parts)
+    grid = {"crs": onto.crs, "transform": fine, "width": onto.columns * parts, "height": onto.rows * parts}
+    with (
+        MemoryFile() as memory,
+        memory.open("GTiff", across, down, 2, near.crs, near.transform, float) as file,
+    ):
+        file.write(np.array([np.nan_to_num(found.values) * found.cover, found.cover]))
+        # Unlike `reproject`, this can be told not to interpolate the projection.
+        with WarpedVRT(
+            file, **grid, resampling=Resampling.average, tolerance=1e-9, SAMPLE_GRID="YES"
+        ) as view:
+            warped = view.read()
+    sums, cover = warped.reshape(2, onto.rows, parts, onto.columns, parts).mean(axis=(2, 4))
+    with np.errstate(invalid="ignore"):
+        return replace(found, values=sums / cover, cover=_whole(cover))
 
 
 def _window(source: Source, rows: _Axis, columns: _Axis, onto: Placement) -> tuple[float, ...]:
@@ -276,12 +293,14 @@ def _window(source: Source, rows: _Axis, columns: _Axis, onto: Placement) -> tup
     west, south, east, north = onto.bounds
     strips = pairwise(np.linspace(west, east, 13))
     boxes = np.array([transform_bounds(onto.crs, source.crs, a, south, b, north) for a, b in strips])
-    x = boxes[:, ::2].clip(columns.start, columns.edges[-1])
-    y = boxes[:, 1::2].clip(-rows.edges[-1], -rows.start)
+    # GDAL averages only what it is given, so a cell's worth of the nothing round the source stays in.
+    rim = max(onto.width, onto.height) * (1000 * math.radians(_RADIUS) if onto.geographic else 1)
+    x = boxes[:, ::2].clip(columns.start - rim, columns.edges[-1] + rim)
+    y = boxes[:, 1::2].clip(-rows.edges[-1] - rim, -rows.start + rim)
     return x.min(), y.min(), x.max(), y.max()
 
 
-def _areas(source: Source, x: Grid, y: Grid) -> Grid | None:
+def _areas(source: Source, y: Grid, x: Grid) -> Grid | None:
     """In km², between these edges."""
     if source.geographic:
         return _RADIUS**2 * np.outer(-np.diff(np.sin(np.radians(y.clip(-90, 90)))), np.radians(np.diff(x)))

@@ -37,6 +37,16 @@ class Placement(NamedTuple):
     #: The reference system as WKT, if it is known, and whether x and y are longitude and latitude.
     crs: str = ""
     geographic: bool = False
+    #: The share of the last row and of the last column that is on the map, where they are partial blocks.
+    last_row: float = 1.0
+    last_column: float = 1.0
+
+    @property
+    def edges(self) -> tuple[Grid, Grid]:
+        """Of the rows, from the north, and of the columns."""
+        down = np.append(np.arange(self.rows), self.rows - 1 + self.last_row)
+        across = np.append(np.arange(self.columns), self.columns - 1 + self.last_column)
+        return self.north - self.height * down, self.west + self.width * across
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -76,6 +86,10 @@ class Map:
     areas: Grid | None = None
     #: The variable or band that it was, with its units.
     subject: str = ""
+    #: [row, column]: the share of each cell that has values, where cells are means of others.
+    cover: Grid | None = None
+    #: The least and greatest of the values that were averaged, among which a code would be.
+    extremes: Grid | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -101,12 +101,26 @@ def number_speller(cells: Collection[str], separator: str) -> Callable[[str], st
     return spell
 
 
+def extremes(values: Floats) -> Floats:
+    """All that `find_code` looks at: from each end, the values up to the first that is unlike a code."""
+    found = []
+    for end in (np.min, np.max):
+        rest = values[~np.isnan(values)]
+        while len(rest):
+            found.append(one := end(rest))
+            rest = rest[rest != one] if _like_a_code(one, on_a_map=True) else rest[:0]
+    return np.array(found)
+
+
+def _like_a_code(value: float, on_a_map: bool) -> bool:
+    return bool(_LIKE_A_CODE.fullmatch(f"{value:.12g}")) or (on_a_map and value == 255)
+
+
 def find_code(values: Floats, on_a_map: bool = False) -> tuple[int, str] | None:
     """The first value that is spelled like a code and lies beyond the others, and what to say of it."""
     distinct = np.unique(values[~np.isnan(values)])
     below, above = (
-        list(takewhile(lambda one: _LIKE_A_CODE.fullmatch(f"{one:.12g}") or (on_a_map and one == 255), end))
-        for end in (distinct, distinct[::-1])
+        list(takewhile(lambda one: _like_a_code(one, on_a_map), end)) for end in (distinct, distinct[::-1])
     )
     if len(below) == len(distinct):
         return None

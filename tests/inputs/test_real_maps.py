@@ -135,15 +135,74 @@ def test_a_crop_with_one_side_ends_at_the_maps_edge_or_the_date_line(first):
 
 
 @pytest.mark.parametrize("at_once", [2, 10**6])
-def test_coarsening_averages_the_cells_that_have_values_and_keeps_the_area(monkeypatch, at_once):
+def test_coarsening_averages_the_cells_that_have_values_and_keeps_their_area(monkeypatch, at_once):
     monkeypatch.setattr(map_windows, "_READ_AT_ONCE", at_once)
     coded = np.nan_to_num(MAP, nan=-99)
     np.savetxt("map.csv", coded, delimiter=",")
     for file in ("map.csv", geotiff(coded)):
         coarse = settings_for({"file": file, "coarsen": 2, "missing": [-99]})
         assert_allclose(coarse.terrain.shift, [[4.125, 6, 10], [11.5, 14, 25]])
+        assert coarse.terrain.habitat.tolist() == [[1, 1, 0.5], [1, 0.5, 1]]
     band = 6371.0072**2 * np.radians(15) * (np.sin(np.radians(53)) - np.sin(np.radians(47)))
-    assert coarse.areas.sum() == pytest.approx(band)
+    assert coarse.landscape.areas.sum() == pytest.approx(band)
+
+
+def test_a_cell_without_a_value_is_no_habitat_however_it_is_averaged():
+    blocks = {"file": array(), "coarsen": 2}
+    wanted = [[8.25, 12, 10], [23, 14, 50]] + np.array([[1, 1, 0.5], [1, 0.5, 1]])
+    scaled = {"file": geotiff(), "scale": 2, "offset": 1}
+    # The climate's gaps are the same sea, and don't count again.
+    for climate, habitat in ((None, scaled | {"coarsen": 2}), (blocks, scaled)):
+        assert_allclose(settings_for(climate, habitat).terrain.habitat, wanted)
+    land = settings_for(blocks, array(1.0 * ~np.isnan(MAP))).terrain.habitat
+    assert land.tolist() == [[1, 1, 0.5], [1, 0.5, 1]]
+
+
+@pytest.mark.parametrize("key", ["climate", "habitat"])
+def test_the_config_of_a_run_keeps_patches_that_are_partly_sea(key):
+    np.savetxt("map.csv", MAP, delimiter=",")
+    for file in ("map.csv", geotiff()):
+        settings = plan_for(None, **{"landscape": {key: {"file": file, "coarsen": 2}}}).case(0)[0]
+        again = Plan(define({"model": "foodweb"} | settings.as_config())).case(0)[0]
+        assert_array_equal(again.areas, settings.areas)
+
+
+@pytest.mark.parametrize("at_once", [7, 10**6])
+@pytest.mark.parametrize(
+    ("key", "code", "message"),
+    [
+        ("climate", -9999, "is -9999 in a cell that is averaged.*`missing`"),
+        ("habitat", -1, "is -1 in a cell that is averaged.*`missing`"),
+        ("habitat", 255, r"255 looks like a code.*from 1 to 2. Set `missing: \[255\]`"),
+    ],
+)
+def test_averaging_hides_no_code(monkeypatch, at_once, key, code, message):
+    monkeypatch.setattr(map_windows, "_READ_AT_ONCE", at_once)
+    values = np.ones((12, 15))
+    values[0, 0], values[7, 9] = 2, code
+    given = {"file": geotiff(values, grid=Affine(0.1, 0, -105, 0, -0.1, 53))}
+    ways = [{key: given | {"coarsen": 15}}] + [{"climate": array(), key: given}] * (key == "habitat")
+    for landscape in ways:
+        with pytest.raises(ConfigError, match=message):
+            plan_for(None, landscape=landscape)
+    declared = plan_for(None, landscape={key: given | {"coarsen": 15, "missing": [code]}}).case(0)[0]
+    assert declared.landscape.values(key) == pytest.approx(180 / 179)
+
+
+@pytest.mark.filterwarnings("ignore:Dataset has no geotransform")
+def test_the_files_beside_a_geotiff_are_read_and_are_in_its_digest():
+    packed = np.nan_to_num(MAP * 20 + 100, nan=-1).astype(np.int16)
+    digests = {plan_for({"file": geotiff(packed, grid=None, crs=None, nodata=None), "scale": 0.01}).digest}
+    Path("map.tfw").write_text("3\n0\n0\n-2\n-103.5\n52\n")
+    digests.add(plan_for({"file": "map.tif", "scale": 0.01}).digest)
+    band = "<NoDataValue>-1</NoDataValue><Scale>0.05</Scale><Offset>268.15</Offset><UnitType>K</UnitType>"
+    Path("map.tif.aux.xml").write_text(
+        f'<PAMDataset><SRS>EPSG:4326</SRS><PAMRasterBand band="1">{band}</PAMRasterBand></PAMDataset>'
+    )
+    assert len(digests | {plan_for({"file": "map.tif", "scale": 0.01}).digest}) == 3
+    settings = settings_for("map.tif")
+    assert_allclose(settings.terrain.shift, MAP)
+    assert_allclose(settings.areas, settings_for(array()).areas)
 
 
 def test_areas_are_those_on_the_ground_unless_area_is_given():
@@ -256,9 +315,9 @@ def test_a_habitat_on_another_grid_is_averaged_onto_the_climates():
     tif = geotiff(fine, grid=Affine(1, 0, 254, 0, -1, 54))
     wanted = fine[1:7, 1:16].reshape(3, 2, 5, 3).mean(axis=(1, 3))
     assert_allclose(settings_for(array(), tif).terrain.habitat, wanted + 0 * MAP)
-    # One shape, but half a cell further east.
+    # One shape, but half a cell further east, so half of the first cell has no habitat.
     beside = settings_for(array(), array(np.tile([1.0, 2, 3, 4, 5], (3, 1)), lon=np.add(LONGITUDES, 1.5)))
-    assert beside.terrain.habitat[1].tolist() == [1, 1.5, 2.5, 3.5, 4.5]
+    assert beside.terrain.habitat[1].tolist() == [0.5, 1.5, 2.5, 3.5, 4.5]
 
 
 @pytest.mark.parametrize("at_once", [3000, 10**6])
@@ -269,6 +328,11 @@ def test_a_habitat_in_another_reference_system_lands_in_its_place(monkeypatch, a
     lon, lat = np.reshape(transform("EPSG:5070", "EPSG:4326", x.ravel(), y.ravel()), (2, *x.shape))
     habitat = settings_for(array(), geotiff(lat - lon, grid=grid, crs="EPSG:5070")).terrain.habitat
     assert_allclose(habitat, np.subtract.outer(LATITUDES, LONGITUDES) + 0 * MAP, atol=0.1)
+    # Of an island, only its own area is habitat, whether the sea has no value or is off the map.
+    island = np.where((abs(x) < 2e5) & (abs(y - 3e6) < 1e5), 1.0, np.nan)
+    for values, place in ((island, grid), (np.ones((20, 40)), Affine(1e4, 0, -2e5, 0, -1e4, 3.1e6))):
+        areas = settings_for(array(np.ones((3, 5))), geotiff(values, grid=place, crs="EPSG:5070")).areas
+        assert areas.sum() == pytest.approx(400 * 200, rel=0.02)
 
 
 @pytest.mark.parametrize("first", [-177.5, 2.5])
@@ -305,6 +369,12 @@ def curved():
     return xr.DataArray(MAP, axes, ("y", "x"), "tas")
 
 
+def with_mask_beside():
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False), rasterio.open(geotiff(), "r+") as file:
+        file.write_mask(MAP < 10)
+    return "map.tif"
+
+
 def with_empty_layer():
     return in_time().where(lambda data: data.time != data.time[14])
 
@@ -323,6 +393,7 @@ MISTAKES = {
     "no cell inside `crop`.*-103.5 to -91.5": lambda: {"file": geotiff(), "crop": {"west": 5, "east": 9}},
     "no coordinates, so": lambda: {"file": xr.DataArray(MAP), "crop": {"west": 5}},
     "is north of 48": lambda: {"file": array(), "crop": {"south": 50, "north": 48}},
+    "has its mask in map.tif.msk": with_mask_beside,
     "has a rotated": lambda: geotiff(grid=Affine(3, 0.5, -105, 0.5, -2, 53)),
     "rotated grid": lambda: netcdf(array().rename(lat="rlat", lon="rlon")),
     "curved grid": lambda: netcdf(curved()),

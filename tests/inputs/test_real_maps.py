@@ -149,7 +149,7 @@ def test_coarsening_averages_the_cells_that_have_values_and_keeps_their_area(mon
 
 def test_a_cell_without_a_value_is_no_habitat_however_it_is_averaged():
     blocks = {"file": array(), "coarsen": 2}
-    wanted = [[8.25, 12, 10], [23, 14, 50]] + np.array([[1, 1, 0.5], [1, 0.5, 1]])
+    wanted = [[9.25, 13, 10.5], [24, 14.5, 51]]
     scaled = {"file": geotiff(), "scale": 2, "offset": 1}
     # The climate's gaps are the same sea, and don't count again.
     for climate, habitat in ((None, scaled | {"coarsen": 2}), (blocks, scaled)):

@@ -52,7 +52,7 @@ def echo_patterns(source: str) -> None:
 
 
 def echo_ranking(results: Results) -> None:
-    from evosim.games.report.ranking import edge_cell, extremes
+    from evosim.games.report.rates import edge_cell, extremes
     from evosim.games.report.strength import margin_cell, strengths, verdict
 
     study = Study([results])

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from evosim.analysis.intervals import aggregate
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import FIRST_SEAT, games_in, length_of, main_case, of_case, seat_count, totals
-from evosim.games.report.ranking import against_chance, extremes
-from evosim.games.report.rates import RATE, draw_rates, in_percent, with_rate
+from evosim.games.report.rates import RATE, by_support, draw_rates, extremes, in_percent, with_rate
 from evosim.report.cases import by_case, in_case, labelled
 from evosim.report.charts import Chart, rows_height
 from evosim.report.colours import GREY
@@ -66,13 +65,10 @@ def deck_rates(study: Study) -> pd.DataFrame:
         # The battles of one game share their judges, so they may tell less than as many separate ones.
         spread = ((games["deck_wins"] - rate * games["length"]) ** 2).sum() / battles**2
         trials = min(battles, rate * (1 - rate) / spread) if spread > 1e-18 else battles
-        length = aggregate(games, "length").iloc[0]
-        rows.append(
-            {"case": case.number, "players": seat_count(study, case), "hits": rate * trials, "trials": trials}
-            | {"usual": games["fair_deck_wins"].sum() / battles}
-            | {"length": length["mean"], "length_low": length["low"], "length_high": length["high"]}
-        )
-    return with_rate(pd.DataFrame(rows), "hits", "trials")
+        rows.append((seat_count(study, case), rate * trials, trials, games["fair_deck_wins"].sum() / battles))
+    rates = with_rate(pd.DataFrame(rows, columns=["players", "hits", "trials", "usual"]), "hits", "trials")
+    lengths = aggregate(games_in(study, *study.cases).sort_values("case", kind="stable"), "length", "case")
+    return rates.join(lengths.rename(columns={"mean": "length", "low": "length_low", "high": "length_high"}))
 
 
 def _length_finding(rates: pd.DataFrame) -> Finding:
@@ -92,19 +88,11 @@ def _length_finding(rates: pd.DataFrame) -> Finding:
 
 
 def _sizes_table(study: Study, rates: pd.DataFrame) -> Table:
-    length = length_of(study)
-    rows: list[list[Cell | str]] = [
-        [
-            case.cell,
-            str(row["players"]),
-            length.cell(row["length"], row["length_low"], row["length_high"]),
-            RATE.cell_of(row),
-            RATE.show(row["usual"]),
-        ]
-        for row, case in sorted(
-            zip(rates.to_dict("records"), study.cases, strict=True), key=lambda pair: pair[0]["players"]
-        )
-    ]
+    length, rows = length_of(study), list[list[Cell | str]]()
+    for row in rates.sort_values("players", kind="stable").to_dict("records"):
+        rounds = length.cell(row["length"], row["length_low"], row["length_high"])
+        wins = RATE.cell_of(row), RATE.show(row["usual"])
+        rows.append([study.case(row["case"]).cell, str(row["players"]), rounds, *wins])
     header = [study.case_heading, "Players", length.label, "Battles that the deck wins", "By chance"]
     return Table("By number of players", header, rows, "With 95% intervals.")
 
@@ -142,8 +130,9 @@ def battle_rates(study: Study, side: str) -> pd.DataFrame:
         derive=lambda piece: piece.assign(chance=1 / (piece["rivals"] + 1)),
         reads=[side, "best", "rivals"],
     )
-    rates = with_rate(sums, "best", "rows")
-    return against_chance(rates.assign(battles=rates["rows"], usual=rates["chance"] / rates["rows"]), "best")
+    rates = with_rate(sums, "best", "rows").assign(battles=sums["rows"], usual=sums["chance"] / sums["rows"])
+    rates[["edge", "edge_low", "edge_high"]] = rates[["mean", "low", "high"]].sub(rates["usual"], axis=0)
+    return by_support(rates)
 
 
 def _battle_parts(study: Study) -> Iterator[Part]:

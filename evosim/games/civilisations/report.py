@@ -104,15 +104,11 @@ def death_shares(study: Study) -> pd.DataFrame:
 
     Peoples grow so fast that a share of all the deaths would describe only the few longest games.
     """
-    rows = []
-    for case in study.cases:
-        games = games_in(study, case)
-        dead = games[list(CAUSES)].sum(axis=1)
-        for column, cause in CAUSES.items() if dead.any() else ():
-            share = aggregate(games.assign(share=games[column] / dead)[dead > 0], "share").iloc[0]
-            low, high = np.clip([share["low"], share["high"]], 0, 1)
-            rows.append((case.number, cause, share["mean"], low, high))
-    return pd.DataFrame(rows, columns=["case", "cause", "mean", "low", "high"])
+    games = games_in(study, *study.cases).set_index(["case", "replicate"]).sort_index()
+    dead = games[list(CAUSES)].rename(columns=CAUSES)
+    shares = dead.div(dead.sum(axis=1), axis=0).dropna().melt(var_name="cause", ignore_index=False)
+    means = aggregate(shares.reset_index(), "value", ["case", "cause"])
+    return means.assign(low=means["low"].clip(0, 1), high=means["high"].clip(0, 1))
 
 
 def _death_parts(study: Study, deaths: pd.DataFrame, means: pd.DataFrame) -> Iterator[Part]:

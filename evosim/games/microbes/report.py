@@ -6,13 +6,23 @@ from functools import partial
 
 import pandas as pd
 
+from evosim.analysis.intervals import proportion
 from evosim.config.wording import counted
 from evosim.games.microbes.rules import ENDINGS, Rule
 from evosim.games.report import FINDINGS, balance_study
 from evosim.games.report.cases import games_in, main_case, of_case, settings_of, totals
 from evosim.games.report.course import rules_section
-from evosim.games.report.ranking import against_others, extremes, stands_out
-from evosim.games.report.rates import RATE, draw_rates, in_percent, rates_picture, rates_table, with_rate
+from evosim.games.report.rates import (
+    RATE,
+    against_others,
+    draw_rates,
+    extremes,
+    in_percent,
+    rates_picture,
+    rates_table,
+    stands_out,
+    with_rate,
+)
 from evosim.report.cases import in_case
 from evosim.report.charts import By
 from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Section, Table
@@ -104,10 +114,7 @@ def _deck_findings(study: Study, rates: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _first_player(study: Study, case: Case) -> Iterator[Finding]:
-    shares = games_in(study, case).query("not capped")["first_player_share"]
-    if len(shares):
-        counts = pd.DataFrame({"won": [shares.sum()], "games": [len(shares)]})
-        row = with_rate(counts, "won", "games").to_dict("records")[0]
+    for row in proportion(games_in(study, case).query("not capped"), "first_player_share").to_dict("records"):
         verdict = (
             "helps" if row["low"] > 0.5 else "hurts" if row["high"] < 0.5 else "makes no clear difference"
         )

@@ -13,9 +13,8 @@ A game needs nothing more. To add to the study, give its folder a module called 
 Sections must cope with a single game, with games that nobody won, and with tables that have no rows.
 
 - `cases`: the usual measures; the `main_case`, a case's games and settings, and a table's `totals`.
-- `rates`: rates with intervals as text, tables and figures.
+- `rates`: rates with intervals, which of them stand out, and their text, tables and figures.
 - `course`: means turn by turn and their figure, and the rules that came up.
-- `ranking`: which rates stand out, and the strongest and the weakest of many cards.
 - `strength`: the whole report of `evosim cards`.
 """
 
@@ -31,10 +30,6 @@ from evosim.report.sweeps import sensitivity_findings, sweep_section
 from evosim.report.words import Measure
 
 FINDINGS = "Findings"
-
-
-def sections(study: Study) -> Iterator[Section]:
-    return balance_study(study)
 
 
 def balance_study(
@@ -70,6 +65,9 @@ def balance_study(
     yield Section(FINDINGS, [*parts, _scope(study), *filter(None, tables)])
     yield sweep_section(study, shown)
     yield from (section for section in found if section.title != FINDINGS)
+
+
+sections = balance_study
 
 
 def _scope(study: Study) -> Paragraph:

@@ -10,12 +10,19 @@ from matplotlib.axes import Axes
 from evosim.config.wording import counted
 from evosim.games.report.cases import games_in, main_case, of_case, settings_of, totals
 from evosim.games.report.players import seat_totals
-from evosim.games.report.ranking import MOST_CARDS, against_others, edge_cell, extremes
-from evosim.games.report.rates import RATE, in_percent
+from evosim.games.report.rates import (
+    MOST_CARDS,
+    RATE,
+    against_others,
+    clear_edges,
+    edge_cell,
+    extremes,
+    in_percent,
+)
 from evosim.models import find_model
 from evosim.report.cases import by_case, in_case
 from evosim.report.charts import By, Chart, rows_height
-from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section, Table
+from evosim.report.parts import Cell, Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Case, Study
 from evosim.report.style import name_rows, styled
 from evosim.report.words import listed, number
@@ -59,7 +66,7 @@ def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) ->
     )
     cases = [case for case in dict.fromkeys((main, *study.cases)) if len(of_case(rates, case))]
     drawn = cases if len(cases) <= MOST_CASES else cases[:1]
-    shown = rates[rates["case"].isin([case.number for case in drawn])]
+    shown = of_case(rates, *drawn)
     names = By("card", {card: spell(card) for card in _cards_to_draw(shown, drawn[0])})
     caption = "With 95% intervals, and ranked by what the edge's interval supports."
     if len(names.looks) < (count := shown["card"].nunique()):
@@ -68,13 +75,15 @@ def sections(study: Study, noun: str, spell: Callable[[str], str], note: str) ->
     parts: list[Part] = [
         Paragraph(explanation),
         Picture("cards", f"Use and win rate of {noun}s{where if len(drawn) == 1 else ''}", caption, draw),
-        _table(f"{title}{where}", noun, of_case(rates, cases[0])),
     ]
     for case in cases:
-        rows = of_case(rates, case)
-        if case is not cases[0] or len(rows) > MOST_CARDS or idle[case]:
-            listing = _listing(rows, idle[case])
-            parts.append(Listing(f"Every {noun}{in_case(study, case)}", listing, folded=True))
+        rows, never = of_case(rates, case), listed(idle[case], len(idle[case]))
+        caption = f"Bold edges are too large for chance, even among {len(rows)}. pp: percentage points."
+        if case is cases[0]:
+            parts.append(_table(f"{title}{where}", noun, extremes(rows), caption))
+        if case is not cases[0] or len(rows) > MOST_CARDS or never:
+            caption += f" Never used: {never}." * bool(never)
+            parts.append(_table(f"Every {noun}{in_case(study, case)}", noun, rows, caption, folded=True))
     yield Section(title, parts)
 
 
@@ -82,14 +91,10 @@ def _findings(
     study: Study, case: Case, noun: str, rates: pd.DataFrame, idle: Sequence[str]
 ) -> Iterator[Finding]:
     where = in_case(study, case)
-    clear = rates[rates["clear"]].sort_values("sure", ascending=False, kind="stable")
     sentences = []
-    for side, rows in (("winning", clear[clear["edge"] > 0]), ("losing", clear[clear["edge"] < 0])):
-        named = [
-            f"“{row['name']}” ({RATE.show(row['mean'])} against {RATE.show(row['others'])})"
-            for row in rows.to_dict("records")
-        ]
-        sentences += [f"{side.title()}{where} is associated with {listed(named, 4)}."] if named else []
+    for side, rows in zip(("Winning", "Losing"), clear_edges(rates), strict=True):
+        named = [f"“{r['name']}” ({RATE.show(r['mean'])} against {RATE.show(r['others'])})" for r in rows]
+        sentences += [f"{side}{where} is associated with {listed(named, 4)}."] if named else []
     if sentences:
         sentences.append(
             f"Those are the win rates of seats that used the {noun}, and of the same bots' others."
@@ -132,30 +137,10 @@ def draw_cards(study: Study, rates: pd.DataFrame, cards: By, cases: Sequence[Cas
     return chart.finish()
 
 
-def _table(title: str, noun: str, rates: pd.DataFrame) -> Table:
-    rows = [
-        [
-            row["name"],
-            RATE.show(row["use"]),
-            number(row["per_game"]),
-            RATE.cell_of(row | {"clear": False}),
-            edge_cell(row),
-        ]
-        for row in extremes(rates).to_dict("records")
-    ]
-    caption = f"Bold edges are too large for chance, even among {len(rates)}. pp: percentage points."
-    return Table(
-        title, [noun.capitalize(), "Seats that used it", "Uses a game", "Win rate", "Edge"], rows, caption
-    )
-
-
-def _listing(rates: pd.DataFrame, idle: Sequence[str]) -> str:
-    width = max(map(len, rates["name"]))
-    lines = [f"{'':<{width}}  Seats  Uses a game  Win rate (95% interval)     Edge"]
+def _table(title: str, noun: str, rates: pd.DataFrame, caption: str, folded: bool = False) -> Table:
+    header = [noun.capitalize(), "Seats that used it", "Uses a game", "Win rate", "Edge"]
+    rows: list[list[Cell | str]] = []
     for row in rates.to_dict("records"):
-        wins = f"{row['mean']:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"
-        lines.append(
-            f"{row['name']:<{width}} {row['use']:>6.1%} {row['per_game']:>12.2f} {wins:>24} "
-            f"{RATE.show(row['edge'], True):>9}{' (clear)' * row['clear']}"
-        )
-    return "\n".join([*lines, *(f"{name:<{width}}  never used" for name in idle)])
+        wins = RATE.cell_of(row | {"clear": False})
+        rows.append([row["name"], RATE.show(row["use"]), number(row["per_game"]), wins, edge_cell(row)])
+    return Table(title, header, rows, caption, folded=folded)

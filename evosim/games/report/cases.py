@@ -37,9 +37,13 @@ def settings_of(study: Study, case: Case) -> Any:
     return None
 
 
-def games_in(study: Study, case: Case) -> Any:
-    """The case's rows of the summary."""
-    return study.summary[study.summary["case"] == case.number]
+def of_case(frame: pd.DataFrame, *cases: Case) -> pd.DataFrame:
+    return frame[frame["case"].isin([case.number for case in cases])]
+
+
+def games_in(study: Study, *cases: Case) -> pd.DataFrame:
+    """Their rows of the summary."""
+    return of_case(study.summary, *cases)
 
 
 def seat_count(study: Study, case: Case) -> int:
@@ -75,7 +79,3 @@ def totals(
         part = rows.groupby(keys, dropna=False, observed=True)[["rows", *sums]].sum().reset_index()
         total = pd.concat([total, part]).groupby(keys, dropna=False, observed=True).sum().reset_index()
     return pd.DataFrame(columns=[*keys, "rows", *sums], dtype=float) if total is None else total
-
-
-def of_case(frame: pd.DataFrame, case: Case) -> pd.DataFrame:
-    return frame[frame["case"] == case.number]

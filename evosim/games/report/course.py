@@ -13,7 +13,7 @@ from evosim.games.report.rates import RATE, rates_picture, rates_table, with_rat
 from evosim.report.cases import by_case, case_chart, in_case, labelled
 from evosim.report.charts import By, Chart
 from evosim.report.colours import GREY
-from evosim.report.parts import Finding, Listing, Paragraph, Part, Picture, Section
+from evosim.report.parts import Finding, Paragraph, Part, Picture, Section, Table
 from evosim.report.study import Study
 from evosim.report.style import from_zero, plain_ticks, styled
 from evosim.report.words import listed
@@ -25,7 +25,7 @@ FEWEST_GAMES = 0.1
 
 def endings(study: Study) -> pd.DataFrame:
     """The rate of each `ending` in each shown case, the commonest first."""
-    games = study.summary[study.summary["case"].isin([case.number for case in study.cases])]
+    games = games_in(study, *study.cases)
     counts = pd.crosstab(games["case"], games["ending"])
     counts = counts[counts.sum().sort_values(ascending=False, kind="stable").index]
     rows = counts.stack().rename("count").reset_index()
@@ -166,11 +166,10 @@ def rules_section(study: Study, rules: Sequence[str]) -> Section:
     parts: list[Part] = [
         Paragraph(text + f" These games say nothing of {listed(idle, len(idle))}." * bool(idle))
     ]
-    width = max(map(len, rules))
+    header = ["Rule", "Games", "Times a game"]
     for case in study.cases:
         own = of_case(counts, case).set_index("rule")[["rows", "times"]].reindex(rules, fill_value=0)
         rates = own.sort_values(["rows", "times"], ascending=False) / len(games_in(study, case))
-        lines = [f"{rule:<{width}} {games:>7.1%} {times:>13.2f}" for rule, games, times in rates.itertuples()]
-        listing = "\n".join([f"{'':<{width}}   Games  Times a game", *lines])
-        parts.append(Listing(f"Every rule{in_case(study, case)}", listing, folded=True))
+        rows = [[rule, RATE.show(games), f"{times:.2f}"] for rule, games, times in rates.itertuples()]
+        parts.append(Table(f"Every rule{in_case(study, case)}", header, rows, folded=True))
     return Section("Rules in play", parts)

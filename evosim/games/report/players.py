@@ -9,8 +9,7 @@ from evosim.analysis.contrasts import compare
 from evosim.analysis.intervals import wilson
 from evosim.config.wording import counted
 from evosim.games.report.cases import games_in, main_case, of_case, seat_count, totals
-from evosim.games.report.ranking import stands_out
-from evosim.games.report.rates import RATE, rates_picture, rates_table, with_rate
+from evosim.games.report.rates import RATE, rates_picture, rates_table, stands_out, with_rate
 from evosim.report.cases import in_case
 from evosim.report.estimates import is_clear
 from evosim.report.parts import Finding, Part, Section, Table
@@ -57,7 +56,7 @@ def scenario_findings(study: Study, measures: Sequence[Measure]) -> Iterator[Fin
     main, others = main_case(study), comparable(study)[:_MOST_FINDINGS]
     if study.axes or not others or study.replicates < 2:
         return
-    games = study.summary[study.summary["case"].isin([case.number for case in (main, *others)])]
+    games = games_in(study, main, *others)
     gaps = {measure: compare(games, measure.column, {"case": main.number}) for measure in measures}
     for case in others:
         clear = [

@@ -1,4 +1,4 @@
-"""Rates with intervals as tables and figures.
+"""Rates with intervals: which of them stand out, and their tables and figures.
 
 A frame of rates has a `case` column, a column that names each rate, and `mean`, `low` and `high`.
 """
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy.special import betainc
 
-from evosim.analysis.intervals import wilson
+from evosim.analysis.intervals import LEVEL, wilson
 from evosim.games.report.cases import of_case
 from evosim.report.cases import by_case, labelled
 from evosim.report.charts import By, Chart, rows_height
@@ -23,6 +24,10 @@ from evosim.report.words import MISSING, Measure
 
 #: A table with more columns than this has no room for intervals.
 _MOST_INTERVALS = 7
+#: The cards that a figure or a table has room for.
+MOST_CARDS = 24
+#: With fewer seats than this on either side, no edge is called clear.
+FEWEST_SEATS = 30
 
 
 class Rate(Measure):
@@ -53,6 +58,7 @@ def _tenths(share: float, signed: bool) -> str:
 
 
 RATE = Rate("mean", "Rate", percent=True)
+edge_cell = partial(Rate("edge", "Edge").cell_of, signed=True, ends="edge_")
 
 
 def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame:
@@ -62,6 +68,86 @@ def with_rate(counts: pd.DataFrame, successes: str, trials: str) -> pd.DataFrame
     hits = np.minimum(hits, tries)
     low, high = wilson(hits, tries)
     return counts.assign(mean=hits / np.where(tries > 0, tries, np.nan), low=low, high=high)
+
+
+def luck(successes: Any, trials: Any, expected: Any) -> Any:
+    """The chance of a count at least this far out on its side, if the true rate is `expected`.
+
+    The exact binomial tail, since a normal one finds too much in a card that was used three times.
+    """
+    tries, rate = np.asarray(trials, float), np.clip(np.asarray(expected, float), 0, 1)
+    hits = np.minimum(np.asarray(successes, float), tries)
+    with np.errstate(invalid="ignore"):
+        above = np.where(hits > 0, betainc(hits, tries - hits + 1, rate), 1)
+        below = np.where(hits < tries, betainc(tries - hits, hits + 1, 1 - rate), 1)
+    return np.minimum(above, below)
+
+
+def stands_out(successes: Any, trials: Any, expected: Any, among: Any) -> Any:
+    """Whether each rate differs from `expected` by more than the luckiest of `among` such rates would."""
+    return luck(successes, trials, expected) < (1 - LEVEL) / 2 / np.maximum(1, np.asarray(among))
+
+
+def by_support(rates: pd.DataFrame, group: str = "case") -> pd.DataFrame:
+    """Add `sure`, the end of the edge's interval that is nearer 0, and put doubtful edges in the middle."""
+    up = rates["edge"] > 0
+    rates = rates.assign(sure=rates["edge_low"].where(up, -rates["edge_high"]).fillna(-np.inf))
+    order = rates.assign(up=up, rank=rates["sure"].where(up, -rates["sure"]))
+    return rates.loc[order.sort_values([group, "up", "rank"], ascending=[True, False, False]).index]
+
+
+def against_others(used: pd.DataFrame, seats: pd.DataFrame, alike: str) -> pd.DataFrame:
+    """For each case and `card`: its users' win rate, and its `edge` over the `others`, the seats without it.
+
+    Both frames have `rows` and `win_share` for each case and kind of seat (`alike`). Like meets like, with
+    Mantel and Haenszel's weights and Newcombe's interval, so a card that a kind always uses has no edge.
+    """
+    whole = seats.groupby(["case", alike], as_index=False)[["rows", "win_share"]].sum()
+    both = used.merge(whole, on=["case", alike], suffixes=("", "_all"))
+    users, others = both["rows"].astype(float), (both["rows_all"] - both["rows"]).astype(float)
+    weight, rest = users * others / (users + others), others.where(others > 0)
+    both = both.assign(
+        weight=weight,
+        own=weight * both["win_share"] / users,
+        theirs=weight * (both["win_share_all"] - both["win_share"]) / rest,
+        own_spread=weight**2 / users,
+        their_spread=weight**2 / rest,
+    )
+    sums = both.drop(columns=alike).groupby(["case", "card"], as_index=False).sum()
+    weight = sums["weight"].where(sums["weight"] > 0)
+    own, theirs = (sums[side].div(weight).clip(0, 1) for side in ("own", "theirs"))
+    counts = [weight**2 / sums[side] for side in ("own_spread", "their_spread")]
+    # Rivals share one win, which widens a gap between them: one seat's worth of each game tells nothing.
+    even = sums["case"].map(whole.groupby("case")["win_share"].sum() / whole.groupby("case")["rows"].sum())
+
+    def interval(level: Any) -> tuple[Any, Any]:
+        (own_low, own_high), (low, high) = (
+            wilson(rate * count * (1 - even), count * (1 - even), level)
+            for rate, count in zip((own, theirs), counts, strict=True)
+        )
+        below, above = np.hypot(own - own_low, high - theirs), np.hypot(own_high - own, theirs - low)
+        return own - theirs - below, own - theirs + above
+
+    low, high = interval(LEVEL)
+    strict_low, strict_high = interval(1 - (1 - LEVEL) / max(1, sums["card"].nunique()))
+    clear = ((strict_low > 0) | (strict_high < 0)) & (np.minimum(*counts).round() >= FEWEST_SEATS)
+    rates = with_rate(sums, "win_share", "rows")
+    return by_support(
+        rates.assign(others=theirs, edge=own - theirs, edge_low=low, edge_high=high, clear=clear)
+    )
+
+
+def extremes(rates: pd.DataFrame, count: int = MOST_CARDS) -> pd.DataFrame:
+    """The rows of one case if they fit, or else those with the surest edges, up and down."""
+    surest = rates.sort_values("sure", ascending=False, kind="stable")
+    turns = surest.groupby(surest["edge"] > 0).cumcount().sort_values(kind="stable")
+    return rates[rates.index.isin(turns.index[:count])]
+
+
+def clear_edges(rates: pd.DataFrame) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The rows whose edge is clearly above 0, and those clearly below, the surest first."""
+    rows = rates[rates["clear"]].sort_values("sure", ascending=False, kind="stable").to_dict("records")
+    return [row for row in rows if row["edge"] > 0], [row for row in rows if row["edge"] < 0]
 
 
 def rates_table(

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from evosim.analysis.intervals import LEVEL, margin
+from evosim.analysis.intervals import LEVEL, critical, margin
 from evosim.config.wording import counted
-from evosim.games.report.ranking import by_support, edge_cell, extremes
-from evosim.games.report.rates import RATE
+from evosim.games.report.rates import RATE, by_support, clear_edges, edge_cell, extremes
 from evosim.models import get_model
 from evosim.report.charts import By, Chart, rows_height
 from evosim.report.parts import Cell, Finding, Part, Picture, Section, Table
@@ -60,13 +58,9 @@ def strengths(study: Study) -> pd.DataFrame:
     centre = rows["edge"] * rows["deals"] / padded
     error = np.sqrt(((rows["square"] + 2) / padded - centre**2) / padded)
     among = rows.groupby("scenario", observed=True)["card"].transform("size")
-    z, strict = _z(1), among.map(_z)
+    z, strict = critical(np.inf), critical(np.inf, 1 - (1 - LEVEL) / among)
     rows = rows.assign(edge_low=(centre - z * error).clip(-1), edge_high=(centre + z * error).clip(None, 1))
     return by_support(rows.assign(clear=centre.abs() > strict * error), "scenario")
-
-
-def _z(among: int) -> float:
-    return NormalDist().inv_cdf(1 - (1 - LEVEL) / 2 / among)
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -99,13 +93,8 @@ def margin_cell(row: Mapping[str, Any]) -> Cell:
 
 
 def verdict(rows: pd.DataFrame, where: str = "") -> str:
-    clear = rows[rows["clear"]].sort_values("sure", ascending=False, kind="stable")
-    sides = {"wins more with": clear[clear["edge"] > 0], "does better without": clear[clear["edge"] < 0]}
-    found = [
-        f"a seat {side} {listed(map(_with_strength, cards.to_dict('records')), 4)}"
-        for side, cards in sides.items()
-        if len(cards)
-    ]
+    sides = zip(("wins more with", "does better without"), clear_edges(rows), strict=True)
+    found = [f"a seat {side} {listed(map(_with_strength, cards), 4)}" for side, cards in sides if cards]
     outcome = "; ".join(found) or "no card clearly changes a seat's wins"
     return f"On {counted(rows['deals'].min(), 'deal')} for each card{where}, as these bots play: {outcome}."
 

@@ -12,7 +12,7 @@ from evosim.games import report as games
 from evosim.games.bots import seating
 from evosim.games.report.cards import card_rates
 from evosim.games.report.cases import totals
-from evosim.games.report.ranking import against_others, extremes, luck, stands_out
+from evosim.games.report.rates import against_others, extremes, luck, stands_out
 from evosim.report.study import Study
 from tests.report.games.reading import findings, table
 

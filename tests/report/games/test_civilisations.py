@@ -5,7 +5,7 @@ import pytest
 
 from evosim.analysis import aggregate
 from evosim.games.civilisations.report import CAUSES
-from evosim.report.parts import Listing, Paragraph, Picture
+from evosim.report.parts import Paragraph, Picture
 from tests.report.games.reading import findings, frame, parts_of, study_of, table
 
 OWN_PICTURES = {"generations", "deaths"}
@@ -45,9 +45,8 @@ def test_population_deaths_and_rules_agree_with_the_tables(tmp_path):
     assert f"hardship ({share})" in findings(parts)
 
     swaps = results.table("rules").query("scenario == 'careless' and rule == 'swap refused'")["times"]
-    listing = next(p for p in parts if isinstance(p, Listing) and p.title.startswith("Every rule"))
-    line = next(line for line in listing.text.splitlines() if line.startswith("swap refused"))
-    assert line.split()[2:] == [f"{(swaps > 0).mean():.1%}", f"{swaps.mean():.2f}"]
+    row = table(parts, "Every rule")["swap refused"]
+    assert [cell.text for cell in row.values()] == [f"{(swaps > 0).mean():.1%}", f"{swaps.mean():.2f}"]
     assert drawn(parts) == OWN_PICTURES
 
 

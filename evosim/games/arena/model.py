@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from evosim.games.arena import pieces
 from evosim.games.arena.bots import Careless, Heuristic
@@ -35,10 +35,15 @@ def _scattered(centre: Profile, spread: float, rng: Rng) -> Profile:
     return tuple([liking + spread * rng.normal() for liking in centre])
 
 
+def _added(by_seat: tuple[Any, ...], seat: int, more: Any) -> tuple[Any, ...]:
+    return replaced(by_seat, seat, by_seat[seat] + more)
+
+
 class ArenaState(State[ArenaSettings], ArenaBoard):
     def __init__(self, settings: ArenaSettings, setup: Setup) -> None:
         super().__init__(settings, setup)
-        ArenaBoard.__init__(self, settings, type(self))
+        zeros, empty = (0,) * self.seats, ((),) * self.seats
+        ArenaBoard.__init__(self, settings, type(self), zeros, zeros, piles=empty, prizes=empty)
         #: The top of the deck, and of the stack of challenges, is the end of the list.
         self.deck: list[Card] = []
         self.stack: list[Face] = []
@@ -46,11 +51,6 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
         #: Creatures played face down, by seat, until the judge turns them up in the arena.
         self.chosen: dict[int, Card] = {}
         self.arena: list[Entry] = []
-        self.wins = [0] * self.seats
-        self.penalties = [0] * self.seats
-        #: What each seat has been awarded: creatures or, in variant 1, challenges.
-        self.piles: list[tuple[Card, ...]] = [()] * self.seats
-        self.prizes: list[tuple[Face, ...]] = [()] * self.seats
         self.tastes: list[Profile] = []
         self.battles: list[Battle] = []
         self.reshuffles = 0
@@ -123,7 +123,7 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
         if not self.stack:
             self.say("The challenges have run out. All are shuffled again, and the wins stand.")
             self.stack = self.rng.shuffled(self.settings.challenges.cards)
-            self.prizes, self.unclaimed = [()] * self.seats, ()
+            self.prizes, self.unclaimed = ((),) * self.seats, ()
         self.challenge = self.stack.pop()
         self.say(f"The challenge: {self.challenge.name}.")
 
@@ -190,7 +190,7 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
         winner = self.arena[best].seat
         self._award_and_discard(self.arena[best])
         if worst is not None and (loser := self.arena[worst].seat) is not None:
-            self.penalties[loser] += 1
+            self.penalties = _added(self.penalties, loser, 1)
         if self.narrated:
             for line in self._outcome(battle):
                 self.say(line)
@@ -230,11 +230,11 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
         if best.seat is None:
             self.unclaimed += (self.challenge,) if self.challenge else ()
         else:
-            self.wins[best.seat] += 1
+            self.wins = _added(self.wins, best.seat, 1)
             if self.challenge:
-                self.prizes[best.seat] += (self.challenge,)
+                self.prizes = _added(self.prizes, best.seat, (self.challenge,))
             else:
-                self.piles[best.seat] += (best.card,)
+                self.piles = _added(self.piles, best.seat, (best.card,))
                 played.remove(best.card)
         self.discards += tuple(played)
 
@@ -246,10 +246,6 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
             hand=self.hands[seat],
             chosen=self.chosen.get(seat),
             arena=tuple([self._as_seen(entry, seat) for entry in self.arena]),
-            wins=tuple(self.wins),
-            penalties=tuple(self.penalties),
-            piles=tuple(self.piles),
-            prizes=tuple(self.prizes),
             deck_size=len(self.deck),
             taste=self.tastes[seat],
         )
@@ -286,8 +282,6 @@ class ArenaState(State[ArenaSettings], ArenaBoard):
 
     def fill_in(self, view: ArenaView, rng: Rng) -> None:
         self.turn = view.round
-        self.wins, self.penalties = list(view.wins), list(view.penalties)
-        self.piles, self.prizes = list(view.piles), list(view.prizes)
         self.tastes = [draw_taste(known, view.settings.judging, rng) for known in view.reputations]
         self.tastes[view.seat] = view.taste
 

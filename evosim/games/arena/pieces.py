@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from evosim.games.arena.cards import Card, Face, Profile
+from evosim.games.interface import Records
 from evosim.model_base import Columns
 
 CREATURE, FEATURE, BEST, WORST = "creature", "feature", "best", "worst"
@@ -88,31 +89,27 @@ class Battle(NamedTuple):
     worst: int | None
 
 
-def tabulate(
-    battles: Sequence[Battle], penalties: Sequence[int], reshuffles: int
-) -> dict[str, list[dict[str, Any]]]:
+def tabulate(battles: Sequence[Battle], penalties: Sequence[int], reshuffles: int) -> Records:
     creatures: list[dict[str, Any]] = []
     features: list[dict[str, Any]] = []
     for battle in battles:
         for position, entry in enumerate(battle.arena):
-            shared = {
+            row = {
                 "round": battle.round,
-                "creature": entry.name,
-                "rivals": len(battle.arena) - 1,
-                "best": position == battle.best,
-            }
-            own = {
                 "judge": battle.judge,
                 "challenge": battle.challenge.name if battle.challenge else None,
+                "creature": entry.name,
                 "owner": entry.seat,
                 "features": len(entry.features),
+                "rivals": len(battle.arena) - 1,
+                "best": position == battle.best,
                 "worst": position == battle.worst,
             }
-            creatures.append(shared | own)
+            creatures.append(row)
             for card, seat in entry.features:
                 assert card is not None
                 target = "deck" if entry.seat is None else "own" if entry.seat == seat else "rival"
-                features.append({**shared, "seat": seat, "feature": card.feature.name, "target": target})
+                features.append(row | {"seat": seat, "feature": card.feature.name, "target": target})
     from_deck = [row for row in creatures if row["owner"] is None]
     summary = {
         "deck_wins": sum(row["best"] for row in from_deck),

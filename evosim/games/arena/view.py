@@ -47,6 +47,11 @@ def chances(merits: Sequence[float], telling_lead: float) -> list[float]:
 
 @dataclass(eq=False)
 class ArenaBoard(Board[ArenaSettings]):
+    wins: tuple[int, ...]
+    penalties: tuple[int, ...]
+    #: What each seat has been awarded: creatures or, in variant 1, challenges.
+    piles: tuple[tuple[Card, ...], ...]
+    prizes: tuple[tuple[Face, ...], ...]
     #: `creature`, `feature`, `best` or `worst`.
     phase: str = CREATURE
     judge: int = 0
@@ -68,11 +73,6 @@ class ArenaView(ArenaBoard, BoardView[ArenaSettings]):
     #: This seat's creature while it lies face down.
     chosen: Card | None
     arena: tuple[Entry, ...]
-    wins: tuple[int, ...]
-    penalties: tuple[int, ...]
-    #: What each seat has been awarded: creatures or, in variant 1, challenges.
-    piles: tuple[tuple[Card, ...], ...]
-    prizes: tuple[tuple[Face, ...], ...]
     deck_size: int
     #: This seat's liking for each attribute when a bot judges for it.
     taste: Profile

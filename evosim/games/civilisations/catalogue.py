@@ -14,7 +14,7 @@ from operator import add
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from evosim.config.errors import ConfigError, Place, Problem, nearest, unknown
+from evosim.config.errors import ConfigError, Place, Problem, suggestion, unknown
 from evosim.config.files import InputFile
 from evosim.config.kinds import Choice, Whole, fold
 from evosim.config.schema import REQUIRED, Conflict, Settings, setting
@@ -39,9 +39,6 @@ class Name(CardText):
 
     splits = True
 
-    def __init__(self) -> None:
-        super().__init__(longest=40)
-
     def parse(self, value: Any) -> str:
         name = super().parse(value)
         if mark := re.search(r"[,;+|]", name):
@@ -49,7 +46,7 @@ class Name(CardText):
         return name
 
 
-Named = Annotated[str, Name()]
+Named = Annotated[str, Name(40)]
 Points = Annotated[int, Whole(-10, 10)]
 
 
@@ -121,8 +118,7 @@ def read_entries(file: InputFile) -> list[Entry]:
 
 def unknown_entry(name: str, names: list[str]) -> str:
     # A catalogue is too long to list, as `unknown` would.
-    near = nearest(name, names)
-    return f"the catalogue has no {name!r}" + (f". Did you mean {near!r}?" if near else "")
+    return f"the catalogue has no {name!r}.{suggestion(name, names)}"
 
 
 def _bad_references(entries: Mapping[str, Entry]) -> Iterator[tuple[str, str, str]]:

@@ -12,27 +12,27 @@ from typing import Annotated, Any, NamedTuple
 from evosim.config.kinds import Number, Whole
 
 
-def _without(unit: str, value: Any) -> Any:
-    return re.sub(rf"(?<=\d)\s*{unit}\s*$", "", value, flags=re.I) if isinstance(value, str) else value
+class _WithUnit(Number):
+    """Players may write the unit too, as in `3d6` or `15%`."""
 
+    unit = "d6?"
 
-class WholeDice(Whole):
     def parse(self, value: Any) -> Any:
-        return super().parse(_without("d6?", value))
+        if isinstance(value, str):
+            value = re.sub(rf"(?<=\d)\s*{self.unit}\s*$", "", value, flags=re.I)
+        return super().parse(value)
 
 
-class PartDice(Number):
-    def parse(self, value: Any) -> Any:
-        return super().parse(_without("d6?", value))
+class WholeDice(_WithUnit, Whole):
+    pass
 
 
-class PerCent(Whole):
-    def parse(self, value: Any) -> Any:
-        return super().parse(_without("%", value))
+class PerCent(_WithUnit, Whole):
+    unit = "%"
 
 
 Dice = Annotated[int, WholeDice(0, 30)]
-TollDice = Annotated[float, PartDice(0, 20)]
+TollDice = Annotated[float, _WithUnit(0, 20)]
 SIDES = 6
 POSSIBILITY = 13
 

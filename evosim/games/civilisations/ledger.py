@@ -91,12 +91,12 @@ class Ledger:
         #: The generation in which a seat lost its Eden, and in which its god fell, in order of events.
         self.exodus: dict[int, int] = {}
         self.fell: dict[int, int] = {}
-        self._closed: list[tuple[int, int, People, Counter[str]]] = []
+        self._closed: list[tuple[int, tuple[int, People, Counter[str]]]] = []
 
     def close(self, generation: int, peoples: Sequence[People]) -> None:
         for seat, people in enumerate(peoples):
             if people.fate is None or self.fell.get(seat) == generation:
-                self._closed.append((generation, seat, people, self.flows[seat]))
+                self._closed.append((generation, (seat, people, self.flows[seat])))
                 self.totals[seat].update(self.flows[seat])
                 self.flows[seat] = Counter()
 
@@ -107,28 +107,16 @@ class Ledger:
             **{deaths: sum(totals[deaths] for totals in self.totals) for deaths in DEATHS},
         }
         seats = [
-            {
-                "terrain": terrain[people.home],
-                "developments": people.known.bit_count(),
-                "exodus": self.exodus.get(seat),
-                "fate": people.fate,
-                "fell": self.fell.get(seat),
-                **{flow: self.totals[seat][flow] for flow in FLOWS},
-            }
+            _row(seat, people, self.totals[seat])
+            | {"terrain": terrain[people.home], "exodus": self.exodus.get(seat), "fell": self.fell.get(seat)}
             for seat, people in enumerate(peoples)
         ]
-        generations = [
-            {
-                "generation": generation,
-                "seat": seat,
-                "males": people.males,
-                "females": people.females,
-                "developments": people.known.bit_count(),
-                "toll_dice": people.toll,
-                "in_eden": people.in_eden,
-                **{flow: flows.get(flow, 0) for flow in FLOWS},
-            }
-            for generation, seat, people, flows in self._closed
-        ]
+        generations = [_row(*closed) | {"generation": generation} for generation, closed in self._closed]
         rules = [{"rule": rule, "times": times} for rule, times in self.rules.items()]
         return {"summary": [summary], "seats": seats, "generations": generations, "rules": rules}
+
+
+def _row(seat: int, people: People, flows: Counter[str]) -> dict[str, Any]:
+    """What `seats` and `generations` take their columns from."""
+    derived = {"seat": seat, "developments": people.known.bit_count(), "toll_dice": people.toll}
+    return people._asdict() | derived | {flow: flows.get(flow, 0) for flow in FLOWS}

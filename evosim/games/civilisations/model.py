@@ -94,7 +94,8 @@ class CivilisationsState(Rules):
         while len(self.living) > 1:
             if not self.agenda and not self._next_generation():
                 return
-            self.step = step = self.agenda.pop()
+            self.step = step = self.agenda[-1]
+            self.agenda = self.agenda[:-1]
             if self.luck is not None:
                 self.rng = Rng(self.luck, self.turn, len(self.agenda), step.kind)
             if self.narrated:
@@ -114,7 +115,7 @@ class CivilisationsState(Rules):
         return self.catalogue.all[move.what].entry.name if move.kind in ("develop", "decree") else None
 
     def view(self, seat: int) -> CivilisationsView:
-        return CivilisationsView(*self.face_up(), seat=seat, agenda=tuple(self.agenda))
+        return CivilisationsView(*self.face_up(), seat=seat)
 
     def scores(self) -> Sequence[float]:
         return [people.population for people in self.peoples]
@@ -145,7 +146,7 @@ class CivilisationsState(Rules):
         return True
 
     def fill_in(self, view: CivilisationsView, rng: Rng) -> None:
-        self.agenda, self.luck = list(view.agenda), rng.key()
+        self.luck = rng.key()
 
 
 class Civilisations(Game[CivilisationsSettings]):

@@ -96,8 +96,9 @@ class CivilisationsBoard(Board[CivilisationsSettings]):
     peoples: tuple[People, ...]
     living: tuple[int, ...]
     turn: int = 0
-    #: The step in progress.
+    #: The step in progress, and those to come in this generation, the next one last.
     step: Step = GENESIS
+    agenda: tuple[Step, ...] = ()
     #: By seat, the number of the extra column, from the roll until the generation ends.
     extras: tuple[int, ...] = ()
     motion: Motion | None = None

@@ -37,12 +37,10 @@ class CivilisationsRules(State[CivilisationsSettings], CivilisationsBoard):
         peoples = (People(males, males + odd, settings.catalogue.blank, (0,) * self.seats),) * self.seats
         living = tuple(range(self.seats))
         CivilisationsBoard.__init__(self, settings, type(self), settings.catalogue, peoples, living)
-        #: The steps to come in this generation, the next one last.
-        self.agenda: list[Step] = []
         self.ledger = Ledger(self.seats)
 
     def next_up(self, *steps: Step) -> None:
-        self.agenda += reversed(steps)
+        self.agenda += steps[::-1]
 
     def rivals(self, seat: int) -> list[int]:
         return [other for other in self.living if other != seat]

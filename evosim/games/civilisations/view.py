@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from evosim.games.civilisations.catalogue import COLUMNS, COUNCIL, NEEDS, Entry
-from evosim.games.civilisations.moves import END_EDENS, FORBID, PASS, YES, Move, Step
+from evosim.games.civilisations.moves import END_EDENS, FORBID, PASS, YES, Move
 from evosim.games.civilisations.people import CivilisationsBoard, People, Roll, agreed_years
 from evosim.games.civilisations.settings import CivilisationsSettings
 from evosim.games.civilisations.world import LANDS, TERRAINS
@@ -46,8 +46,6 @@ PASSES = {"births": "Leave it to nature", "offer": "Keep your column", "motion":
 @dataclass(kw_only=True)
 class CivilisationsView(CivilisationsBoard, BoardView[CivilisationsSettings]):
     seat: int
-    #: The steps to come in this generation, the next one last.
-    agenda: tuple[Step, ...]
 
     @property
     def people(self) -> People:

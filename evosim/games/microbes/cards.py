@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from evosim.config.errors import ConfigError, Problem, unknown
 from evosim.config.files import InputFile
@@ -22,25 +22,27 @@ LARGEST_NUMBER = 99
 
 
 class Ability(NamedTuple):
-    """An action on a card, or what a mutation does as it attaches. Each field but `text` is a phrase."""
+    """An action, or what a mutation does as it attaches. Each number has a phrase and a meaning."""
 
     text: str = ""
-    attack: int = 0
-    consume: int = 0
-    energy_cost: int = 0
-    dna_cost: int = 0
-    energy: int = 0
-    dna: int = 0
-    lost_dna: int = 0
-    draw: int = 0
-    drain: int = 0
-    mill: int = 0
-    forced_draw: int = 0
-    take: int = 0
-    sap: int = 0
-    stress: int = 0
-    unstress: int = 0
-    purge: int = 0
+    attack: Annotated[
+        int, "attack", "attack another microbe; the rest happens unless the attacker is weaker"
+    ] = 0
+    consume: Annotated[int, "consume", "eat from one of your food cards"] = 0
+    energy_cost: Annotated[int, "pay N energy", "a cost, from this microbe"] = 0
+    dna_cost: Annotated[int, "pay N DNA", "a cost, from your gene pool"] = 0
+    energy: Annotated[int, "gain N energy", "for this microbe, or for a mutation's host"] = 0
+    dna: Annotated[int, "gain N DNA", "for your gene pool"] = 0
+    lost_dna: Annotated[int, "lose N DNA", "not a cost: your gene pool stops at 0"] = 0
+    draw: Annotated[int, "draw N", "you draw cards"] = 0
+    drain: Annotated[int, "drain N DNA", "the opponent's gene pool loses it"] = 0
+    mill: Annotated[int, "mill N", "the top cards of the opponent's deck are discarded"] = 0
+    forced_draw: Annotated[int, "opponent draws N", "the opponent must draw cards"] = 0
+    take: Annotated[int, "take N energy", "up to this much, from the attacked microbe"] = 0
+    sap: Annotated[int, "sap N energy", "the target loses it"] = 0
+    stress: Annotated[int, "stress", "the target is stressed, or discarded if it already was"] = 0
+    unstress: Annotated[int, "unstress", "the target recovers"] = 0
+    purge: Annotated[int, "purge", "the target's mutations are discarded"] = 0
 
     @property
     def aims_at_microbe(self) -> bool:
@@ -49,22 +51,9 @@ class Ability(NamedTuple):
 
 #: Each phrase, with its field of `Ability` and its meaning.
 PHRASES = {
-    "attack": ("attack", "attack another microbe; the rest happens unless the attacker is weaker"),
-    "consume": ("consume", "eat from one of your food cards"),
-    "pay N energy": ("energy_cost", "a cost, from this microbe"),
-    "pay N DNA": ("dna_cost", "a cost, from your gene pool"),
-    "gain N energy": ("energy", "for this microbe, or for a mutation's host"),
-    "gain N DNA": ("dna", "for your gene pool"),
-    "lose N DNA": ("lost_dna", "not a cost: your gene pool stops at 0"),
-    "draw N": ("draw", "you draw cards"),
-    "drain N DNA": ("drain", "the opponent's gene pool loses it"),
-    "mill N": ("mill", "the top cards of the opponent's deck are discarded"),
-    "opponent draws N": ("forced_draw", "the opponent must draw cards"),
-    "take N energy": ("take", "up to this much, from the attacked microbe"),
-    "sap N energy": ("sap", "the target loses it"),
-    "stress": ("stress", "the target is stressed, or discarded if it already was"),
-    "unstress": ("unstress", "the target recovers"),
-    "purge": ("purge", "the target's mutations are discarded"),
+    hint.__metadata__[0]: (field, hint.__metadata__[1])
+    for field, hint in get_type_hints(Ability, include_extras=True).items()
+    if field != "text"
 }
 _BY_FOLDED = {phrase.casefold(): phrase for phrase in PHRASES}
 _JOINS = re.compile(r"[,;:+&]|\b(?:and|to|then)\b")

@@ -29,7 +29,7 @@ def check(state):
     assert not state.hands[state.judge]
     assert max(state.wins) < settings.target or state.result
     if not settings.challenges.enabled:
-        assert [len(pile) for pile in state.piles] == state.wins
+        assert tuple(map(len, state.piles)) == state.wins
     if state.result:
         return
     assert (state.seat == state.judge) == (state.phase in VERDICTS)

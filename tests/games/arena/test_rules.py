@@ -129,7 +129,7 @@ def test_the_winner_keeps_the_creature_and_all_else_is_discarded():
     state = game()
     played = {*state.hands[1], *state.hands[2], state.deck[-1]}
     winning = win_round(state, 2)
-    assert (state.wins, state.piles) == ([0, 0, 1], [(), (), (winning,)])
+    assert (state.wins, state.piles) == ((0, 0, 1), ((), (), (winning,)))
     assert sorted(state.discards) == sorted(played - {winning})
 
 
@@ -152,7 +152,7 @@ def test_a_person_who_judges_sees_the_features_and_no_numbers():
 def test_nobody_scores_when_the_decks_entry_wins():
     state = game()
     winning = win_round(state, None)
-    assert (state.wins, state.piles, len(state.discards)) == ([0, 0, 0], [(), (), ()], 7)
+    assert (state.wins, state.piles, len(state.discards)) == ((0, 0, 0), ((), (), ()), 7)
     assert winning in state.discards
 
 
@@ -218,7 +218,7 @@ def test_a_challenge_is_read_after_the_deal_and_awarded_instead_of_the_creature(
     assert read_by(state, 1)[-1] == f"The challenge: {first.name}."
     assert all(state.view(seat).contest == first.profile for seat in range(3))
     winning = win_round(state, 1)
-    assert (state.wins, state.prizes[1], state.piles[1]) == ([0, 1, 0], (first,), ())
+    assert (state.wins, state.prizes[1], state.piles[1]) == ((0, 1, 0), (first,), ())
     assert winning in state.discards and state.challenge == second
 
 
@@ -229,7 +229,7 @@ def test_challenges_are_reshuffled_when_they_run_out_and_wins_stand():
         seen.append(state.challenge)
         win_round(state, 1 if round_number == 0 else None)
     assert len(set(seen[:10])) == len(set(seen[10:])) == 10 and seen[:10] != seen[10:]
-    assert (state.wins, state.prizes[1]) == ([0, 1, 0], ())
+    assert (state.wins, state.prizes[1]) == ((0, 1, 0), ())
 
 
 def test_the_player_of_the_worst_creature_pays_the_penalty_and_wins_nothing():
@@ -241,7 +241,7 @@ def test_the_player_of_the_worst_creature_pays_the_penalty_and_wins_nothing():
         state.apply(Move(WORST, None, position(state, 1)))
     worst = state.arena[position(state, 2)].card
     state.apply(Move(WORST, None, position(state, 2)))
-    assert (state.wins, state.penalties, worst in state.discards) == ([0, 1, 0], [0, 0, 1], True)
+    assert (state.wins, state.penalties, worst in state.discards) == ((0, 1, 0), (0, 0, 1), True)
     assert f"Ada calls {worst.creature.name} the worst: Cy must quack." in read_by(state, 1)
 
 
@@ -250,7 +250,7 @@ def test_nobody_pays_for_the_decks_entry_and_the_last_round_has_a_worst_too():
     win_round(state, 1)
     assert state.result is None
     state.apply(Move(WORST, None, position(state, None)))
-    assert (state.penalties, state.result.winners) == ([0, 0, 0], (1,))
+    assert (state.penalties, state.result.winners) == ((0, 0, 0), (1,))
 
 
 def test_a_feature_can_be_taken_back_until_the_players_last_is_placed():

@@ -58,7 +58,7 @@ def play(state, step, *moves, dice=()):
     A string stands for the event, the development or the decree of that name.
     """
     state.rng = LoadedDice(dice)
-    state.agenda = []
+    state.agenda = ()
     state.next_up(Step(step) if isinstance(step, str) else step, *(Step("births", s) for s in state.living))
     state._legal = None
     state.advance()

@@ -1,7 +1,5 @@
 """The list of commands, how a mistake or Ctrl-C ends one, and the commands that store no runs."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os
@@ -13,7 +11,7 @@ from typing import Any
 import click
 
 from evosim.cli.climate import climate
-from evosim.cli.options import echo_plan, experiment_options, read_plan, warn, write_with_warnings
+from evosim.cli.options import experiment_options, warn
 from evosim.cli.play import play
 from evosim.cli.run import cards, find, fit, patterns, run, sweep
 from evosim.config.errors import ConfigError, unknown
@@ -84,9 +82,11 @@ def check(**experiment: Any) -> None:
     """Check a config, and estimate its time and disk use."""
     from evosim.api.experiments import folder_for
     from evosim.api.progress import show_duration
+    from evosim.cli.running import echo_plan, read_plan
     from evosim.machine import runs_at_once, show_bytes, usable_cpus
 
-    plan = read_plan(**experiment)
+    plan = read_plan(experiment)
+    warn(*plan.warnings)
     echo_plan(plan)
     cost = plan.cost
     workers = runs_at_once(cost.memory_bytes, min(usable_cpus(), plan.runs))
@@ -147,6 +147,7 @@ def report(folders: Sequence[str], baseline: str | None, out: str | None, worker
     Several folders are compared as scenarios, replicate by replicate if their seeds match.
     """
     from evosim.api.results import open_results
+    from evosim.cli.running import write_with_warnings
 
     results = [open_results(folder) for folder in folders]
     for one in results:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evosim.cli.options import echo_plan, experiment_options, read_plan
+from evosim.cli.options import experiment_options, warn
 from evosim.config.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def climate(out: str | None, **experiment: Any) -> None:
     """
     import pandas as pd
 
-    from evosim.cli.overview import echo_table
+    from evosim.cli.running import echo_plan, echo_table, read_plan
     from evosim.config.wording import counted
     from evosim.ecology.preview import climate_of, dry_share
     from evosim.ecology.report.climate import MOST_MAPS, climate_cases, distinct_terrains, preview_figure
@@ -39,7 +39,8 @@ def climate(out: str | None, **experiment: Any) -> None:
     from evosim.report.style import as_bytes, off_screen
     from evosim.report.words import number
 
-    plan = read_plan(**experiment)
+    plan = read_plan(experiment)
+    warn(*plan.warnings)
     path, cases = _figure_path(plan, out), _cases_shown(plan)
     replicates = min(plan.definition.replicates, _MOST_REPLICATES)
     shown = set(cases)

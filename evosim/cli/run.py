@@ -1,19 +1,14 @@
 """The commands that do runs and store them: `run`, `sweep`, `cards`, `find`, `fit` and `patterns`."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from evosim.cli import options
-from evosim.cli.options import echo_plan, pairs, read_definition, read_plan, split_arguments, warn
+from evosim.cli.options import pairs, split_arguments
 from evosim.config.errors import ConfigError, Place, unknown
-
-if TYPE_CHECKING:
-    from evosim.experiment.plan import Plan
 
 folder_options = options.with_options(
     click.option("--out", metavar="DIR", help="The results folder.  [default: results/NAME-DIGEST]"),
@@ -42,11 +37,13 @@ def run(**given: Any) -> None:
 
     Without CONFIG, runs the defaults. The same command resumes an unfinished folder.
     """
+    from evosim.cli.running import carry_out, read_plan
+
     if extra := split_arguments(given["arguments"])[1]:
         raise ConfigError(
             f"`run` takes one config, not {extra[0]!r}. Use --set for a setting, or `sweep` for axes"
         )
-    _run_plan(read_plan(**given), given)
+    carry_out(read_plan(given), given)
 
 
 @click.command()
@@ -61,10 +58,12 @@ def sweep(**given: Any) -> None:
 
     A range is FROM:TO:STEP and includes its end. An axis replaces the config's axis for that key.
     """
-    plan = read_plan(**given)
+    from evosim.cli.running import carry_out, read_plan
+
+    plan = read_plan(given)
     if not plan.sweep.axes:
         raise ConfigError("there is nothing to sweep; give an axis such as climate.amplitude=0:1.5:0.25")
-    _run_plan(plan, given)
+    carry_out(plan, given)
 
 
 @click.command()
@@ -84,7 +83,7 @@ def cards(config: str, chosen: Sequence[str], scenario: str | None, **given: Any
     evosim cards tabletop-balance
     evosim cards tabletop-balance --card long_neck --card horns --replicates 4000
     """
-    from evosim.cli.overview import echo_ranking
+    from evosim.cli.running import carry_out, echo_ranking, read_definition
     from evosim.config.resolve import resolve
     from evosim.experiment.plan import Plan
     from evosim.games.game import Game
@@ -102,7 +101,7 @@ def cards(config: str, chosen: Sequence[str], scenario: str | None, **given: Any
     denied = [None, *dict.fromkeys(chosen or names)]
     swept = read_definition(config, given, overrides={"sweep": {"vary": {"denied": denied}}})
     plan = Plan(replace(swept, name=f"{swept.name}-cards", scenarios={scenario: swept.scenarios[scenario]}))
-    _run_plan(plan, given, echo_ranking)
+    carry_out(plan, given, echo=echo_ranking)
 
 
 @click.command()
@@ -123,11 +122,11 @@ def find(where: str, within: str | None, max_runs: str | None, **given: Any) -> 
 
     FROM:TO:log searches on a logarithmic scale. The exit status is 1 if there is no answer.
     """
+    from evosim.cli.running import carry_out
     from evosim.inference.find import Find
 
     question = Find(_read_ranges(given), None, pairs([where], "--where"), within, max_runs)
-    warn(*question.plan.warnings)
-    _carry_out(question.plan, question, given, None)
+    carry_out(question.plan, given, question)
 
 
 @click.command()
@@ -153,12 +152,11 @@ def fit(
     The exit status is 1 if nothing fits.
     """
     from evosim.api.questions import reader
-    from evosim.cli.overview import echo_statistics
+    from evosim.cli.running import carry_out, echo_statistics
     from evosim.inference.fit import Fit
 
     question = Fit(_read_ranges(given), None, reader(to, census, hold_out), max_runs)
-    warn(*question.plan.warnings)
-    _carry_out(question.plan, question, given, echo_statistics)
+    carry_out(question.plan, given, question, echo_statistics)
 
 
 @click.command()
@@ -179,7 +177,7 @@ def patterns(census: str, config: str | None, **given: Any) -> None:
     CENSUS has a time column and a column for each species, or else the columns time, species and count.
     """
     from evosim.api.questions import only_scenario
-    from evosim.cli.overview import echo_patterns, echo_statistics
+    from evosim.cli.running import carry_out, echo_patterns, echo_statistics, read_definition
     from evosim.inference.censuses import USUAL_REPLICATES, Patterns
 
     if config is None:
@@ -188,91 +186,14 @@ def patterns(census: str, config: str | None, **given: Any) -> None:
         return echo_patterns(census)
     definition = read_definition(config, given, usual={"replicates": USUAL_REPLICATES})
     question = Patterns(only_scenario(definition, given["scenario"]), census)
-    warn(*question.plan.warnings)
-    _carry_out(question.plan, question, given, echo_statistics)
+    carry_out(question.plan, given, question, echo_statistics)
 
 
 def _read_ranges(given: dict[str, Any]) -> Any:
     from evosim.api.questions import only_scenario
+    from evosim.cli.running import read_definition
     from evosim.inference.asking import with_ranges
 
     config, ranges = split_arguments(given["arguments"])
     definition = only_scenario(read_definition(config, given), given.get("scenario"))
     return with_ranges(definition, pairs(ranges, "a range"), Place("command line"))
-
-
-def _check_room_for_report(plan: Plan) -> None:
-    """The report reads up to 400 MB of tables at a time, but always whole runs."""
-    from evosim.machine import PROCESS_BYTES, memory_bytes, show_bytes
-
-    needed = PROCESS_BYTES + min(400e6, 3 * plan.cost.stored_bytes) + 1.2 * plan.cost.memory_bytes
-    if needed > memory_bytes():
-        raise ConfigError(
-            f"it may need {show_bytes(needed)} of memory, and this job has {show_bytes(memory_bytes())}. "
-            "Run `evosim report` on the folder, with more if you can"
-        )
-
-
-def _run_plan(plan: Plan, given: dict[str, Any], echo: Callable[[Any], None] | None = None) -> None:
-    from evosim.api.experiments import until_of
-
-    question = until_of(plan, pairs(given.get("until", ()), "--until") or None, given.get("max_runs"))
-    if not given["quiet"]:
-        echo_plan(plan)
-    _carry_out(plan, question, given, echo)
-
-
-def _carry_out(plan: Plan, question: Any, given: dict[str, Any], echo: Callable[[Any], None] | None) -> None:
-    """`given` are the command's options. `echo` prints the results, in place of the usual overview."""
-    from evosim.api.experiments import folder_for
-    from evosim.api.progress import choose_progress
-    from evosim.api.results import Results
-    from evosim.cli.overview import echo_failures, echo_overview
-    from evosim.experiment.job import JobOptions, run_job
-    from evosim.experiment.numbering import Shard
-    from evosim.model_base import RunError
-
-    out, quiet = given["out"], given["quiet"]
-    folder, progress = folder_for(plan, out), choose_progress(quiet)
-    asked = {name: value for name, value in given.items() if name in JobOptions.__dataclass_fields__}
-    job = JobOptions(**asked, default_folder=out is None)
-    again = "the same command without --overwrite" if job.overwrite else "the same command"
-    resume = f"Finished runs are stored, and {again} does the rest."
-    try:
-        stored, last = run_job(plan, folder, job, progress, warn, question)
-    except KeyboardInterrupt:
-        click.echo(f"\n{resume}", err=True, nl=False)
-        raise
-    except OSError as error:
-        raise click.ClickException(
-            f"can't write {error.filename or folder}: {error.strerror or error}. {resume}"
-        ) from None
-    except RunError as error:
-        raise click.ClickException(f"{error}. {resume}") from None
-    results, folder = Results(stored), stored.folder
-    answer = stored.manifest.answer
-    if not last:
-        progress.say(f"This shard is done. The last to finish writes the summary and the report in {folder}.")
-    elif not quiet:
-        if echo or plan.chosen is None:
-            (echo or echo_overview)(results)
-        for sentence in answer.sentences if answer else ():
-            click.echo(sentence)
-        click.echo(f"Results: {folder}")
-    elif answer and not answer.reached:
-        warn(" ".join(answer.sentences))
-    own_runs = Shard.parse(job.shard).runs(plan.runs)
-    failures = [failure for failure in stored.failures if failure["run"] in own_runs]
-    echo_failures([] if answer and not quiet else failures, again)
-    if last and not given["no_report"]:
-        progress.say("Writing the report…")
-        try:
-            _check_room_for_report(plan)
-            page = options.write_with_warnings(results, workers=job.workers)
-        except ConfigError as error:
-            warn(f"the runs are stored, but there is no report: {error}")
-        else:
-            if not quiet:
-                click.echo(f"Report: {page}")
-    if failures or (answer and not answer.reached):
-        raise click.exceptions.Exit(1)

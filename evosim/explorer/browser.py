@@ -3,8 +3,6 @@
 plotly's own widget sends only changes, so a reloaded page misses them. This one's state is all that it shows.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The explorer's figure, as the data that plotly.js draws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any

@@ -1,7 +1,5 @@
 """Which settings get a slider and with what range, and the row of widgets for each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a model declares for the explorer, and the sliders that models share."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

@@ -67,11 +67,16 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
 
 
 def test_a_set_number_that_the_bots_dont_read_is_warned_of(tmp_path):
-    done = cards_command(
-        tmp_path, "tabletop-balance", "--card=horns", "--replicates=1", "--set=traits.horns=3"
-    )
+    arguments = ["--card=horns", "--replicates=1", "--set=traits.horns=3", "--no-report"]
+    done = cards_command(tmp_path, "tabletop-balance", *arguments)
     warning = "changes traits.horns, which fortress, grazer, heuristic and hunter can't read"
     assert warning in done.output and warning in prose(evosim.load_results(tmp_path))
+
+
+def test_the_configs_own_warnings_are_printed(tmp_path):
+    arguments = ["--card=Vibrio", "--replicates=1", "--set=evolution.step=2", "--no-report"]
+    done = cards_command(tmp_path, "microbes-balance", *arguments)
+    assert "Warning: Nothing in the deck blight can evolve into Clostridium" in done.stderr
 
 
 @pytest.mark.parametrize(

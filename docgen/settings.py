@@ -6,8 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
-from evosim.config.partial import Partial
-from evosim.config.schema import REQUIRED, Settings, Shape, shape_of
+from evosim.config.schema import REQUIRED, Partial, Settings, Shape, shape_of
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.experiment.axes import Design, as_text
 from evosim.experiment.definition import Header

@@ -1,7 +1,5 @@
 """Mistakes in users' input, with where they stand."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ A pickle won't serve: it holds only the name of a function from a module, and wi
 holds a file name and line numbers that differ each time. Stored experiments bear these digests too.
 """
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import re

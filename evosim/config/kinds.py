@@ -3,8 +3,6 @@
 A setting names its kind in its annotation, as in `Annotated[float, Number(0, 1)]`.
 """
 
-from __future__ import annotations
-
 import numbers
 import os
 import re

@@ -1,7 +1,5 @@
 """Laying layers over the defaults, later ones winning, to give checked settings."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar

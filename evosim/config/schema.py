@@ -82,6 +82,17 @@ class Settings(BaseModel):
         return {}
 
 
+class Partial(Settings):
+    """Holds only what was written in it. The rest is None as an attribute, and is left out elsewhere."""
+
+    def __iter__(self) -> Any:
+        return ((name, held) for name, held in self.__dict__.items() if held is not None)
+
+    def written(self) -> dict[KeyPath, Any]:
+        """Each value by its key. A map's entries come one by one, and a list comes whole."""
+        return {path: value for path, value in leaves_of(self).items() if value != {}}
+
+
 def memoised(derive: F) -> F:
     """What follows from settings is worked out once for all their replicates. No caller may change it."""
 
@@ -197,9 +208,28 @@ def to_plain(value: Any, other: Callable[[Any], Any], *, defaults: bool = True) 
 
 def leaves_of(plain: Any, path: KeyPath = ()) -> dict[KeyPath, Any]:
     """Nested dicts as one, by path. A list or an empty dict is one value."""
+    plain = dict(plain) if isinstance(plain, Partial) else plain
     if not isinstance(plain, dict) or (path and not plain):
         return {path: plain}
     return {at: leaf for key, held in plain.items() for at, leaf in leaves_of(held, (*path, key)).items()}
+
+
+def value_at(holder: Any, path: Iterable[str | int]) -> Any:
+    for name in path:
+        # A trait that a map of points doesn't name has none.
+        holder = holder.get(name, 0.0) if isinstance(holder, dict) else getattr(holder, str(name))
+    return holder
+
+
+def with_values(holder: Any, values: Mapping[KeyPath, Any]) -> Any:
+    """A copy with these values, unchecked."""
+    if not values or () in values:
+        return values.get((), holder)
+    update = {
+        str(name): with_values(value_at(holder, [name]), {p[1:]: values[p] for p in values if p[0] == name})
+        for name in {path[0] for path in values}
+    }
+    return holder | update if isinstance(holder, dict) else holder.model_copy(update=update)
 
 
 def identity_of(value: Any) -> Any:

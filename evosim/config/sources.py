@@ -1,7 +1,5 @@
 """Where a config comes from: a file, a preset, a mapping, or `KEY=VALUE` on the command line."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import replace

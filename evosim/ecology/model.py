@@ -47,9 +47,6 @@ class EcologicalModel(Model[S]):
     def smallest_like(self, settings: S | None) -> tuple[S, Any]:
         """Settings for one round that calls the same compiled code, and the chief entry to that code."""
 
-    @abstractmethod
-    def species_ever(self, settings: S) -> int: ...
-
     def columns(self, settings: S) -> Mapping[str, Columns]:
         return {name: settings.columns(name) for name in ("summary", *settings.kept_tables(False))}
 
@@ -70,7 +67,7 @@ class EcologicalModel(Model[S]):
 
     def follow(self, settings: S, seed: int, replicate: int, ids: Sequence[Any]) -> Mapping[str, Any]:
         """A row for each round from a species' arrival to its death, where its population is 0."""
-        if len(ids) and not (ever := self.species_ever(settings)):
+        if len(ids) and not (ever := settings.species_ever):
             raise ConfigError("this run has no species to follow")
         waiting = np.unique([Whole(0, ever - 1).argument("species id", one) for one in ids]).astype(np.int64)
         run, rows = self.begin(settings, Request(seed, replicate, only=())), [np.zeros((3, 0), np.int64)]
@@ -83,7 +80,7 @@ class EcologicalModel(Model[S]):
 
     def census_rounds(self, settings: S, census: Any) -> Sequence[int]:
         """A step is a round, unless the times are rounds already, or both they and the model have years."""
-        times, pace = census.times - census.times[0], getattr(settings, "rounds_per_year", None)
+        times, pace = census.times - census.times[0], settings.rounds_per_year
         step = np.diff(times).min()
         factor = 1 if census.in_rounds else pace * census.years if pace and census.years else 1 / step
         rounds = settings.record.burn_in + 1 + np.floor(times * factor + 0.5)

@@ -45,9 +45,7 @@ def climate_of(plan: Plan, run: int, most_rounds: int | None = None) -> pd.DataF
         raise ConfigError(f"only an ecological model has a climate, and this config is for {plan.model.name}")
     rounds = _rounds(settings, most_rounds)
     climate = Climate.of_run(settings, plan.definition.seed, replicate)
-    mapped = (
-        settings.landscape.shifts(settings.rounds_in_a_year).mean(axis=1) if settings.landscape else [0.0]
-    )
+    mapped = settings.landscape.shifts(settings.rounds_per_year).mean(axis=1) if settings.landscape else [0.0]
     change = np.take(mapped, rounds, mode="clip") - mapped[0]
     parts = {
         "climate": climate.at(rounds) + change,

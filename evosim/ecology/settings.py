@@ -13,12 +13,23 @@ from pydantic import create_model, model_validator
 from evosim.config.errors import ConfigError, Place, Problem, unknown
 from evosim.config.kinds import Chance, Flag, Whole
 from evosim.config.resolve import read_settings
-from evosim.config.schema import Conflict, Settings, label, memoised, setting, shape_of, to_plain
+from evosim.config.schema import (
+    Conflict,
+    KeyPath,
+    Settings,
+    label,
+    memoised,
+    setting,
+    to_plain,
+    value_at,
+    with_values,
+)
 from evosim.ecology.columns import Column, Table
 from evosim.ecology.own_species import Design, SpeciesFile
 from evosim.environment.changes import MOST_ROUNDS, Change, Rounds, Schedule
 from evosim.environment.climate_settings import ClimateSettings
 from evosim.environment.landscape import LandscapeSettings, Terrain
+from evosim.environment.series import SeriesSettings
 from evosim.inputs.map_times import whole_years
 from evosim.model_base import LABELS, Columns
 
@@ -60,6 +71,8 @@ class EcologicalSettings(Settings):
     SECTIONS_WITH_SERIES: ClassVar[tuple[str, ...]] = ("climate",)
     if TYPE_CHECKING:
         rounds: int
+        #: None in a model without years.
+        rounds_per_year: int | None = None
         species: SpeciesFile
         climate: ClimateSettings
         landscape: LandscapeSettings | None
@@ -68,41 +81,36 @@ class EcologicalSettings(Settings):
         measures: dict[str, Any]
         record: RecordSettings
 
-    @model_validator(mode="before")
-    @classmethod
-    def _last_as_long_as_the_series(cls, data: Any) -> Any:
-        if "rounds" not in data:
-            # Mistakes in a series or a map are reported by its own section.
-            with contextlib.suppress(ValueError):
-                kinds: Any = {key: cls.model_fields[key].annotation for key in cls.SECTIONS_WITH_SERIES}
-                series = (kind.model_validate(data.get(key, {})).series for key, kind in kinds.items())
-                lengths = [one.rounds_covered for one in series if one]
-                if landscape := cls.landscape_in(data):
-                    yearly = "rounds_per_year" in cls.model_fields
-                    lengths.append(
-                        landscape.rounds_covered(data.get("rounds_per_year", 1) if yearly else None)
-                    )
-                if covered := [length for length in lengths if length]:
-                    return {**data, "rounds": min(*covered, MOST_ROUNDS)}
-        return data
+    @model_validator(mode="after")
+    def _with_implied_defaults(self) -> Self:
+        implied = self.implied_defaults().items()
+        unset = {at: value for at, value in implied if at[-1] not in value_at(self, at[:-1]).model_fields_set}
+        self.__dict__.update(with_values(self, unset).__dict__)
+        return self
 
-    @model_validator(mode="before")
-    @classmethod
-    def _no_cycle_over_a_map_in_time(cls, data: Any) -> Any:
-        landscape, climate = cls.landscape_in(data), data.get("climate", {})
-        if landscape and landscape.times is not None and isinstance(climate, dict):
-            return data | {"climate": {cls.model_fields["climate"].default.spread_key: 0.0} | climate}
-        return data
+    def implied_defaults(self) -> dict[KeyPath, Any]:
+        """Those that follow from a series or a map, in place of the declared ones."""
+        lengths = [series.rounds_covered for series in self.measured_series.values()]
+        lengths += [self.mapped.rounds_covered(self.rounds_per_year)] if self.mapped else []
+        return {("rounds",): min(*filter(None, lengths), MOST_ROUNDS)} if any(lengths) else {}
 
-    @classmethod
-    def landscape_in(cls, data: Mapping[str, Any]) -> LandscapeSettings | None:
-        """That of unchecked settings, for the defaults that follow its maps. None if it has none to read."""
-        section: Any = shape_of(cls).fields["landscape"].section
+    @property
+    def measured_series(self) -> dict[str, SeriesSettings]:
+        """By their section."""
+        return {key: one for key in self.SECTIONS_WITH_SERIES if (one := getattr(self, key).series)}
+
+    @property
+    def mapped(self) -> LandscapeSettings | None:
+        """The landscape, if it has maps that can be read. Its own section reports those that can't."""
         with contextlib.suppress(ValueError):
-            landscape = data.get("landscape") and section.model_validate(data["landscape"])
-            if landscape and landscape.maps and landscape.shape:
-                return landscape
+            if self.landscape and self.landscape.maps and self.landscape.shape:
+                return self.landscape
         return None
+
+    @property
+    def has_measured_climate(self) -> bool:
+        """Whether a series or a map moves it, so that it needs no random cycle."""
+        return bool(self.climate.series or (self.mapped and self.mapped.times is not None))
 
     @property
     @memoised
@@ -122,12 +130,7 @@ class EcologicalSettings(Settings):
     @property
     def pace(self) -> int:
         """The rounds in the unit of time that the climate's period, trend and memory are given in."""
-        return 1
-
-    @property
-    def rounds_in_a_year(self) -> int | None:
-        """None in a model without years."""
-        return None
+        return self.rounds_per_year or 1
 
     @property
     @memoised
@@ -136,15 +139,15 @@ class EcologicalSettings(Settings):
         landscape = self.landscape or LandscapeSettings(rows=1)
         shift = landscape.terrain.shift.copy()
         if shift.size:
-            shift[~np.isnan(shift)] = landscape.shifts(self.rounds_in_a_year)[0]
+            shift[~np.isnan(shift)] = landscape.shifts(self.rounds_per_year)[0]
         return landscape.terrain._replace(shift=shift)
 
     def calendar_years(self, rounds: Any) -> Any:
         """Those in which these rounds start, with their fractions. None unless a map has a time axis."""
         if (times := self.landscape.times if self.landscape else None) is None:
             return None
-        if self.rounds_in_a_year:
-            return whole_years(times).start + rounds / self.rounds_in_a_year
+        if self.rounds_per_year:
+            return whole_years(times).start + rounds / self.rounds_per_year
         return times[rounds]
 
     @property
@@ -247,9 +250,7 @@ class EcologicalSettings(Settings):
         return first, self.rounds if measure.to is None else measure.to
 
     def in_every_round(self) -> Self:
-        if self.record.every == 1:
-            return self
-        return self.model_copy(update={"record": self.record.model_copy(update={"every": 1})})
+        return self if self.record.every == 1 else with_values(self, {("record", "every"): 1})
 
     def with_entry(self, key: str, entry: Mapping[str, Any]) -> Self:
         """With one more of its `changes` or `introductions`. Those of earlier rounds aren't checked again."""
@@ -272,12 +273,11 @@ class EcologicalSettings(Settings):
             if change.remove:
                 # A removal with no key at all would be read as none.
                 plain["remove"]["share"] = change.remove.share
-        for key in self.SECTIONS_WITH_SERIES:
-            if series := getattr(self, key).series:
-                config[key]["series"] = series.as_values()
-        if self.climate.series or (self.landscape and self.landscape.times is not None):
-            spread = self.climate.spread_key
-            config.setdefault("climate", {})[spread] = getattr(self.climate, spread)
+        for key, series in self.measured_series.items():
+            config[key]["series"] = series.as_values()
+        for path in self.implied_defaults():
+            section = config.setdefault(path[0], {}) if path[1:] else config
+            section[path[-1]] = value_at(self, path)
         if self.climate.sd is not None:
             config.get("climate", {}).pop("amplitude", None)
         if self.landscape:
@@ -295,15 +295,14 @@ class EcologicalSettings(Settings):
         if self.record.burn_in >= self.rounds:
             message = f"{self.record.burn_in} leaves none of the {self.rounds} rounds to summarise"
             yield Conflict(("record.burn_in", "rounds"), f"{message}. Allowed: 0 to {self.rounds - 1}")
-        for key in self.SECTIONS_WITH_SERIES:
-            series = getattr(self, key).series
-            if series and self.rounds > (covered := series.rounds_covered or MOST_ROUNDS):
+        for key, series in self.measured_series.items():
+            if self.rounds > (covered := series.rounds_covered or MOST_ROUNDS):
                 message = f"{self.rounds} is more than {series.name} covers. Allowed: 1 to {covered}"
                 yield Conflict(
                     ("rounds", f"{key}.series"), f"{message}; or raise {key}.series.rounds_per_row"
                 )
         if self.landscape and self.rounds > (
-            covered := self.landscape.rounds_covered(self.rounds_in_a_year) or MOST_ROUNDS
+            covered := self.landscape.rounds_covered(self.rounds_per_year) or MOST_ROUNDS
         ):
             message = f"{self.rounds} is more than the climate's map covers. Allowed: 1 to {covered}"
             yield Conflict(("rounds", "landscape.climate"), message)
@@ -345,6 +344,11 @@ class EcologicalSettings(Settings):
             yield Conflict(("patch", "landscape"), fault)
 
     @property
+    def species_ever(self) -> int:
+        """How many a run numbers."""
+        raise NotImplementedError
+
+    @property
     def disperses(self) -> bool:
         """In any round."""
         raise NotImplementedError
@@ -359,7 +363,7 @@ class EcologicalSettings(Settings):
         for key, entries in planned.items():
             for index in (index for index, entry in enumerate(entries) if entry.round > self.rounds):
                 yield f"{key}.{index} comes after the run ends, so it has no effect"
-        yield from self.climate.cautions_over(climates, self.rounds - self.record.burn_in, self.pace)
+        yield from self.climate.warnings_over(climates, self.rounds - self.record.burn_in, self.pace)
 
 
 @cache

@@ -31,9 +31,6 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
     def smallest_like(self, settings: EcosystemSettings | None) -> tuple[EcosystemSettings, Any]:
         return _smallest(on_a_landscape=bool(settings and settings.landscape))
 
-    def species_ever(self, settings: EcosystemSettings) -> int:
-        return settings.species_ever
-
     def corrected_columns(self, settings: EcosystemSettings) -> Collection[str]:
         # The rounds before the first species came used to count as a collapse.
         founded_late = settings.initial_species + settings.arriving_species == 0

@@ -1,32 +1,44 @@
 """Changes during a run, and the settings that they leave in force in each round."""
 
-from __future__ import annotations
-
+import sys
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import create_model
 
 from evosim.config.kinds import Whole
 from evosim.config.layers import KeyPath, dotted
-from evosim.config.partial import Partial, partial_of
-from evosim.config.schema import REQUIRED, Conflict, Settings, memoised, setting
-from evosim.environment.climate_settings import NoiseSettings
-from evosim.environment.landscape import LandscapeSettings
+from evosim.config.schema import (
+    REQUIRED,
+    Conflict,
+    Partial,
+    Settings,
+    memoised,
+    setting,
+    value_at,
+    with_values,
+)
 
 MOST_ROUNDS = 10**7
 
 
-class Midway(Partial):
+class Changeable(Partial):
     refusal: ClassVar[str] = "{!r} can't be changed during a run"
 
 
-NewNoise = partial_of(Midway, "NewNoise", NoiseSettings, ["sd"])
-NewLandscape = partial_of(Midway, "NewLandscape", LandscapeSettings, ["loss"])
+def changeable(section: type[Settings], keys: Iterable[str] = (), **others: Any) -> Any:
+    """What a change may set: these of the section's settings, or all, and `others` by their types."""
+    kinds = {key: section.model_fields[key].rebuild_annotation() for key in keys or section.model_fields}
+    fields: dict[str, Any] = {key: (kind, setting(None, "")) for key, kind in (kinds | others).items()}
+    # Pickle finds a class by its name in the module that made it.
+    module, name = sys._getframe(1).f_globals, f"New{section.__name__}"
+    module[name] = create_model(name, __base__=Changeable, __module__=module["__name__"], **fields)
+    return module[name]
 
 
 class Change(Settings):
@@ -40,7 +52,7 @@ class Change(Settings):
     @property
     @memoised
     def values(self) -> dict[KeyPath, Any]:
-        return dict(Partial.written(self.set))
+        return self.set.written()
 
     def conflicts(self) -> Iterator[Conflict]:
         if not self.values and self.remove is None:
@@ -104,7 +116,11 @@ class Schedule(Generic[S]):
         for index, change in sorted(enumerate(changes[known:], known), key=lambda entry: entry[1].round):
             for path, new in change.values.items():
                 moves = self.moves.setdefault(path, [])
-                old = moves[-1].at(max(change.round - 1, moves[-1].round)) if moves else _get(settings, path)
+                old = (
+                    moves[-1].at(max(change.round - 1, moves[-1].round))
+                    if moves
+                    else value_at(settings, path)
+                )
                 moves.append(Move(index, change.round, change.over, old, new))
 
     def conflicts(self) -> Iterator[Conflict]:
@@ -119,7 +135,7 @@ class Schedule(Generic[S]):
         return {path: self.moves[path][count - 1] for path, count in begun.items() if count}
 
     def at(self, now: int) -> S:
-        return _with(self.settings, {path: move.at(now) for path, move in self.in_force(now).items()})
+        return with_values(self.settings, {path: move.at(now) for path, move in self.in_force(now).items()})
 
     def stretches(self, first: int, end: int) -> Iterator[tuple[Rounds, int, S]]:
         """The rounds from `first` up to `end`, cut where a change starts.
@@ -133,13 +149,17 @@ class Schedule(Generic[S]):
             settled = max((move.last_round for move in moves.values()), default=0) + 1
             rounds, new = np.arange(start, stop), max(0, min(stop, settled) - start)
             when = rounds[:new] if new > 1 else start
-            yield rounds, new, _with(self.settings, {path: move.at(when) for path, move in moves.items()})
+            yield (
+                rounds,
+                new,
+                with_values(self.settings, {path: move.at(when) for path, move in moves.items()}),
+            )
 
     def numbers(self, key: str, rounds: Rounds) -> NDArray[np.float64]:
         """A number's value in each of these rounds; NaN while it is unset."""
         path = tuple(key.split("."))
         if not (moves := self.moves.get(path)):
-            return np.full(len(rounds), _get(self.settings, path), float)
+            return np.full(len(rounds), value_at(self.settings, path), float)
         past = bisect_right(moves, rounds.min(initial=MOST_ROUNDS), key=lambda move: move.round)
         moves = moves[max(0, past - 1) :]
         first, over, old, new = map(
@@ -170,21 +190,3 @@ class Schedule(Generic[S]):
             # A ramp that follows another move in its round starts with a jump.
             rounds.update(b.round for a, b in pairwise(moves) if a.round == b.round <= last and b.over > 1)
         return sorted(rounds - {0})
-
-
-def _get(holder: Any, path: KeyPath) -> Any:
-    for name in path:
-        # A trait that a map of points doesn't name has none.
-        holder = holder.get(name, 0.0) if isinstance(holder, dict) else getattr(holder, str(name))
-    return holder
-
-
-def _with(holder: Any, values: Mapping[KeyPath, Any]) -> Any:
-    """A copy with these values, unchecked."""
-    if not values or () in values:
-        return values.get((), holder)
-    update = {
-        str(name): _with(_get(holder, (name,)), {p[1:]: value for p, value in values.items() if p[0] == name})
-        for name in {path[0] for path in values}
-    }
-    return holder | update if isinstance(holder, dict) else holder.model_copy(update=update)

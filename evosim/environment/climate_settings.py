@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import model_validator
 
 from evosim.config.kinds import SEED, Number, Whole
 from evosim.config.schema import REQUIRED, Settings, memoised, setting
@@ -41,9 +40,6 @@ class NoiseSettings(Settings):
 
 
 class ClimateSettings(Settings):
-    #: The setting whose default a measured series changes.
-    spread_key: ClassVar[str] = "amplitude"
-
     terms: Annotated[int, Whole(1, 10**4)] = setting(100, "N, the number of cosines in the Fourier series")
     decay: Annotated[float, Number(0.01, 100)] = setting(
         1.3, "d: term n is weighted by d^−n, so a higher decay gives a smoother climate"
@@ -70,13 +66,6 @@ class ClimateSettings(Settings):
         None, "A measured series to add, with its first row at round 0. `rounds` defaults to what it covers"
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _no_cycle_over_a_series(cls, data: Any) -> Any:
-        # Where `sd` is set the amplitude is idle, and keeps its usual value so that digests do too.
-        measured = isinstance(data, dict) and data.get("series") and data.get("sd") is None
-        return {"amplitude": 0.0} | data if measured else data
-
     def superseded(self) -> Mapping[str, str]:
         return {} if self.sd is None else {"amplitude": "sd"}
 
@@ -91,7 +80,7 @@ class ClimateSettings(Settings):
         exponents = -np.arange(1, self.terms + 1) * np.log(self.decay)
         return np.exp(exponents - exponents.max())
 
-    def cautions_over(self, stages: Sequence[ClimateSettings], summarised: int, pace: int) -> Iterator[str]:
+    def warnings_over(self, stages: Sequence[ClimateSettings], summarised: int, pace: int) -> Iterator[str]:
         """Given the settings that changes lead to, the summarised rounds, and those in a unit of time."""
         if self.shocks.model_fields_set and "chance" not in self.shocks.model_fields_set:
             yield "climate.shocks has no effect without a `chance`"

@@ -1,7 +1,5 @@
 """The settings of a landscape: its maps, and the patches that they give."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterator
@@ -199,7 +197,8 @@ class LandscapeSettings(Settings):
                 rows[key] = self.values(key)[0]
         if "habitat" in rows or (rows and not self.habitat and (self.sizes < 1).any()):
             rows["habitat"] = self.sizes
-        return config | {key: np.where(np.isnan(grid), None, grid).tolist() for key, grid in rows.items()}  # type: ignore[call-overload]
+        # A masked value is listed as None.
+        return config | {key: np.ma.masked_invalid(grid).tolist() for key, grid in rows.items()}
 
     @property
     def located(self) -> Map | None:

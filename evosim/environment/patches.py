@@ -23,7 +23,7 @@ class Patches:
         self.cells = np.flatnonzero(terrain.habitat > 0)
         self.rows, self.columns = np.unravel_index(self.cells, terrain.habitat.shape)
         self.habitat = terrain.habitat.flat[self.cells]
-        self._shifts = self.landscape.shifts(settings.rounds_in_a_year)
+        self._shifts = self.landscape.shifts(settings.rounds_per_year)
         #: [row, column]: the patch.
         self.grid = np.full(terrain.habitat.shape, NO_PATCH, np.int32)
         self.grid.flat[self.cells] = np.arange(terrain.patches)

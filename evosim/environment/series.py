@@ -1,13 +1,13 @@
 """The settings of a measured series."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from evosim.config.errors import ConfigError
 from evosim.config.kinds import Number, Whole
 from evosim.config.schema import Conflict, setting
 from evosim.inputs.series import Series, read_series
@@ -43,8 +43,10 @@ class SeriesSettings(SeriesSource):
 
     @property
     def rounds_covered(self) -> int | None:
-        """None if the settings don't say what to read."""
-        return None if any(self.misfits()) else (len(self.read().values) - 1) * self.rounds_per_row
+        """None if it can't be read, which `conflicts` reports."""
+        with suppress(ConfigError):
+            return None if any(self.misfits()) else (len(self.read().values) - 1) * self.rounds_per_row
+        return None
 
     def as_values(self) -> dict[str, object]:
         """The same series as a config that needs no file."""

@@ -27,9 +27,6 @@ class FoodWeb(EcologicalModel[FoodWebSettings]):
     def smallest_like(self, settings: FoodWebSettings | None) -> tuple[FoodWebSettings, Any]:
         return _smallest(disperses=bool(settings and settings.landscape and settings.disperses))
 
-    def species_ever(self, settings: FoodWebSettings) -> int:
-        return settings.species_ever
-
     def shares_course(self, settings: FoodWebSettings) -> bool:
         calm = not any(stage.species.noise or stage.plants.noise for stage in settings.stages)
         return calm and super().shares_course(settings)

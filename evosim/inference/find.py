@@ -1,7 +1,5 @@
 """Where is the threshold? The value of one setting at which a measure's mean crosses a level."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

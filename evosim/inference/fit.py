@@ -1,7 +1,5 @@
 """Which settings fit my data? Approximate Bayesian computation, with priors that are even over the ranges."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Any
 

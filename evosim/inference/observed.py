@@ -1,7 +1,5 @@
 """A user's data, the statistics that sum it up, and how to get the same from a run."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace

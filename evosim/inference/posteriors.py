@@ -13,8 +13,6 @@ A setting is drawn as a score that is standard normal under its prior. After eac
 No run depends on the budget, so a larger one only adds runs.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, repeat

@@ -5,8 +5,6 @@ the crossings that a likelihood-ratio test doesn't reject (Banerjee and Wellner)
 over the interval so far.
 """
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left
 from collections.abc import Generator

@@ -1,7 +1,5 @@
 """How many replicates? More are added until every interval is narrow enough (Chow and Robbins's rule)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Signs that a grid of numbers is not the map that it seems. They only ever ask, and decide nothing."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from evosim.inputs.maps import LABEL_ADVICE, Grid

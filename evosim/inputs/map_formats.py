@@ -1,7 +1,5 @@
 """The headers of GeoTIFF files, NetCDF files and DataArrays. Mistakes are ValueErrors, to follow a name."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A map's time axis, in any calendar, as years with fractions; and its layers as rounds."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

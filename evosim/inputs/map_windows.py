@@ -182,7 +182,7 @@ def _averaged(
     down = _weights(rows, source.shape[1], -y)
     turns = (-360, 0, 360) if place.geographic else (0,)
     across: Any = sum(_weights(columns, source.shape[2], x + turn) for turn in turns)
-    ends = [np.zeros(0)]
+    ends = np.zeros(0)
     sums, weights = np.zeros((2, source.shape[0], place.rows, place.columns))
     for own_columns in _stretches(across, _READ_AT_ONCE):
         width = own_columns.stop - own_columns.start
@@ -192,12 +192,12 @@ def _averaged(
             layers = slice(first, first + depth)
             block = without(np.asarray(source.read(layers, own_rows, own_columns), float), missing)
             known = ~np.isnan(block)
-            ends.append(extremes(block))
+            ends = np.append(ends, extremes(block))
             for total, part in ((sums, np.where(known, block, 0)), (weights, known)):
                 total[layers] += _along(_along(part, across[:, own_columns], 2), down[:, own_rows], 1)
     with np.errstate(invalid="ignore"):
         sums /= weights
-    values, ends = (one * source.scale + source.offset for one in (sums[source.order], np.concatenate(ends)))
+    values, ends = (one * source.scale + source.offset for one in (sums[source.order], ends))
     cover = weights.min(axis=0) / np.outer(_lengths(rows, -y), _lengths(columns, x))
     values = values[0] if source.times is None else values
     return Map(values, times=source.times, subject=source.subject, cover=_whole(cover), extremes=ends)
@@ -266,6 +266,7 @@ def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missin
     # GDAL takes a cell for the box between two of its corners, which is near enough only for small parts.
     parts = min(8, math.isqrt(_WARPED_AT_ONCE // (onto.rows * onto.columns)) or 1)
     found = _averaged(source, rows, columns, near, missing)
+    assert found.cover is not None
     fine = onto.transform * onto.transform.scale(1 / parts)
     grid = {"crs": onto.crs, "transform": fine, "width": onto.columns * parts, "height": onto.rows * parts}
     with (

@@ -1,7 +1,5 @@
 """Lists of records, such as cards, from a YAML list or a spreadsheet, checked like a config."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Lines of text as rows of cells, and the ways that cells spell numbers and missing values."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

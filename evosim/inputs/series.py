@@ -1,7 +1,5 @@
 """A measured series, read from a table. What isn't plain is an error that names the setting to give."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import re

@@ -1,7 +1,5 @@
 """The settings that say where a series is, and how to read it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, Any
 

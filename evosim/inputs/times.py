@@ -1,7 +1,5 @@
 """A series' rows in order of time: years, ages, counts or dates, from one column or several."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """One sheet of an .xlsx workbook, as the text of a CSV file with a line for each row."""
 
-from __future__ import annotations
-
 import csv
 import io
 import warnings

@@ -69,7 +69,7 @@ def plot_of(*tables: str, model: str = "", landscape: bool = False) -> Callable[
 
 def _say_how_long_a_round_is(study: Study, ax: Axes, alone: bool) -> None:
     """On the axes of time, if the model has real units and the cases agree."""
-    pace, *others = {getattr(case.settings, "rounds_per_year", None) for case in study.cases}
+    pace, *others = {case.settings.rounds_per_year for case in study.cases}
     if pace and not others:
         for text in (ax if alone else ax.figure).findobj(Text):
             if text.get_text() == "Round":

@@ -1,13 +1,10 @@
 """What can be changed during a run of the ecosystem, and what the changes must keep to."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from evosim.config.kinds import Chance, Choice, Text, Whole
 from evosim.config.layers import KeyPath, dotted
-from evosim.config.partial import partial_of
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecosystem.settings.sections import (
     MOST_LIVING_SPECIES,
@@ -20,34 +17,26 @@ from evosim.ecosystem.settings.sections import (
 )
 from evosim.ecosystem.settings.traits import TraitName, TraitSettings, pools_too_small
 from evosim.ecosystem.traits import DIETS
-from evosim.environment.changes import MOST_ROUNDS, Change, Midway, NewLandscape, NewNoise
-from evosim.environment.climate_settings import ClimateSettings, Spread
+from evosim.environment.changes import MOST_ROUNDS, Change, changeable
+from evosim.environment.climate_settings import ClimateSettings, NoiseSettings, Spread
+from evosim.environment.landscape import LandscapeSettings
 
 _ARRIVALS = ("arrivals", "carnivore_share", "body_size_weights", "traits", "excluded_traits")
-NewSpecies = partial_of(Midway, "NewSpecies", SpeciesSettings, [*_ARRIVALS, "disabled_traits"])
-NewHole = partial_of(Midway, "NewHole", WateringHoleSettings)
-NewClimate = partial_of(
-    Midway, "NewClimate", ClimateSettings, ["mean", "amplitude"], sd=Spread, noise=NewNoise
-)
-NewExposure = partial_of(Midway, "NewExposure", ExposureSettings)
-NewPredation = partial_of(Midway, "NewPredation", PredationSettings)
-NewDescent = partial_of(Midway, "NewDescent", DescentSettings)
 _NUMBERS = [key for key in TraitSettings.model_fields if key not in ("diet", "countered_by")]
-NewNumbers: Any = partial_of(Midway, "NewNumbers", TraitSettings, _NUMBERS)
-NewDispersal = partial_of(Midway, "NewDispersal", DispersalSettings)
-NewValues = partial_of(
-    Midway,
-    "NewValues",
-    Midway,
-    species=NewSpecies,
-    watering_hole=NewHole,
-    climate=NewClimate,
-    exposure=NewExposure,
-    predation=NewPredation,
-    descent=NewDescent,
-    landscape=NewLandscape,
-    dispersal=NewDispersal,
-    traits=dict[TraitName, NewNumbers],
+NewNumbers = changeable(TraitSettings, _NUMBERS)
+NewValues = changeable(
+    Settings,
+    species=changeable(SpeciesSettings, [*_ARRIVALS, "disabled_traits"]),
+    watering_hole=changeable(WateringHoleSettings),
+    climate=changeable(
+        ClimateSettings, ["mean", "amplitude"], sd=Spread, noise=changeable(NoiseSettings, ["sd"])
+    ),
+    exposure=changeable(ExposureSettings),
+    predation=changeable(PredationSettings),
+    descent=changeable(DescentSettings),
+    landscape=changeable(LandscapeSettings, ["loss"]),
+    dispersal=changeable(DispersalSettings),
+    traits=dict[TraitName, NewNumbers],  # type: ignore[valid-type]
 )
 
 

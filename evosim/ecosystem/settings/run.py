@@ -56,6 +56,7 @@ class EcosystemSettings(EcologicalSettings):
     TABLES: ClassVar = TABLES
     SUMMARY: ClassVar = SUMMARY
     first_defaults: ClassVar = {"energy": "free"}
+    rounds_per_year: ClassVar[None] = None  # type: ignore[misc]
 
     rounds: Annotated[int, Whole(1, MOST_ROUNDS)] = setting(1000, "The length of a run")
     scale: Annotated[float, Number(0.001, 10**4)] = setting(
@@ -95,6 +96,11 @@ class EcosystemSettings(EcologicalSettings):
         if path[-3:-2] == ("traits",) and path[-1] in ("cold", "heat"):
             return (*path[:-3], "exposure", path[-1], fold(str(path[-2])))
         return path
+
+    def implied_defaults(self) -> dict[KeyPath, Any]:
+        # Where `sd` is set the amplitude is idle, and keeps its usual value so that digests do too.
+        calm = self.has_measured_climate and self.climate.sd is None
+        return super().implied_defaults() | ({("climate", "amplitude"): 0.0} if calm else {})
 
     @property
     @memoised

@@ -1,7 +1,5 @@
 """The sections of the settings: who arrives, what there is to eat, what kills, and what is kept."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Annotated, ClassVar
 

@@ -10,8 +10,7 @@ from typing import Annotated, Any, ClassVar
 
 from evosim.config.errors import unknown
 from evosim.config.kinds import Choice, Number, Text, Whole, fold
-from evosim.config.partial import Partial
-from evosim.config.schema import Conflict, setting
+from evosim.config.schema import Conflict, Partial, setting
 from evosim.ecosystem.kernel.genes import MOST_OWN_TRAITS
 from evosim.ecosystem.traits import BUILT_IN_TABLE, DIETS, Trait, TraitTable
 

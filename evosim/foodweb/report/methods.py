@@ -41,7 +41,10 @@ def methods(study: Study) -> Iterator[str]:
         yield from landscape_sentences(study, mapped)
         yield f"An individual made {mapped['dispersal.rate']} moves a year to a neighbouring patch."
     yield from _community(cases)
-    yield f"The temperature was {cases['temperature']} °C plus the climate."
+    if cases["temperature"] == "0":
+        yield "The climate gave the temperature, with no baseline added."
+    else:
+        yield f"The temperature was a baseline of {cases['temperature']} °C plus the climate."
     yield climate_sentence(cases, "in °C", "year")
     yield from closing_sentences(study, cases, _TOLD)
 

@@ -9,6 +9,7 @@ from evosim.config.kinds import Choice, Whole
 from evosim.config.schema import REQUIRED, Settings, setting
 from evosim.games.text import Notes
 from evosim.inputs.records import read_records
+from evosim.report.words import spaced
 
 #: Each trait and its reminder text, in which `{}` is its number in the `traits` settings.
 TRAITS = {
@@ -34,16 +35,12 @@ TRAIT = Choice(TRAITS, "trait")
 STANDARD_DECK = Path(__file__).with_name("deck.csv")
 
 
-def spoken(trait: str) -> str:
-    return trait.replace("_", " ")
-
-
 class Card(NamedTuple):
     trait: str
     food: int
 
     def __str__(self) -> str:
-        return f"{spoken(self.trait)} ({self.food})"
+        return f"{spaced(self.trait)} ({self.food})"
 
 
 class CardRow(Settings):

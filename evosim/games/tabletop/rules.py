@@ -6,12 +6,13 @@ from itertools import count
 from string import ascii_uppercase
 
 from evosim.games.interface import Setup, State, replaced
-from evosim.games.tabletop.cards import Card, spoken
+from evosim.games.tabletop.cards import Card
 from evosim.games.tabletop.moves import Move, move
 from evosim.games.tabletop.settings import TabletopSettings
 from evosim.games.tabletop.species import Row, Species, defences, with_neighbours
 from evosim.games.tabletop.view import Tableau, TabletopBoard
 from evosim.games.text import counted
+from evosim.report.words import spaced
 
 DONE, PASS = Move("done"), Move("pass")
 NEW_SPECIES = [Move("new_left"), Move("new_right")]
@@ -229,7 +230,7 @@ class TabletopRules(State[TabletopSettings], TabletopBoard):
         assert action.species is not None
         if paid:
             gain = (
-                f"ignore {' and '.join(map(spoken, action.ignoring))}" if action.ignoring else "find plants"
+                f"ignore {' and '.join(map(spaced, action.ignoring))}" if action.ignoring else "find plants"
             )
             self.say(f"{self.names[self.seat]} discards {' and '.join(map(str, paid))} to {gain}.")
         if action.target:
@@ -289,7 +290,7 @@ class TabletopRules(State[TabletopSettings], TabletopBoard):
     def _meal(self, species: Species, taken: int, source: str, cause: str) -> str:
         indent = "  " if cause and cause != "long_neck" else ""
         food = f"{taken} meat" if source == MEAT else counted(taken, "plant")
-        why = f" from {spoken(cause)}" if cause else ""
+        why = f" from {spaced(cause)}" if cause else ""
         fat = f", fat {species.fat}" if species.fat else ""
         hole = f"; {self.hole} left in the hole" if source == HOLE else ""
         return (

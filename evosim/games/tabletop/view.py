@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from evosim.games.interface import Board, BoardView
-from evosim.games.tabletop.cards import TRAITS, Card, spoken
+from evosim.games.tabletop.cards import TRAITS, Card
 from evosim.games.tabletop.moves import Move
 from evosim.games.tabletop.settings import TabletopSettings
 from evosim.games.tabletop.species import Row, Species
 from evosim.games.text import counted
+from evosim.report.words import spaced
 
 PHASES = {"food": "choosing food", "cards": "playing cards", "feeding": "feeding"}
 
@@ -165,7 +166,7 @@ class TabletopView(TabletopBoard, BoardView[TabletopSettings]):
             notes.append("wipes it out")
         if action.ignoring:
             notes.append(
-                f"{counted(action.cost, 'card')} to ignore {' and '.join(map(spoken, action.ignoring))}"
+                f"{counted(action.cost, 'card')} to ignore {' and '.join(map(spaced, action.ignoring))}"
             )
         if "horns" in prey.traits and "horns" not in action.ignoring:
             notes.append("horns!")
@@ -173,8 +174,8 @@ class TabletopView(TabletopBoard, BoardView[TabletopSettings]):
 
 
 def species_line(species: Species, feeding: bool = False) -> str:
-    traits = [spoken(trait) for trait in species.traits]
-    traits += [f"[{spoken(card.trait) if card else '?'}]" for card in species.face_down]
+    traits = [spaced(trait) for trait in species.traits]
+    traits += [f"[{spaced(card.trait) if card else '?'}]" for card in species.face_down]
     fed = f"fed {species.food}/{species.population}" if feeding else f"pop {species.population}"
     hungry = (" hungry" if species.food < species.population else " " * 7) if feeding else ""
     fat = f" (fat {species.fat})" if species.fat else ""
@@ -189,7 +190,7 @@ def all_species(all_rows: Sequence[Row], names: Sequence[str]) -> str:
 def revelations(all_rows: Sequence[Row]) -> str:
     """What the face-down cards turn out to be."""
     lines = [
-        f"  {species.name}  {', '.join(spoken(card.trait) for card in species.face_down if card)}"
+        f"  {species.name}  {', '.join(spaced(card.trait) for card in species.face_down if card)}"
         for row in all_rows
         for species in row
         if species.face_down
@@ -220,6 +221,6 @@ def reference(settings: TabletopSettings) -> str:
         f"{counted(settings.trait_limit, 'trait')} a species. A trait in [brackets] is face down.",
         "A card's number, as in horns (3), counts only on the watering hole.",
         "Species are listed from left to right: a right neighbour is the next one down.",
-        *(f"  {spoken(trait):<19}{reminder(trait, settings)}" for trait in TRAITS if trait in in_deck),
+        *(f"  {spaced(trait):<19}{reminder(trait, settings)}" for trait in TRAITS if trait in in_deck),
     ]
     return "\n".join(lines)

@@ -32,7 +32,7 @@ def test_help_loads_no_heavy_library():
         assert f"\n  {name} " in printed
 
 
-def test_run_stores_summarises_and_reports():
+def test_run_stores_summarises_and_reports(saved_figures):
     printed = typed("run classic --replicates 2 --seed 5 --set record.tables=[]").stdout
     results = evosim.load_results("classic")
     assert (results.manifest.seed, len(results.summary), results.tables) == (5, 2, ())

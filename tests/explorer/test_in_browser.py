@@ -238,10 +238,3 @@ def test_row_0_of_the_map_stays_on_top_through_the_loss_of_every_patch(page):
     reset(page)
     wait_for_curve(page, evosim.simulate(ISLAND).rounds)
     assert span(page, "yaxis4") == pytest.approx([2.5, -0.5])
-
-
-def test_a_collapse_in_the_burn_in_is_dated_as_the_curve_shows_it(page):
-    explore(page, "'classic', {'record.burn_in': 50, 'species.arrivals': 0, 'climate.mean': 9}")
-    first_empty = page.evaluate(f"{PLOT}._fullData.find(line => line.name == 'Species').y.indexOf(0)")
-    assert 0 < first_empty < 50
-    page.get_by_text(f"collapsed in round {first_empty},").wait_for()

@@ -1,5 +1,7 @@
 """Denying a seat a card, `evosim cards`, and the bot that reads the cards."""
 
+from unittest.mock import patch
+
 import pytest
 from click.testing import CliRunner
 from scipy.stats import ttest_1samp
@@ -7,14 +9,20 @@ from scipy.stats import ttest_1samp
 import evosim
 from evosim.api.display import overview
 from evosim.cli.app import commands
+from evosim.config.resolve import read_settings
+from evosim.games.game import Game
 from evosim.games.report.strength import strengths
+from evosim.games.tabletop.model import MODEL
+from evosim.model_base import Request
 from evosim.report.study import Study
 from tests.report.games.reading import frame, parts_of, study_of
 from tests.report.looking import prose
 
 
 def cards_command(folder, *arguments):
-    return CliRunner().invoke(commands, ["cards", *arguments, "--out", str(folder), "--workers", "1"])
+    # In a thread, since a worker process would take longer to start than these few games take to play.
+    with patch.object(Game, "releases_gil", True):
+        return CliRunner().invoke(commands, ["cards", *arguments, "--out", str(folder), "--workers", "1"])
 
 
 @pytest.mark.parametrize("model", ["tabletop", "microbes", "civilisations", "arena"])
@@ -32,13 +40,14 @@ def test_only_the_first_player_goes_without_and_it_moves_round_the_table(model):
     assert {first for name, first in uses({"denied": card}) if name == card} == {False}
 
 
-def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong(tmp_path):
+def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong(tmp_path, saved_figures):
     """`validation.cards` plays enough deals to tell how near 0 the blank is."""
     rules = ["players=[reader,reader]", "traits.long_neck=6", "traits.fertile=0", "deck.without=[carnivore]"]
     chosen = ["--card=fertile", "--card=long_neck", "--replicates=40"]
+    saved_figures.append("strength-1")
     done = cards_command(tmp_path, "tabletop-balance", *chosen, *(f"--set={rule}" for rule in rules))
     assert done.exit_code == 0, done.output
-    results = evosim.load_results(tmp_path)
+    results, page = evosim.load_results(tmp_path), (tmp_path / "report.html").read_text()
     strong, blank = strengths(Study([results])).to_dict("records")
     assert strong["card"] == "long_neck" and strong["clear"]
     assert blank["edge_low"] < 0 < blank["edge_high"] and not blank["clear"]
@@ -54,7 +63,7 @@ def test_a_planted_strong_card_is_found_and_a_planted_blank_is_not_called_strong
     gains = ttest_1samp([lead("none", deal) - lead("long_neck", deal) for deal in range(40)], 0)
     assert (strong["margin_low"], strong["margin_high"]) == pytest.approx(gains.confidence_interval())
     assert blank["margin_low"] <= 0 <= blank["margin_high"]
-    assert all(f"{strong['margin']:+.1f}" in text for text in (done.output, results.report().read_text()))
+    assert all(f"{strong['margin']:+.1f}" in text for text in (done.output, page))
     assert "can't read" not in done.output
     drawn = frame(parts_of(Study([results])), "strength-1").set_index(["card", "measure"])["difference"]
     assert drawn["long_neck", "score_margin"] == pytest.approx(sum(gains.confidence_interval()) / 2)
@@ -98,9 +107,9 @@ def test_an_unknown_denied_card_is_refused():
 
 
 def long_necks(bot, number):
-    config = {"model": "tabletop", "players": [bot] * 4, "traits.long_neck": number}
-    runs = [evosim.simulate(config, replicate=replicate).table("cards") for replicate in range(10)]
-    return sum(cards.query("card == 'long_neck'")["uses"].sum() for cards in runs)
+    settings = read_settings(MODEL.settings, {"players": [bot] * 4, "traits.long_neck": number})
+    games = [MODEL.simulate(settings, Request(0, replicate)).tables["cards"] for replicate in range(10)]
+    return sum(row["uses"] for cards in games for row in cards.to_pylist() if row["card"] == "long_neck")
 
 
 def test_the_reader_plays_a_card_by_its_number_and_as_heuristic_does_by_the_published_ones():

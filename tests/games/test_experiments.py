@@ -1,5 +1,7 @@
 """Games through the runner, with a user's bot that has to travel to other processes."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import evosim
@@ -16,7 +18,8 @@ def bot_from_a_notebook(position):
 def test_workers_resume_and_replay_give_the_same_games(tmp_path):
     players = [bot_from_a_notebook(0), "hunter", "random"]
     config = {"model": "tabletop", "players": players, "sweep": {"vary": {"traits.horns": [1, 2]}}}
-    evosim.run_experiment(config, {"replicates": 2}, out=tmp_path, workers=2)
+    with ThreadPoolExecutor(1) as thread:
+        evosim.run_experiment(config, {"replicates": 1}, out=tmp_path, client=thread)
     results = evosim.run_experiment(config, {"replicates": 3}, out=tmp_path, workers=2)
     seats = results.table("seats")
     assert seats.query("bot == 'Steady'")["seat"].tolist() == [1, 1, 2, 2, 3, 3]

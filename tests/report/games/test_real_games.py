@@ -99,7 +99,7 @@ def test_cards_that_nobody_used_are_named_from_the_folders_own_copy(tmp_path):
         ({"model": "arena", "hand": 1, "deck.entries": 0, "turn_cap": 1}, "Nobody won a game."),
     ],
 )
-def test_one_game_in_which_next_to_nothing_happens_has_a_report(tmp_path, config, finding):
+def test_one_game_in_which_next_to_nothing_happens_has_a_report(tmp_path, saved_figures, config, finding):
     page = study_of(tmp_path, replicates=1, **config).sources[0].report()
     text = page.read_text()
     assert finding in text and "nan" not in text.partition("data:image")[0].lower().split()

@@ -149,6 +149,8 @@ class Game(Model[S]):
 
     def in_words(self, key: str, value: Any) -> str | None:
         """A number or a switch goes by its help, since keys such as `turn.dna` are too terse to read."""
+        if key == "players":
+            return f"the bots are {as_words(list(map(str, value)))}"
         shape = dict(shape_of(self.settings).leaves()).get(key)
         if shape is None or not isinstance(value, int | float):
             return None
@@ -161,7 +163,7 @@ class Game(Model[S]):
 
         tables = {tuple(map(str, settings.players)) for settings in study.settings.values()}
         same = len(tables) == 1
-        who = f"the bots {listed(next(iter(tables)), 10)}" if same else "the bots that its case names"
+        who = f"the bots {as_words(list(next(iter(tables))))}" if same else "the bots that its case names"
         yield f"A replicate was one game of {self.title} between {who}."
         yield "They moved one seat on with each replicate, and a shared win was split."
         if capped := int(study.summary["capped"].sum()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from math import inf
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,8 +19,8 @@ from evosim.report.study import Study
 from evosim.report.style import styled
 from evosim.report.words import Measure, number
 
-DECK_WINS = Measure("deck_wins", "Battles won by the deck")
-PENALTIES = Measure("penalties", "Penalties")
+DECK_WINS = Measure("deck_wins", "Battles won by the deck", limits=(0, inf))
+PENALTIES = Measure("penalties", "Penalties", limits=(0, inf))
 _BY_CHANCE = "a judge who picked at random"
 _BATTLES_WON = {"percent_of_battles": "mean", "low": "low", "high": "high", "by_chance": "usual"}
 

@@ -26,7 +26,7 @@ class Deck(Settings):
 
 
 class Challenges(Settings):
-    enabled: Switch = setting(False, "Variant 1: a challenge card sets each contest.")
+    enabled: Switch = setting(False, "Whether a challenge card sets each contest (variant 1).")
     file: CardFile = setting(None, "Your own challenges, as CSV or YAML. None is the 10 that ship.")
 
     @property
@@ -45,7 +45,7 @@ class Challenges(Settings):
 
 class Penalty(Settings):
     enabled: Switch = setting(
-        False, "Variant 2: the judge also picks the worst creature, whose player pays a penalty."
+        False, "Whether the judge also picks the worst creature, whose player pays a penalty (variant 2)."
     )
     text: Annotated[str, Text()] = setting(
         "act out the creature for 10 seconds", "What the player of the worst creature must do."

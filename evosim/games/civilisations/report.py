@@ -20,7 +20,11 @@ from evosim.report.study import Study
 from evosim.report.style import plain_ticks, styled
 from evosim.report.words import Measure, listed
 
-MEASURES = (FIRST_SEAT, Measure("first_exodus", "Generation of the first exodus"), Measure("wars", "Wars"))
+MEASURES = (
+    FIRST_SEAT,
+    Measure("first_exodus", "Generation of the first exodus"),
+    Measure("wars", "Wars", limits=(0, np.inf)),
+)
 CAUSES = {
     "toll_deaths": "Death's Toll",
     "hardship_deaths": "Hardship",

@@ -15,7 +15,7 @@ from evosim.report.words import Measure
 
 FIRST_SEAT = Measure("first_seat_share", "First seat wins", percent=True, binary=True)
 TOP_SCORE = Measure("top_score", "Top score")
-MARGIN = Measure("margin", "Lead over second")
+MARGIN = Measure("margin", "Lead over second", limits=(0, np.inf))
 CAPPED = Measure("capped", "Stopped by the cap", percent=True, binary=True)
 
 
@@ -24,7 +24,7 @@ def turn_name(study: Study) -> str:
 
 
 def length_of(study: Study) -> Measure:
-    return Measure("length", "Length", f"{turn_name(study)}s")
+    return Measure("length", "Length", f"{turn_name(study)}s", limits=(0, np.inf))
 
 
 def settings_of(study: Study, case: Case) -> Any:

@@ -1,6 +1,7 @@
 """The board game's report: the balance study, where points come from, and the course of a game."""
 
 from collections.abc import Iterator
+from math import inf
 
 from evosim.games.report import balance_study
 from evosim.games.report.cases import FIRST_SEAT, MARGIN, TOP_SCORE, main_case, of_case, totals
@@ -10,7 +11,7 @@ from evosim.report.parts import Section, Table
 from evosim.report.study import Study
 from evosim.report.words import Measure, number, spaced
 
-MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks"))
+MEASURES = (FIRST_SEAT, TOP_SCORE, MARGIN, Measure("attacks", "Attacks", limits=(0, inf)))
 POINTS = {
     "score": "Score",
     "food_points": "From food",

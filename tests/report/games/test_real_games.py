@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import evosim
+from evosim.games.arena.report import DECK_WINS
 from evosim.games.report.cases import settings_of
 from evosim.models import get_model
 from evosim.report.methods import methods_section
@@ -58,6 +59,7 @@ def test_the_arenas_report_agrees_with_its_tables(tmp_path):
         row["Battles that the deck wins"].text == f"{creatures[creatures['owner'].isna()]['best'].mean():.1%}"
     )
     assert row["By chance"].text == "33.3%"
+    assert DECK_WINS.interval(-0.05, 0.15) == "0 to 0.150"
     lengths = results.summary.groupby("seat_count")["length"].mean()
     assert lengths.to_dict() == values(frame(parts, "length-by-players"), "players", "length")
     deck = frame(parts, "deck-entry", "three").iloc[0]
@@ -124,4 +126,6 @@ def test_a_changed_number_goes_by_its_help_and_not_by_its_key():
     assert game.in_words("turn.dna", 2) == "DNA gained in the start step: 2 (by default 1)"
     assert game.in_words("search.horizon", 4).endswith(": 4")
     assert game.in_words("cards.changes.Vibrio.dna", 3) == "the card Vibrio has DNA cost 3"
+    assert game.in_words("players", ("random", "random")) == "the bots are 2 × random"
+    assert "a challenge card sets each contest" in get_model("arena").in_words("challenges.enabled", True)
     assert game.in_words("decks.use", ["bloom"]) is None

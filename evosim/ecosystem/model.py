@@ -8,7 +8,7 @@ from evosim.ecology.model import EcologicalModel
 from evosim.ecosystem.engine.forecast import forecast_cost, memory_problem
 from evosim.ecosystem.engine.landscape import Landscape
 from evosim.ecosystem.engine.simulation import EcosystemRun, LoneHole
-from evosim.ecosystem.kernel.landscape import play_patches
+from evosim.ecosystem.kernel.landscape import play_phases
 from evosim.ecosystem.kernel.rounds import play_rounds
 from evosim.ecosystem.report.measures import HEADLINE
 from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
@@ -80,7 +80,7 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
 def _smallest(on_a_landscape: bool) -> tuple[EcosystemSettings, Any]:
     landscape = LandscapeSettings(rows=1) if on_a_landscape else None
     barren = EcosystemSettings(rounds=1, species=SpeciesSettings(initial=1), landscape=landscape)
-    return barren, play_patches if on_a_landscape else play_rounds
+    return barren, play_phases if on_a_landscape else play_rounds
 
 
 MODEL: Model[Any] = Ecosystem()

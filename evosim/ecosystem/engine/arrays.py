@@ -52,7 +52,7 @@ def make_state(settings: EcosystemSettings, keys: Array, tables: Collection[str]
         keys=keys,
         clock=np.zeros(1, state.CLOCK),
         ring=ring,
-        scratch=allocate(Scratch, state.LONGEST_STRETCH),
+        scratch=allocate(Scratch, state.SCRATCH_LENGTH),
         tallies=_make_tallies(settings, tables, totals),
     )
 

@@ -8,16 +8,30 @@ from typing import Self
 import numpy as np
 
 from evosim.compiled import draws
-from evosim.compiled.casts import Array
+from evosim.compiled.casts import Array, Record
 from evosim.compiled.fields import allocate
 from evosim.compiled.jit import unchecked
 from evosim.ecology.simulation import Rows, fill, part_of, prefixed, require
 from evosim.ecosystem.engine.arrays import LEDGER, check_limit, make_community, make_ring, with_room
 from evosim.ecosystem.engine.forecast import typical_seats
 from evosim.ecosystem.engine.simulation import EcosystemRun
-from evosim.ecosystem.kernel import dispersal, landscape, state
+from evosim.ecosystem.kernel import state
+from evosim.ecosystem.kernel.dispersal import ENTRIES_PER_IMMIGRANT
 from evosim.ecosystem.kernel.food import MOST_STORED
-from evosim.ecosystem.kernel.state import NOWHERE, Community, Land, Role, Scratch, State, fields_of
+from evosim.ecosystem.kernel.landscape import (
+    ADD_UP,
+    CLOSE,
+    COUNT_SEATS,
+    LAND,
+    NOTE_DEATHS,
+    OPEN,
+    PHASES,
+    PLAY,
+    ROUTE,
+    copy_stretches,
+    play_phases,
+)
+from evosim.ecosystem.kernel.state import Community, Land, Outlook, Role, Scratch, State, fields_of
 from evosim.ecosystem.settings import EcosystemSettings
 from evosim.environment.patches import Patches
 from evosim.model_base import Request, SavedState
@@ -34,43 +48,40 @@ _PATCH_COUNTS = ("living", "climate", "population", "carnivore_population", "bod
 
 
 class Worker:
-    """One thread's working space."""
+    """One thread's working space. The first counts in the run's own tallies, and gets the others' lists."""
 
-    def __init__(self, whole: State, land: Land) -> None:
-        tallies = whole.tallies._replace(
-            kills=np.zeros_like(whole.tallies.kills),
-            listed=np.zeros(1, state.LISTED),
-            catches=whole.tallies.catches[:1].copy(),
-        )
-        self.arrays = whole._replace(
-            **{name: getattr(whole, name).copy() for name in ("rules", "keys", "clock")},
-            community=Community(*(array[:0] for array in land.colonies)),
-            ring=make_ring(0),
-            scratch=allocate(Scratch, state.LONGEST_STRETCH),
-            tallies=tallies,
-        )
+    def __init__(self, whole: State, land: Land, is_first: bool) -> None:
+        tallies, scratch = whole.tallies, allocate(Scratch, state.SCRATCH_LENGTH)
+        if not is_first:
+            kills, listed = np.zeros_like(tallies.kills), np.zeros_like(tallies.listed)
+            tallies = tallies._replace(kills=kills, listed=listed, catches=tallies.catches[:1].copy())
+        own = {name: getattr(whole, name).copy() for name in ("rules", "keys", "clock")}
+        self.arrays = whole._replace(**own, ring=make_ring(0), scratch=scratch, tallies=tallies)
         self.task, self.lookup = land.task.copy(), land.lookup
         self.departures, self.deaths = land.departures, land.deaths
 
     def view(self, land: Land) -> Land:
         return Land(*land[:-4], self.task, self.departures, self.deaths, self.lookup)
 
-    def play(self, whole: State, land: Land, first: int, seats: Array) -> None:
-        """The patches from `first` on, which will hold these many colonies."""
-        total, largest, tallies = int(seats.sum()), int(seats.max(initial=0)), self.arrays.tallies
+    def make_room(self, capacities: Array, most_heads: int) -> None:
+        """For patches of up to so many colonies. The deaths and catches that it has listed are kept."""
+        largest, total = int(capacities.max(initial=0)), int(capacities.sum())
         if largest + state.SPARE_SEATS > len(self.arrays.ring.member):
             self.arrays = self.arrays._replace(ring=make_ring(largest + largest // 4 + 1))
-        if len(tallies.catches):
-            catches = _at_least(tallies.catches, total * int(whole.rules[0]["species.max_population"]))
-            self.arrays = self.arrays._replace(tallies=tallies._replace(catches=catches))
-            tallies.listed[0] = 0
-        self.departures, self.deaths = _at_least(self.departures, total), _at_least(self.deaths, total)
-        self.task[0] = (first, first + len(seats), first, 0, 0)
-        unchecked(landscape.play_patches)(self.arrays, self.view(land), whole.keys, whole.clock)
+        self.lookup = _at_least(self.lookup, 2 * ENTRIES_PER_IMMIGRANT * largest, 0)
+        self.departures = _at_least(self.departures, total, 0)
+        self.deaths = _at_least(self.deaths, total, self.task[0]["deaths"])
+        if 0 < len(catches := self.arrays.tallies.catches) < total * most_heads:
+            catches.resize((total * most_heads, 2), refcheck=False)
 
-    def land_dispersers(self, land: Land, most_immigrants: int, cap: int) -> None:
-        self.lookup = _at_least(self.lookup, 2 * dispersal.ENTRIES_PER_IMMIGRANT * most_immigrants)
-        unchecked(dispersal.land_dispersers)(self.view(land), cap)
+    def take_over(self, other: Self) -> None:
+        """Add what the other has counted and listed to its own."""
+        task, tallies, others = self.task[0], self.arrays.tallies, other.arrays.tallies
+        for name in ("departures", "deaths"):
+            _extend(getattr(self, name), task, getattr(other, name), other.task[0], name)
+        _extend(tallies.catches, tallies.listed[0], others.catches, others.listed[0], "catches")
+        tallies.kills[:] += others.kills
+        others.kills[:] = 0
 
 
 class Landscape(EcosystemRun):
@@ -84,7 +95,7 @@ class Landscape(EcosystemRun):
         # A lone patch has the run's own draws.
         patches["salt"] = draws.split_mix(self.keys[draws.PATCHES], ground.cells) if count > 1 else 0
         self._patches_a_ledger = math.ceil(count / _MOST_LEDGERS)
-        patches["ledger"] = np.arange(count) // self._patches_a_ledger
+        patches["loss_rank"], patches["ledger"] = ground.loss_rank, np.arange(count) // self._patches_a_ledger
         for entry in self.arrays.introductions:
             if place := settings.designs[entry["design"]].patch:
                 entry["patch"] = ground.grid[place]
@@ -100,123 +111,80 @@ class Landscape(EcosystemRun):
             deaths=np.zeros(0, state.LOCAL_DEATH),
             lookup=np.zeros((0, 2), np.int32),
         )
-        self._workers: list[Worker] = []
-        self._end, self._lost = 0, -1
+        self._workers, self._end = [Worker(self.arrays, self.land, is_first=True)], 0
         # Laying out afresh is slow, so start with room for the community that is likely to form.
         self._make_room(np.full(count, int(min(typical_seats(settings), _MOST_SEATS_AHEAD) / count)))
 
     def play(self, last_round: int) -> None:
-        now, climates, new_rules, lost = self.outlook(self.round + 1)
-        if len(new_rules):
-            self.adopt(new_rules[0])
-        self._lose(int(lost[0]))
-        seats, arriving = self._seats(now)
-        check_limit(now, int(seats.sum()), "colonies")
-        self.arrays = whole = with_room(self.arrays, arriving)
-        self._make_room(seats)
-        self.land.patches["climate"] = climates[0] + self.map.shift_at(now)
-        if len(self.map.noise):
-            self.land.patches["climate"] += self.map.local_noise(now, first=now == 0)
-        shares = self._share_out(seats)
-        workers = self._workers[: len(shares)]
-
-        unchecked(landscape.open_round)(whole, float(climates[0]), len(seats) - self._lost)
-        plays = zip(workers, shares, strict=True)
-        self.in_threads(
-            [partial(one.play, whole, self.land, first, seats[first:end]) for one, (first, end) in plays]
-        )
-        most, cap = self._route(workers), self.settings.species.max_population
-        self.in_threads([partial(one.land_dispersers, self.land, most, cap) for one in workers])
-        jobs = [partial(self._add_up, "population"), partial(self._gather, workers)]
-        if len(workers) > 1:
-            self.in_threads(jobs)
-        else:
-            for job in jobs:
-                job()
-        self._close_round()
-
-    def adopt(self, rules: Array) -> None:
-        if (rules["traits"] != self.arrays.rules[0]["traits"]).any():
-            self.land.patches["summed"] = 0
-        super().adopt(rules)
-        for worker in self._workers:
-            worker.arrays.rules[0] = rules
+        patches, first = self.land.patches, self._workers[0]
+        outlook = self._outlook_to(last_round)
+        call = partial(self._call_kernel, outlook)
+        call(first, COUNT_SEATS, OPEN)
+        check_limit(self.round + 1, int(patches["seats"].sum()), "colonies")
+        self.arrays = with_room(self.arrays, int(first.task[0]["arriving"]))
+        self.land.moved_to.resize(len(self.arrays.community.genes), refcheck=False)
+        workers = self._share_out()
+        self._make_room(patches["seats"])
+        if len(workers) == 1:
+            coming = call(first, OPEN, len(outlook.climates) * PHASES)
+            if coming % PHASES == LAND:
+                self._make_room(patches["seats"])
+                call(first, coming, coming - LAND + PHASES)
+            return
+        call(first, OPEN, PLAY)
+        self.in_threads([partial(call, worker, PLAY, ROUTE) for worker in workers])
+        for other in workers[1:]:
+            first.take_over(other)
+        call(first, ROUTE, LAND)
+        self._make_room(patches["seats"])
+        self.in_threads([partial(call, worker, LAND, ADD_UP) for worker in workers])
+        self.in_threads([partial(call, first, phase, phase + 1) for phase in (ADD_UP, NOTE_DEATHS)])
+        call(first, CLOSE, PHASES)
 
     def end_here(self) -> None:
         super().end_here()
-        self._close_round()
+        unread = Outlook(np.zeros(0), self.arrays.rules, np.zeros(0, np.int64), np.zeros((0, 0)))
+        self._call_kernel(unread, self._workers[0], CLOSE, PHASES)
 
-    def _lose(self, lost: int) -> None:
-        """So many patches are lost by now. Number the others."""
-        if lost != self._lost:
-            self._lost, intact = lost, self.map.loss_rank >= lost
-            self.land.patches["rank"] = np.where(intact, intact.cumsum() - 1, NOWHERE)
+    def _call_kernel(self, outlook: Outlook, worker: Worker, first: int, end: int) -> int:
+        return unchecked(play_phases)(self.arrays, worker.arrays, worker.view(self.land), outlook, first, end)
 
-    def _seats(self, now: int) -> tuple[Array, int]:
-        """The most colonies that each patch can hold in this round, and the most species that can arrive."""
-        intact = self.land.patches["rank"] != NOWHERE
-        each = int(self.arrays.rules[0]["arrivals" if now else "initial"])
-        seats, arriving = self.land.patches["living"] + each * intact, each * (len(intact) - self._lost)
-        if self.settings.introduced_by_round[now]:
-            introductions = self.arrays.introductions
-            today = introductions[slice(*introductions["round"].searchsorted([now, now + 1]))]
-            everywhere = today["patch"] == NOWHERE
-            today["patches"] = np.where(everywhere, intact.sum(), intact[today["patch"]])
-            today["count"] *= today["patches"] > 0
-            np.add.at(seats, today["patch"][~everywhere], today["count"][~everywhere])
-            seats = seats + today["count"][everywhere].sum() * intact
-            arriving += int(today["count"].sum())
-        return seats, arriving
+    def _outlook_to(self, last_round: int) -> Outlook:
+        """For as many rounds as make a chunk. The patches' own noise is drawn a round at a time."""
+        now, work = self.round + 1, self._end + _PATCH_WORK * len(self.land.patches)
+        rounds = 1 if len(self.map.noise) else min(last_round + 1 - now, self.most_seated // work + 1)
+        climates, new_rules, lost = (part[:rounds] for part in self.outlook(now)[:3])
+        local = climates[:, None] + self.map.shift_at(now + np.arange(len(climates)))
+        if len(self.map.noise):
+            local += self.map.local_noise(now, first=now == 0)
+        return Outlook(climates, new_rules, lost, local)
 
-    def _share_out(self, seats: Array) -> list[tuple[int, int]]:
-        """Each thread's first patch and the end of its patches. No two threads share a ledger."""
-        work, step = (seats + _PATCH_WORK).cumsum(), self._patches_a_ledger
-        threads = max(1, min(self.request.threads, len(seats), int(work[-1]) // THREAD_WORK))
+    def _share_out(self) -> list[Worker]:
+        """Those that are worth waking, each with its patches. No two share a ledger."""
+        work, step = (self.land.patches["seats"] + _PATCH_WORK).cumsum(), self._patches_a_ledger
+        threads = max(1, min(self.request.threads, len(work), int(work[-1]) // THREAD_WORK))
         while len(self._workers) < threads:
-            self._workers.append(Worker(self.arrays, self.land))
+            self._workers.append(Worker(self.arrays, self.land, is_first=False))
         ends = (int(work.searchsorted(work[-1] * n // threads)) // step * step for n in range(1, threads))
-        return list(pairwise([0, *ends, len(seats)]))
-
-    def _route(self, workers: list[Worker]) -> int:
-        """Return the most dispersers that end in one patch."""
-        listed = [one.departures[: one.task[0]["departures"]].view(np.int64) for one in workers]
-        departures, patches = np.concatenate(listed).view(state.DEPARTURE), self.land.patches
-        self.land = self.land._replace(immigrants=_at_least(self.land.immigrants, len(departures)))
-        unchecked(dispersal.route)(departures, patches, self.land.immigrants)
-        self._make_room(patches["living"] + patches["immigrants"])
-        return int(patches["immigrants"].max())
-
-    def _add_up(self, field: str) -> None:
-        values, totals = getattr(self.land.colonies, field), getattr(self.arrays.community, field)
-        landscape.add_up_colonies(self.land.patches, self.land.slots, values, totals)
-
-    def _gather(self, workers: list[Worker]) -> None:
-        """What the threads have counted for the species and the whole run."""
-        tallies, species = self.arrays.tallies, self.arrays.community
-        for worker in workers:
-            own, deaths = worker.arrays.tallies, worker.deaths[: worker.task[0]["deaths"]]
-            unchecked(landscape.note_deaths)(deaths, species.food_eaten, species.cause)
-            tallies.kills[:] += own.kills
-            own.kills[:] = 0
-            if count := own.listed[0]["catches"]:
-                tallies.listed["catches"] = end = tallies.listed[0]["catches"] + count
-                tallies.catches.resize((max(end, len(tallies.catches)), 2), refcheck=False)
-                tallies.catches[end - count : end] = own.catches[:count]
-
-    def _close_round(self) -> None:
-        if self.round + 1 >= self.settings.rounds:
-            self._add_up("food_eaten")
-            self.land.colonies.food_eaten[:] = 0
-        self.land = land = self.land._replace(moved_to=_at_least(self.land.moved_to, self.living))
-        unchecked(landscape.close_round)(
-            self.arrays, land.ledgers, land.moved_to, len(land.patches) - self._lost
-        )
+        for worker, share in zip(self._workers, pairwise([0, *ends, len(work)]), strict=False):
+            worker.task[0]["first"], worker.task[0]["end"] = share
+        return self._workers[:threads]
 
     def _make_room(self, seats: Array) -> None:
-        """For this many colonies in each patch, which has a stretch of one set of arrays."""
+        """For this many colonies in each patch, and for all that threads list about them."""
+        if len(moving := np.flatnonzero(seats > self.land.patches["capacity"])):
+            self._move(moving, seats)
+        capacities, (first, *others) = self.land.patches["capacity"], self._workers
+        room, most_heads = int(capacities.sum()), self.settings.species.max_population
+        immigrants = _at_least(self.land.immigrants, room, first.task[0]["departures"])
+        self.land = self.land._replace(immigrants=immigrants)
+        first.make_room(capacities, most_heads)
+        for other in others:
+            other.make_room(capacities[other.task[0]["first"] : other.task[0]["end"]], most_heads)
+
+    def _move(self, moving: Array, seats: Array) -> None:
+        """Each patch has a stretch of one set of arrays. These get longer ones."""
         land, patches = self.land, self.land.patches
-        if not len(moving := np.flatnonzero(seats > patches["capacity"])):
-            return
         capacities = (seats[moving] * _HEADROOM).astype(np.int64) + _SPARE_SEATS
         patches["capacity"][moving], size = capacities, 0
         if self._end + capacities.sum() > len(land.slots):
@@ -232,9 +200,7 @@ class Landscape(EcosystemRun):
         for number in range(len(arrays)):
             if len(old := arrays[number]):
                 arrays[number] = new = np.zeros(size, old.dtype) if size else old
-                unchecked(landscape.copy_stretches)(
-                    old.view(np.uint8), new.view(np.uint8), old.itemsize, moves
-                )
+                unchecked(copy_stretches)(old.view(np.uint8), new.view(np.uint8), old.itemsize, moves)
         self.land = land._replace(slots=arrays[0], colonies=Community(*arrays[1:]))
 
     def _places(self) -> Array:
@@ -243,7 +209,7 @@ class Landscape(EcosystemRun):
         return np.arange(living.sum()) + (start - living.cumsum() + living).repeat(living)
 
     def intact_patches(self) -> Array:
-        return self.land.patches[self.land.patches["rank"] != NOWHERE]
+        return self.land.patches[self.map.loss_rank >= self.settings.lost_patches(np.array([self.round]))]
 
     def colonies(self) -> Rows:
         land, places = self.land, self._places()
@@ -270,7 +236,6 @@ class Landscape(EcosystemRun):
         self._make_room(state["map.living"])
         for name, column in part_of(state, "map").items():
             fill(self.map.noise if name == "noise" else self.land.patches[name], column)
-        self._lose(int(self.settings.lost_patches(np.array([self.round]))[0]))
         land, places, rows = self.land, self._places(), part_of(state, "land")
         land.slots[places] = slots = rows.pop("species")
         for name in fields_of(Role.INHERITED, Role.IDENTITY):
@@ -293,6 +258,16 @@ class Landscape(EcosystemRun):
         return state
 
 
-def _at_least(array: Array, length: int) -> Array:
-    """Working space. Its pages cost nothing until they are used."""
-    return array if len(array) >= length else np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
+def _at_least(array: Array, length: int, in_use: int) -> Array:
+    """Working space, with its first elements if they are `in_use`. Pages cost nothing until they are used."""
+    if len(array) >= length:
+        return array
+    longer = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
+    longer[:in_use] = array[:in_use]
+    return longer
+
+
+def _extend(target: Array, counts: Record, source: Array, source_counts: Record, name: str) -> None:
+    """Each list is as long as its count of this `name` says."""
+    first, count = counts[name], source_counts[name]
+    target[first : first + count], counts[name] = source[:count], first + count

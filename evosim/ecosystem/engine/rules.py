@@ -51,6 +51,7 @@ RULES = np.dtype(
         ("size_bounds", np.float64, BODY_SIZES - 1),  # a newcomer grows a size for each that its draw reaches
         ("traits", np.float64, (MOST_TRAITS, len(state.TRAIT_NUMBERS))),  # a disabled trait's are 0
         ("counters", np.uint32, MOST_TRAITS),  # [trait]: the hunter's trait that undoes its `catch`
+        ("cover", np.float64, (MOST_TRAITS, 2)),  # [trait, whether it hides the prey]: 1, or its `catch`
         ("hiding", np.uint32),  # the traits whose `catch` counts
         ("roaming", np.uint32),  # the traits whose `dispersal` counts
         ("weights", np.uint32, (2, MOST_TRAITS)),  # [diet, trait]; 0 outside the pool
@@ -125,6 +126,7 @@ def _trait_rules(
         "trait_count": len(table.rows),
         "traits": numbers,
         "counters": counters,
+        "cover": numbers[..., state.CATCH, None] ** [0, 1],
         "hiding": (numbers[..., state.CATCH] < 1) @ bits & acting,
         "roaming": (numbers[..., state.ROAMING] != 1) @ bits & acting,
         # Generously, since the factors are multiplied in another order there.

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from evosim.ecosystem.engine.rules import make_rules
 from evosim.ecosystem.kernel.food import MOST_STORED
 from evosim.ecosystem.kernel.genes import BODY_SIZES
 from evosim.ecosystem.kernel.rounds import play_rounds
-from evosim.ecosystem.kernel.state import CAUSES
+from evosim.ecosystem.kernel.state import CAUSES, Outlook
 from evosim.ecosystem.outputs.summary import summarise
 from evosim.ecosystem.outputs.tables import SURVEYED, TALLIED, in_words
 from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
@@ -24,15 +24,6 @@ from evosim.model_base import Request, SavedState
 #: A chunk's work, counted roughly in encounters: about a tenth of a second.
 CHUNK_WORK = 50_000_000
 _MOST_ROUNDS_AHEAD = 4096
-
-
-class Outlook(NamedTuple):
-    """What the kernel needs for the rounds from `first` on. Only the first few may have new rules."""
-
-    first: int
-    climates: Array
-    new_rules: Array
-    lost_patches: Array
 
 
 class EcosystemRun(EcologicalRun[EcosystemSettings]):
@@ -44,7 +35,10 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         super().__init__(settings, request)
         self.arrays = make_state(settings, self.keys, self.tables, self.has_totals)
         self.pieces["lives"] = {}
-        self._outlook = Outlook(0, (), (), ())
+        self._outlook, self._outlook_from = Outlook((), (), ()), 0
+        effort = max(stage.predation.encounters + stage.predation.reach for stage in settings.stages)
+        #: How many species or colonies to seat in one call of the kernel.
+        self.most_seated = max(1, CHUNK_WORK // (8 + effort))
 
     @property
     def round(self) -> int:
@@ -67,18 +61,13 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
 
     def outlook(self, now: int) -> Outlook:
         """From this round on. It is worked out for many rounds at a time."""
-        if (k := now - self._outlook.first) >= len(self._outlook.climates):
+        if (k := now - self._outlook_from) >= len(self._outlook.climates):
             end = min(now + self.climate.block, now + _MOST_ROUNDS_AHEAD, self.settings.rounds + 1)
             rounds, new, settings = next(self.settings.schedule.stretches(now, end))
             lost = self.settings.lost_patches(rounds)
-            self._outlook, k = Outlook(now, self.climate.at(rounds), make_rules(settings, new), lost), 0
-        return Outlook(now, *(part[k:] for part in self._outlook[1:]))
-
-    def adopt(self, rules: Array) -> None:
-        """Put one round's rules in force from Python, as `kernel.changes.adopt` does inside a chunk."""
-        if (rules["catch_thresholds"] != self.arrays.rules[0]["catch_thresholds"]).any():
-            self.arrays.thresholds[:] = rules["catch_thresholds"].take(self.arrays.catch_cases)
-        self.arrays.rules[0] = rules
+            self._outlook = Outlook(self.climate.at(rounds), make_rules(settings, new), lost)
+            self._outlook_from, k = now, 0
+        return Outlook(*(part[k:] for part in self._outlook[:3]))
 
     def end_here(self) -> None:
         for counts in (self.arrays.tallies.traits, self.arrays.tallies.sizes, self.arrays.tallies.introduced):
@@ -183,7 +172,8 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
             fill(target, state[f"tallies.{name}"])
         for name, column in part_of(state, "introductions").items():
             fill(self.arrays.introductions[name], column)
-        self.adopt(make_rules(self.settings.schedule.at(now), 1)[0])
+        self.arrays.rules[:] = rules = make_rules(self.settings.schedule.at(now), 1)
+        self.arrays.thresholds[:] = rules[0]["catch_thresholds"].take(self.arrays.catch_cases)
         return super().restore(state)
 
     def checked(self, state: SavedState, version: int) -> SavedState:
@@ -227,14 +217,9 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
 
 
 class LoneHole(EcosystemRun):
-    def __init__(self, settings: EcosystemSettings, request: Request) -> None:
-        super().__init__(settings, request)
-        effort = max(stage.predation.encounters + stage.predation.reach for stage in settings.stages)
-        self._most_seated = max(1, CHUNK_WORK // (8 + effort))
-        self._introduced = settings.introduced_by_round
-
     def play(self, last_round: int) -> None:
-        now, climates, new_rules, _ = self.outlook(self.round + 1)
+        now = self.round + 1
+        climates, new_rules, *_ = self.outlook(now)
         self._call_kernel(now, climates[: last_round + 1 - now], new_rules)
 
     def end_here(self) -> None:
@@ -243,8 +228,8 @@ class LoneHole(EcosystemRun):
 
     def _call_kernel(self, now: int, climates: Array, new_rules: Array) -> None:
         newcomers = (new_rules if len(new_rules) else self.arrays.rules)[0]["arrivals" if now else "initial"]
-        self.arrays = with_room(self.arrays, self._introduced[now] + int(newcomers))
-        unchecked(play_rounds)(self.arrays, climates, new_rules, self._most_seated)
+        self.arrays = with_room(self.arrays, self.settings.introduced_by_round[now] + int(newcomers))
+        unchecked(play_rounds)(self.arrays, climates, new_rules, self.most_seated)
 
     def colonies(self) -> Rows:
         places = dict.fromkeys(("row", "column"), np.zeros(self.living, np.int64))

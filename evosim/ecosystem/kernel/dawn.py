@@ -15,8 +15,8 @@ from evosim.ecosystem.kernel.genes import (
     SCAVENGER,
     has,
 )
-from evosim.ecosystem.kernel.seating import nearby
-from evosim.ecosystem.kernel.state import VECTOR, Ring, State, key_of
+from evosim.ecosystem.kernel.seating import nearby, whole_vectors
+from evosim.ecosystem.kernel.state import Ring, State, key_of
 from evosim.ecosystem.kernel.trait_numbers import bring_strengths, hunger_for_upkeep
 
 #: As many seats as stay in the nearest cache.
@@ -85,8 +85,8 @@ def find_the_bold(ring: Ring, seats: int, reach: int) -> None:
     for seat in range(left + right):
         repeat_seat(ring, index(seat), index(seats + seat))
     for first in range(0, seats, _BLOCK):
-        # Whole vectors only. What they do beyond the line is never read.
-        count = (min(_BLOCK, seats - first) + VECTOR - 1) // VECTOR * VECTOR
+        # What is done beyond the line is never read.
+        count = whole_vectors(min(_BLOCK, seats - first))
         for offset in range(-left, right + 1):
             look_across(ring, left + first, left + first + offset, count if offset else 0)
     for seat in range(left):

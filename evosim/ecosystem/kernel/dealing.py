@@ -4,10 +4,13 @@ from evosim.compiled.casts import Array, Record, index, int64, uint32
 from evosim.compiled.draws import Bits, below, draw
 from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.genes import CARNIVORE, MOST_TRAITS, bit, has
+from evosim.ecosystem.kernel.seating import whole_vectors
 from evosim.ecosystem.kernel.state import Ring
 
 DRAWS_PER_NEWCOMER = 32
 FIRST_DEAL = 2
+#: Marks a carnivore's hand, above the bits of the traits.
+_HUNTS = uint32(1 << MOST_TRAITS)
 
 
 @rule
@@ -36,15 +39,16 @@ def deal_by_weight(ring: Ring, genes: Array, rules: Record, key: Bits) -> None:
     hands, points, lengths = ring.member, ring.hunters, ring.genes
     herbivore_length, carnivore_length = rules["pool_weights"][0], rules["pool_weights"][1]
     for k in range(len(genes)):
+        hands[k] = _HUNTS if has(genes[k], CARNIVORE) else uint32(0)
         lengths[k] = carnivore_length if has(genes[k], CARNIVORE) else herbivore_length
     for dealt in range(rules["species.traits"]):
         for k in range(len(genes)):
             points[k] = below(draw(key, k * DRAWS_PER_NEWCOMER + FIRST_DEAL + dealt), lengths[k])
         for trait in range(rules["trait_count"]):
             for_herbivores, for_carnivores = rules["weights"][0, trait], rules["weights"][1, trait]
-            for k in range(len(genes)):
+            for k in range(whole_vectors(len(genes))):
                 hand, point = hands[k], points[k]
-                weight = for_carnivores if has(genes[k], CARNIVORE) else for_herbivores
+                weight = for_carnivores if has(hand, _HUNTS) else for_herbivores
                 weight = uint32(0) if has(hand, bit(trait)) else weight
                 hands[k] = uint32(hand | (bit(trait) if point < weight else uint32(0)))
                 lengths[k] = uint32(lengths[k] - (weight if point < weight else uint32(0)))

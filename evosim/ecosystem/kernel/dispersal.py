@@ -6,7 +6,7 @@ from evosim.compiled.casts import Array, Record, index, int64, uint32
 from evosim.compiled.draws import Bits, below, draw, unit
 from evosim.compiled.fields import stretch_of
 from evosim.compiled.hardware import lowest_bit
-from evosim.compiled.jit import entry, rule, step
+from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.arrivals import found
 from evosim.ecosystem.kernel.census import energy_in
 from evosim.ecosystem.kernel.genes import CARNIVORE, body_size, has, traits_of
@@ -74,27 +74,27 @@ def perish(ledger: Record, genes: int) -> None:
     ledger["lost"] += body_size(genes)
 
 
-@entry
-def route(departures: Array, patches: Array, immigrants: Array) -> None:
+@step
+def route(land: Land) -> None:
     """A counting sort by patch, which keeps the order in which they left."""
-    for number in range(len(patches)):
-        patches[number]["immigrants"] = 0
+    departures, patches = land.departures[: land.task[0]["departures"]], land.patches
+    for patch in patches:
+        patch["immigrants"] = 0
     for k in range(len(departures)):
         patches[index(departures[k]["patch"])]["immigrants"] += 1
     end = 0
-    for number in range(len(patches)):
-        end += patches[number]["immigrants"]
-        patches[number]["first_immigrant"] = end
+    for patch in patches:
+        end += patch["immigrants"]
+        patch["first_immigrant"], patch["seats"] = end, patch["living"] + patch["immigrants"]
     for k in range(len(departures) - 1, -1, -1):
         patch = patches[index(departures[k]["patch"])]
         patch["first_immigrant"] -= 1
-        immigrants[index(patch["first_immigrant"])] = departures[k]["slot"]
+        land.immigrants[index(patch["first_immigrant"])] = departures[k]["slot"]
 
 
-@entry
+@step
 def land_dispersers(land: Land, cap: int) -> None:
     """Then each of the thread's patches is counted."""
-    land = by_address(land)
     for number in range(land.task[0]["first"], land.task[0]["end"]):
         patch = land.patches[number]
         colonies = by_address(stretch_of(land.colonies, patch["start"], patch["capacity"]))

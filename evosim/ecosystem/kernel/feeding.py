@@ -42,7 +42,7 @@ def feed(state: State, seats: int, key: Bits, supply: int) -> int:
         before = hole["food"]
         hole["next_seat"] = 0 if grazing else seats
         hunters = send_out(state, seats, hunters, draw(key, 2 * passes), draw(key, 2 * passes + 1))
-        graze_up_to(state.ring, seats, state.scratch.extra_bites, hole, seats)
+        graze_up_to(state.ring, seats, state.scratch, seats)
         grazing = 0 < hole["food"] < before
         passes += 1
     return hole["food"]

@@ -10,7 +10,8 @@ from evosim.ecosystem.kernel.state import LARGEST_BITE, Ring, State, key_of
 #: More than any ring can eat: what free energy gives from nothing.
 ENDLESS = 1 << 40
 MOST_STORED = 2 * BODY_SIZES
-_FEWEST_AT_ONCE = 64
+#: Seats eat together, in a vector loop, unless the supply ends among them.
+_AT_ONCE = 128
 
 
 @step
@@ -59,21 +60,18 @@ def gain(ring: Ring, seat: int, offered: int) -> int:
 @step
 def share_out(ring: Ring, seats: int, supply: int, trait: int) -> int:
     """In seat order, long necks take their bite, or migrants their 2. Return what was eaten."""
-    first, left = 0, int64(supply)
-    while first < seats and left > 0:
-        # Seats for which the supply is sure to last eat at once, in a vector loop.
-        count, eaten = min(seats - first, max(_FEWEST_AT_ONCE, left // LARGEST_BITE)), uint32(0)
+    left = int64(supply)
+    for first in range(0, seats, _AT_ONCE):
+        count, eaten = min(_AT_ONCE, seats - first), uint32(0)
         if left < count * LARGEST_BITE and left < wanted(ring, first, count, trait):
             for k in range(count):
                 left -= gain(ring, index(first + k), min(int64(portion(ring, index(first + k), trait)), left))
                 if left == 0:
-                    break
-        else:
-            for k in range(count):
-                eaten = uint32(
-                    eaten + uint32(gain(ring, index(first + k), portion(ring, index(first + k), trait)))
-                )
-        first, left = first + count, left - int64(eaten)
+                    return supply
+        for k in range(count):
+            seat = index(first + k)
+            eaten = uint32(eaten + uint32(gain(ring, seat, portion(ring, seat, trait))))
+        left -= int64(eaten)
     return supply - left
 
 

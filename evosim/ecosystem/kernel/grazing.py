@@ -4,13 +4,13 @@ While the hole can feed a whole stretch of seats, a herbivore depends on nothing
 so the stretch eats at once in vector loops. Only where the hole runs dry are the turns taken one by one.
 """
 
-from evosim.compiled.casts import Array, Record, index, int8, int64, uint8, uint16
+from evosim.compiled.casts import index, int8, int64, uint8, uint16
 from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.food import gain, room
-from evosim.ecosystem.kernel.seating import around
-from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, Ring, State
+from evosim.ecosystem.kernel.seating import around, whole_vectors
+from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, VECTOR, Ring, Scratch, State
 
-_SHORTEST_STRETCH = 16
+_SHORTEST_STRETCH = 8
 #: Two intelligent bites, by the neighbour just past the end of a stretch.
 _MOST_PROMPTED = 2 * (LARGEST_BITE + 2)
 
@@ -21,22 +21,24 @@ def catch_up(state: State, seats: int, hunter: int, prey: int) -> None:
     hole = state.scratch.hole[0]
     # Unsigned, one comparison tests both ends.
     if index(prey - hole["next_seat"]) < index(max(0, hunter - hole["next_seat"])):
-        graze_up_to(state.ring, seats, state.scratch.extra_bites, hole, hunter)
+        graze_up_to(state.ring, seats, state.scratch, hunter)
 
 
 @step
-def graze_up_to(ring: Ring, seats: int, extra_bites: Array, hole: Record, end: int) -> None:
-    """Serve the herbivores from seat `hole["next_seat"]` up to, but not including, `end`."""
+def graze_up_to(ring: Ring, seats: int, scratch: Scratch, end: int) -> None:
+    """Serve the herbivores from the hole's `next_seat` up to, but not including, `end`."""
+    hole = scratch.hole[0]
     first, left, longest = hole["next_seat"], hole["food"], LONGEST_STRETCH
     while first < end and left > 0:
         count = min(longest, end - first)
         if count < _SHORTEST_STRETCH:
             left = take_turns(ring, seats, first, count, left)
-        elif plan_bites(ring, first, count, extra_bites) + _MOST_PROMPTED <= left:
-            left -= eat_together(ring, seats, first, count, extra_bites)
         else:
-            longest = count // 2
-            continue
+            wanted = plan_meals(ring, first, count, scratch)
+            if wanted + _MOST_PROMPTED > left:
+                longest = count // 2
+                continue
+            left -= wanted + eat_together(ring, seats, first, count, scratch)
         first += count
     hole["food"] = left
     hole["next_seat"] = end if left > 0 else seats  # no one waits at an empty hole
@@ -55,43 +57,43 @@ def take_turns(ring: Ring, seats: int, first: int, count: int, hole: int) -> int
 
 
 @rule
-def plan_bites(ring: Ring, first: int, count: int, extra_bites: Array) -> int:
-    """Note how many of its own turns feed each seat after 0, 1 or 2 bites prompted from the left.
+def plan_meals(ring: Ring, first: int, count: int, scratch: Scratch) -> int:
+    """Work out what each seat of a stretch would eat from an endless hole, and return the sum.
 
-    The three answers take two bits each, from bit 1 up. Return the most that the stretch can eat.
+    A seat depends on how many of its left neighbour's turns fed that one. So each starts from none, and is
+    corrected until no seat would eat otherwise.
     """
-    most = uint16(0)
-    for k in range(count):
-        seat = index(first + k)
-        space, bite, prompted = room(ring, seat), ring.bite[seat], ring.cooperative_bite[seat]
-        bold = ring.turns[seat] > 1
-        extra_bites[k] = uint8(
-            feeding_turns(space, bite, bold) << 1
-            | feeding_turns(int8(space - prompted), bite, bold) << 3
-            | feeding_turns(int8(space - 2 * prompted), bite, bold) << 5
-        )
-        most = uint16(most + uint16(min(space, int8(2 * (bite + prompted) if bold else bite + 2 * prompted))))
-    return int64(most)
-
-
-@rule
-def feeding_turns(space: int, bite: int, bold: bool) -> int:
-    return uint8((bite > 0) * uint8(uint8(space > 0) + (bold & (space > bite))))
-
-
-@rule
-def eat_together(ring: Ring, seats: int, first: int, count: int, extra_bites: Array) -> int:
-    """Carry out the plan, and return what was eaten."""
-    # Each seat's answer picks its neighbour's. Kept doubled, it is also the shift that does so.
-    doubled = 0
-    for k in range(count):
-        extra_bites[k], doubled = doubled, int64(extra_bites[k]) >> doubled & 0b110
+    prompts, feeding_turns, meals = scratch.prompts, scratch.feeding_turns, scratch.meals
+    # Whole vectors only. What they do beyond the stretch is never read.
+    lanes, settled = whole_vectors(count), False
+    for k in range(lanes + VECTOR):
+        feeding_turns[k] = 0
+    while not settled:
+        for k in range(lanes):
+            prompts[k] = feeding_turns[k]
+        for k in range(lanes):
+            seat = index(first + k)
+            space, bite, turns = room(ring, seat), ring.bite[seat], ring.turns[seat]
+            prompted = int8(prompts[k] * ring.cooperative_bite[seat])
+            meals[k] = min(space, int8(prompted + turns * bite))
+            space = int8(space - prompted) if bite > 0 else int8(0)
+            feeding_turns[k + 1] = int8(int8(space > 0) + ((turns > 1) & (space > bite)))
+        unsettled = False
+        for k in range(lanes):
+            unsettled |= (prompts[k] != feeding_turns[k]) & (ring.cooperative_bite[index(first + k)] > 0)
+        settled = not unsettled
+    for k in range(VECTOR):
+        meals[index(count + k)] = 0
     eaten = uint16(0)
-    for k in range(count):
-        seat = index(first + k)
-        offered = int8(
-            ring.turns[seat] * ring.bite[seat] + (extra_bites[k] >> 1) * ring.cooperative_bite[seat]
-        )
-        eaten = uint16(eaten + uint16(gain(ring, seat, offered)))
+    for k in range(lanes):
+        eaten = uint16(eaten + uint16(uint8(meals[k])))
+    return int64(eaten)
+
+
+@rule
+def eat_together(ring: Ring, seats: int, first: int, count: int, scratch: Scratch) -> int:
+    """Serve the planned meals. Return what the last seat prompts its neighbour to take."""
+    for k in range(whole_vectors(count)):
+        ring.food[index(first + k)] += scratch.meals[k]
     neighbour = around(first + count, seats)
-    return int64(eaten) + gain(ring, neighbour, (doubled >> 1) * ring.cooperative_bite[neighbour])
+    return gain(ring, neighbour, scratch.feeding_turns[index(count)] * ring.cooperative_bite[neighbour])

@@ -48,14 +48,21 @@ def play_rounds(state: State, climates: Array, new_rules: Array, most_seated: in
     for k in range(len(climates)):
         if k < len(new_rules):
             adopt(state, new_rules[k])
-        seats = clock["living"] + arriving(rules, state.introductions, clock)
-        ages = min(clock["ages"] + seats, rules["rounds"] + 1)
-        if most_seated <= 0 or seats > len(state.community.genes) or ages >= len(tallies.survival):
+        coming = arriving(rules, state.introductions, clock)
+        if most_seated <= 0 or not has_room(state, coming):
             return
-        most_seated -= seats
+        most_seated -= clock["living"] + coming
         if clock["round"] <= rules["rounds"]:
             begin_round(state, climates[k])
             play_round(state, None, climates[k])
         if rules["conserved"] and len(tallies.rounds):
             state.ledger[0]["stock"] = energy_in(state.community, int64(0), clock["living"])
         record_round(state)
+
+
+@rule
+def has_room(state: State, coming: int) -> bool:
+    """For the living and those that are `coming`, and for every age at which they could die."""
+    seats = state.clock[0]["living"] + coming
+    ages = min(state.clock[0]["ages"] + seats, state.rules[0]["rounds"] + 1)
+    return seats <= len(state.community.genes) and ages < len(state.tallies.survival)

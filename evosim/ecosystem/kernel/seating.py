@@ -5,7 +5,7 @@ from evosim.compiled.casts import index, int64
 from evosim.compiled.draws import Bits, below, draw, onward
 from evosim.compiled.jit import rule, step
 from evosim.ecosystem.kernel.genes import GENE_BITS
-from evosim.ecosystem.kernel.state import Community, Ring, State, key_of
+from evosim.ecosystem.kernel.state import VECTOR, Community, Ring, State, key_of
 
 # All that a species brings to its seat is packed in one number, so that a ring too large for the cache
 # costs one trip to memory a species. These are the first bits of the fields after the genes.
@@ -68,3 +68,9 @@ def nearby(seats: int, reach: int) -> tuple[int, int]:
     """How many seats to the left and to the right are nearby, so that none counts twice."""
     left = min(reach, (seats - 1) // 2)
     return left, min(reach, seats - 1 - left)
+
+
+@rule
+def whole_vectors(seats: int) -> int:
+    """A loop's last few turns would be taken one by one, which is slower than some idle turns in a vector."""
+    return (seats + VECTOR - 1) & -VECTOR

@@ -105,13 +105,16 @@ SPARE_SEATS = VECTOR + 2 * 100
 SCOUTED_HUNTERS, SCOUTED_ENCOUNTERS = 64, 8
 #: What so many seats eat fits in 16 bits, which keeps the vectors long.
 LONGEST_STRETCH = 1024
+SCRATCH_LENGTH = LONGEST_STRETCH + VECTOR
 
 
 class Scratch(NamedTuple):
-    """Working space for feeding. Each array is LONGEST_STRETCH long."""
+    """Working space for feeding. Each array is SCRATCH_LENGTH long."""
 
     hole: Annotated[Array, record_of("food next_seat")]  # [0]: what is left, and whose turn is next
-    extra_bites: Annotated[Array, np.uint8]  # [seat of a stretch]: those that its left neighbour sets off
+    meals: Annotated[Array, np.int8]  # [seat of a stretch]
+    feeding_turns: Annotated[Array, np.int8]  # the same: how many of its left neighbour's turns fed that one
+    prompts: Annotated[Array, np.int8]  # the same, as last worked out
     prey: Annotated[Array, np.uint32]  # [encounter · SCOUTED_HUNTERS + hunter]
     luck: Annotated[Array, np.uint32]  # the same
     profile: Annotated[Array, np.uint16]  # the same
@@ -190,20 +193,22 @@ def key_of(state: State, stream: int) -> Bits:
     return draw(state.keys[stream], state.clock[0]["round"])
 
 
-#: Its colonies are the `living` from `start` on, and the first `summed` have their derived fields. Its `rank`
-#: numbers the intact patches, it counts in the `ledger` of that number, and `salt` makes its draws its own.
+#: Its colonies are the `living` from `start` on, and the first `summed` have their derived fields. It needs
+#: `seats` for the next phase. Its `rank` numbers the intact patches, it counts in the `ledger` of that
+#: number, and `salt` makes its draws its own.
 PATCH = np.dtype(
     [
         *record_of(
-            "row column start living capacity summed rank ledger first_immigrant immigrants "
+            "row column start living seats capacity summed loss_rank rank ledger first_immigrant immigrants "
             "population carnivore_population body_mass",
             "habitat climate",
         ).descr,
         ("salt", np.uint64),
     ]
 )
-#: A thread's patches, the one that it is at, and how many `departures` and `deaths` it has listed.
-TASK = record_of("first end patch departures deaths")
+#: A thread's patches, the one that it is at, and how many `departures` and `deaths` it has listed. The first
+#: thread's also counts the `intact` patches and the `arriving` species.
+TASK = record_of("first end patch departures deaths intact arriving")
 DEPARTURE = np.dtype([("slot", np.uint32), ("patch", np.int32)])
 LOCAL_DEATH = np.dtype([("slot", np.uint32), ("food_eaten", np.int32), ("cause", np.int8)], align=True)
 
@@ -223,3 +228,12 @@ class Land(NamedTuple):
     departures: Array
     deaths: Array
     lookup: Array  # a hash table of one patch's immigrant species: [entry, (slot, place)]
+
+
+class Outlook(NamedTuple):
+    """The coming rounds. Only the first few may have new rules."""
+
+    climates: Array
+    new_rules: Array
+    lost_patches: Array
+    local_climates: Array = None  # [round, patch]

@@ -8,7 +8,6 @@ from evosim.ecosystem.kernel.genes import CARNIVORE, bit, body_size, has, traits
 from evosim.ecosystem.kernel.state import (
     ATTACK,
     BITE,
-    CATCH,
     COLD,
     DEFENCE,
     HEAT,
@@ -85,6 +84,7 @@ def cover(genes: Array, own: Array, rules: Record, hunter: int, prey: int) -> fl
     while hiding:
         trait = index(lowest_bit(hiding))
         hidden = has(held, bit(trait)) & (not has(senses, rules["counters"][trait]))
-        factor *= (1.0, rules["traits"][trait, CATCH])[index(hidden)]
+        # Looked up, since the compiler would make a choice into a branch that can't be foreseen.
+        factor *= rules["cover"][trait, index(hidden)]
         hiding = uint32(hiding & (hiding - 1))
     return factor

@@ -5,7 +5,8 @@ model: foodweb
 seed: 1
 replicates: 5
 
-spin_up: 150
+# Species that evolve and disperse take this long to stop spreading.
+spin_up: 400
 
 # Heritable variance widens a niche and lowers its peak. Species that don't evolve have that same niche:
 # a breadth of √(3² + 1), and births of 2 × 3 over that.
@@ -31,11 +32,11 @@ scenarios:
   control: {}
   low: {landscape.climate.file: north-america/E1.npz}
   high: {landscape.climate.file: north-america/A1B.npz}
-  evolving control:
-    changes: &evolution
-      - {round: 1, set: {evolution.variance: 1, species: {breadth: 3, birth: 2}}}
-  evolving low: {landscape.climate.file: north-america/E1.npz, changes: *evolution}
-  evolving high: {landscape.climate.file: north-america/A1B.npz, changes: *evolution}
+  evolving control: &evolving
+    evolution.variance: 1
+    species: {breadth: 3, birth: 2}
+  evolving low: {<<: *evolving, landscape.climate.file: north-america/E1.npz}
+  evolving high: {<<: *evolving, landscape.climate.file: north-america/A1B.npz}
 
 sweep:
   vary:

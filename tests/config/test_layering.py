@@ -92,7 +92,7 @@ def test_numpy_values_are_taken_as_overrides():
     assert (read.rounds, read.species.body_size_weights) == (200, (1,) * 6)
 
 
-def test_an_override_that_is_undone_is_named_in_a_caution():
+def test_an_override_that_is_undone_is_named_in_a_warning():
     text = WOLF + "scenarios: {a: {}, b: {climate.mean: 1, species.disabled_traits: []}}"
     overrides = ["climate.mean=2", "scale=2", "species.disabled_traits=horns,ambush", "rounds=200"]
     assert plan_of(text, assignments=overrides, axes=["scale=1,3"]).warnings == [

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", presets())
-def test_a_preset_has_no_mistake_and_no_caution_and_says_what_it_is_for(name):
+def test_a_preset_has_no_mistake_and_no_warning_and_says_what_it_is_for(name):
     plan = Plan(define(name))
     assert plan.warnings == []
     assert plan.definition.name == name

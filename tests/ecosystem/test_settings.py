@@ -1,4 +1,4 @@
-"""The rules that span settings, and the cautions."""
+"""The rules that span settings, and the warnings."""
 
 import pytest
 
@@ -57,7 +57,7 @@ def test_an_introduction_before_round_0_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("text", "caution"),
+    ("text", "warning"),
     [
         ("climate.period: 4", "over a tenth of the weight is on terms faster than two rounds"),
         ("climate.decay: 0.9", "over a tenth of the weight"),
@@ -67,17 +67,17 @@ def test_an_introduction_before_round_0_is_refused():
         ("descent.size_mutation: 1", "no effect without a `share`"),
     ],
 )
-def test_settings_that_give_other_than_they_seem_to_get_a_caution(text, caution):
+def test_settings_that_give_other_than_they_seem_to_get_a_warning(text, warning):
     (only,) = plan_of(text).warnings
-    assert caution in only
+    assert warning in only
 
 
 @pytest.mark.parametrize("text", ["record.burn_in: 900", "rounds: 5\nclimate: {amplitude: 0, period: 6}"])
-def test_sound_settings_get_no_caution(text):
+def test_sound_settings_get_no_warning(text):
     assert plan_of(text).warnings == []
 
 
-def test_a_caution_says_where_it_applies():
+def test_a_warning_says_where_it_applies():
     (only,) = plan_of("scenarios: {long: {}, short: {rounds: 10}}").warnings
     assert only.endswith("(in scenario 'short')")
 

@@ -141,7 +141,7 @@ def test_the_sensitivity_design_takes_one_axis_at_a_time_from_its_second_sample(
         assert (np.delete(block, axis, 1) == np.delete(a, axis, 1)).all()
 
 
-def test_a_sobol_sample_that_is_no_power_of_two_gets_a_caution():
+def test_a_sobol_sample_that_is_no_power_of_two_gets_a_warning():
     assert "power of two" in plan_of("sweep: {design: sobol, samples: 5, vary: {scale: '1:2'}}").warnings[0]
 
 

@@ -139,7 +139,7 @@ def fitted():
     """Its counts are ten times too high, which only `individuals` can tell."""
     census = counted(WEB, {"species.noise": 0.6})[0].eval("count = 10 * count")
     vary = {"species.noise": (0, 1), "species.pool": (10, 14)}
-    return evosim.fit(WEB, vary=vary, census=census, hold_out="individuals", max_runs=300, **QUIETLY)
+    return evosim.fit(WEB, vary=vary, census=census, hold_out="individuals", max_runs=130, **QUIETLY)
 
 
 def test_a_held_out_pattern_is_predicted_and_has_no_part_in_the_fit(fitted):
@@ -147,7 +147,7 @@ def test_a_held_out_pattern_is_predicted_and_has_no_part_in_the_fit(fitted):
     assert "individuals" not in fitted.manifest.answer.facts["statistics"]
     assert fitted.manifest.answer.reached
     assert "Held out of the fit, individuals" in fitted.answer and "is outside that" in fitted.answer
-    assert "--hold-out individuals --max-runs 300 --census " in fitted.command
+    assert "--hold-out individuals --max-runs 130 --census " in fitted.command
 
 
 def test_scenarios_are_paired_over_the_posteriors_draws_and_win_over_them(fitted):

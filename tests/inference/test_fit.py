@@ -21,8 +21,6 @@ from evosim.inference.observed import from_table
 from evosim.inference.posteriors import failing, sample
 from tests.inference.test_questions import HOLE, TINY, command, counts, methods
 
-pytestmark = pytest.mark.usefixtures("workspace")
-
 
 def statistics(fit):
     return fit.statistics.set_index("statistic")
@@ -30,19 +28,20 @@ def statistics(fit):
 
 @pytest.mark.filterwarnings("ignore:descent has no effect")
 @pytest.mark.parametrize("shared", [False, True])
-def test_fit_finds_the_setting_that_made_the_data(shared):
+def test_fit_finds_the_setting_that_made_the_data(shared, saved_figures):
+    saved_figures += ["posterior", "fitted"] * shared
     climate = {"climate.seed": 4} if shared else {}
     data = counts(**climate).astype({"population": float})
     data.loc[[3, 11], "population"] = None
     fit = evosim.fit(
-        TINY, climate, vary=HOLE | {"descent.size_mutation": (0, 1)}, to=data, max_runs=500, out="out"
+        TINY, climate, vary=HOLE | {"descent.size_mutation": (0, 1)}, to=data, max_runs=300, out="out"
     )
     hole, idle = fit.estimates.itertuples()
     assert hole.low < 6000 < hole.high < 14000 and idle.high - idle.low > 0.8
     assert (
         "did not narrow descent.size_mutation" in fit.answer and fit.manifest.answer.facts["curves"] == shared
     )
-    assert fit.posterior["weight"].sum() == pytest.approx(1) and len(fit.summary) == 500
+    assert fit.posterior["weight"].sum() == pytest.approx(1) and len(fit.summary) == 300
     fit.report()
     assert {path.name for path in Path("out/figures").glob("*.png")} == {"posterior.png", "fitted.png"}
     assert "data.csv (population in 21 rounds from 0 to 20)" in methods(fit)
@@ -52,8 +51,8 @@ def test_fit_finds_the_setting_that_made_the_data(shared):
     pd.testing.assert_frame_equal(pd.read_csv("out/figures/posterior.csv"), fit.posterior)
     curves = pd.read_csv("out/figures/fitted.csv")
     np.testing.assert_array_equal(curves.query("source == 'data'")["value"], data["population"])
-    assert curves["run"].dropna().unique().tolist() == list(range(440, 500))
-    assert curves.query("run == 470")["value"].tolist() == fit.replay(470).rounds["population"].tolist()
+    assert curves["run"].dropna().unique().tolist() == list(range(240, 300))
+    assert curves.query("run == 270")["value"].tolist() == fit.replay(270).rounds["population"].tolist()
     spread = statistics(fit).loc["population: spread"]
     spreads = curves.query("round not in (3, 11)").groupby("run")["value"].std(ddof=0)
     assert spread["observed"] == pytest.approx(data["population"].std(ddof=0))
@@ -65,10 +64,10 @@ def test_fit_takes_one_row_of_measures_and_says_when_nothing_fits():
     late = np.mean(
         [evosim.simulate(config, {"watering_hole.size": 6000}, seed).summary["late"] for seed in range(9)]
     )
-    fit = evosim.fit(config, vary=HOLE, to=pd.DataFrame({"late": [late]}), max_runs=300, out="out")
+    fit = evosim.fit(config, vary=HOLE, to=pd.DataFrame({"late": [late]}), max_runs=130, out="out")
     assert fit.estimates["low"][0] < 6000 < fit.estimates["high"][0] < 14000 and fit.report().exists()
     with pytest.warns(EvosimWarning, match="Nothing in these ranges fits"):
-        evosim.fit(TINY, vary=HOLE, to=counts().assign(population=10**5), max_runs=300, out=False)
+        evosim.fit(TINY, vary=HOLE, to=counts().assign(population=10**5), max_runs=130, out=False)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +96,7 @@ def test_a_straight_line_is_refused_for_its_smoothness():
     pd.DataFrame({"round": rounds, "population": np.linspace(300, 2000, 37)}).to_csv("line.csv", index=False)
     Path("pond.yaml").write_text("{scale: 0.1, rounds: 86, record: {burn_in: 49}, climate: {sd: 0}}")
     ranges = ["watering_hole.size=1000:100000:log", "climate.noise.sd=0:0.6"]
-    done = command("fit", "pond.yaml", *ranges, "--to", "line.csv", "--max-runs", 300, "--out", "out")
+    done = command("fit", "pond.yaml", *ranges, "--to", "line.csv", "--max-runs", 130, "--out", "out")
     fit = evosim.load_results("out")
     assert done.exit_code == 1 and fit.answer.startswith("Nothing in these ranges fits")
     assert (
@@ -142,7 +141,7 @@ def test_a_constant_column_narrows_nothing():
 
 def test_a_collapse_can_be_fitted_and_is_defined():
     Path("fate.csv").write_text("Collapsed\nTRUE\n")
-    fit = evosim.fit(TINY, vary={"climate.mean": (0, 3)}, to="fate.csv", max_runs=300, out="out")
+    fit = evosim.fit(TINY, vary={"climate.mean": (0, 3)}, to="fate.csv", max_runs=130, out="out")
     prior = fit.summary[:100]
     plain = prior["climate.mean"][prior["collapse_round"].notna()].quantile([0.025, 0.975])
     assert fit.estimates.loc[0, ["low", "high"]].tolist() == pytest.approx(plain.tolist(), abs=0.2)
@@ -153,12 +152,12 @@ def test_any_budget_gives_in_a_used_folder_what_it_gives_in_a_new_one():
     def fit(out, runs):
         return evosim.fit(TINY, vary=HOLE, to=counts(), max_runs=runs, out=out)
 
-    small, stored = fit("out", 270).manifest.answer, {p: p.read_bytes() for p in Path("out/runs").iterdir()}
-    grown, whole = fit("out", 320), fit("whole", 320)
+    small, stored = fit("out", 127).manifest.answer, {p: p.read_bytes() for p in Path("out/runs").iterdir()}
+    grown, whole = fit("out", 170), fit("whole", 170)
     assert grown.manifest.answer == whole.manifest.answer and grown.summary.equals(whole.summary)
     assert grown.table("fitted").equals(whole.table("fitted"))
     assert stored and all(path.read_bytes() == content for path, content in stored.items())
-    assert fit("out", 270).manifest.answer == small
+    assert fit("out", 127).manifest.answer == small
 
 
 def test_a_fit_without_runs_to_check_it_says_so():

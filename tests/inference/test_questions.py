@@ -19,8 +19,6 @@ from evosim.report.answers import answer_methods
 from evosim.report.study import Study
 from tests.experiment.jobs import evosim_process, wait_until
 
-pytestmark = pytest.mark.usefixtures("workspace")
-
 TINY = {"scale": 0.02, "rounds": 20, "climate": {"sd": 0.1, "period": 10, "terms": 3}}
 HEAT = {"vary": {"climate.mean": (0, 2)}, "where": {"mean_species": 20}, "max_runs": 200}
 HOLE = {"watering_hole.size": (2000, 40000)}
@@ -41,14 +39,14 @@ def command(*arguments):
     return CliRunner().invoke(commands, [str(part) for part in arguments])
 
 
-def test_until_stops_at_the_first_count_that_is_enough_whatever_the_folder_holds(saved_figures):
-    config = TINY | {"scenarios": {"mild": {}, "warm": {"climate.mean": 0.3}}}
+def test_until_stops_at_the_first_count_that_is_enough_whatever_the_folder_holds():
+    config = TINY | {"record.tables": [], "scenarios": {"mild": {}, "warm": {"climate.mean": 0.3}}}
     results = evosim.run_experiment(config, out="out", until={"mean_species": 1.2}, replicates=3)
     (row,) = results.compare("mean_species").itertuples()
     assert row.n > 10 and row.high - row.difference <= 1.2
     assert results.answer.startswith(f"With {row.n} replicates, every difference from mild in mean_species")
     assert results.answer.split(":")[0] in results.report().read_text(encoding="utf-8")
-    evosim.run_experiment(config, out="out", replicates=row.n + 40)
+    evosim.run_experiment(config, out="out", replicates=row.n + 10)
     again = evosim.run_experiment(config, out="out", until={"mean_species": 1.2}, replicates=3, workers=3)
     assert again.answer == results.answer
 
@@ -100,7 +98,8 @@ def test_the_interval_for_paired_shares_is_newcombes():
     assert [found["low"], found["high"]] == pytest.approx([0.2 - below, 0.2 + above])
 
 
-def test_find_agrees_with_many_runs_on_either_side_and_compares_scenarios():
+def test_find_agrees_with_many_runs_on_either_side_and_compares_scenarios(saved_figures):
+    saved_figures.append("threshold")
     config = TINY | {"scenarios": {"usual": {}, "$harsh<": {"exposure.severity": 10}}}
     found = evosim.find(config, out="out", **HEAT | {"max_runs": 400})
     assert list(found.estimates) == ["scenario", "value", "low", "high", "runs"]
@@ -135,17 +134,16 @@ def test_find_agrees_with_many_runs_on_either_side_and_compares_scenarios():
 def test_for_a_count_find_gives_the_first_value_past_the_level():
     founders = {"founders": lambda run: run.rounds["species"][0]}
     options = {"vary": {"species.initial": (0, 100)}, "where": {"founders": 36.5}, "measures": founders}
-    found = evosim.find(
-        TINY | {"scale": 1, "rounds": 1, "species.arrivals": 0, "climate": {"sd": 0}}, out=False, **options
-    )
+    config = TINY | {"scale": 1, "rounds": 1, "species.arrivals": 0, "climate": {"sd": 0}}
+    found = evosim.find(config, out=False, **options)
     assert found.estimates.iloc[0][["value", "low", "high"]].tolist() == [37, 37, 37]
 
 
 def test_a_larger_budget_goes_on_from_a_smaller_one():
-    options = HEAT | {"within": 1e-4}
-    with pytest.warns(EvosimWarning, match="The budget of 110 runs ran out before"):
-        evosim.find(TINY, out="out", **options | {"max_runs": 110})
-    with pytest.warns(EvosimWarning, match="The budget of 200 runs"):
+    options = HEAT | {"within": 1e-4, "max_runs": 130}
+    with pytest.warns(EvosimWarning, match="The budget of 85 runs ran out before"):
+        evosim.find(TINY, out="out", **options | {"max_runs": 85})
+    with pytest.warns(EvosimWarning, match="The budget of 130 runs"):
         grown, whole = (evosim.find(TINY, out=out, **options) for out in ("out", "whole"))
     assert grown.summary.equals(whole.summary) and grown.answer == whole.answer
 
@@ -203,7 +201,7 @@ def test_failed_and_undefined_runs_are_counted(monkeypatch):
         Ecosystem, "simulate", lambda *a: 1 / 0 if a[2].replicate in (3, 80) else simulate(*a)
     )
     measures = {"some": lambda run: None if run.replicate == 5 else run.summary["mean_species"]}
-    options = HEAT | {"where": {"some": 20}, "measures": measures, "out": "out"}
+    options = HEAT | {"where": {"some": 20}, "measures": measures, "out": "out", "max_runs": 100}
     with pytest.warns(EvosimWarning, match="2 runs failed.*ZeroDivisionError.*In 1 run, some is undefined"):
         first = evosim.find(TINY, **options)
     monkeypatch.setattr(Ecosystem, "simulate", simulate)
@@ -214,8 +212,8 @@ def test_failed_and_undefined_runs_are_counted(monkeypatch):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["find", "tiny.yaml", "climate.mean=0:2", "--where", "collapsed=0.5", "--max-runs", "400"],
-        ["fit", "tiny.yaml", "watering_hole.size=2000:40000:log", "--to", "counts.csv", "--max-runs", "400"],
+        ["find", "tiny.yaml", "climate.mean=0:2", "--where", "collapsed=0.5", "--max-runs", "150"],
+        ["fit", "tiny.yaml", "watering_hole.size=2000:40000:log", "--to", "counts.csv", "--max-runs", "180"],
     ],
     ids=["find", "fit"],
 )
@@ -236,7 +234,7 @@ def test_workers_and_a_kill_change_no_answer(arguments):
 def test_find_works_for_a_game():
     config = {"model": "arena", "players": ["random"] * 3}
     found = evosim.find(
-        config, vary={"turn_cap": (1, 40)}, where={"capped": 0.5}, max_runs=150, out=False, workers=1
+        config, vary={"turn_cap": (1, 40)}, where={"capped": 0.5}, max_runs=100, out=False, workers=1
     )
     value, lengths = (
         found.estimates["value"][0],

@@ -120,9 +120,9 @@ def test_rows_that_hold_no_data_are_left_out_with_a_note(content, note):
 
 def test_without_a_time_column_rows_are_taken_as_they_stand():
     assert read(CLEAN, "column: Temp °C") == (VALUES, [])
-    values, (caution,) = read(SAVED_OTHERWISE["newest first"], "column: Temp °C")
+    values, (warning,) = read(SAVED_OTHERWISE["newest first"], "column: Temp °C")
     assert values == VALUES[::-1]
-    assert caution.endswith("Year doesn't rise evenly. Set `time`")
+    assert warning.endswith("Year doesn't rise evenly. Set `time`")
 
 
 @pytest.mark.parametrize("code", ["-99", "-99.90", "-9.99", "-8888", "99.9", "9999", "-32768", "1e20"])

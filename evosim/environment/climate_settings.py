@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from evosim.config.kinds import SEED, Number, Whole
+from evosim.config.kinds import SEED, Chance, Number, Whole
 from evosim.config.schema import REQUIRED, Settings, memoised, setting
 from evosim.environment.series import SeriesSettings
 
@@ -23,12 +23,8 @@ class Event(Settings):
 
 
 class ShockSettings(Settings):
-    chance: Annotated[float, Number(0, 1)] = setting(
-        0.0, "Chance that a round starts a shock; 0 turns them off"
-    )
-    strength: Annotated[float, Number(0, 100)] = setting(
-        0.5, "A heat wave adds this and a cold snap subtracts it"
-    )
+    chance: Chance = setting(0.0, "Chance that a round starts a shock; 0 turns them off")
+    strength: Spread = setting(0.5, "A heat wave adds this and a cold snap subtracts it")
     duration: Annotated[int, Whole(1, 10**4)] = setting(1, "How many rounds a shock lasts")
 
 
@@ -44,7 +40,7 @@ class ClimateSettings(Settings):
     decay: Annotated[float, Number(0.01, 100)] = setting(
         1.3, "d: term n is weighted by d^−n, so a higher decay gives a smoother climate"
     )
-    amplitude: Annotated[float, Number(0, 100)] = setting(
+    amplitude: Spread = setting(
         1.2,
         "M, the furthest the cycle can stray from the mean; 1.2 gives a standard deviation near 0.35. "
         "With a measured `series` it defaults to 0",

@@ -53,7 +53,7 @@ def opened(path: Path, selection: Selection) -> Iterator[Source]:
 def side_files(path: Path) -> list[Path]:
     """Those that may hold a GeoTIFF's place, reference system, no-data value, scale, units or mask."""
     name = re.escape(path.stem) + rf"({re.escape(path.suffix)})?\.(t\w*fw|wld|tab|aux|aux\.xml|xml|msk)"
-    return sorted(one for one in path.parent.iterdir() if re.fullmatch(name, one.name, re.I))
+    return sorted(one for one in path.parent.glob("*") if re.fullmatch(name, one.name, re.I))
 
 
 def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:

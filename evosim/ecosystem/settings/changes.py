@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from evosim.config.kinds import Chance, Choice, Text, Whole
+from evosim.config.kinds import Chance, Text, Whole
 from evosim.config.layers import KeyPath, dotted
 from evosim.config.schema import Conflict, Settings, setting
+from evosim.ecology.own_species import Diet
 from evosim.ecosystem.settings.sections import (
     MOST_LIVING_SPECIES,
     DescentSettings,
@@ -16,7 +17,6 @@ from evosim.ecosystem.settings.sections import (
     WateringHoleSettings,
 )
 from evosim.ecosystem.settings.traits import TraitName, TraitSettings, pools_too_small
-from evosim.ecosystem.traits import DIETS
 from evosim.environment.changes import MOST_ROUNDS, Change, changeable
 from evosim.environment.climate_settings import ClimateSettings, NoiseSettings, Spread
 from evosim.environment.landscape import LandscapeSettings
@@ -41,7 +41,7 @@ NewValues = changeable(
 
 
 class Removal(Settings):
-    diet: Annotated[str, Choice(DIETS, "diet")] | None = setting(None, "Only species of this diet")
+    diet: Diet | None = setting(None, "Only species of this diet")
     body_size: Annotated[int, Whole(1, 6)] | None = setting(None, "Only species of this size")
     trait: TraitName | None = setting(None, "Only species with this trait, even if it is disabled")
     name: Annotated[str, Text()] | None = setting(None, "Only the species introduced under this name")

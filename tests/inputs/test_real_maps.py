@@ -23,7 +23,9 @@ from evosim import ConfigError, plots
 from evosim.cli.app import commands
 from evosim.experiment.definition import define
 from evosim.experiment.plan import Plan
+from evosim.foodweb.report.methods import methods
 from evosim.inputs import map_windows
+from evosim.report.study import as_study
 from tests.ecosystem.runs import assert_equals_twin
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -587,3 +589,11 @@ def test_the_preview_of_a_climate_follows_a_map_in_time():
     temperature = evosim.simulate(config).rounds["temperature"]
     assert temperature.std() > 0
     np.testing.assert_allclose(evosim.climates(config)["climate"], temperature - temperature[0], atol=1e-9)
+
+
+def test_the_methods_name_a_baseline_only_if_there_is_one():
+    config = SMALL | {"landscape.climate": in_time()}
+    studies = (evosim.run_experiment(config, one, replicates=1) for one in ({}, {"temperature": 2}))
+    mapped, raised = (" ".join(methods(as_study(one))) for one in studies)
+    assert "The climate gave the temperature, with no baseline added." in mapped
+    assert "a baseline of 2 °C plus the climate" in raised

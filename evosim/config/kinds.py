@@ -224,3 +224,4 @@ class File(Kind):
 
 
 Chance = Annotated[float, Number(0, 1)]
+Name = Annotated[str, Text()]

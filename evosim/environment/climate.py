@@ -1,9 +1,7 @@
 """One run's climate, as a function of the round."""
 
-from __future__ import annotations
-
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +30,7 @@ class Climate:
         self.block = max(1, _COSINES_AT_ONCE // self.settings.terms)
 
     @classmethod
-    def of_run(cls, settings: Any, seed: int, replicate: int) -> Climate:
+    def of_run(cls, settings: Any, seed: int, replicate: int) -> Self:
         return cls(settings, stream_keys(seed, replicate, settings.climate.seed))
 
     def at(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:

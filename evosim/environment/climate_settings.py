@@ -1,9 +1,7 @@
 """The settings that shape the climate."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,7 +74,7 @@ class ClimateSettings(Settings):
         exponents = -np.arange(1, self.terms + 1) * np.log(self.decay)
         return np.exp(exponents - exponents.max())
 
-    def warnings_over(self, stages: Sequence[ClimateSettings], summarised: int, pace: int) -> Iterator[str]:
+    def warnings_over(self, stages: Sequence[Self], summarised: int, pace: int) -> Iterator[str]:
         """Given the settings that changes lead to, the summarised rounds, and those in a unit of time."""
         if self.shocks.model_fields_set and "chance" not in self.shocks.model_fields_set:
             yield "climate.shocks has no effect without a `chance`"

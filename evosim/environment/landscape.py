@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 import numpy as np
 
 from evosim.config.files import InputFile
-from evosim.config.kinds import Chance, Choice, Number, Text, Whole
+from evosim.config.kinds import Chance, Choice, Name, Number, Whole
 from evosim.config.nodes import Node
 from evosim.config.schema import REQUIRED, Conflict, Settings, label, memoised, setting, to_plain
 from evosim.config.wording import counted
@@ -44,7 +44,7 @@ class MapSettings(Settings):
         REQUIRED,
         "NetCDF, GeoTIFF, an ESRI ASCII raster, a CSV grid or a workbook; in Python also a DataArray",
     )
-    variable: Annotated[str, Text()] | None = setting(None, "Which one, if a NetCDF file has several")
+    variable: Name | None = setting(None, "Which one, if a NetCDF file has several")
     band: Annotated[int, Whole(1, 10**6)] | None = setting(
         None, "Which one, from 1, if a GeoTIFF has several"
     )
@@ -54,9 +54,7 @@ class MapSettings(Settings):
     )
     scale: Annotated[float, Number(-1e9, 1e9)] = setting(1.0, "Multiplies each value")
     offset: Annotated[float, Number(-1e9, 1e9)] = setting(0.0, "Is then added")
-    sheet: Annotated[str, Text()] | None = setting(
-        None, "The sheet of a workbook; the first visible one if unset"
-    )
+    sheet: Name | None = setting(None, "The sheet of a workbook; the first visible one if unset")
     labels: Annotated[str, Choice(LABELS, "place for labels")] | None = setting(
         None,
         "The edges of a grid that hold labels, which are left out. Unset, what looks like labels is an error",

@@ -45,7 +45,7 @@ class SeriesSettings(SeriesSource):
     def rounds_covered(self) -> int | None:
         """None if it can't be read, which `conflicts` reports."""
         with suppress(ConfigError):
-            return None if any(self.misfits()) else (len(self.read().values) - 1) * self.rounds_per_row
+            return None if any(super().conflicts()) else (len(self.read().values) - 1) * self.rounds_per_row
         return None
 
     def as_values(self) -> dict[str, object]:
@@ -54,7 +54,7 @@ class SeriesSettings(SeriesSource):
         return {"values": self.read().values.tolist(), "missing": [], **scaling}
 
     def conflicts(self) -> Iterator[Conflict]:
-        if misfits := list(self.misfits()):
+        if misfits := list(super().conflicts()):
             yield from misfits
             return
         shifts, (low, high) = self.shifts, self.limits

@@ -4,14 +4,12 @@ Turning, cropping, coarsening and moving to another grid are one operation: each
 source's cells, weighted by how much of them it covers.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +62,7 @@ class Source:
     unit: float | None = None
 
     @classmethod
-    def of(cls, held: Map) -> Source:
+    def of(cls, held: Map) -> Self:
         place, layers = held.placement, held.layers
         source = cls(layers.shape, lambda *window: layers[window], times=held.times, subject=held.subject)
         if not place:

@@ -1,12 +1,10 @@
 """Maps of numbers: CSV grids as spreadsheets save them, workbooks, and ESRI ASCII rasters."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +67,7 @@ class Placement(NamedTuple):
 
         return Affine(self.width, 0, self.west, 0, -self.height, self.north)
 
-    def differs_from(self, other: Placement) -> bool:
+    def differs_from(self, other: Self) -> bool:
         """Whether a side does, by over a tenth of a cell."""
         leeway = np.abs([self.width, self.height] * 2) / 10
         return bool((np.abs(np.subtract(self.bounds, other.bounds)) > leeway).any())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from evosim.config.files import InputFile
-from evosim.config.kinds import Choice, File, Flag, Kind, Number, Text, Whole, exact_number
+from evosim.config.kinds import Choice, File, Flag, Kind, Name, Number, Text, Whole, exact_number
 from evosim.config.schema import Conflict, Settings, setting, shape_of
 from evosim.inputs.rows import is_missing
 from evosim.inputs.tables import Header
@@ -56,7 +56,6 @@ class _Values(Kind):
         return tuple(None if is_missing(str(one).strip("<>")) else float(exact_number(one)) for one in value)
 
 
-Name = Annotated[str, Text()]
 Columns = Annotated[str | tuple[str, ...], _Names("column's name")]
 
 
@@ -89,7 +88,7 @@ class SeriesSource(Settings):
         None, "In place of a file: a list, NumPy array or pandas Series"
     )
 
-    def misfits(self) -> Iterator[Conflict]:
+    def conflicts(self) -> Iterator[Conflict]:
         if self.values is not None:
             fields = shape_of(type(self)).fields
             for key in (key for key in _OF_A_FILE if getattr(self, key) != fields[key].default):

@@ -1,14 +1,12 @@
 """Tables as people download, type and save them: titles, comments, any common separator."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NoReturn
+from typing import Literal, NoReturn, Self
 
 from evosim.config.errors import unknown
 from evosim.config.files import InputFile
@@ -57,7 +55,7 @@ class TextTable:
     def refuse_column(self, column: int, message: str) -> NoReturn:
         self.file.refuse(f"the column {self.name(column)!r} {message}", self.header.line or None)
 
-    def squared(self) -> TextTable:
+    def squared(self) -> Self:
         return replace(self, rows=tuple(map(self._squared, self.rows)))
 
     def _squared(self, row: Row) -> Row:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from evosim.config.kinds import Chance, Text, Whole
+from evosim.config.kinds import Chance, Name, Whole
 from evosim.config.layers import KeyPath, dotted
 from evosim.config.schema import Conflict, Settings, setting
 from evosim.ecology.own_species import Diet
@@ -44,7 +44,7 @@ class Removal(Settings):
     diet: Diet | None = setting(None, "Only species of this diet")
     body_size: Annotated[int, Whole(1, 6)] | None = setting(None, "Only species of this size")
     trait: TraitName | None = setting(None, "Only species with this trait, even if it is disabled")
-    name: Annotated[str, Text()] | None = setting(None, "Only the species introduced under this name")
+    name: Name | None = setting(None, "Only the species introduced under this name")
     share: Chance = setting(1.0, "The chance that each matching species is removed")
 
 

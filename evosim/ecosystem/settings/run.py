@@ -1,11 +1,9 @@
 """The settings of one run, and what follows from them together."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,7 +127,7 @@ class EcosystemSettings(EcologicalSettings):
         arrivals[0] = self.initial_species
         return int(arrivals @ (self.patches - self.lost_patches(rounds))) + introduced
 
-    def before_changes(self) -> EcosystemSettings:
+    def before_changes(self) -> Self:
         if not any(change.set.traits for change in self.changes):  # type: ignore[attr-defined]
             return self
         # A change finds a trait by its folded name, and any of its numbers may be ramped from.

@@ -1,12 +1,10 @@
 """The settings that add rows to the trait table or change them, and what a trait's name must keep to."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from evosim.config.errors import unknown
 from evosim.config.kinds import Choice, Number, Text, Whole, fold
@@ -61,7 +59,7 @@ class TraitSettings(Partial):
     dispersal: Annotated[float, Number(0, 100)] = setting(None, "A factor on `dispersal.chance`")
 
     @classmethod
-    def of(cls, row: Trait) -> TraitSettings:
+    def of(cls, row: Trait) -> Self:
         """With every number written out."""
         numbers = {key: getattr(row, key) for key in cls.model_fields.keys() - {"diet"}}
         return cls.model_construct(diet=_diet_of(row), **numbers)

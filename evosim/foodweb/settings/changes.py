@@ -1,8 +1,6 @@
 """What can be changed during a run of the food web."""
 
-from typing import Annotated
-
-from evosim.config.kinds import Chance, Text
+from evosim.config.kinds import Chance, Name
 from evosim.config.schema import Settings, setting
 from evosim.ecology.own_species import Diet
 from evosim.environment.changes import Change, changeable
@@ -37,7 +35,7 @@ NewValues = changeable(
 
 class Removal(Settings):
     diet: Diet | None = setting(None, "Only species of this diet")
-    name: Annotated[str, Text()] | None = setting(None, "Only your own species of this name")
+    name: Name | None = setting(None, "Only your own species of this name")
     mass: RemovedMasses | None = setting(None, "Only species of these masses")
     share: Chance = setting(1.0, "The chance that each matching species is removed, and comes no more")
 

@@ -1,6 +1,7 @@
 """One run's climate, as a function of the round."""
 
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -69,15 +70,14 @@ class Climate:
     @cached_property
     def _noise(self) -> NDArray[np.float64]:
         """An AR(1) process with variance 1 in every round. A spin-up's runs backwards from round 0."""
-        # Here, because they take a second to import.
-        from scipy.signal import lfilter
         from scipy.special import ndtri
 
-        paths = []
+        paths, memory = [], self.memory
         for counters in (np.append(0, EPOCH - np.arange(-self.first_round)), np.arange(self.rounds + 1)):
             innovations = ndtri(uniforms(self.noise_key, counters))
-            innovations[1:] *= np.sqrt(1 - self.memory**2)
-            paths.append(lfilter([1.0], [1.0, -self.memory], innovations))
+            innovations[1:] *= np.sqrt(1 - memory**2)
+            # scipy's `lfilter` gives the same, but takes a second to import.
+            paths.append(np.fromiter(accumulate(innovations.tolist(), lambda y, x: x + memory * y), float))
         return np.concatenate([paths[0][:0:-1], paths[1]])
 
     def _amplitude(self, rounds: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -12,50 +12,23 @@ import evosim
 from evosim.compiled.draws import STREAMS, split_mix, stream_keys
 from evosim.inference import thresholds
 from validation.__main__ import main
-from validation.balance import littles_law, sketches
-from validation.browser import browser_simulator
 from validation.checks import Check, Finding, fits
-from validation.environment import AMPLITUDE, climate_spectrum, mean_amplitudes, noise, watering_hole
-from validation.losses import chain_lifetimes, exposure, lifetimes, prey_frequencies
+from validation.environment import AMPLITUDE, mean_amplitudes, watering_hole
+from validation.faults import FAULTS, misses, notices_its_fault
+from validation.losses import chain_lifetimes, lifetimes
 from validation.questions import find_coverage
 from validation.randomness import pairing, streams
-from validation.space import displacement, separate_patches, synchrony
-
-
-def misses(finding):
-    return [check.name for check in finding.checks if not check.passed]
-
-
-def faulty(fault):
-    def simulate(config, overrides=None, **arguments):
-        return evosim.simulate(config, (overrides or {}) | fault, **arguments)
-
-    return simulate
-
-
-#: A study, a fault, and a word from the check that must notice it.
-STUDIES = {
-    "browser": (partial(browser_simulator, replicates=25), {"watering_hole.size": 130}, "food supply"),
-    "hole": (watering_hole, {"watering_hole.draws": 11}, "variance"),
-    "spectrum": (partial(climate_spectrum, replicates=50), {"climate.decay": 1.32}, "mean amplitudes"),
-    "noise": (partial(noise, replicates=100), {"climate.noise.autocorrelation": 0.85}, "autocorrelations"),
-    "sketches": (partial(sketches, replicates=12), {"watering_hole.pasture": 0.4}, "calm: species"),
-    "little": (littles_law, {"changes": [{"round": 7000, "set": {"watering_hole.size": 8500}}]}, "Little"),
-    "exposure": (partial(exposure, count=1500), {"exposure.rounding": "unbiased"}, "floor"),
-    "prey": (prey_frequencies, {"predation.horns_pass": 0.28}, "prey frequencies"),
-    "lifetimes": (partial(lifetimes, count=5000), {"exposure.severity": 5.05}, "lifetimes"),
-    "walk": (displacement, {"dispersal": {"chance": 0.95, "steps": 4}}, "steps = 4"),
-    "patches": (partial(separate_patches, runs=30), {"dispersal.chance": 0.1}, "species"),
-    "synchrony": (partial(synchrony, rounds=6000), {"landscape": {"rows": 3, "columns": 4}}, "0.8"),
-}
 
 
 @pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")
-@pytest.mark.parametrize("name", STUDIES)
-def test_a_study_passes_and_notices_a_fault(name):
-    study, fault, word = STUDIES[name]
-    assert misses(study(evosim.simulate)) == []
-    assert any(word in miss for miss in misses(study(faulty(fault))))
+@pytest.mark.parametrize("name", ["browser", "hole", "spectrum", "exposure", "prey", "lifetimes", "walk"])
+def test_a_quick_study_passes_and_notices_a_fault(name):
+    assert notices_its_fault(name)
+
+
+def test_a_harmless_change_is_not_noticed(monkeypatch):
+    monkeypatch.setitem(FAULTS, "hole", (watering_hole, {"predation.reach": 1}, ""))
+    assert not notices_its_fault("hole")
 
 
 def test_a_search_that_is_too_sure_of_itself_is_missed(monkeypatch):

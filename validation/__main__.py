@@ -17,6 +17,7 @@ from validation.cards import planted_cards
 from validation.censuses import census_coverage, portal_fit
 from validation.checks import Finding, as_table
 from validation.environment import climate_spectrum, noise, watering_hole
+from validation.faults import planted_faults
 from validation.figure import save_figure
 from validation.losses import exposure, lifetimes, prey_frequencies
 from validation.questions import (
@@ -49,6 +50,7 @@ _OF_RUNS = (
 STUDIES: Sequence[Callable[[], Finding]] = [
     *(partial(study, evosim.simulate) for study in (*_OF_RUNS, *foodweb.STUDIES)),
     streams,
+    planted_faults,
     until_coverage,
     find_coverage,
     fit_coverage,

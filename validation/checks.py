@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 
 import evosim
 
-#: `evosim.simulate`, or a faulty stand-in with which the tests show that a check can fail.
+#: `evosim.simulate`, or a faulty stand-in that shows that a check can fail.
 Simulate = Callable[..., evosim.Run]
 
 #: With 15 such tests, a correct model would miss one for about one seed in seventy.

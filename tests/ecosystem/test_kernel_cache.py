@@ -6,9 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
+from llvmlite import binding
 
 import evosim
+from evosim.compiled import cache
+from evosim.compiled.jit import entry
 
 #: A hunter of size 3 against prey of size 2 with a hard shell: the chance, and whether it was compiled.
 ASK = """
@@ -20,9 +24,11 @@ print(round(chance, 6), "compiled" if look_up.stats.cache_misses else "reused")
 
 
 def python(code, folder, **variables):
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA_")}
-    # A copy of the package starts with an empty cache.
-    environment |= {"XDG_CACHE_HOME": str(folder / "cache")} if (folder / "evosim").exists() else {}
+    environment = dict(os.environ)
+    if (folder / "evosim").exists():
+        # A copy of the package starts with an empty cache.
+        environment = {key: value for key, value in environment.items() if not key.startswith("NUMBA_")}
+        environment["XDG_CACHE_HOME"] = str(folder / "cache")
     process = subprocess.run(
         [sys.executable, "-c", code], cwd=folder, env=environment | variables, capture_output=True, text=True
     )
@@ -45,21 +51,41 @@ def test_an_edit_to_a_rule_in_another_file_is_compiled(kernel, tmp_path):
     assert python(ASK, tmp_path) == "0.2 compiled"
 
 
-def test_a_damaged_cache_is_compiled_again_and_mended(kernel, tmp_path):
-    python(ASK, tmp_path)
+@pytest.fixture
+def call_afresh(tmp_path, monkeypatch):
+    """Calls a small entry as a new process would, and says whether it was compiled."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def call():
+        cache._digest.cache_clear()
+        compiled = entry(twice)
+        assert compiled(21) == 42
+        return "compiled" if compiled.stats.cache_misses else "reused"
+
+    yield call
+    cache._digest.cache_clear()
+
+
+def twice(number):
+    return 2 * number
+
+
+def test_a_damaged_cache_is_compiled_again_and_mended(call_afresh, tmp_path):
+    call_afresh()
     (file,) = tmp_path.rglob("*.nbc")
     assert len(str(file.relative_to(tmp_path))) < 60
     for damage in (b"", file.read_bytes()[:-2000] + bytes(2000)):
         file.write_bytes(damage)
-        assert python(ASK, tmp_path) == "0.05 compiled"
-    assert python(ASK, tmp_path) == "0.05 reused"
+        assert call_afresh() == "compiled"
+    assert call_afresh() == "reused"
 
 
-def test_another_processor_has_files_of_its_own(kernel, tmp_path):
-    other = "from llvmlite import binding; binding.get_host_cpu_name = lambda: 'generic'" + ASK
-    assert [python(code, tmp_path) for code in (ASK, other, ASK)] == [
-        f"0.05 {how}" for how in ("compiled", "compiled", "reused")
-    ]
+def test_another_processor_has_files_of_its_own(call_afresh, monkeypatch):
+    assert call_afresh() == "compiled"
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(binding, "get_host_cpu_name", lambda: "generic")
+        assert call_afresh() == "compiled"
+    assert call_afresh() == "reused"
 
 
 def test_the_kernel_runs_without_a_writable_folder(kernel, tmp_path):
@@ -82,5 +108,5 @@ for preset in ("classic", "warming", "invasion"):
     evosim.simulate(preset, {"scale": 0.02, "descent.share": 0.5 * (preset == "warming")})
 print(len(play_rounds.signatures), len(play_rounds.stats.cache_misses))
 """
-    python("import evosim; evosim.simulate('classic')", tmp_path)
+    evosim.simulate("classic")
     assert python(code, tmp_path) == "1 0"

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import brentq
 
 import evosim
-from tests.test_validation import faulty, misses
 from validation import foodweb
+from validation.faults import faulty, misses
 from validation.foodweb import ALIKE, CALM, GRAZER, WEBS
 
 pytestmark = pytest.mark.filterwarnings("ignore::evosim.EvosimWarning")

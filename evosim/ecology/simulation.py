@@ -207,8 +207,11 @@ def prefixed(prefix: str, rows: Rows) -> Rows:
 def fill(target: Array, source: Array) -> None:
     """Copy as much as both have room for. Records go by their fields' names, and a new field stays 0."""
     shared = tuple(map(slice, map(min, target.shape, source.shape)))
-    if target.dtype == source.dtype or not target.dtype.names:
+    if not target.dtype.names:
         target[shared] = source[shared]
+    elif target.dtype == source.dtype:
+        # As bytes, which is several times as fast as field by field.
+        target[shared].view(f"V{target.itemsize}")[:] = source[shared].view(f"V{target.itemsize}")
     else:
         for name in set(target.dtype.names) & set(source.dtype.names):
             target[name][shared] = source[name][shared]

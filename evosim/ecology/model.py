@@ -34,11 +34,6 @@ class EcologicalModel(Model[S]):
             "species": "`simulate` keeps it unless record.species is false, and experiments if it is true",
             "ranges": "It needs a `landscape`, and is kept with `species` or if record.tables names it",
         }
-        columns = {**tables["rounds"].columns, **self.settings.SUMMARY}
-        optional = {name: column for name, column in columns.items() if column.needs}
-        self.zero_where_absent = frozenset(
-            name for name in optional if optional[name].type == "int" or name.endswith("_share")
-        )
 
     @abstractmethod
     def begin(self, settings: S, request: Request) -> EcologicalRun[S]: ...
@@ -142,6 +137,16 @@ class EcologicalModel(Model[S]):
             yield collapse_rule(
                 (one.record.burn_in + 1, one.rounds, one.record.collapse_below) for one in cases
             )
+
+    def warnings(self, study: Any) -> Iterable[str]:
+        from evosim.ecology.report.warnings import warnings_of
+
+        return warnings_of(study)
+
+    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
+        from evosim.ecology.report.curves import plot_curves
+
+        return plot_curves(source, ax, **options)
 
     def to_xarray(self, study: Any, runs: Sequence[int], table: str | None) -> Any:
         from evosim.ecology.arrays import to_xarray

@@ -10,6 +10,7 @@ from evosim.ecosystem.engine.landscape import Landscape
 from evosim.ecosystem.engine.simulation import EcosystemRun, LoneHole
 from evosim.ecosystem.kernel.landscape import play_phases
 from evosim.ecosystem.kernel.rounds import play_rounds
+from evosim.ecosystem.outputs.columns import ZERO_WHERE_ABSENT
 from evosim.ecosystem.report.measures import HEADLINE
 from evosim.ecosystem.settings import EcosystemSettings, SpeciesSettings
 from evosim.environment.landscape import LandscapeSettings
@@ -22,6 +23,7 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
     settings = EcosystemSettings
     measures = HEADLINE
     headline = tuple(measure.column for measure in HEADLINE)
+    zero_where_absent = ZERO_WHERE_ABSENT
     #: How far from 0 the climate leaves no plants, for `evosim climate`.
     dry_at = 1
 
@@ -60,15 +62,9 @@ class Ecosystem(EcologicalModel[EcosystemSettings]):
         return in_words(key, value)
 
     def warnings(self, study: Any) -> Iterable[str]:
-        from evosim.ecology.report.warnings import warnings_of
         from evosim.ecosystem.report.warnings import free_food
 
-        return [*free_food(study), *warnings_of(study)]
-
-    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
-        from evosim.ecology.report.curves import plot_curves
-
-        return plot_curves(source, ax, **options)
+        return [*free_food(study), *super().warnings(study)]
 
     def explorer_view(self, run: Any) -> Any:
         from evosim.ecosystem.explorer import view_of

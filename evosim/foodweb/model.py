@@ -55,15 +55,9 @@ class FoodWeb(EcologicalModel[FoodWebSettings]):
         return in_words(key, value)
 
     def warnings(self, study: Any) -> Iterable[str]:
-        from evosim.ecology.report.warnings import warnings_of
         from evosim.foodweb.report.warnings import beyond_the_pool
 
-        return [*beyond_the_pool(study), *warnings_of(study)]
-
-    def plot(self, source: Any, ax: Any, **options: Any) -> Any:
-        from evosim.ecology.report.curves import plot_curves
-
-        return plot_curves(source, ax, **options)
+        return [*beyond_the_pool(study), *super().warnings(study)]
 
     def explorer_view(self, run: Any) -> Any:
         from evosim.foodweb.explorer import view_of

@@ -174,3 +174,7 @@ SUMMARY = {
     "dispersal_share": _SHARES["dispersal_share"],
     **{f"mean_{name}": column for name, column in shared.LOCAL_DIVERSITY.items()},
 }
+#: In an experiment where only some scenarios have these, the others have none of what they count.
+ZERO_WHERE_ABSENT = frozenset(
+    name for name, one in (_ROUNDS | _SHARES).items() if one.needs and name not in shared.LOCAL_DIVERSITY
+)

@@ -13,6 +13,8 @@ from evosim.config.wording import first_few
 from evosim.experiment.axes import as_text
 from evosim.experiment.manifest import Manifest
 
+_WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
 
 def to_frame(table: pa.Table | pa.RecordBatch, types: Mapping[str, str] | None = None) -> pd.DataFrame:
     """Counts and flags may be missing where they have gaps, or where `types` says `int?` or `bool?`."""
@@ -21,9 +23,11 @@ def to_frame(table: pa.Table | pa.RecordBatch, types: Mapping[str, str] | None =
         if pa.types.is_dictionary(column.type):
             column = column.cast(column.type.value_type)
         may_be_missing = column.null_count or (types or {}).get(name, "").endswith("?")
-        dtypes = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-        # A copy, because Arrow's buffers are read-only.
-        columns[name] = column.to_pandas(types_mapper=dtypes.get if may_be_missing else None).copy()
+        if column.type == pa.float64() or (column.type in _WITH_GAPS and not may_be_missing):
+            # A copy, because Arrow's buffers are read-only.
+            columns[name] = column.to_numpy(zero_copy_only=False).copy()
+        else:
+            columns[name] = column.to_pandas(types_mapper=_WITH_GAPS.get if may_be_missing else None).copy()
     return pd.DataFrame(columns, copy=False)
 
 

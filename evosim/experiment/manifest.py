@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import platform
 from collections.abc import Mapping, Sequence
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -188,12 +189,17 @@ def make_manifest(plan: Plan) -> tuple[Manifest, dict[str, InputFile]]:
         },
         measures=plan.measures | (plan.functions.digests if plan.functions else {}),
         inputs={path: file.digest for path, file in copies.items()},
-        versions={"evosim": __version__, "python": platform.python_version()}
-        | {library: metadata.version(library) for library in _LIBRARIES},
+        versions=_versions(),
     )
     if plan.chosen is not None:
         manifest.design, manifest.samples, manifest.points = CHOSEN, None, plan.runs
     return manifest, copies
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {library: metadata.version(library) for library in _LIBRARIES}
+    return {"evosim": __version__, "python": platform.python_version()} | libraries
 
 
 def _axis_record(axis: Axis) -> AxisRecord:

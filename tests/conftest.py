@@ -2,6 +2,7 @@ import contextlib
 import gc
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ gc.set_threshold(200_000)
 os.environ["MPLBACKEND"] = "Agg"
 # The user's own cache is left alone.
 os.environ["XDG_CACHE_HOME"] = str(Path(__file__).parents[1] / ".pytest_cache" / "user")
+# jsonschema would take seconds to build a parser for a format that notebooks don't use.
+sys.modules["rfc3987_syntax"] = None
 # Tests start many Pythons, and each would otherwise read the whole package from source.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell starts a job in the background with Ctrl-C ignored, and some tests press it.
@@ -53,6 +56,13 @@ FIRST_FILES = [
 def pytest_collection_modifyitems(items):
     places = {Path(__file__).parent / name: place for place, name in enumerate(FIRST_FILES)}
     items.sort(key=lambda item: places.get(item.path, len(places)))
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    """pytest searches for garbage five times as it ends."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Imports only point down, wherever in a module they stand, and never in a circle."""
 
 import ast
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -23,16 +24,19 @@ ALLOWED |= dict.fromkeys(["plots", "cli"], SHARED | MODELS)
 ALLOWED |= {"__init__": set(ALLOWED) - {"cli"}, "__main__": {"cli"}}
 
 
+@cache
 def imports(folder):
     """Each module under the folder, with each name that it imports."""
+    found = []
     for path in sorted((ROOT / folder).rglob("*.py")):
         parts = path.relative_to(ROOT).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
-                yield from ((parts, alias.name.split(".")) for alias in node.names)
+                found += [(parts, alias.name.split(".")) for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
                 source = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
-                yield from ((parts, [*source.split("."), alias.name]) for alias in node.names)
+                found += [(parts, [*source.split("."), alias.name]) for alias in node.names]
+    return found
 
 
 OWN = [(module, name) for module, name in imports("evosim") if name[0] == "evosim"]

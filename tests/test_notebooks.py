@@ -15,6 +15,7 @@ NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"), key=lambda path: int(pa
 SHRINK = """
 %reset -f
 def shrink(shown):
+    import gc
     import evosim
     from evosim.api import reporting
     from evosim.api.experiments import run_experiment
@@ -34,6 +35,7 @@ def shrink(shown):
     draw = vars(build).setdefault("_draw_in_full", build._draw)
     build._draw = lambda part: draw(part) if part.name in shown else ({}, "")
     reporting._MOST_WORKERS = 1
+    gc.freeze()  # IPython searches for garbage at every reset
 """
 
 

@@ -17,7 +17,7 @@ from scipy.stats import sem
 
 import evosim
 from benchmarks import foodweb_numpy
-from benchmarks.row import Row, ratio_row
+from benchmarks.row import Row, ratio_row, two_thread_rows
 from benchmarks.usage import usage_of
 from evosim.config.resolve import read_settings
 from evosim.foodweb.engine import FoodWebRun
@@ -72,12 +72,8 @@ def larger_pool() -> Iterator[Row]:
 
 
 def two_threads() -> Iterator[Row]:
-    def seconds(threads: int) -> float:
-        return timed(lambda: played(LANDSCAPE, threads=threads), time.perf_counter)[0]
-
     played(LANDSCAPE | {"rounds": 1})
-    gain = statistics.median(seconds(1) / seconds(2) for _ in range(3))
-    yield Row("Two threads over one, on 30 × 30 patches", f"{gain:.2f}", "at least 1.6, aim 1.9", gain >= 1.6)
+    return two_thread_rows("on 30 × 30 patches", lambda threads: played(LANDSCAPE, threads=threads), 1.6, 9)
 
 
 def memory() -> Iterator[Row]:

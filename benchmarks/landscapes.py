@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 
 import evosim
 from benchmarks.kernel import species_ns
-from benchmarks.row import Row, ratio_row
+from benchmarks.row import Row, ratio_row, two_thread_rows
 from benchmarks.usage import usage_of
 from evosim.experiment.definition import define
 from evosim.experiment.plan import Plan
@@ -28,12 +28,10 @@ MILLION = BASE | {"landscape": {"rows": 64, "columns": 56}, "rounds": 150}
 TINY = BASE | {"scale": 0.004, "rounds": 30}
 
 
-def colony_ns(
-    config: Mapping[str, Any], threads: int = 1, clock: Callable[[], float] = time.process_time
-) -> float:
-    start = clock()
+def colony_ns(config: Mapping[str, Any], threads: int = 1) -> float:
+    start = time.process_time()
     rounds = evosim.simulate(config, threads=threads).rounds
-    return 1e9 * (clock() - start) / rounds[["colonies", "local_extinctions"]][1:].sum(axis=None)
+    return 1e9 * (time.process_time() - start) / rounds[["colonies", "local_extinctions"]][1:].sum(axis=None)
 
 
 def peak(config: Mapping[str, Any]) -> tuple[int, int]:
@@ -68,10 +66,7 @@ def measure() -> Iterator[Row]:
     yield ratio_row(what, small_map, partial(species_ns, {}), most=2, aim=1.4)
     what = "Time per colony-round at a million colonies, over that at 10,000"
     yield ratio_row(what, large_map, small_map, most=1.3, aim=1, turns=3)
-    one, two = (partial(large_map, threads, time.perf_counter) for threads in (1, 2))
-    yield ratio_row(
-        "One thread's time over two's, at a million colonies", one, two, least=1.7, aim=1.9, turns=3
-    )
+    yield from two_thread_rows("at a million colonies", large_map, 1.7, 3)
     (small, few), (large, many) = peak(TEN_THOUSAND | {"rounds": 150}), peak(MILLION)
     each = (large - small) / (many - few)
     yield Row(f"Memory per colony, at {many:,}", f"{each:.0f} bytes", "at most 200, aim 120", each <= 200)

@@ -20,7 +20,7 @@ from evosim.games.settings import OwnBot, Player
 from evosim.games.text import counted, without_bold
 from evosim.model_base import Columns, Cost, Model, Outcome, Request, arrow_schema
 from evosim.models import MODELS, find_model, model_names
-from evosim.report.words import as_words, listed
+from evosim.report.words import as_words, listed, quoted
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -156,7 +156,7 @@ class Game(Model[S]):
             return None
         default = attrgetter(key)(self.settings.model_construct())
         usual = "" if default in (None, value) else f" (by default {as_words(default)})"
-        return f"{re.split(r'[.;:]', shape.description)[0]}: {as_words(value)}{usual}"
+        return f"{quoted(re.split(r'[.;:]', shape.description)[0])} is {as_words(value)}{usual}"
 
     def methods(self, study: Any) -> Iterator[str]:
         from evosim.report.methods import given_settings

@@ -65,6 +65,13 @@ def pytest_sessionfinish():
     gc.freeze()
 
 
+@pytest.fixture(autouse=True)
+def no_figures_left_open():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     """An empty working folder."""

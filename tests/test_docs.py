@@ -5,7 +5,6 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,7 +49,6 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     names = {"evosim": evosim, "__name__": "__main__"}
     for code in blocks(page, "python"):
         exec(code, names)
-    plt.close("all")
     for picture in re.findall(r"images/(tutorial-.*?)\)", page.read_text(encoding="utf-8")):
         assert Path(picture).exists()
 

@@ -127,6 +127,15 @@ def test_a_latitude_runs_upwards():
     assert (ax.images[0].origin, ax.images[0].get_array().tolist()) == ("lower", [[1, 2], [3, 4]])
 
 
+def test_a_map_that_all_cases_share_is_drawn_once():
+    scenarios = {"a": {}, "b": {"landscape.gradient": 0.2}}
+    config = {"rounds": 2, "scale": 0.01, "landscape.habitat": [[1], [2]], "scenarios": scenarios}
+    results = evosim.run_experiment(config | {"climate.amplitude": 0}, out=False, replicates=1, quiet=True)
+    shared, own = (plots.plot_terrain(results, column=column) for column in ("habitat", "climate_shift"))
+    assert (shared.get_title("left"), plots.frame_of(shared)["habitat"].tolist()) == ("All cases", [1, 2])
+    assert plots.frame_of(own)["scenario"].tolist() == ["a", "a", "b", "b"]
+
+
 def test_the_terrain_and_the_species_left_are_the_settings_and_the_last_round(results):
     habitat = plots.frame_of(plots.plot_terrain(results, only="whole", column="habitat"))["habitat"]
     assert habitat.fillna(0).tolist() == np.ravel(HABITAT).tolist()

@@ -174,15 +174,19 @@ def plot_species_left(study: Study, ax: Axes | None = None, *, change: bool = Fa
 
 @plot_of(landscape=True)
 def plot_terrain(study: Study, ax: Axes | None = None, *, column: str = "climate_shift") -> Axes:
-    """The map that the runs were given.
+    """The map that the runs were given. If all cases have the same, it is drawn once.
 
     column: `climate_shift`, which a patch adds to the climate, or `habitat`.
     """
     others = TERRAIN.keys() - picked("column", column, TERRAIN)
-    frame = pd.concat(cells_of(c.settings.terrain).assign(case=c.number) for c in study.cases)
+    maps = {case.number: cells_of(case.settings.terrain).drop(columns=list(others)) for case in study.cases}
+    first, panels = maps[study.cases[0].number], by_case(study)
+    if len(maps) > 1 and all(map(first.equals, maps.values())):
+        panels = By("case", {study.cases[0].number: "All cases"})
+    frame = pd.concat(maps[case].assign(case=case) for case in panels.looks)
     unit = study.cases[0].settings.TABLES["patches"].columns["climate"].unit * (column != "habitat")
     layer = _layer(column, Measure(column, TERRAIN[column], unit).label, frame[column]).placed(frame)
-    return map_chart(labelled(study, frame.drop(columns=list(others))), ax, by_case(study), layer)
+    return map_chart(labelled(study, frame), ax, panels, layer)
 
 
 def draw_terrains(figure: Any, terrains: Sequence[tuple[str, Terrain]]) -> None:

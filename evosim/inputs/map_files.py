@@ -21,7 +21,7 @@ import numpy as np
 from evosim.config.errors import ConfigError, Place
 from evosim.config.files import InputFile
 from evosim.config.kinds import File
-from evosim.inputs.map_formats import NETCDF, TIFF, from_array, opened, side_files
+from evosim.inputs.map_formats import NETCDF, TIFF, from_array, opened, said_beside
 from evosim.inputs.map_windows import Selection, Source, cut
 from evosim.inputs.maps import Map, Placement
 
@@ -158,12 +158,12 @@ def is_array(value: Any) -> bool:
 
 
 def _file_digest(path: Path) -> str:
-    """With the files beside it that say what its numbers mean."""
-    own, *others = (
-        _version_digest(one, (status := one.stat()).st_size, status.st_ctime_ns, status.st_mtime_ns)
-        for one in (path.resolve(), *side_files(path))
-    )
-    return hashlib.sha256("".join([own, *others]).encode()).hexdigest() if others else own
+    """With what the files beside a GeoTIFF say that its numbers mean."""
+    status = path.stat()
+    own = _version_digest(path.resolve(), status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+    with path.open("rb") as stream:
+        beside = said_beside(path) if stream.read(4) in TIFF else ""
+    return hashlib.sha256((own + beside).encode()).hexdigest() if beside else own
 
 
 @lru_cache(maxsize=32)

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -50,10 +50,21 @@ def opened(path: Path, selection: Selection) -> Iterator[Source]:
         yield from _geotiff(path, selection) if start in TIFF else _netcdf(path, start, selection)
 
 
-def side_files(path: Path) -> list[Path]:
-    """Those that may hold a GeoTIFF's place, reference system, no-data value, scale, units or mask."""
-    name = re.escape(path.stem) + rf"({re.escape(path.suffix)})?\.(t\w*fw|wld|tab|aux|aux\.xml|xml|msk)"
-    return sorted(one for one in path.parent.glob("*") if re.fullmatch(name, one.name, re.I))
+def said_beside(path: Path) -> str:
+    """What the files beside a GeoTIFF change of its header. Statistics that a GIS leaves change nothing."""
+    # Whatever keeps a file from opening is told when it is cut.
+    with suppress(ImportError, OSError), warnings.catch_warnings(action="ignore"):
+        alone, together = (_header(path, options) for options in (_GDAL, _WITH_SIDE_FILES))
+        return "".join(new for old, new in zip(alone, together, strict=True) if new != old)
+    return ""
+
+
+def _header(path: Path, options: dict[str, Any]) -> list[str]:
+    import rasterio
+
+    with rasterio.Env(**options), rasterio.open(path.absolute(), driver="GTiff") as file:
+        units = [file.units[band - 1] or file.tags(band).get("units") for band in file.indexes]
+        return list(map(repr, (file.transform, file.crs, file.scales, file.offsets, file.nodatavals, units)))
 
 
 def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
@@ -61,7 +72,8 @@ def _geotiff(path: Path, selection: Selection) -> Iterator[Source]:
 
     if selection.variable:
         raise ValueError("is a GeoTIFF, which has no `variable`. Choose a `band`")
-    for mask in (one for one in side_files(path) if one.suffix.lower() == ".msk"):
+    masks = (f"{path.name}.msk".lower(), f"{path.stem}.msk".lower())
+    for mask in (one for one in path.parent.glob("*") if one.name.lower() in masks):
         raise ValueError(f"has its mask in {mask.name}. Put it in the file: gdalwarp -dstnodata -9999 IN OUT")
     with rasterio.Env(**_WITH_SIDE_FILES), rasterio.open(path, driver="GTiff") as file:
         band = _band(selection.band, file.descriptions)

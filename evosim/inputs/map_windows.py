@@ -250,6 +250,7 @@ def _moved(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing
 def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missing: tuple[float, ...]) -> Map:
     """By way of the source's own cells round that grid, or blocks of them if there are too many."""
     from rasterio import MemoryFile
+    from rasterio.transform import from_bounds
     from rasterio.vrt import WarpedVRT
     from rasterio.warp import Resampling
 
@@ -265,19 +266,26 @@ def _warped(source: Source, rows: _Axis, columns: _Axis, onto: Placement, missin
     parts = min(8, math.isqrt(_WARPED_AT_ONCE // (onto.rows * onto.columns)) or 1)
     found = _averaged(source, rows, columns, near, missing)
     assert found.cover is not None
-    fine = onto.transform * onto.transform.scale(1 / parts)
-    grid = {"crs": onto.crs, "transform": fine, "width": onto.columns * parts, "height": onto.rows * parts}
+
+    def warped(y: Grid, x: Grid) -> Grid:
+        """The sums and the cover between these edges, which are evenly spaced."""
+        height, width = (len(y) - 1) * parts, (len(x) - 1) * parts
+        fine = from_bounds(x[0], y[-1], x[-1], y[0], width, height)
+        grid = {"crs": onto.crs, "transform": fine, "width": width, "height": height}
+        # Unlike `reproject`, this can be told not to interpolate the projection.
+        with WarpedVRT(
+            file, **grid, resampling=Resampling.average, tolerance=1e-9, SAMPLE_GRID="YES"
+        ) as view:
+            return np.asarray(view.read().reshape(2, len(y) - 1, parts, -1, parts).mean(axis=(2, 4)))
+
+    # The last row and column may be narrower than the others.
+    ys, xs = ([part for part in (edges[:-1], edges[-2:]) if len(part) > 1] for edges in onto.edges)
     with (
         MemoryFile() as memory,
         memory.open("GTiff", across, down, 2, near.crs, near.transform, float) as file,
     ):
         file.write(np.array([np.nan_to_num(found.values) * found.cover, found.cover]))
-        # Unlike `reproject`, this can be told not to interpolate the projection.
-        with WarpedVRT(
-            file, **grid, resampling=Resampling.average, tolerance=1e-9, SAMPLE_GRID="YES"
-        ) as view:
-            warped = view.read()
-    sums, cover = warped.reshape(2, onto.rows, parts, onto.columns, parts).mean(axis=(2, 4))
+        sums, cover = np.block([[warped(y, x) for x in xs] for y in ys])
     with np.errstate(invalid="ignore"):
         return replace(found, values=sums / cover, cover=_whole(cover))
 

@@ -16,7 +16,7 @@ import xarray as xr
 from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
-from rasterio.warp import transform
+from rasterio.warp import transform, transform_bounds
 
 import evosim
 from evosim import ConfigError, plots
@@ -205,6 +205,23 @@ def test_the_files_beside_a_geotiff_are_read_and_are_in_its_digest():
     settings = settings_for("map.tif")
     assert_allclose(settings.terrain.shift, MAP)
     assert_allclose(settings.areas, settings_for(array()).areas)
+
+
+def test_statistics_beside_a_geotiff_leave_its_digest():
+    digest = plan_for(geotiff()).digest
+    with rasterio.open("map.tif") as file:
+        file.stats()
+    assert Path("map.tif.aux.xml").exists()
+    assert plan_for("map.tif").digest == digest
+
+
+@pytest.mark.parametrize("coarsen", [2, 3, 4, 5])
+def test_a_reprojected_habitat_fills_the_partial_blocks_of_a_coarsened_climate(coarsen):
+    west, south, east, north = transform_bounds("EPSG:4326", "EPSG:3857", -105, 47, -90, 53)
+    grid = Affine((east - west) / 150, 0, west, 0, (south - north) / 90, north)
+    habitat = geotiff(np.ones((90, 150)), "habitat.tif", grid, "EPSG:3857")
+    landscape = {"climate": {"file": geotiff(np.ones((3, 5))), "coarsen": coarsen}, "habitat": habitat}
+    assert_allclose(plan_for(None, landscape=landscape).case(0)[0].terrain.habitat, 1)
 
 
 def test_areas_are_those_on_the_ground_unless_area_is_given():

@@ -14,6 +14,7 @@ import evosim
 from evosim.ecosystem.engine import landscape
 from evosim.ecosystem.model import Ecosystem
 from evosim.experiment import job
+from evosim.model_base import RunError
 from tests.ecosystem.designed import designed, herbivore
 from tests.ecosystem.random_settings import extended_model, landscape_model
 from tests.ecosystem.runs import assert_equals_twin
@@ -168,3 +169,15 @@ def test_scenarios_with_and_without_a_landscape_share_a_folder(workspace):
     assert (hole["dispersers"] == 0).all() and hole["alpha_diversity"].isna().all()
     for name in ("patches", "ranges", "occupancy"):
         assert results.table(name, runs=3).iloc[:, 3:].equals(results.replay(3, threads=3).table(name))
+
+
+def test_a_round_that_is_refused_for_its_size_leaves_the_local_noise_alone():
+    config = {"rounds": 6, "species": {"initial": 50, "arrivals": 5}, "record.species": False}
+    config |= {
+        "climate.noise": {"sd": 0.3, "autocorrelation": 0.9},
+        "landscape": {"rows": 30, "synchrony": 0},
+    }
+    world = evosim.start(config).advance(3).set({"species.arrivals": 10**6})
+    with pytest.raises(RunError, match="colonies"):
+        world.advance(1)
+    assert_same(world.set({"species.arrivals": 5}).finish(), evosim.simulate(world.config))

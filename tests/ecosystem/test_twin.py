@@ -128,6 +128,12 @@ def test_extremes_of_exposure(mean, sign):
     assert_equals_twin(config)
 
 
+def test_a_ring_of_cooperators_in_which_each_meal_decides_the_next():
+    config = designed([herbivore(1, 1, "cooperation") | {"count": 300}], rounds=3)
+    config["species"]["max_population"] = 1
+    assert_equals_twin(config | {"watering_hole": {"size": 1000}})
+
+
 def test_the_largest_hole():
     config = designed([herbivore(1, 6, "fertile", "foraging") | {"count": 40}], rounds=3, scale=10**4)
     twin = assert_equals_twin(config | {"watering_hole": {"size": 10**9, "draws": 10**4}})

@@ -71,8 +71,9 @@ class Worker:
         self.lookup = _at_least(self.lookup, 2 * ENTRIES_PER_IMMIGRANT * largest, 0)
         self.departures = _at_least(self.departures, total, 0)
         self.deaths = _at_least(self.deaths, total, self.task[0]["deaths"])
-        if 0 < len(catches := self.arrays.tallies.catches) < total * most_heads:
-            catches.resize((total * most_heads, 2), refcheck=False)
+        if len((tallies := self.arrays.tallies).catches):
+            catches = _at_least(tallies.catches, total * most_heads, tallies.listed[0]["catches"])
+            self.arrays = self.arrays._replace(tallies=tallies._replace(catches=catches))
 
     def take_over(self, other: Self) -> None:
         """Add what the other has counted and listed to its own."""
@@ -125,11 +126,15 @@ class Landscape(EcosystemRun):
         self.land.moved_to.resize(len(self.arrays.community.genes), refcheck=False)
         workers = self._share_out()
         self._make_room(patches["seats"])
+        if len(self.map.noise):
+            # Only now that the round is sure to be played, since the noise remembers it.
+            outlook.local_climates[0] += self.map.local_noise(self.round + 1, first=self.round < 0)
         if len(workers) == 1:
-            coming = call(first, OPEN, len(outlook.climates) * PHASES)
-            if coming % PHASES == LAND:
+            played, phase = divmod(call(first, OPEN, len(outlook.climates) * PHASES), PHASES)
+            if phase == LAND:
+                # The immigrants lack room. Make it, and finish their round.
                 self._make_room(patches["seats"])
-                call(first, coming, coming - LAND + PHASES)
+                call(first, played * PHASES + LAND, (played + 1) * PHASES)
             return
         call(first, OPEN, PLAY)
         self.in_threads([partial(call, worker, PLAY, ROUTE) for worker in workers])
@@ -153,10 +158,8 @@ class Landscape(EcosystemRun):
         """For as many rounds as make a chunk. The patches' own noise is drawn a round at a time."""
         now, work = self.round + 1, self._end + _PATCH_WORK * len(self.land.patches)
         rounds = 1 if len(self.map.noise) else min(last_round + 1 - now, self.most_seated // work + 1)
-        climates, new_rules, lost = (part[:rounds] for part in self.outlook(now)[:3])
+        climates, new_rules, lost = (part[:rounds] for part in self.outlook(now))
         local = climates[:, None] + self.map.shift_at(now + np.arange(len(climates)))
-        if len(self.map.noise):
-            local += self.map.local_noise(now, first=now == 0)
         return Outlook(climates, new_rules, lost, local)
 
     def _share_out(self) -> list[Worker]:
@@ -179,6 +182,8 @@ class Landscape(EcosystemRun):
         immigrants = _at_least(self.land.immigrants, room, first.task[0]["departures"])
         self.land = self.land._replace(immigrants=immigrants)
         first.make_room(capacities, most_heads)
+        tallies = self.arrays.tallies._replace(catches=first.arrays.tallies.catches)
+        self.arrays = self.arrays._replace(tallies=tallies)
         for other in others:
             other.make_room(capacities[other.task[0]["first"] : other.task[0]["end"]], most_heads)
 

@@ -15,7 +15,7 @@ from evosim.ecosystem.engine.rules import make_rules
 from evosim.ecosystem.kernel.food import MOST_STORED
 from evosim.ecosystem.kernel.genes import BODY_SIZES
 from evosim.ecosystem.kernel.rounds import play_rounds
-from evosim.ecosystem.kernel.state import CAUSES, Outlook
+from evosim.ecosystem.kernel.state import CAUSES
 from evosim.ecosystem.outputs.summary import summarise
 from evosim.ecosystem.outputs.tables import SURVEYED, TALLIED, in_words
 from evosim.ecosystem.settings import MOST_LIVING_SPECIES, EcosystemSettings
@@ -35,7 +35,8 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         super().__init__(settings, request)
         self.arrays = make_state(settings, self.keys, self.tables, self.has_totals)
         self.pieces["lives"] = {}
-        self._outlook, self._outlook_from = Outlook((), (), ()), 0
+        self._outlook: tuple[Array, ...] = ((), (), ())
+        self._outlook_from = 0
         effort = max(stage.predation.encounters + stage.predation.reach for stage in settings.stages)
         #: How many species or colonies to seat in one call of the kernel.
         self.most_seated = max(1, CHUNK_WORK // (8 + effort))
@@ -59,15 +60,15 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
         """The last round's."""
         return self.arrays.tallies.catches[: self.arrays.tallies.listed[0]["catches"]]
 
-    def outlook(self, now: int) -> Outlook:
-        """From this round on. It is worked out for many rounds at a time."""
-        if (k := now - self._outlook_from) >= len(self._outlook.climates):
+    def outlook(self, now: int) -> list[Array]:
+        """The climates, the new rules and the lost patches from this round on, for many rounds at a time."""
+        if (k := now - self._outlook_from) >= len(self._outlook[0]):
             end = min(now + self.climate.block, now + _MOST_ROUNDS_AHEAD, self.settings.rounds + 1)
             rounds, new, settings = next(self.settings.schedule.stretches(now, end))
             lost = self.settings.lost_patches(rounds)
-            self._outlook = Outlook(self.climate.at(rounds), make_rules(settings, new), lost)
+            self._outlook = self.climate.at(rounds), make_rules(settings, new), lost
             self._outlook_from, k = now, 0
-        return Outlook(*(part[k:] for part in self._outlook[:3]))
+        return [part[k:] for part in self._outlook]
 
     def end_here(self) -> None:
         for counts in (self.arrays.tallies.traits, self.arrays.tallies.sizes, self.arrays.tallies.introduced):
@@ -219,7 +220,7 @@ class EcosystemRun(EcologicalRun[EcosystemSettings]):
 class LoneHole(EcosystemRun):
     def play(self, last_round: int) -> None:
         now = self.round + 1
-        climates, new_rules, *_ = self.outlook(now)
+        climates, new_rules, _ = self.outlook(now)
         self._call_kernel(now, climates[: last_round + 1 - now], new_rules)
 
     def end_here(self) -> None:

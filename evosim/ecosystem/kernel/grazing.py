@@ -6,11 +6,11 @@ so the stretch eats at once in vector loops. Only where the hole runs dry are th
 
 from evosim.compiled.casts import index, int8, int64, uint8, uint16
 from evosim.compiled.jit import rule, step
-from evosim.ecosystem.kernel.food import gain, room
+from evosim.ecosystem.kernel.food import ENDLESS, gain, room
 from evosim.ecosystem.kernel.seating import around, whole_vectors
 from evosim.ecosystem.kernel.state import LARGEST_BITE, LONGEST_STRETCH, VECTOR, Ring, Scratch, State
 
-_SHORTEST_STRETCH = 8
+_SHORTEST_STRETCH, _MOST_CORRECTIONS = 8, 12
 #: Two intelligent bites, by the neighbour just past the end of a stretch.
 _MOST_PROMPTED = 2 * (LARGEST_BITE + 2)
 
@@ -61,14 +61,16 @@ def plan_meals(ring: Ring, first: int, count: int, scratch: Scratch) -> int:
     """Work out what each seat of a stretch would eat from an endless hole, and return the sum.
 
     A seat depends on how many of its left neighbour's turns fed that one. So each starts from none, and is
-    corrected until no seat would eat otherwise.
+    corrected until no seat would eat otherwise. If that takes too long, the sum is ENDLESS.
     """
     prompts, feeding_turns, meals = scratch.prompts, scratch.feeding_turns, scratch.meals
     # Whole vectors only. What they do beyond the stretch is never read.
-    lanes, settled = whole_vectors(count), False
+    lanes, corrections, unsettled = whole_vectors(count), 0, True
     for k in range(lanes + VECTOR):
         feeding_turns[k] = 0
-    while not settled:
+    while unsettled:
+        if corrections == _MOST_CORRECTIONS:
+            return ENDLESS
         for k in range(lanes):
             prompts[k] = feeding_turns[k]
         for k in range(lanes):
@@ -78,10 +80,9 @@ def plan_meals(ring: Ring, first: int, count: int, scratch: Scratch) -> int:
             meals[k] = min(space, int8(prompted + turns * bite))
             space = int8(space - prompted) if bite > 0 else int8(0)
             feeding_turns[k + 1] = int8(int8(space > 0) + ((turns > 1) & (space > bite)))
-        unsettled = False
+        corrections, unsettled = corrections + 1, False
         for k in range(lanes):
             unsettled |= (prompts[k] != feeding_turns[k]) & (ring.cooperative_bite[index(first + k)] > 0)
-        settled = not unsettled
     for k in range(VECTOR):
         meals[index(count + k)] = 0
     eaten = uint16(0)

@@ -236,4 +236,4 @@ class Outlook(NamedTuple):
     climates: Array
     new_rules: Array
     lost_patches: Array
-    local_climates: Array = None  # [round, patch]
+    local_climates: Array  # [round, patch]

@@ -23,7 +23,7 @@ lint: $(VENV)/.extra-dev  ## Check style and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(VENV)/.extra-bench $(VENV)/.extra-notebook  ## Measure speed and memory; ONLY="kernel sweeps" picks groups
+bench: $(VENV)/.extra-bench $(VENV)/.extra-notebook $(VENV)/.extra-geo  ## Measure speed and memory; ONLY="kernel sweeps" picks groups
 	$(BIN)/python -m benchmarks $(ONLY) $(if $(YARDSTICK),--yardstick "$(YARDSTICK)")
 
 validate: $(VENV)/.core  ## Check the model against theory and the browser simulator

@@ -115,10 +115,9 @@ def with_room(arrays: State, arriving: int) -> State:
     if seats > len(arrays.community.genes):
         capacity = min(max(int(seats * _HEADROOM), seats + _FEWEST_SEATS), MOST_LIVING_SPECIES)
         # In place and one array at a time, so that the old and new arrays never all exist together.
-        for array in filter(len, arrays.community):
-            array.resize(capacity, refcheck=False)
-        spaces = (np.zeros(len(old) and capacity + state.SPARE_SEATS, old.dtype) for old in arrays.ring)
-        arrays = arrays._replace(ring=Ring._make(spaces))
+        for part, spare in ((arrays.ring, state.SPARE_SEATS), (arrays.community, 0)):
+            for array in filter(len, part):
+                array.resize(capacity + spare, refcheck=False)
     # Every catch takes a head.
     if 0 < len(tallies.catches) < (heads := len(arrays.ring.genes) * (tallies.census.shape[1] - 1)):
         tallies.catches.resize((heads, 2), refcheck=False)

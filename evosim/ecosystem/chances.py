@@ -33,14 +33,15 @@ CASE_AT = _cases()
 
 def chances(predation: PredationSettings) -> NDArray[np.float64]:
     """[round, case] for the `CATCH_CASES`. One row, unless a factor is being ramped and so is an array."""
-    intelligent, shortfall, blocks, horned, muddy = np.indices(CATCH_CASES, sparse=True)
+    # The rounds are the last axis, since NumPy is slow over a short one.
+    intelligent, shortfall, blocks, horned, muddy, _ = np.indices((*CATCH_CASES, 1), sparse=True)
     size, defence, clever, mud, horns = (
-        np.reshape(getattr(predation, f"{name}_pass"), (-1, 1, 1, 1, 1, 1))
+        np.atleast_1d(getattr(predation, f"{name}_pass"))
         for name in ("size", "defence", "intelligent", "mud", "horns")
     )
     slip = np.where(intelligent, np.maximum(defence, clever), defence)
     table = size**shortfall * slip**blocks * np.where(muddy, mud, 1.0) * np.where(horned, horns, 1.0)
-    return np.asarray(table).reshape(len(table), -1)
+    return np.asarray(table).reshape(-1, table.shape[-1]).T
 
 
 @dataclass(frozen=True)

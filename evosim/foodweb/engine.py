@@ -1,7 +1,8 @@
 """A run of the food web: Python gives the kernel its weather and its changes, a chunk of rounds at a time."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import pairwise
 from typing import Any, Self
@@ -28,7 +29,7 @@ from evosim.model_base import Request, RunError, SavedState
 #: Work is counted in steps of one population. A chunk takes about a tenth of a second, and a thread is worth
 #: waking for that many.
 CHUNK_WORK, THREAD_WORK = 5_000_000, 10_000
-_PATCH_WORK = 100
+_PATCH_WORK, _PIECES_A_THREAD = 100, 16
 _MOST_ROUNDS_AHEAD, _MOST_PATCH_ROUNDS = 4096, 2**16
 _ROW = record_of("", " ".join({**TABLES["rounds"].columns, **TABLES["optima"].columns}))
 
@@ -84,7 +85,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         if turning:
             self._make_removals(now)
             self._adopt(now)
-        shares = self._share_out()
+        spaces, pieces = self._share_out()
         end = min(
             [
                 last_round + 1,
@@ -92,7 +93,7 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
                 *self._turns[later : later + 1],
             ]
         )
-        in_phases = not founding and (self._dispersing or len(shares) > 1)
+        in_phases = not founding and (self._dispersing or len(spaces) > 1)
         alone = founding or ramping or in_phases or len(self.map.noise)
         climates, temperatures, capacities = self._weather_of(now, now + 1 if alone else end)
         if turning:
@@ -102,16 +103,22 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
         def call(work: Work, phases: int) -> int:
             return unchecked(play_rounds)(self.web, work, now, temperatures, capacities, phases, CHUNK_WORK)
 
-        def move_and_count(work: Work) -> None:
+        def live(work: Work, first: int, end: int) -> None:
+            if not (task := work.task[0])["stuck"]:
+                task["first_patch"], task["end_patch"] = first, end
+                call(work, LIVE)
+
+        def move_and_count(work: Work, first: int, end: int) -> None:
+            work.task[0]["first_species"], work.task[0]["end_species"] = first, end
             if self._dispersing:
                 unchecked(disperse)(self.web, work, now)
             call(work, COUNT)
 
         if in_phases:
-            self.in_threads([partial(call, work, LIVE) for work in shares])
-            self.in_threads([partial(move_and_count, work) for work in shares])
-        played = call(shares[0], RECORD if in_phases else COUNT | RECORD | (0 if founding else LIVE))
-        self._check(shares, now + played - 1)
+            self._in_turns(live, spaces, _cut(len(self.web.patches), pieces, 1))
+            self._in_turns(move_and_count, spaces, _cut(len(self.pool.mass), pieces, SPECIES_AT_ONCE))
+        played = call(spaces[0], RECORD if in_phases else COUNT | RECORD | (0 if founding else LIVE))
+        self._check(spaces, now + played - 1)
         self._round, self.web.patches["temperature"] = now + played - 1, temperatures[played - 1]
         if self._round >= 0:
             self.web.rounds["climate"][max(now, 0) : now + played] = climates[max(-now, 0) : played]
@@ -205,24 +212,28 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             )
         return factors
 
-    def _share_out(self) -> list[Work]:
-        """A working space for each thread that is worth waking, with its patches and its species."""
-        patches, species, threads = self.web.patches, len(self.pool.mass), 1
-        patch_ends, species_ends = [0, len(patches)], [0, species]
+    def _share_out(self) -> tuple[list[Work], int]:
+        """A working space for each thread that is worth waking, and how many pieces they are to share."""
+        patches, threads, pieces = self.web.patches, 1, 1
         if self.request.threads > 1 < len(patches) and self._round >= self.settings.first_round:
-            work = (patches["work"] * patches["intact"] + _PATCH_WORK).cumsum()
-            threads = max(1, min(self.request.threads, len(patches), int(work[-1]) // THREAD_WORK))
-            patch_ends[1:1] = [work.searchsorted(work[-1] * n // threads) for n in range(1, threads)]
-            species_ends[1:1] = [
-                species * n // threads // SPECIES_AT_ONCE * SPECIES_AT_ONCE for n in range(1, threads)
-            ]
+            work = int((patches["work"] * patches["intact"] + _PATCH_WORK).sum())
+            pieces = max(1, min(_PIECES_A_THREAD * self.request.threads, len(patches), work // THREAD_WORK))
+            threads = min(self.request.threads, pieces)
         while len(self._work) < threads:
             self._work.append(self._working_space())
-        for work, own_patches, own_species in zip(
-            self._work, pairwise(patch_ends), pairwise(species_ends), strict=False
-        ):
-            work.task[0] = (*own_patches, *own_species, work.task[0]["population_steps"], 0, 0)
-        return self._work[:threads]
+        for space in self._work:
+            space.task[0] = (0, len(patches), 0, len(self.pool.mass), space.task[0]["population_steps"], 0, 0)
+        return self._work[:threads], pieces
+
+    def _in_turns(self, job: Callable[[Work, int, int], None], spaces: list[Work], ends: list[int]) -> None:
+        """Each thread takes the next piece as it comes free, so that none waits long for a slower one."""
+        waiting = iter(list(pairwise(ends)))
+
+        def take_pieces(space: Work) -> None:
+            for first, end in waiting:
+                job(space, first, end)
+
+        self.in_threads([partial(take_pieces, space) for space in spaces])
 
     def _working_space(self) -> Work:
         species, guilds = len(self.pool.mass), 2 * len(self.pool.classes)
@@ -236,9 +247,10 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             counts=_aligned(state.COUNTS, 1),
         )
 
-    def _check(self, shares: list[Work], now: int) -> None:
+    def _check(self, spaces: list[Work], now: int) -> None:
         when = f"round {now:,}" if now > 0 else "the spin-up"
-        stuck = [work.living[: work.task[0]["batches"]] for work in shares if work.task[0]["stuck"]]
+        in_order = sorted(spaces, key=lambda work: work.task[0]["first_patch"])
+        stuck = [work.living[: work.task[0]["batches"]] for work in in_order if work.task[0]["stuck"]]
         counted = stuck[0]["midway"] if stuck else self.web.totals.population
         if not counted.sum() < MOST_INDIVIDUALS:
             self._failure = (
@@ -327,6 +339,11 @@ class FoodWebRun(EcologicalRun[FoodWebSettings]):
             "patches",
         )
         return state
+
+
+def _cut(length: int, pieces: int, unit: int) -> list[int]:
+    """The ends of about so many even pieces, from 0 on. All but the last hold whole units."""
+    return [*range(0, length, unit * math.ceil(max(1, length) / unit / pieces)), length]
 
 
 def _aligned(kind: np.dtype[Any], length: int) -> Array:

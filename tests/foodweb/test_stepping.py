@@ -115,3 +115,13 @@ def test_the_community_and_the_followed_species_are_those_of_the_tables():
     pd.testing.assert_frame_equal(world.community[shared], colonies[shared])
     followed = run.follow(range(71)).query("population > 0").reset_index(drop=True)
     pd.testing.assert_frame_equal(followed, run.abundances[list(followed)])
+
+
+def test_any_number_of_threads_blames_the_first_patch_that_needs_too_many_steps():
+    mite = {"diet": "herbivore", "mass": 1e-6, "population": 10**6}
+    own = [mite | {"name": f"mite {row}", "patch": [row, 0]} for row in (7, 2, 4)]
+    config = {"model": "foodweb", "species.pool": 0, "landscape.rows": 9, "introductions": own, "spin_up": 0}
+    config |= {"species.birth": 10**4, "species.death": 10**4, "plants.capacity": 1e15}
+    for threads in (1, 2, 5):
+        with pytest.raises(evosim.RunError, match="rate of mite 2"):
+            evosim.simulate(config, threads=threads)

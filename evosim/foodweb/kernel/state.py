@@ -142,6 +142,6 @@ class Work(NamedTuple):
     counts: Array  # [1]
 
 
-#: A thread's patches and species, and what it has done. It is `stuck` if a patch needs too many steps,
-#: and then that patch's `batches` of living populations are left in the working space.
+#: The patches and species that a thread is at, and what it has done. It is `stuck` if a patch needs too many
+#: steps, and then that patch's `batches` of living populations are left in the working space.
 TASK = record_of("first_patch end_patch first_species end_species population_steps stuck batches")

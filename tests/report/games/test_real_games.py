@@ -124,7 +124,7 @@ def test_the_methods_describe_the_games_that_were_played(tmp_path):
 def test_a_changed_number_goes_by_its_help_and_not_by_its_key():
     game = get_model("microbes")
     assert game.in_words("turn.dna", 2) == "“DNA gained in the start step” is 2 (by default 1)"
-    assert game.in_words("search.horizon", 4).endswith(": 4")
+    assert game.in_words("search.horizon", 4).endswith("” is 4")
     assert game.in_words("cards.changes.Vibrio.dna", 3) == "the card Vibrio has DNA cost 3"
     assert game.in_words("players", ("random", "random")) == "the bots are 2 × random"
     assert "a challenge card sets each contest" in get_model("arena").in_words("challenges.enabled", True)

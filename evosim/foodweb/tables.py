@@ -37,14 +37,14 @@ def _species(run: FoodWebRun) -> Rows:
 
 def _kills(run: FoodWebRun) -> Rows:
     web, classes = run.web, len(run.pool.classes)
-    sizes, areas = web.species.guild % classes, web.patches["area"][:, None]
+    in_class = web.species.guild[:, None] % classes == np.arange(classes)
     offered, wanted = (
-        np.array([np.bincount(sizes, patch * each, classes) for patch in web.population]) / areas
+        np.einsum("ps,sc->pc", web.population, in_class * each[:, None]) / web.patches["area"][:, None]
         for each in (web.species.openness * web.species.mass, web.species.intake * web.species.carnivore)
     )
     effort = wanted / (web.rules[0]["predation_saturation"] + np.einsum("pc,hc->ph", offered, web.liking))
-    intact = web.patches["area"] * web.patches["intact"]
-    eaten = web.liking * np.einsum("ph,pc,p->hc", effort, offered, intact) / intact.sum()
+    areas = web.patches["area"] * web.patches["intact"]
+    eaten = web.liking * np.einsum("ph,pc,p->hc", effort, offered, areas) / areas.sum()
     hunter, prey = np.nonzero(eaten > 0)
     masses = 10**run.pool.classes
     return {"hunter_mass": masses[hunter], "prey_mass": masses[prey], "biomass": eaten[hunter, prey]}
